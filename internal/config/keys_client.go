@@ -1,0 +1,23 @@
+package config
+
+// The values of ResultDelivery.
+const (
+	DeliveryPush = "push"
+	DeliveryPoll = "poll"
+)
+
+// Keys that the client reads.
+var (
+	ResultDelivery = register(enumKind(DeliveryPush, DeliveryPoll), spec{
+		name: "client.result.delivery", scope: ScopeClient, fallback: DeliveryPush,
+		description: "Whether rows stream back as they are produced or are fetched page by page.",
+	})
+	RetrySleepMillis = register(intKind(0, 3_600_000), spec{
+		name: "retry.sleep.interval.in.mills", scope: ScopeClient, fallback: "100", olap: "10",
+		description: "The pause in milliseconds between polls, and between reconnects of a push.",
+	})
+	JobGraphLocalFile = register(boolKind(), spec{
+		name: "client.job.graph.local.file.enabled", scope: ScopeClient, fallback: "true", olap: "false",
+		description: "Submit a job graph through a file at each end. `false` sends its bytes and touches no disk.",
+	})
+)

@@ -1,0 +1,17 @@
+package config
+
+// Keys that can differ from job to job.
+var (
+	Parallelism = register(intKind(0, 1024), spec{
+		name: "parallelism.default", scope: ScopeJob, fallback: "0",
+		description: "The number of tasks in each stage, spread evenly over the TaskManagers. 0 lets the planner choose by data size.",
+	})
+	BatchSize = register(intKind(1, 65536), spec{
+		name: "execution.batch-size", scope: ScopeJob, fallback: "2048",
+		description: "The number of rows that operators process at a time.",
+	})
+	SorterCodeGeneration = register(boolKind(), spec{
+		name: "execution.sorter.code-generation.enabled", scope: ScopeJob, fallback: "true",
+		description: "Sort with the kernel generated for the key's layout. `false` selects the generic NormalizedKeySorter.",
+	})
+)
