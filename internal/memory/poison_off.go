@@ -1,0 +1,7 @@
+//go:build !invariants
+
+package memory
+
+import "unsafe"
+
+func poison(unsafe.Pointer, int) {}

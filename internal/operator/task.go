@@ -1,0 +1,109 @@
+package operator
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/memory"
+	"github.com/flottdb/flott/internal/spill"
+	"github.com/flottdb/flott/internal/types"
+	"github.com/flottdb/flott/internal/vector"
+)
+
+// Task is what a TaskManager gives one of a vertex's tasks to run with.
+type Task struct {
+	Graph  *pb.JobGraph
+	Vertex int
+	// Index is the task's number within its vertex.
+	Index int
+	// Schemas holds the column types of the whole graph, as graph.Schemas derives them.
+	Schemas [][][]types.Type
+	// Config is the job's configuration, and Start the time that NOW() gives.
+	Config *config.Config
+	Start  time.Time
+
+	CPU    CPU
+	Memory *memory.Account
+	Spill  *spill.Store
+	// Peers joins the vertex's tasks on this TaskManager.
+	Peers *Peers
+
+	// Inlet returns the task's end of an incoming edge. The peers share the rows of a broadcast edge:
+	// it delivers each row once to a TaskManager, to whichever of them asks.
+	Inlet func(edge int) Inlet
+	// NextSplit returns a split of the vertex's table that no other task gets, or nil when there are no more.
+	NextSplit func(ctx context.Context) (*pb.Split, error)
+	// Sink takes the vertex's rows, for its outgoing edges or as the job's result.
+	Sink Operator
+
+	// Arena holds scratch space, which is freed after every step is closed.
+	Arena vector.Arena
+}
+
+// Inlet is the receiving end of an edge. It gives up the task's CPU token while it waits.
+type Inlet interface {
+	// Next returns a batch from any producer, or nil when all have ended.
+	// The batch has rows and no selection, and is valid until the next call.
+	Next(ctx context.Context) (*vector.Batch, error)
+	// NextFrom is Next for the producer task with that index alone. The batch is valid until the next call for that producer.
+	NextFrom(ctx context.Context, producer int) (*vector.Batch, error)
+	// Close tells the producers that the task wants no more.
+	Close()
+}
+
+// CPU is one goroutine's claim on the TaskManager's cores. A task holds a token whenever it computes.
+type CPU interface {
+	// Yield offers the token to a job that has used less CPU. It is cheap, and returns ctx's error once the job is cancelled.
+	Yield(ctx context.Context) error
+	// Wait gives up the token while wait blocks, and returns wait's error.
+	Wait(ctx context.Context, wait func() error) error
+	// Waited returns the time spent without a token so far.
+	Waited() time.Duration
+	// Cores returns the number of tokens that the TaskManager has.
+	Cores() int
+	// Parallel calls work for each i below n, on up to Cores goroutines, each with a token of its own. It returns when
+	// all calls have, with the first error. A panic in one is returned as an error.
+	Parallel(ctx context.Context, n int, work func(ctx context.Context, cpu CPU, i int) error) error
+}
+
+// Peers lets the tasks that one TaskManager runs of a vertex share state, such as the table of a broadcast join.
+type Peers struct {
+	// Count is the number of those tasks.
+	Count int
+
+	mu     sync.Mutex
+	shared map[int]any
+}
+
+// Share returns the state that the peers share at a step of the vertex. The first to ask makes it.
+func Share[T any](p *Peers, step int, create func() *T) *T {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if state, ok := p.shared[step].(*T); ok {
+		return state
+	}
+	if p.shared == nil {
+		p.shared = map[int]any{}
+	}
+	state := create()
+	p.shared[step] = state
+	return state
+}
+
+// Step is what an operator or source is made with.
+type Step struct {
+	*Task
+	// Position is 0 for the source, and i+1 for the vertex's operator i.
+	Position int
+	// In and Out are the column types that the step takes and yields.
+	In, Out []types.Type
+	// BatchSize is the number of rows to aim for in a batch. Input may be larger.
+	BatchSize int
+	// Next takes an operator's output.
+	Next Output
+	// Stats takes the step's spilled bytes and sort kernels. The pipeline fills in the rest.
+	Stats *pb.OperatorStats
+}
