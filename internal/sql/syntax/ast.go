@@ -13,6 +13,7 @@ import (
 // The limits of a statement. Lists, chains of AND or OR, and runs of UNION ALL add one level however long they are.
 const (
 	MaxStatementBytes = 16 << 20
+	MaxTokens         = 2_000_000 // bounds the memory of a tree
 	MaxDepth          = 1000
 )
 
