@@ -83,7 +83,7 @@ func parseQuantity(text string, scaleOf func(unit string) int64) (int64, bool) {
 	scale := scaleOf(strings.ToLower(text[len(number):]))
 	n, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
 	total := math.Round(n * float64(scale))
-	if err != nil || scale == 0 || n < 0 || total >= math.MaxInt64 {
+	if err != nil || scale == 0 || math.IsNaN(n) || n < 0 || total >= math.MaxInt64 {
 		return 0, false
 	}
 	return int64(total), true
