@@ -126,14 +126,14 @@ func evaluateInterval(text string, first, last *timeUnit, negative bool) (Interv
 	}
 	text = strings.TrimSpace(text)
 	var sum intervalSum
-	switch {
-	case first == nil:
+	switch first {
+	case nil:
 		text, ago := strings.CutSuffix(strings.ToUpper(text), " AGO")
 		if !sum.addPhrase(text) {
 			return Interval{}, errors.New("expected numbers with units, such as '1 day 2 hours', or a unit after the string")
 		}
 		negative = negative != ago
-	case first == last:
+	case last:
 		n, ok := parseSigned(text)
 		if !ok {
 			return Interval{}, errors.New("expected a number")

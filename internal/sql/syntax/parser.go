@@ -10,6 +10,7 @@ import (
 const maxRecursion = 4 * MaxDepth
 
 // Parse reads one statement, which may end in a semicolon. Its error is an *Error.
+// The strings in the tree share memory with text.
 func Parse(text string) (Statement, error) {
 	var p parser
 	p.start(text)

@@ -1,0 +1,48 @@
+package syntax
+
+import "testing"
+
+var callExamples = []example{
+	{"pi()", "(Call PI)"},
+	{"db.f(a, 1)", "(Call F Qualifier:db [a 1])"},
+	{"left(a, 1)", "(Call LEFT [a 1])"},
+	{"count(*) FILTER (WHERE a)", "(Call COUNT Star Filter:a)"},
+	{"sum(ALL a)", "(Call SUM [a])"},
+	{"listagg(DISTINCT a ORDER BY b DESC)", "(Call LISTAGG [a] Distinct OrderBy:[(OrderItem b Desc)])"},
+	{"percentile_cont(.5) WITHIN GROUP (ORDER BY a)", "(Call PERCENTILE_CONT [.5d] WithinGroup:[a])"},
+	{"lag(a) IGNORE NULLS OVER w", "(Call LAG [a] IgnoreNulls Over:(Window Base:w))"},
+	{"lag(a IGNORE NULLS) OVER ()", "(Call LAG [a] IgnoreNulls Over:(Window))"},
+	{"lag(a) RESPECT NULLS OVER (w ORDER BY b)", "(Call LAG [a] Over:(Window Base:w OrderBy:[b]))"},
+	{"f() OVER (PARTITION BY a, b ROWS 2 PRECEDING)",
+		"(Call F Over:(Window PartitionBy:[a b] Frame:(Frame Start:(FrameBound 1 Offset:2) End:(FrameBound 2))))"},
+	{"f() OVER (RANGE BETWEEN UNBOUNDED PRECEDING AND 1 FOLLOWING)",
+		"(Call F Over:(Window Frame:(Frame Range Start:(FrameBound) End:(FrameBound 3 Offset:1))))"},
+	{"f() OVER (ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING)",
+		"(Call F Over:(Window Frame:(Frame Start:(FrameBound 2) End:(FrameBound 4))))"},
+	{"current_date", "(Call CURRENT_DATE)"},
+	{"CURRENT_TIMESTAMP(3)", "(Call CURRENT_TIMESTAMP [3])"},
+	{"ARRAY[1, 2][1]", "(Index (Call ARRAY [1 2]) Index:1)"},
+	{"MAP['a', 1]", "(Call MAP ['a' 1])"},
+	{"extract(years FROM a)", "(Call EXTRACT ['YEAR' a])"},
+	{"extract('dayofweek' FROM a)", "(Call EXTRACT ['DOW' a])"},
+	{"floor(a)", "(Call FLOOR [a])"},
+	{"ceil(a TO hour)", "(Call CEIL [a 'HOUR'])"},
+	{"floor(a + INTERVAL '1' MONTH TO DAY)", "(Call FLOOR [(a + (Interval Months:1 YearMonth)) 'DAY'])"},
+	{"timestampdiff(SQL_TSI_DAY, a, b)", "(Call TIMESTAMPDIFF ['DAY' a b])"},
+	{"substring(a FROM 2 FOR 3)", "(Call SUBSTRING [a 2 3])"},
+	{"substring(a FOR 3)", "(Call SUBSTRING [a 1 3])"},
+	{"substring(a, 2, 3)", "(Call SUBSTRING [a 2 3])"},
+	{"position('x' || a IN (b) FROM 2)", "(Call POSITION [('x' || a) b 2])"},
+	{"overlay(a PLACING b FROM 1 FOR 2)", "(Call OVERLAY [a b 1 2])"},
+	{"trim(leading)", "(Call TRIM [leading])"},
+	{"trim(a, 'x')", "(Call TRIM [a 'x'])"},
+	{"trim('x' FROM a)", "(Call TRIM [a 'x'])"},
+	{"trim(BOTH FROM a)", "(Call TRIM [a])"},
+	{"trim(LEADING 'x' FROM a)", "(Call LTRIM [a 'x'])"},
+	{"trim(TRAILING a)", "(Call RTRIM [a])"},
+	{"json_value(a, '$' RETURNING INT)", "(Call JSON_VALUE [a '$'] Returning:INT)"},
+	{"json_value(a, '$' RETURNING INT NULL ON ERROR DEFAULT 1 ON EMPTY)", "(Call JSON_VALUE [a '$' 'DEFAULT' 1 'NULL' NULL] Returning:INT)"},
+	{"json_value(a, '$' ERROR ON ERROR)", "(Call JSON_VALUE [a '$' 'NULL' NULL 'ERROR' NULL])"},
+}
+
+func TestCalls(t *testing.T) { checkTrees(t, "SELECT ", callExamples, firstExpression) }

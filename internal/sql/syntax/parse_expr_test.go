@@ -1,0 +1,66 @@
+package syntax
+
+import "testing"
+
+var literalExamples = []example{
+	{"(1, 1.50, .5, 5., 1e0, 1.5E-3, null, True)", "(Row Fields:[1 1.50d .5d 5.d 1e0f 1.5E-3f NULL TRUE])"},
+	{"-9223372036854775808", "-9223372036854775808"},
+	{"- -1", "(Unary - -1)"},
+	{"1--1\n-1", "(1 - 1)"},
+	{"-1::STRING", "(Unary - (Cast 1 STRING))"},
+	{"'it''s'", "'it's'"},
+	{`'a\'`, `'a\'`},
+	{"'a' -- c\n 'b'", "'ab'"},
+	{"x'00fF'", "x'00ff'"},
+	{"N'é'", "'é'"},
+	{`U&'\00e9\+01F600\D83D\DE00\\'''`, `'é😀😀\''`},
+	{`u&'#0041\' UESCAPE '#'`, `'A\'`},
+	{`E'a\tb\'c''d\u00e9'`, "'a\tb'c'dé'"},
+	{"(DATE '2024-02-29', time '01:02', TIMESTAMP 'x')", "(Row Fields:[DATE'2024-02-29' TIME'01:02' TS'x'])"},
+	{"TIMESTAMP WITH LOCAL TIME ZONE 'x'", "LTZ'x'"},
+	{"TIMESTAMP WITHOUT TIME ZONE 'x'", "TS'x'"},
+	{"? + ? * ?", "((Param) + ((Param Index:1) * (Param Index:2)))"},
+	{"`a``b`.\"c d\".select", "`a`b`.`c d`.select"},
+	{"größe + EXPR$0", "(größe + EXPR$0)"},
+	{"(value, year, date, count, rank, at, returns, interval, end, left, row, cast, map, `current_date`)",
+		"(Row Fields:[value year date count rank at returns interval end left row cast map `current_date`])"},
+}
+
+var operatorExamples = []example{
+	{"a + b * c - d % 2", "((a + (b * c)) - (d % 2))"},
+	{"a / b / (c / d)", "((a / b) / (c / d))"},
+	{"-a * +b", "((Unary - a) * (Unary + b))"},
+	{"a || b + 1 != c", "((a || (b + 1)) <> c)"},
+	{"a OR b AND NOT c == d OR e", "(Logical OR [a (Logical AND [b (Unary NOT (c = d))]) e])"},
+	{"(a AND b) AND (c AND (d AND e))", "(Logical AND [a b c d e])"},
+	{"(a OR b) AND c", "(Logical AND [(Logical OR [a b]) c])"},
+	{"NOT a = b IS NOT NULL", "(Unary NOT (Is IS NULL Not (a = b)))"},
+	{"a IS TRUE IS NOT FALSE IS UNKNOWN", "(Is IS UNKNOWN (Is IS FALSE Not (Is IS TRUE a)))"},
+	{"a NOTNULL", "(Is IS NULL Not a)"},
+	{"a IS NOT DISTINCT FROM b + 1 AND c", "(Logical AND [(a IS NOT DISTINCT FROM (b + 1)) c])"},
+	{"a NOT BETWEEN SYMMETRIC 1 AND b + 2 AND c", "(Logical AND [(Between Not Symmetric a Low:1 High:(b + 2)) c])"},
+	{"a = b IN (1)", "(a = (InList b List:[1]))"},
+	{"(a, b) NOT IN ((1, 2), ROW(3, 4))", "(InList Not (Row Fields:[a b]) List:[(Row Fields:[1 2]) (Row Fields:[3 4])])"},
+	{"a IN (SELECT 1)", "(InQuery a (Select [1]))"},
+	{"a IN ((SELECT 1))", "(InQuery a (Select [1]))"},
+	{"a IN ((SELECT 1), 2)", "(InList a List:[(Subquery (Select [1])) 2])"},
+	{"a IN ((SELECT 1) UNION SELECT 2)", "(InQuery a (SetOp UNION [(Select [1]) (Select [2])]))"},
+	{"((SELECT 1) + 2)", "((Subquery (Select [1])) + 2)"},
+	{"(((SELECT 1)) LIMIT 2)", "(Subquery (Query (Select [1]) Limit:2))"},
+	{"a NOT LIKE b || '%' ESCAPE '!'", "(Like LIKE Not a Pattern:(b || '%') Escape:'!')"},
+	{"a ILIKE b", "(Like ILIKE a Pattern:b)"},
+	{"a SIMILAR TO b", "(Like SIMILAR TO a Pattern:b)"},
+	{"NOT EXISTS (VALUES 1)", "(Unary NOT (Exists (Values Rows:[[1]])))"},
+	{"a > ALL (SELECT 1)", "(Quantified > All a (Select [1]))"},
+	{"a != SOME (SELECT 1)", "(Quantified <> a (Select [1]))"},
+	{"CASE WHEN a THEN 1 WHEN b THEN 2 END", "(Case Whens:[(When Matches:[a] Result:1) (When Matches:[b] Result:2)])"},
+	{"CASE a WHEN 1, 2 THEN b ELSE c END", "(Case a Whens:[(When Matches:[1 2] Result:b)] Else:c)"},
+	{"TRY_CAST(a AS int)", "(Cast Try a INT)"},
+	{"a::INT NOT IN (1)", "(InList Not (Cast a INT) List:[1])"},
+	{"a::INT < b", "((Cast a INT) < b)"},
+	{"a.b[1].c", "(Field (Index a.b Index:1) c)"},
+	{"a AT TIME ZONE 'UTC' + b", "((Call TIMEZONE ['UTC' a]) + b)"},
+}
+
+func TestLiterals(t *testing.T)  { checkTrees(t, "SELECT ", literalExamples, firstExpression) }
+func TestOperators(t *testing.T) { checkTrees(t, "SELECT ", operatorExamples, firstExpression) }
