@@ -76,6 +76,22 @@ type Peers struct {
 
 	mu     sync.Mutex
 	shared map[int]any
+	left   int
+}
+
+// Leave says that one of the tasks has ended. After the last, each shared state that has a Close method is closed.
+func (p *Peers) Leave() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.left++; p.left < p.Count {
+		return
+	}
+	for _, state := range p.shared {
+		if closer, ok := state.(interface{ Close() }); ok {
+			closer.Close()
+		}
+	}
+	p.shared = nil
 }
 
 // Share returns the state that the peers share at a step of the vertex. The first to ask makes it.

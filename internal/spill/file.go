@@ -19,6 +19,13 @@ const headerSize = 8
 
 func checksum(data []byte) uint32 { return crc32.Checksum(data, crc32.MakeTable(crc32.Castagnoli)) }
 
+type diskError struct{ error }
+
+func (e diskError) Unwrap() error { return e.error }
+
+// ClusterFault marks the error as not of the caller's making.
+func (diskError) ClusterFault() {}
+
 // Device is the storage behind one spill file.
 type Device interface {
 	io.ReaderAt
@@ -55,7 +62,7 @@ func (s *Store) Create() (*File, error) {
 		}
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot create a spill file in %s (io.tmp.dirs): %w", dir, err)
+		return nil, diskError{fmt.Errorf("cannot create a spill file in %s (io.tmp.dirs): %w", dir, err)}
 	}
 	file := &File{store: s, dir: dir, device: f}
 	if s.Wrap != nil {
@@ -84,7 +91,7 @@ func (f *File) Write(b *vector.Batch) error {
 	binary.LittleEndian.PutUint32(block, uint32(len(block)-headerSize))
 	binary.LittleEndian.PutUint32(block[4:], checksum(block[headerSize:]))
 	if _, err := f.device.WriteAt(block, f.size); err != nil {
-		return fmt.Errorf("cannot write a spill file in %s (io.tmp.dirs): %w", f.dir, err)
+		return diskError{fmt.Errorf("cannot write a spill file in %s (io.tmp.dirs): %w", f.dir, err)}
 	}
 	f.size += int64(len(block))
 	f.store.written.Add(int64(len(block)))
@@ -116,7 +123,7 @@ func (f *File) ReadAt(offset int64, b *vector.Batch) (next int64, err error) {
 }
 
 func (f *File) damaged(offset int64, cause error) error {
-	return fmt.Errorf("a spill file in %s (io.tmp.dirs) is damaged at byte %d: %w", f.dir, offset, cause)
+	return diskError{fmt.Errorf("a spill file in %s (io.tmp.dirs) is damaged at byte %d: %w", f.dir, offset, cause)}
 }
 
 // Close frees the file's disk space. Closing twice does no harm.

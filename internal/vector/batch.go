@@ -111,3 +111,11 @@ func Sequence(n int) []int32 {
 	sequence.Store(&s)
 	return s[:n:n]
 }
+
+// View makes b, which owns no vectors, some columns of src with src's selection.
+func (b *Batch) View(src *Batch, columns []uint32) {
+	b.Cols, b.Len, b.Sel = b.Cols[:0], src.Len, src.Sel
+	for _, c := range columns {
+		b.Cols = append(b.Cols, src.Cols[c])
+	}
+}
