@@ -1,0 +1,141 @@
+package expr
+
+import (
+	"time"
+
+	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/function"
+	"github.com/flottdb/flott/internal/types"
+	"github.com/flottdb/flott/internal/vector"
+)
+
+// compiler turns terms into nodes and predicates.
+type compiler struct {
+	arena *vector.Arena
+	zone  *time.Location
+	start time.Time
+	// memoized is set below a predicate that remembers its answers for a dictionary, where no other need do so.
+	memoized bool
+}
+
+func newCompiler(env Env) *compiler {
+	c := &compiler{arena: env.Arena, zone: time.UTC, start: env.Start}
+	if c.arena == nil {
+		c.arena = &vector.Arena{}
+	}
+	if env.Config != nil {
+		c.zone = config.LocalTimeZone.Get(env.Config)
+	}
+	return c
+}
+
+func (c *compiler) prepare(e *pb.Expr, input []types.Type) (*term, error) {
+	t, err := check(e, input, 0)
+	if err == nil {
+		c.fold(t)
+	}
+	return t, err
+}
+
+// fold summarizes a term and turns its calls on literals into literals.
+// A call that fails stays, since no row may ever reach it.
+func (c *compiler) fold(t *term) {
+	constant := t.name != "" && !t.typ.Kind.IsNested()
+	for _, arg := range t.args {
+		c.fold(arg)
+		constant = constant && arg.literal != nil
+	}
+	t.summarize()
+	if !constant || t.volatile {
+		return
+	}
+	if value, err := c.evalConstant(t); err == nil {
+		*t = term{source: t.source, typ: t.typ, literal: &value, column: noColumn}
+		t.summarize()
+	}
+}
+
+func (c *compiler) evalConstant(t *term) (types.Value, error) {
+	if literal := t.bare().literal; literal != nil && t.bare().typ.Kind.IsInteger() == t.typ.Kind.IsInteger() {
+		return *literal, nil
+	}
+	once := &compiler{arena: &vector.Arena{}, zone: c.zone, start: c.start}
+	defer once.arena.Release()
+	v, err := once.evaluator(t).Eval(&vector.Batch{Len: 1})
+	if err != nil {
+		return types.Value{}, err
+	}
+	return v.Value(0), nil
+}
+
+// evaluator compiles a term in a scope of its own, so that it can run on rows of its own.
+func (c *compiler) evaluator(t *term) *Evaluator {
+	s := &scope{}
+	return &Evaluator{typ: t.typ, scope: s, root: c.node(t, s)}
+}
+
+func (c *compiler) evaluators(terms []*term) []*Evaluator {
+	list := make([]*Evaluator, len(terms))
+	for i, t := range terms {
+		list[i] = c.evaluator(t)
+	}
+	return list
+}
+
+// node returns the scope's node for a term, which it makes only if no term before was the same.
+func (c *compiler) node(t *term, s *scope) node {
+	if t.literal != nil {
+		return &literalNode{value: *t.literal, out: c.arena.New(t.typ)}
+	}
+	if known := s.shared[t.hash]; known != nil && same(known.term, t) {
+		return known
+	}
+	shared := &sharedNode{term: t, inner: c.newNode(t, s)}
+	if s.shared == nil {
+		s.shared = map[uint64]*sharedNode{}
+	}
+	s.shared[t.hash] = shared
+	return shared
+}
+
+func (c *compiler) nodes(terms []*term, s *scope) []node {
+	list := make([]node, len(terms))
+	for i, t := range terms {
+		list[i] = c.node(t, s)
+	}
+	return list
+}
+
+func (c *compiler) newNode(t *term, s *scope) node {
+	switch {
+	case t.isColumn():
+		return &columnNode{index: t.column, arena: c.arena}
+	case t.keepsBits() && !t.typ.Kind.IsNested():
+		return &retypeNode{typ: t.typ, arg: c.node(t.args[0], s)}
+	case t.name == "AND" || t.name == "OR":
+		return c.connective(t)
+	case t.name == "CASE":
+		return c.caseNode(t)
+	case t.name == "SWITCH":
+		return c.switchNode(t)
+	case t.name == "COALESCE":
+		return &coalesceNode{args: c.evaluators(t.args), merger: c.merger(t.typ)}
+	case t.name == "IN":
+		return c.inNode(t, s)
+	}
+	return &callNode{
+		source: t.source, kernel: c.kernel(t.name, t.functionArgs(), t.typ),
+		args: c.nodes(t.args, s), values: make([]*vector.Vector, len(t.args)), out: c.arena.New(t.typ),
+	}
+}
+
+func (c *compiler) kernel(name string, args []function.Arg, result types.Type) function.Kernel {
+	return function.NewKernel(&function.Call{Name: name, Args: args, Result: result, Zone: c.zone, Start: c.start})
+}
+
+func (c *compiler) equalsKernel(a, b types.Type) function.Kernel {
+	return c.kernel("=", []function.Arg{{Type: a}, {Type: b}}, types.Of(types.Boolean))
+}
+
+func (c *compiler) rowBuffer() vector.Scratch[int32] { return vector.NewScratch[int32](c.arena) }

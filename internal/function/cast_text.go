@@ -1,0 +1,80 @@
+package function
+
+import (
+	"bytes"
+	"time"
+	"unicode/utf8"
+
+	"github.com/flottdb/flott/internal/lexical"
+	"github.com/flottdb/flott/internal/types"
+	"github.com/flottdb/flott/internal/vector"
+)
+
+// maxPaddedLength bounds the text that a cast to CHAR(n) or BINARY(n) makes out of nothing, for every row of a batch.
+const maxPaddedLength = 1 << 16
+
+func toText(from, to types.Type, zone *time.Location) conversion {
+	var text []byte
+	return func(out, in *vector.Vector, i int) bool {
+		switch {
+		case from.Kind != types.Boolean:
+			text = lexical.AppendIn(text[:0], in, i, zone)
+		case in.Ints[i] != 0:
+			text = append(text[:0], "TRUE"...)
+		default:
+			text = append(text[:0], "FALSE"...)
+		}
+		if from.Kind == types.Bytes && to.Kind == types.String && !utf8.Valid(text) {
+			return false
+		}
+		if isLimited(to) {
+			text = fit(text, to)
+		}
+		out.SetBytes(i, text)
+		return true
+	}
+}
+
+// fit cuts text to the length of its type. It pads a CHAR with spaces and a BINARY with zeros.
+func fit(text []byte, t types.Type) []byte {
+	limit := int(t.Precision)
+	end, length, pad := min(len(text), limit), len(text), byte(0)
+	if t.Kind == types.String {
+		end, length, pad = skipChars(text, limit), countChars(text), ' '
+	}
+	text = text[:end]
+	for ; t.Padded && length < limit; length++ {
+		text = append(text, pad)
+	}
+	return text
+}
+
+func fromText(to types.Type, zone *time.Location) conversion {
+	return func(out, in *vector.Vector, i int) bool {
+		text := in.Bytes(i)
+		if lexical.ParseInto(out, i, text, zone) {
+			return true
+		}
+		// A cast, unlike a file, may hold more than the type keeps.
+		switch {
+		case to.Kind.IsInteger():
+			whole, fraction, _ := bytes.Cut(bytes.TrimSpace(text), []byte("."))
+			if _, ok := lexical.ParseFloat(text, 64); !ok || bytes.ContainsAny(fraction, "eE") {
+				return false
+			}
+			if len(bytes.TrimLeft(whole, "+-")) == 0 {
+				whole = []byte("0")
+			}
+			return lexical.ParseInto(out, i, whole, zone)
+		case to.Kind == types.Date:
+			micros, ok := lexical.ParseTimestamp(text)
+			out.Ints[i] = lexical.FloorDiv(micros, lexical.MicrosPerDay)
+			return ok
+		case to.Kind == types.Time:
+			micros, ok := lexical.ParseTimestamp(text)
+			out.Ints[i] = lexical.Truncate(lexical.FloorMod(micros, lexical.MicrosPerDay), int(to.Precision))
+			return ok && bytes.Contains(text, []byte(":"))
+		}
+		return false
+	}
+}
