@@ -1,0 +1,199 @@
+// Package client calls a JobManager's REST API.
+package client
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	dialTimeout   = 5 * time.Second
+	maxErrorBytes = 1 << 20
+	jsonType      = "application/json"
+)
+
+// Client talks to whichever of its JobManagers answers. It is safe for concurrent use.
+type Client struct {
+	addresses []string
+	transport http.RoundTripper
+	// current is the address that answered last, and so the one that knows this client's jobs.
+	current atomic.Int32
+}
+
+// New returns a client for JobManagers at HOST:PORT addresses, which it tries in order. It does not connect yet.
+func New(addresses []string) (*Client, error) {
+	if len(addresses) == 0 {
+		return nil, errors.New("no JobManager address was given")
+	}
+	c := &Client{transport: &http.Transport{
+		DialContext:        (&net.Dialer{Timeout: dialTimeout}).DialContext,
+		DisableCompression: true,
+		IdleConnTimeout:    time.Minute,
+	}}
+	for _, address := range addresses {
+		address = strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(address), "http://"), "/")
+		host, port, err := net.SplitHostPort(address)
+		if err == nil {
+			_, err = strconv.ParseUint(port, 10, 16)
+		}
+		if err != nil || host == "" {
+			return nil, fmt.Errorf("bad JobManager address %q: expected HOST:PORT", address)
+		}
+		c.addresses = append(c.addresses, address)
+	}
+	return c, nil
+}
+
+// Over returns a client whose requests all go to the transport.
+func Over(transport http.RoundTripper) *Client {
+	return &Client{addresses: []string{"in-process"}, transport: transport}
+}
+
+// Close drops idle connections.
+func (c *Client) Close() { (&http.Client{Transport: c.transport}).CloseIdleConnections() }
+
+// Error is a refusal or failure that the JobManager reported.
+type Error struct {
+	// Status is the HTTP status: 200 if the failure came after the first rows.
+	Status   int      `json:"-"`
+	Messages []string `json:"errors"`
+}
+
+func (e *Error) Error() string { return strings.Join(e.Messages, "; ") }
+
+type request struct {
+	method, path string
+	contentType  string
+	body         *io.SectionReader // nil for none
+}
+
+func bytesBody(b []byte) *io.SectionReader {
+	return io.NewSectionReader(bytes.NewReader(b), 0, int64(len(b)))
+}
+
+// send returns the body of a successful response. It moves on to the next address only if the request
+// never left, so no statement runs twice.
+func (c *Client) send(ctx context.Context, r request) (io.ReadCloser, error) {
+	var refusals []string
+	first := int(c.current.Load())
+	for i := range c.addresses {
+		at := (first + i) % len(c.addresses)
+		body, err := c.sendTo(ctx, c.addresses[at], r)
+		var network *net.OpError
+		if ctx.Err() == nil && errors.As(err, &network) && network.Op == "dial" {
+			refusals = append(refusals, fmt.Sprintf("%s (%v)", c.addresses[at], network.Err))
+			continue
+		}
+		c.current.Store(int32(at))
+		return body, err
+	}
+	return nil, fmt.Errorf("no JobManager answers at %s", strings.Join(refusals, " or "))
+}
+
+func (c *Client) sendTo(ctx context.Context, address string, r request) (io.ReadCloser, error) {
+	req, err := http.NewRequestWithContext(ctx, r.method, "http://"+address+r.path, http.NoBody)
+	if err != nil {
+		return nil, err
+	}
+	if r.body != nil {
+		req.GetBody = func() (io.ReadCloser, error) {
+			return io.NopCloser(io.NewSectionReader(r.body, 0, r.body.Size())), nil
+		}
+		req.Body, _ = req.GetBody()
+		req.ContentLength = r.body.Size()
+		req.Header.Set("Content-Type", r.contentType)
+	}
+	response, err := c.transport.RoundTrip(req)
+	if err != nil {
+		return nil, fmt.Errorf("lost the JobManager at %s: %w", address, err)
+	}
+	if response.StatusCode < http.StatusMultipleChoices {
+		return response.Body, nil
+	}
+	defer response.Body.Close()
+	failure := &Error{Status: response.StatusCode}
+	if json.NewDecoder(io.LimitReader(response.Body, maxErrorBytes)).Decode(failure) != nil || len(failure.Messages) == 0 {
+		failure.Messages = []string{fmt.Sprintf("%s answered %s, and not as a JobManager does", address, response.Status)}
+	}
+	return nil, failure
+}
+
+// call decodes a JSON answer into answer.
+func (c *Client) call(ctx context.Context, r request, answer any) error {
+	body, err := c.send(ctx, r)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	text, err := io.ReadAll(body)
+	if err == nil {
+		err = json.Unmarshal(text, answer)
+	}
+	if err != nil {
+		return fmt.Errorf("reading the answer to %s %s: %w", r.method, r.path, err)
+	}
+	return nil
+}
+
+// Get decodes the JSON at a route, such as /v1/overview, into answer.
+func (c *Client) Get(ctx context.Context, path string, answer any) error {
+	return c.call(ctx, request{method: http.MethodGet, path: path}, answer)
+}
+
+// Query runs one statement with the given job-level keys. Closing the rows early cancels its job.
+func (c *Client) Query(ctx context.Context, sql string, settings map[string]string) (*Rows, error) {
+	text, err := json.Marshal(struct {
+		SQL    string            `json:"sql"`
+		Config map[string]string `json:"config,omitempty"`
+	}{sql, settings})
+	if err != nil {
+		return nil, err
+	}
+	body, err := c.send(ctx, request{method: http.MethodPost, path: "/v1/query", contentType: jsonType, body: bytesBody(text)})
+	if err != nil {
+		return nil, err
+	}
+	return newRows(body)
+}
+
+// Job is one line of the job list. Times are in milliseconds.
+type Job struct {
+	ID        string `json:"jid"`
+	Name      string `json:"name"`
+	State     string `json:"state"`
+	StartTime int64  `json:"start-time"`
+	EndTime   int64  `json:"end-time"` // -1 until the job ends
+	Duration  int64  `json:"duration"`
+}
+
+// Jobs lists the running jobs and the ended ones that the JobManager remembers.
+func (c *Client) Jobs(ctx context.Context) ([]Job, error) {
+	var answer struct{ Jobs []Job }
+	err := c.Get(ctx, "/v1/jobs/overview", &answer)
+	return answer.Jobs, err
+}
+
+// Cancel asks for a job to end, and does not wait until it has.
+func (c *Client) Cancel(ctx context.Context, id string) error {
+	return c.call(ctx, request{method: http.MethodPatch, path: jobPath(id) + "?mode=cancel"}, &struct{}{})
+}
+
+// Profile returns the JSON that says where a job spent its time.
+func (c *Client) Profile(ctx context.Context, id string) (json.RawMessage, error) {
+	var answer json.RawMessage
+	err := c.Get(ctx, jobPath(id)+"/profile", &answer)
+	return answer, err
+}
+
+func jobPath(id string) string { return "/v1/jobs/" + url.PathEscape(id) }

@@ -1,0 +1,181 @@
+package client
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"time"
+
+	"github.com/flottdb/flott/internal/config"
+)
+
+const (
+	// A fetch is given up once it has failed this many times in a row, over at least this long.
+	reconnectAttempts = 3
+	reconnectPatience = 3 * time.Second
+	cancelTimeout     = 2 * time.Second
+)
+
+// Result reads the result of a submitted job, pushed or polled as cfg says. Closing the rows early cancels the job.
+func (c *Client) Result(ctx context.Context, id string, cfg *config.Config) (*Rows, error) {
+	return newRows(&pageReader{
+		ctx: ctx, client: c, id: id,
+		push:  config.ResultDelivery.Get(cfg) == config.DeliveryPush,
+		pause: time.Duration(config.RetrySleepMillis.Get(cfg)) * time.Millisecond,
+	})
+}
+
+type page struct {
+	Columns   json.RawMessage `json:"columns"`
+	Rows      json.RawMessage `json:"rows"`
+	NextToken *int64          `json:"nextToken"`
+	Stats     json.RawMessage `json:"stats"`
+	Errors    []string        `json:"errors"`
+}
+
+// pageReader joins a job's pages into one body of the form of /v1/query's. It passes on only whole pages
+// and asks for the next by its token, so a dropped connection neither loses nor repeats a row.
+type pageReader struct {
+	ctx    context.Context
+	client *Client
+	id     string
+	push   bool
+	pause  time.Duration
+
+	token          int64
+	body           io.ReadCloser // the open response, if any
+	pages          *json.Decoder
+	pagesInBody    int
+	ready          bytes.Buffer
+	begun, hasRows bool
+	ended          bool
+}
+
+func (p *pageReader) Read(into []byte) (int, error) {
+	for p.ready.Len() == 0 && !p.ended {
+		next, err := p.fetchPatiently()
+		if err != nil {
+			return 0, err
+		}
+		if next.NextToken != nil && *next.NextToken == p.token {
+			if err := p.sleep(); err != nil {
+				return 0, err
+			}
+			continue
+		}
+		p.add(next)
+	}
+	return p.ready.Read(into)
+}
+
+func (p *pageReader) add(next page) {
+	if !p.begun {
+		id, _ := json.Marshal(p.id)
+		fmt.Fprintf(&p.ready, `{"jobId":%s,"columns":%s,"rows":[`, id, next.Columns)
+		p.begun = true
+	}
+	if rows := bytes.TrimSpace(next.Rows[1 : len(next.Rows)-1]); len(rows) > 0 {
+		if p.hasRows {
+			p.ready.WriteByte(',')
+		}
+		p.ready.Write(rows)
+		p.hasRows = true
+	}
+	if next.NextToken != nil {
+		p.token = *next.NextToken
+		return
+	}
+	fmt.Fprintf(&p.ready, `],"stats":%s}`, next.Stats)
+	p.ended = true
+}
+
+func (p *pageReader) fetchPatiently() (page, error) {
+	var firstFailure time.Time
+	for attempt := 1; ; attempt++ {
+		next, err := p.fetch()
+		var reported *Error
+		if err == nil || errors.As(err, &reported) {
+			return next, err
+		}
+		if attempt == 1 {
+			firstFailure = time.Now()
+		}
+		if attempt >= reconnectAttempts && time.Since(firstFailure) >= reconnectPatience {
+			return next, err
+		}
+		if err := p.sleep(); err != nil {
+			return next, err
+		}
+	}
+}
+
+func (p *pageReader) fetch() (page, error) {
+	for {
+		if p.body == nil {
+			if err := p.open(); err != nil {
+				return page{}, err
+			}
+		}
+		var next page
+		err := p.pages.Decode(&next)
+		if err != nil {
+			p.closeBody()
+		}
+		switch {
+		case errors.Is(err, io.EOF) && p.pagesInBody > 0:
+			continue
+		case err != nil:
+			return next, err
+		case len(next.Errors) > 0:
+			return next, &Error{Status: http.StatusOK, Messages: next.Errors}
+		case len(next.Rows) < len("[]") || next.Rows[0] != '[':
+			return next, &Error{Status: http.StatusOK, Messages: []string{"a page of the result has no rows array"}}
+		}
+		p.pagesInBody++
+		return next, nil
+	}
+}
+
+func (p *pageReader) open() error {
+	route := "result"
+	if p.push {
+		route = "stream"
+	}
+	body, err := p.client.send(p.ctx, request{method: http.MethodGet, path: fmt.Sprintf("%s/%s/%d", jobPath(p.id), route, p.token)})
+	if err == nil {
+		p.body, p.pages, p.pagesInBody = body, json.NewDecoder(body), 0
+	}
+	return err
+}
+
+func (p *pageReader) sleep() error {
+	select {
+	case <-time.After(p.pause):
+		return p.ctx.Err()
+	case <-p.ctx.Done():
+		return p.ctx.Err()
+	}
+}
+
+func (p *pageReader) closeBody() {
+	if p.body != nil {
+		_ = p.body.Close()
+		p.body = nil
+	}
+}
+
+func (p *pageReader) Close() error {
+	p.closeBody()
+	if !p.ended {
+		p.ended = true
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(p.ctx), cancelTimeout)
+		defer cancel()
+		// The job may have ended already; if it is out of reach instead, the idle time-out ends it.
+		_ = p.client.Cancel(ctx, p.id)
+	}
+	return nil
+}

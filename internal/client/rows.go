@@ -1,0 +1,138 @@
+package client
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+)
+
+// Column describes one column of a result.
+type Column struct {
+	Name string `json:"name"`
+	Type string `json:"type"`
+}
+
+// Rows reads a result as it arrives. It is complete only if Err is nil once Next has returned false.
+type Rows struct {
+	// JobID is empty for a statement that needed no job.
+	JobID   string
+	Columns []Column
+	// ColumnsJSON is Columns as the JobManager wrote them.
+	ColumnsJSON json.RawMessage
+	// Stats describes the job. It is set once the last row of a complete result has been read.
+	Stats json.RawMessage
+
+	body     io.ReadCloser
+	scanner  scanner
+	cells    [][]byte
+	failures []string
+	done     bool
+	err      error
+}
+
+// newRows reads as far as the first row of a body in the form of /v1/query's.
+func newRows(body io.ReadCloser) (*Rows, error) {
+	r := &Rows{body: body, scanner: scanner{source: body}}
+	r.scanner.expect('{')
+	if r.readMembers(); r.err != nil {
+		return nil, errors.Join(r.err, body.Close())
+	}
+	return r, nil
+}
+
+// readMembers reads the object's members until the rows begin or the object ends.
+func (r *Rows) readMembers() {
+	s := &r.scanner
+	for s.more('}') {
+		var name string
+		s.decode(&name)
+		s.expect(':')
+		switch name {
+		case "rows":
+			if s.expect('['); s.err == nil {
+				return
+			}
+		case "jobId":
+			s.decode(&r.JobID)
+		case "columns":
+			if s.decode(&r.ColumnsJSON); s.err == nil {
+				s.err = json.Unmarshal(r.ColumnsJSON, &r.Columns)
+			}
+		case "stats":
+			s.decode(&r.Stats)
+		case "errors":
+			s.decode(&r.failures)
+		default:
+			s.value()
+		}
+	}
+	r.finish()
+}
+
+func (r *Rows) finish() {
+	r.done = true
+	var reported *Error
+	switch err := r.scanner.err; {
+	case errors.As(err, &reported):
+		r.err = reported
+	case err != nil:
+		r.err = fmt.Errorf("the result broke off: %w", err)
+	case len(r.failures) > 0:
+		r.err = &Error{Status: http.StatusOK, Messages: r.failures}
+	case r.Stats == nil:
+		r.err = errors.New("the result broke off: it ends with neither stats nor errors")
+	default:
+		// Reading to the end lets the connection be used again.
+		_, _ = io.Copy(io.Discard, r.body)
+	}
+}
+
+// Next moves to the next row and reports whether there is one.
+func (r *Rows) Next() bool {
+	if r.done {
+		return false
+	}
+	if !r.scanner.more(']') {
+		r.readMembers()
+		return false
+	}
+	r.cells = splitArray(r.cells[:0], r.scanner.value())
+	if r.scanner.err == nil && len(r.cells) != len(r.Columns) {
+		r.scanner.err = fmt.Errorf("a row has %d values for %d columns", len(r.cells), len(r.Columns))
+	}
+	if r.scanner.err != nil {
+		r.finish()
+	}
+	return !r.done
+}
+
+// Cells returns the JSON text of each value of the row. They are valid until the next call of Next.
+func (r *Rows) Cells() [][]byte { return r.cells }
+
+// Err returns what ended the result early, if anything did.
+func (r *Rows) Err() error { return r.err }
+
+// Close ends the request, and the job if it is still running.
+func (r *Rows) Close() error { return r.body.Close() }
+
+// IsNull reports whether a cell is NULL.
+func IsNull(cell []byte) bool { return string(cell) == "null" }
+
+// Text returns the content of a cell that is a JSON string, and the JSON text of any other. It may share the cell's bytes.
+func Text(cell []byte) []byte {
+	if len(cell) < 2 || cell[0] != '"' {
+		return cell
+	}
+	for _, c := range cell {
+		if c == '\\' {
+			var text string
+			if json.Unmarshal(cell, &text) != nil {
+				return cell
+			}
+			return []byte(text)
+		}
+	}
+	return cell[1 : len(cell)-1]
+}

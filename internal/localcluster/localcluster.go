@@ -1,0 +1,193 @@
+// Package localcluster runs a JobManager and TaskManagers as child processes on loopback, for `make run` and for tests.
+package localcluster
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/flottdb/flott/internal/client"
+	"github.com/flottdb/flott/internal/config"
+)
+
+const (
+	startTimeout = 30 * time.Second
+	stopTimeout  = 10 * time.Second
+	checkPause   = 5 * time.Millisecond
+)
+
+// Options say what to start.
+type Options struct {
+	// Programs is the directory that holds jobmanager and taskmanager.
+	Programs string
+	// Dir takes the daemons' logs and data.
+	Dir          string
+	TaskManagers int
+	// Defines are key=value settings for every daemon. The ports are free ones unless they are set here.
+	Defines []string
+}
+
+// Cluster is a set of running daemons.
+type Cluster struct {
+	// Address is the HOST:PORT of the REST API.
+	Address      string
+	Client       *client.Client
+	JobManager   *Daemon
+	TaskManagers []*Daemon
+
+	options Options
+	daemons []*Daemon
+}
+
+// Start returns once every TaskManager has registered.
+func Start(ctx context.Context, options Options) (*Cluster, error) {
+	options.Defines = append([]string{
+		config.RestPort.Name() + "=0", config.JobManagerRPCPort.Name() + "=0", config.DataDir.Name() + "=" + filepath.Join(options.Dir, "data"),
+	}, options.Defines...)
+	c := &Cluster{options: options}
+	err := c.StartJobManager(ctx)
+	for i := 0; err == nil && i < options.TaskManagers; i++ {
+		err = c.StartTaskManager()
+	}
+	if err == nil {
+		err = c.AwaitTaskManagers(ctx, options.TaskManagers)
+	}
+	if err != nil {
+		c.Stop()
+		return nil, err
+	}
+	return c, nil
+}
+
+// StartJobManager starts the JobManager, or another on the ports of one that has ended.
+func (c *Cluster) StartJobManager(ctx context.Context) (err error) {
+	if c.JobManager, err = c.spawn("jobmanager"); err != nil {
+		return err
+	}
+	var listening struct{ Rest, RPC string }
+	err = c.await(ctx, "the JobManager to listen", func(context.Context) bool {
+		for line := range bytes.Lines(c.JobManager.Log()) {
+			if json.Unmarshal(line, &listening) == nil && listening.Rest != "" {
+				return true
+			}
+		}
+		return false
+	})
+	if err != nil {
+		return err
+	}
+	_, restPort, _ := net.SplitHostPort(listening.Rest)
+	_, rpcPort, _ := net.SplitHostPort(listening.RPC)
+	c.options.Defines = append(c.options.Defines, config.RestPort.Name()+"="+restPort, config.JobManagerRPCPort.Name()+"="+rpcPort)
+	c.Address = listening.Rest
+	c.Client, err = client.New([]string{c.Address})
+	return err
+}
+
+// StartTaskManager adds a TaskManager, and does not wait for it to register.
+func (c *Cluster) StartTaskManager() error {
+	daemon, err := c.spawn("taskmanager")
+	if err == nil {
+		c.TaskManagers = append(c.TaskManagers, daemon)
+	}
+	return err
+}
+
+// AwaitTaskManagers waits until exactly so many are registered.
+func (c *Cluster) AwaitTaskManagers(ctx context.Context, count int) error {
+	return c.await(ctx, fmt.Sprintf("%d TaskManagers to register", count), func(ctx context.Context) bool {
+		var overview struct{ TaskManagers int }
+		return c.Client.Get(ctx, "/v1/overview", &overview) == nil && overview.TaskManagers == count
+	})
+}
+
+func (c *Cluster) await(ctx context.Context, what string, done func(context.Context) bool) error {
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	for !done(ctx) {
+		select {
+		case <-time.After(checkPause):
+		case <-c.JobManager.exited:
+			return fmt.Errorf("the JobManager exited\n%s", c.Logs())
+		case <-ctx.Done():
+			return fmt.Errorf("waiting for %s: %w\n%s", what, ctx.Err(), c.Logs())
+		}
+	}
+	return nil
+}
+
+// Logs returns what every daemon has written.
+func (c *Cluster) Logs() string {
+	var all []byte
+	for _, d := range c.daemons {
+		all = fmt.Appendf(all, "== %s\n%s", filepath.Base(d.logPath), d.Log())
+	}
+	return string(all)
+}
+
+// Stop ends every daemon that was started, and waits for it.
+func (c *Cluster) Stop() {
+	if c.Client != nil {
+		c.Client.Close()
+	}
+	for _, d := range slices.Backward(c.daemons) {
+		d.Stop(syscall.SIGTERM)
+	}
+}
+
+func (c *Cluster) spawn(program string) (*Daemon, error) {
+	d := &Daemon{logPath: filepath.Join(c.options.Dir, fmt.Sprintf("%d-%s.log", len(c.daemons), program)), exited: make(chan struct{})}
+	log, err := os.Create(d.logPath)
+	if err != nil {
+		return nil, err
+	}
+	defer log.Close()
+	d.command = exec.Command(filepath.Join(c.options.Programs, program))
+	for _, define := range c.options.Defines {
+		d.command.Args = append(d.command.Args, "-D", define)
+	}
+	d.command.Stdout, d.command.Stderr, d.command.SysProcAttr = log, log, childAttributes()
+	if err := d.command.Start(); err != nil {
+		return nil, err
+	}
+	go func() {
+		_ = d.command.Wait()
+		close(d.exited)
+	}()
+	c.daemons = append(c.daemons, d)
+	return d, nil
+}
+
+// Daemon is one child process.
+type Daemon struct {
+	command *exec.Cmd
+	logPath string
+	exited  chan struct{}
+}
+
+// Log returns what the daemon has written so far.
+func (d *Daemon) Log() []byte {
+	text, _ := os.ReadFile(d.logPath)
+	return text
+}
+
+// Stop sends the signal, kills the daemon if that does not end it, and returns its exit status.
+func (d *Daemon) Stop(signal os.Signal) int {
+	// Signalling fails only if the process has already ended.
+	_ = d.command.Process.Signal(signal)
+	select {
+	case <-d.exited:
+	case <-time.After(stopTimeout):
+		_ = d.command.Process.Kill()
+		<-d.exited
+	}
+	return d.command.ProcessState.ExitCode()
+}

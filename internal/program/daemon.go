@@ -1,0 +1,68 @@
+package program
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
+
+	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/telemetry"
+)
+
+// Daemon is a program that serves until it is told to stop.
+type Daemon struct {
+	Name    string
+	Summary string
+	Example string
+	// Serve returns nil once ctx has ended and everything it started has stopped.
+	Serve func(ctx context.Context, cfg *config.Config, log *zap.Logger) error
+}
+
+// Main parses the command line, serves until SIGINT or SIGTERM, and returns the exit status.
+func (d Daemon) Main() int {
+	var flags ConfigFlags
+	status := 0
+	command := &cobra.Command{
+		Use: d.Name, Short: d.Summary, Example: d.Example, Version: Version,
+		Args: cobra.NoArgs, SilenceUsage: true, SilenceErrors: true,
+		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
+		RunE: func(*cobra.Command, []string) error {
+			cfg, err := flags.Load(nil)
+			if err != nil {
+				return err
+			}
+			level, err := zapcore.ParseLevel(config.LogLevel.Get(cfg))
+			if err != nil {
+				return err
+			}
+			status = d.run(cfg, telemetry.NewLogger(os.Stderr, level).Named(d.Name))
+			return nil
+		},
+	}
+	flags.AddTo(command.Flags())
+	if err := command.Execute(); err != nil {
+		fmt.Fprintf(os.Stderr, "%s: %v\n", d.Name, err)
+		return ExitUsage
+	}
+	return status
+}
+
+func (d Daemon) run(cfg *config.Config, log *zap.Logger) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// A second signal ends the process at once.
+	context.AfterFunc(ctx, stop)
+	log.Info("starting", zap.String("version", Version), zap.String("profile", config.Profile.Get(cfg)))
+	if err := d.Serve(ctx, cfg, log); err != nil {
+		log.Error("cannot serve", zap.Error(err))
+		return ExitFailure
+	}
+	log.Info("stopped")
+	return 0
+}
