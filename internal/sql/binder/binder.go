@@ -1,0 +1,73 @@
+// Package binder turns a syntax tree into a logical plan: it resolves names against a catalog, types every
+// expression, and refuses what the engine cannot run. Each of its errors is a *syntax.Error.
+package binder
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+
+	"github.com/flottdb/flott/internal/catalog"
+	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/sql/plan"
+	"github.com/flottdb/flott/internal/sql/syntax"
+	"github.com/flottdb/flott/internal/suggest"
+)
+
+// binder is the state of one statement.
+type binder struct {
+	ctx     context.Context
+	catalog *catalog.Snapshot
+	plan    *plan.Plan
+}
+
+// relation is a bound table or query.
+type relation struct {
+	node    plan.Node
+	columns scope
+}
+
+// Query returns the plan of a query.
+func Query(ctx context.Context, q *syntax.Query, tables *catalog.Snapshot, cfg *config.Config) (*plan.Plan, error) {
+	b := &binder{ctx: ctx, catalog: tables, plan: &plan.Plan{Config: cfg}}
+	r, err := b.query(q)
+	if err != nil {
+		return nil, err
+	}
+	b.plan.Root, b.plan.Output, b.plan.Names = r.node, r.columns.ids(), uniqueNames(r.columns)
+	return b.plan, nil
+}
+
+// uniqueNames numbers the names that repeat, as Flink does: id, id0, id1.
+func uniqueNames(columns scope) []string {
+	names := make([]string, len(columns))
+	// next holds, for each name that is taken, the first number to try after it.
+	next := make(map[string]int, len(columns))
+	for i, c := range columns {
+		name := c.name
+		for _, taken := next[name]; taken; _, taken = next[name] {
+			name = c.name + strconv.Itoa(next[c.name])
+			next[c.name]++
+		}
+		names[i], next[name] = name, 0
+	}
+	return names
+}
+
+// unnamed returns the name of the i-th column of a query when it has none of its own.
+func unnamed(i int) string { return "EXPR$" + strconv.Itoa(i) }
+
+func errorAt(at syntax.Node, format string, args ...any) error {
+	return syntax.Errorf(at.Position(), format, args...)
+}
+
+// Unsupported returns the error for a part of the language that the engine cannot run.
+func Unsupported(at syntax.Node, what string) error { return errorAt(at, "%s is not supported", what) }
+
+// didYouMean ends a message with the candidate nearest to name, if one is near.
+func didYouMean(name string, candidates []string) string {
+	if nearest, ok := suggest.Nearest(name, candidates); ok {
+		return fmt.Sprintf("; did you mean %q?", nearest)
+	}
+	return ""
+}

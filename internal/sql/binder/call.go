@@ -1,0 +1,97 @@
+package binder
+
+import (
+	"slices"
+
+	"github.com/flottdb/flott/internal/function"
+	"github.com/flottdb/flott/internal/function/aggregate"
+	"github.com/flottdb/flott/internal/sql/plan"
+	"github.com/flottdb/flott/internal/sql/syntax"
+	"github.com/flottdb/flott/internal/types"
+)
+
+// maxExprSize bounds an expression, which can outgrow its text where aliases or operands are repeated.
+const maxExprSize = 2_000_000
+
+func (x *exprBinder) call(call *syntax.Call) (*plan.Expr, error) {
+	switch {
+	case call.Over != nil:
+		return nil, Unsupported(call, "window function "+call.Name)
+	case call.IgnoreNulls:
+		return nil, Unsupported(call, "IGNORE NULLS")
+	case call.Returning != nil:
+		return nil, Unsupported(call.Returning, "RETURNING")
+	case call.Qualifier != nil:
+		return nil, errorAt(call, "no function %s.%s", call.Qualifier, call.Name)
+	case aggregate.Has(call.Name):
+		return x.aggregateCall(call)
+	case !function.Has(call.Name):
+		return nil, errorAt(call, "no function %s%s", call.Name, didYouMean(call.Name, slices.Concat(function.Names(), aggregate.Names())))
+	case call.Star || call.Distinct || call.Filter != nil || len(call.OrderBy) > 0 || len(call.WithinGroup) > 0:
+		return nil, errorAt(call, "%s is not an aggregate function, so it takes no *, DISTINCT, ORDER BY or FILTER", call.Name)
+	}
+	args, err := x.exprs(call.Args...)
+	if err != nil {
+		return nil, err
+	}
+	// A function's type may depend on the value of a constant argument.
+	for i, arg := range args {
+		args[i] = x.plan.Fold(arg)
+	}
+	return x.apply(call.Name, call.Pos, args...)
+}
+
+// apply resolves a function and casts the arguments, which it owns, to the types that it takes.
+func (b *binder) apply(name string, pos syntax.Pos, args ...*plan.Expr) (*plan.Expr, error) {
+	described := make([]function.Arg, len(args))
+	for i, arg := range args {
+		described[i].Type = arg.Type
+		if arg.IsLiteral() {
+			described[i].Const = &arg.Value
+		}
+	}
+	signature, err := function.Resolve(name, described)
+	if err != nil {
+		return nil, errorAt(pos, "%v", err)
+	}
+	for i, arg := range args {
+		args[i] = b.coerce(arg, signature.Params[i], pos)
+	}
+	e := plan.Call(signature.Name, signature.Result, pos, args...)
+	if e.Size() > maxExprSize {
+		return nil, errorAt(pos, "the expression has more than %d terms", maxExprSize)
+	}
+	return e, nil
+}
+
+// coerce returns e with the values of type t, to which it can be cast.
+func (b *binder) coerce(e *plan.Expr, t types.Type, pos syntax.Pos) *plan.Expr {
+	switch {
+	case e.Type.SameValues(t):
+		return e
+	case e.IsLiteral() && (e.Value.Null || e.Type.Kind.IsInteger() && t.Kind.IsInteger() && e.Type.Kind < t.Kind):
+		return plan.Literal(e.Value, t)
+	default:
+		return b.plan.Fold(plan.Call("CAST", t, pos, e))
+	}
+}
+
+func (x *exprBinder) cast(e *syntax.Cast) (*plan.Expr, error) {
+	operand, err := x.expr(e.Operand)
+	if err != nil {
+		return nil, err
+	}
+	t, err := bindType(e.Type)
+	switch {
+	case err != nil:
+		return nil, err
+	case operand.Type.Equal(t):
+		return operand, nil
+	case !function.CanCast(operand.Type, t):
+		return nil, errorAt(e, "cannot cast %s to %s", operand.Type, t)
+	case e.Try:
+		return plan.Call("TRY_CAST", t, e.Pos, operand), nil
+	default:
+		return plan.Call("CAST", t, e.Pos, operand), nil
+	}
+}

@@ -1,0 +1,90 @@
+package binder
+
+import (
+	"path"
+	"strings"
+
+	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/format/table"
+	"github.com/flottdb/flott/internal/graph"
+	"github.com/flottdb/flott/internal/sql/plan"
+	"github.com/flottdb/flott/internal/sql/syntax"
+)
+
+func (b *binder) from(from syntax.TableExpr) (r relation, err error) {
+	var alias syntax.Alias
+	switch from := from.(type) {
+	case nil:
+		return relation{node: plan.OneRow()}, nil
+	case *syntax.Join:
+		return b.join(from)
+	case *syntax.TableRef:
+		alias = from.Alias
+		r, err = b.tableRef(from)
+	case *syntax.FileRef:
+		alias = from.Alias
+		r, err = b.fileRef(from)
+	case *syntax.DerivedTable:
+		if from.Lateral {
+			return relation{}, Unsupported(from, "LATERAL")
+		}
+		alias = from.Alias
+		r, err = b.query(from.Query)
+	case *syntax.AliasedJoin:
+		alias = from.Alias
+		r, err = b.from(from.Input)
+	case *syntax.Unnest:
+		err = Unsupported(from, "UNNEST")
+	default:
+		err = Unsupported(from, "a table function")
+	}
+	if err != nil {
+		return relation{}, err
+	}
+	r.columns, err = r.columns.aliased(alias)
+	return r, err
+}
+
+func (b *binder) tableRef(ref *syntax.TableRef) (relation, error) {
+	t, err := FindTable(ref.Name, b.catalog)
+	if err != nil {
+		return relation{}, err
+	}
+	if t, err = withHints(t, ref.Hints); err != nil {
+		return relation{}, err
+	}
+	return b.scan(t, t.GetName(), ref)
+}
+
+// fileRef reads files that no table declares. Their columns can be qualified by the file's name without its extensions.
+func (b *binder) fileRef(ref *syntax.FileRef) (relation, error) {
+	t := &pb.Table{Name: ref.Path}
+	err := setOption(t, syntax.Option{Pos: ref.Pos, Key: "path", Value: ref.Path})
+	if err == nil {
+		t, err = withHints(t, ref.Hints)
+	}
+	if err != nil {
+		return relation{}, err
+	}
+	stem, _, _ := strings.Cut(path.Base(ref.Path), ".")
+	return b.scan(t, stem, ref)
+}
+
+func (b *binder) scan(t *pb.Table, qualifier string, at syntax.Node) (relation, error) {
+	t, err := table.Resolve(b.ctx, t)
+	if err != nil {
+		return relation{}, errorAt(at, "%v", err)
+	}
+	n := &plan.Scan{Table: t, Ordinals: make([]uint32, len(t.GetColumns()))}
+	if n.Stats, err = table.Statistics(b.ctx, t); err != nil {
+		return relation{}, errorAt(at, "%v", err)
+	}
+	columns := make(scope, len(t.GetColumns()))
+	b.plan.Reserve(len(columns))
+	for i, field := range t.GetColumns() {
+		n.Ordinals[i] = uint32(i)
+		columns[i] = column{table: qualifier, name: field.GetName(), id: b.plan.NewColumn(field.GetName(), graph.Type(field.GetType()))}
+	}
+	n.Columns = columns.ids()
+	return relation{n, columns}, nil
+}

@@ -1,0 +1,95 @@
+package binder
+
+import (
+	"math"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/decimal"
+	"github.com/flottdb/flott/internal/lexical"
+	"github.com/flottdb/flott/internal/sql/plan"
+	"github.com/flottdb/flott/internal/sql/syntax"
+	"github.com/flottdb/flott/internal/types"
+)
+
+func (b *binder) literal(l *syntax.Literal) (*plan.Expr, error) {
+	switch l.Kind {
+	case syntax.NullLiteral:
+		return plan.Null(types.Of(types.Null)), nil
+	case syntax.BoolLiteral:
+		return plan.Bool(l.Text == "TRUE"), nil
+	case syntax.IntegerLiteral:
+		n, err := strconv.ParseInt(l.Text, 10, 64)
+		if err != nil {
+			return parsed(l, decimalType(l.Text))
+		}
+		kind := types.BigInt
+		if n >= math.MinInt32 && n <= math.MaxInt32 {
+			kind = types.Int
+		}
+		return plan.Literal(types.Value{Int: n}, types.Of(kind)), nil
+	case syntax.DecimalLiteral:
+		return parsed(l, decimalType(l.Text))
+	case syntax.FloatLiteral:
+		return parsed(l, types.Of(types.Double))
+	case syntax.StringLiteral:
+		return text(l.Text, types.String, utf8.RuneCountInString(l.Text)), nil
+	case syntax.BytesLiteral:
+		return text(l.Text, types.Bytes, len(l.Text)), nil
+	case syntax.DateLiteral:
+		return parsed(l, types.Of(types.Date))
+	case syntax.TimeLiteral:
+		return parsed(l, timeType(types.Time, l.Text))
+	case syntax.TimestampLiteral:
+		return parsed(l, timeType(types.Timestamp, l.Text))
+	default:
+		t := timeType(types.TimestampLTZ, l.Text)
+		instant, ok := lexical.ParseInstant([]byte(l.Text), config.LocalTimeZone.Get(b.plan.Config))
+		if !ok {
+			return nil, errorAt(l, "%v", lexical.Mismatch([]byte(l.Text), t))
+		}
+		return plan.Literal(types.Value{Int: instant}, t), nil
+	}
+}
+
+func parsed(l *syntax.Literal, t types.Type) (*plan.Expr, error) {
+	value, err := lexical.Parse(l.Text, t)
+	if err != nil {
+		return nil, errorAt(l, "%v", err)
+	}
+	return plan.Literal(value, t), nil
+}
+
+func text(s string, kind types.Kind, length int) *plan.Expr {
+	return plan.Literal(types.Value{Text: s}, types.Type{Kind: kind, Padded: length > 0, Precision: int32(length)})
+}
+
+// decimalType returns the narrowest DECIMAL for a number, or DOUBLE if it has too many digits for any.
+func decimalType(number string) types.Type {
+	whole, fraction, _ := strings.Cut(number, ".")
+	precision := max(len(strings.TrimLeft(whole, "-0"))+len(fraction), 1)
+	if precision > decimal.MaxPrecision {
+		return types.Of(types.Double)
+	}
+	return types.DecimalOf(precision, len(fraction))
+}
+
+// timeType returns the type with as many fraction digits as are written.
+func timeType(kind types.Kind, written string) types.Type {
+	_, fraction, _ := strings.Cut(written, ".")
+	digits := len(fraction) - len(strings.TrimLeft(fraction, "0123456789"))
+	return types.Type{Kind: kind, Precision: int32(min(digits, types.MaxTimePrecision))}
+}
+
+// intervalParts returns the literals that add up to an interval: its months, its microseconds, or both.
+func intervalParts(i *syntax.Interval) (parts []*plan.Expr) {
+	if i.YearMonth || i.Months != 0 {
+		parts = append(parts, plan.Literal(types.Value{Int: i.Months}, types.Of(types.IntervalMonths)))
+	}
+	if len(parts) == 0 || i.Micros != 0 {
+		parts = append(parts, plan.Literal(types.Value{Int: i.Micros}, types.Of(types.IntervalMicros)))
+	}
+	return parts
+}

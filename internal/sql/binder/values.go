@@ -1,0 +1,36 @@
+package binder
+
+import (
+	"github.com/flottdb/flott/internal/function"
+	"github.com/flottdb/flott/internal/sql/plan"
+	"github.com/flottdb/flott/internal/sql/syntax"
+	"github.com/flottdb/flott/internal/types"
+)
+
+func (b *binder) values(v *syntax.Values) (relation, error) {
+	x := &exprBinder{binder: b, clause: "VALUES"}
+	n := &plan.Values{Rows: make([][]*plan.Expr, len(v.Rows))}
+	for i, row := range v.Rows {
+		var err error
+		if n.Rows[i], err = x.exprs(row...); err != nil {
+			return relation{}, err
+		}
+	}
+	columns := make(scope, len(v.Rows[0]))
+	cellTypes := make([]types.Type, len(v.Rows))
+	for j := range columns {
+		for i, row := range n.Rows {
+			cellTypes[i] = row[j].Type
+		}
+		common, err := function.CommonType(cellTypes...)
+		if err != nil {
+			return relation{}, errorAt(v, "column %d of VALUES: %v", j+1, err)
+		}
+		for i, row := range n.Rows {
+			row[j] = b.coerce(row[j], common, v.Rows[i][j].Position())
+		}
+		columns[j] = column{name: unnamed(j), id: b.plan.NewColumn("", common)}
+	}
+	n.Columns = columns.ids()
+	return relation{n, columns}, nil
+}

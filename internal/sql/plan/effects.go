@@ -1,0 +1,92 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/flottdb/flott/internal/function"
+	"github.com/flottdb/flott/internal/types"
+)
+
+// effects are what limits where an expression may be evaluated.
+type effects uint8
+
+const (
+	volatile effects = 1 << iota
+	needsGuards
+)
+
+// Volatile reports whether e may give another value each time that it is evaluated.
+func (e *Expr) Volatile() bool { return e.effects&volatile != 0 }
+
+// NeedsGuards reports whether e may fail on ordinary values, as a division or the parsing of text does, so that it
+// must see no row that the query keeps from it. Arithmetic that can only overflow does not count.
+func (e *Expr) NeedsGuards() bool { return e.effects&needsGuards != 0 }
+
+func ownEffects(e *Expr) (own effects) {
+	mayFail := false
+	switch e.Function {
+	case "+", "-", "*", "ABS", "ROUND", "TRY_CAST":
+	case "CAST":
+		mayFail = !alwaysFits(e.Args[0].Type, e.Type)
+	case "/", "%":
+		divisor := e.Args[1]
+		mayFail = !e.Type.Kind.IsFloat() && (!divisor.IsLiteral() || divisor.Value == types.Value{})
+	case "LIKE", "ILIKE":
+		mayFail = slices.ContainsFunc(e.Args[1:], func(arg *Expr) bool { return !arg.IsLiteral() })
+	default:
+		traits := function.Describe(e.Function)
+		if mayFail = traits.MayFail; traits.Volatile {
+			own = volatile
+		}
+	}
+	if mayFail {
+		own |= needsGuards
+	}
+	return own
+}
+
+// alwaysFits reports whether every value of one type can be cast to the other.
+func alwaysFits(from, to types.Type) bool {
+	switch {
+	case from.Kind == types.Null, to.Kind == types.String && from.Kind != types.Bytes:
+		return true
+	case to.Kind.IsFloat():
+		return from.Kind.IsNumeric() && (from.Kind != types.Double || to.Kind == types.Double)
+	case to.Kind.IsInteger():
+		return from.Kind.IsInteger() && from.Kind <= to.Kind
+	case to.Kind == types.Decimal && from.Kind.IsInteger():
+		return to.Precision-int32(to.Scale) >= [...]int32{3, 5, 10, 19}[from.Kind-types.TinyInt]
+	case to.Kind == types.Decimal:
+		return from.Kind == types.Decimal && to.Scale >= from.Scale && to.Precision-int32(to.Scale) >= from.Precision-int32(from.Scale)
+	case to.Kind == types.Date || to.Kind == types.Timestamp:
+		return from.Kind == types.Date || from.Kind == types.Timestamp
+	default:
+		return from.Kind == to.Kind && !from.Kind.IsNested()
+	}
+}
+
+// RejectsNulls reports whether e is certainly not TRUE when all the given columns are NULL.
+func (e *Expr) RejectsNulls(columns ColumnSet) bool {
+	switch e.Function {
+	case "AND":
+		return slices.ContainsFunc(e.Args, func(term *Expr) bool { return term.RejectsNulls(columns) })
+	case "OR":
+		return !slices.ContainsFunc(e.Args, func(term *Expr) bool { return !term.RejectsNulls(columns) })
+	case "IS NOT NULL", "IS TRUE", "IS FALSE":
+		return e.Args[0].nullWith(columns)
+	default:
+		return e.nullWith(columns)
+	}
+}
+
+// nullWith reports whether e is certainly NULL when all the given columns are.
+func (e *Expr) nullWith(columns ColumnSet) bool {
+	switch e.Function {
+	case "":
+		return e.IsColumn() && columns.Has(e.Column)
+	case "CAST", "TRY_CAST", "IN", "BETWEEN":
+		return e.Args[0].nullWith(columns)
+	default:
+		return function.Describe(e.Function).Strict && slices.ContainsFunc(e.Args, func(arg *Expr) bool { return arg.nullWith(columns) })
+	}
+}

@@ -1,0 +1,45 @@
+package plan
+
+import (
+	"slices"
+
+	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/expr"
+	"github.com/flottdb/flott/internal/graph"
+)
+
+// Proto converts e to the job graph's form, given the position of each column.
+func (e *Expr) Proto(position func(ColumnID) uint32) *pb.Expr {
+	if e.IsColumn() {
+		return graph.Column(int(position(e.Column)), e.Type)
+	}
+	if e.IsLiteral() {
+		return graph.Literal(e.Value, e.Type)
+	}
+	args := make([]*pb.Expr, len(e.Args))
+	for i, arg := range e.Args {
+		args[i] = arg.Proto(position)
+	}
+	call := graph.Call(e.Function, e.Type, args...)
+	call.Line, call.Character = uint32(e.Pos.Line), uint32(e.Pos.Column)
+	return call
+}
+
+// Fold returns the value of e as a literal, or e itself if it is not constant or fails.
+// A failure is left for the job to meet, since no row may ever reach the expression.
+func (p *Plan) Fold(e *Expr) *Expr {
+	if e.IsLiteral() || e.Volatile() || e.Type.Kind.IsNested() || !e.timeless() {
+		return e
+	}
+	value, err := expr.Fold(e.Proto(nil), expr.Env{Config: p.Config})
+	if err != nil {
+		return e
+	}
+	return Literal(value, e.Type)
+}
+
+// timeless reports whether e is made of literals alone. A call without arguments may read the clock,
+// which a saved job graph must do each time that it runs.
+func (e *Expr) timeless() bool {
+	return e.IsLiteral() || len(e.Args) > 0 && !slices.ContainsFunc(e.Args, func(arg *Expr) bool { return !arg.timeless() })
+}

@@ -1,0 +1,76 @@
+// Package plan defines logical plans: trees of relational operators over typed expressions.
+//
+// Every column of a statement has one ColumnID, is defined by exactly one node, and keeps that ID through
+// every node above. A node's output is therefore a set, not a list. No node renames, reorders or drops columns
+// for its own sake: an alias exists only in the binder, and the fragmenter gives columns their positions and
+// stops carrying each after its last use. For example,
+//
+//	SELECT b AS x, a + 1 FROM t WHERE a > 0
+//
+// is
+//
+//	Compute $3 := a + 1      yields a, b and $3; the plan's Output is b, $3
+//	└─ Filter a > 0
+//	   └─ Scan t [a, b]
+//
+// Expressions are immutable and may be shared. A node has one parent, and rules change it in place.
+// A subplan with several consumers is a Shared, which each of them reads through a Reuse.
+package plan
+
+import (
+	"slices"
+
+	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/types"
+)
+
+// ColumnID identifies a column within a Plan. Zero is no column.
+type ColumnID int32
+
+// Plan is a query.
+type Plan struct {
+	Root Node
+	// Shared lists the subplans that Reuse nodes read. Each reads only those before it.
+	Shared []*Shared
+	// Output lists the result's columns, which may repeat, and Names has a name for each.
+	Output []ColumnID
+	Names  []string
+	// Config is the job's, on which the value of a constant may depend.
+	Config *config.Config
+
+	columns []types.Field
+}
+
+// Shared is a subplan that runs once for all its consumers.
+type Shared struct {
+	Name string
+	Root Node
+}
+
+// NewColumn returns an unused ID. The name is for EXPLAIN alone, and may be empty.
+func (p *Plan) NewColumn(name string, t types.Type) ColumnID {
+	p.columns = append(p.columns, types.Field{Name: name, Type: t})
+	return ColumnID(len(p.columns))
+}
+
+// Reserve makes room for n more columns.
+func (p *Plan) Reserve(n int) { p.columns = slices.Grow(p.columns, n) }
+
+// Type returns the type of a column.
+func (p *Plan) Type(id ColumnID) types.Type { return p.columns[id-1].Type }
+
+// Ref returns an expression that reads a column.
+func (p *Plan) Ref(id ColumnID) *Expr { return &Expr{Column: id, Type: p.Type(id), size: 1} }
+
+// RewriteRoots replaces the root of each shared subplan in order, and then the plan's own.
+func (p *Plan) RewriteRoots(rewrite func(Node) Node) {
+	for _, s := range p.Shared {
+		s.Root = rewrite(s.Root)
+	}
+	p.Root = rewrite(p.Root)
+}
+
+// Rewrite replaces every node of the plan, inputs first.
+func (p *Plan) Rewrite(rewrite func(Node) Node) {
+	p.RewriteRoots(func(root Node) Node { return Rewrite(root, rewrite) })
+}
