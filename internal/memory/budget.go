@@ -107,6 +107,15 @@ func (r *Reservation) Hold(bytes int64) bool {
 	return total <= budget.spillableLimit() || bytes <= r.Share()
 }
 
+// HoldLasting is Hold for memory that the holder can decline to take but cannot give back early, such as a join's table.
+// It grants less, so that several such holders leave room for those that come later.
+func (r *Reservation) HoldLasting(bytes int64) bool {
+	r.Hold(bytes)
+	budget := r.account.budget
+	limit := budget.spillableLimit()
+	return budget.spillable.Load() <= limit && bytes <= limit/2 || bytes <= r.Share()/4
+}
+
 // Share returns the spillable bytes that the holder can count on while the other holders stay.
 func (r *Reservation) Share() int64 {
 	budget := r.account.budget

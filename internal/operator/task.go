@@ -7,6 +7,7 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/expr"
 	"github.com/flottdb/flott/internal/memory"
 	"github.com/flottdb/flott/internal/spill"
 	"github.com/flottdb/flott/internal/types"
@@ -42,6 +43,9 @@ type Task struct {
 	// Arena holds scratch space, which is freed after every step is closed.
 	Arena vector.Arena
 }
+
+// Env returns what the task's expressions are compiled with.
+func (t *Task) Env() expr.Env { return expr.Env{Arena: &t.Arena, Config: t.Config, Start: t.Start} }
 
 // Inlet is the receiving end of an edge. It gives up the task's CPU token while it waits.
 type Inlet interface {

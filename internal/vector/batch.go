@@ -96,6 +96,14 @@ func (b *Batch) Release() {
 	}
 }
 
+// Count fills rows with first, first+1, ... and returns it.
+func Count(rows []int32, first int) []int32 {
+	for i := range rows {
+		rows[i] = int32(first + i)
+	}
+	return rows
+}
+
 var sequence atomic.Pointer[[]int32]
 
 // Sequence returns 0, 1, ... n-1, never nil. The slice is shared: do not change it.
@@ -104,10 +112,7 @@ func Sequence(n int) []int32 {
 	if s := sequence.Load(); s != nil && len(*s) >= n {
 		return (*s)[:n:n]
 	}
-	s := make([]int32, max(2*n, 4096))
-	for i := range s {
-		s[i] = int32(i)
-	}
+	s := Count(make([]int32, max(2*n, 4096)), 0)
 	sequence.Store(&s)
 	return s[:n:n]
 }

@@ -3,11 +3,11 @@ package group
 
 import (
 	"context"
-	"errors"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/memory"
 	"github.com/flottdb/flott/internal/operator"
+	"github.com/flottdb/flott/internal/spill"
 	"github.com/flottdb/flott/internal/vector"
 )
 
@@ -31,19 +31,27 @@ type hashAggregate struct {
 	out       *vector.Batch
 	groups    vector.Scratch[int32]
 
+	// level is how often the input has been divided on disk already.
+	level    int
+	overflow *overflow
+
 	rowsSeen, rowsToBypass int
 	satisfied              bool
 }
 
 // New returns a hash aggregation.
 func New(step *operator.Step, spec *pb.Aggregate) (operator.Operator, error) {
+	return newHashAggregate(step, spec, 0)
+}
+
+func newHashAggregate(step *operator.Step, spec *pb.Aggregate, level int) (*hashAggregate, error) {
 	calls, err := newCalls(step, spec)
 	if err != nil {
 		return nil, err
 	}
 	keyTypes := step.Out[:len(spec.GetKeys())]
 	a := &hashAggregate{
-		step: step, spec: spec, calls: calls, table: newTable(keyTypes, &step.Arena),
+		step: step, spec: spec, level: level, calls: calls, table: newTable(keyTypes, &step.Arena),
 		reserve: step.Memory.Reserve("the hash aggregation"), denseKeys: step.Arena.NewBatch(keyTypes),
 		out: step.Arena.NewBatch(step.Out), groups: vector.NewScratch[int32](&step.Arena),
 	}
@@ -59,9 +67,6 @@ func (a *hashAggregate) Push(ctx context.Context, b *vector.Batch) (bool, error)
 	if a.rowsToBypass > 0 {
 		return a.bypass(ctx, b)
 	}
-	if a.table.keys.Len+b.Rows() > maxGroups {
-		return false, errors.New("one task has over a billion groups; raise parallelism.default")
-	}
 	groups := a.findGroups()
 	a.calls.resize(a.table.keys.Len)
 	if err := a.calls.add(b, groups); err != nil {
@@ -69,18 +74,27 @@ func (a *hashAggregate) Push(ctx context.Context, b *vector.Batch) (bool, error)
 	}
 	a.rowsSeen += len(groups)
 
-	size := a.table.footprint() + a.calls.footprint()
-	if a.spec.GetPhase() != pb.Aggregate_PARTIAL || len(a.keys.Cols) == 0 {
-		return true, a.reserve.Pin(size)
-	}
-	if a.reserve.Hold(size) && a.table.keys.Len < maxPartialGroups {
-		return true, nil
-	}
-	if 5*a.table.keys.Len > 4*a.rowsSeen {
+	err := a.makeRoom(ctx)
+	return !a.satisfied, err
+}
+
+// makeRoom hands on or spills the groups if they are too many to keep.
+func (a *hashAggregate) makeRoom(ctx context.Context) error {
+	size, groups := a.table.footprint()+a.calls.footprint(), a.table.keys.Len
+	switch {
+	case len(a.keys.Cols) == 0 || a.level == spill.MaxLevel:
+		return a.reserve.Pin(size)
+	case a.spec.GetPhase() != pb.Aggregate_PARTIAL:
+		if a.reserve.Hold(size) && groups < maxGroups {
+			return nil
+		}
+		return a.spill(ctx)
+	case a.reserve.Hold(size) && groups < maxPartialGroups:
+		return nil
+	case 5*groups > 4*a.rowsSeen:
 		a.rowsToBypass = bypassFactor * a.rowsSeen
 	}
-	err := a.flush(ctx)
-	return !a.satisfied, err
+	return a.flush(ctx)
 }
 
 func (a *hashAggregate) findGroups() []int32 {
@@ -112,38 +126,41 @@ func (a *hashAggregate) bypass(ctx context.Context, b *vector.Batch) (bool, erro
 	return !a.satisfied, err
 }
 
-// emit pushes the given groups, whose keys are the given rows of keys.
-func (a *hashAggregate) emit(ctx context.Context, keys *vector.Batch, rows, groups []int32) error {
+// write fills out with the given groups, whose keys are the given rows of keys.
+func (a *hashAggregate) write(out *vector.Batch, states bool, keys *vector.Batch, rows, groups []int32) error {
 	for c, key := range keys.Cols {
-		a.out.Cols[c].Gather(key, rows)
+		out.Cols[c].Gather(key, rows)
 	}
-	if err := a.calls.write(groups, a.out.Cols[len(keys.Cols):]); err != nil {
+	out.Len = len(groups)
+	return a.calls.write(groups, out.Cols[len(keys.Cols):], states)
+}
+
+func (a *hashAggregate) emit(ctx context.Context, keys *vector.Batch, rows, groups []int32) error {
+	if err := a.write(a.out, a.spec.GetPhase() == pb.Aggregate_PARTIAL, keys, rows, groups); err != nil {
 		return err
 	}
-	a.out.Len = len(groups)
 	more, err := a.step.Next.Push(ctx, a.out)
 	a.satisfied = !more
 	return err
 }
 
-// flush pushes every group and forgets it.
+// flush pushes every group.
 func (a *hashAggregate) flush(ctx context.Context) error {
-	defer a.Close()
+	return a.drain(func(groups []int32) error { return a.emit(ctx, a.table.keys, groups, groups) })
+}
+
+// drain gives every group to take, a batch at a time, and forgets them.
+func (a *hashAggregate) drain(take func(groups []int32) error) error {
+	defer a.forget()
 	for first, total := 0, a.table.keys.Len; first < total && !a.satisfied; first += a.step.BatchSize {
-		groups := a.groups.Take(min(a.step.BatchSize, total-first))
-		for i := range groups {
-			groups[i] = int32(first + i)
-		}
-		if err := a.emit(ctx, a.table.keys, groups, groups); err != nil {
+		if err := take(vector.Count(a.groups.Take(min(a.step.BatchSize, total-first)), first)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (a *hashAggregate) Finish(ctx context.Context) error { return a.flush(ctx) }
-
-func (a *hashAggregate) Close() {
+func (a *hashAggregate) forget() {
 	a.table.release()
 	a.calls.resize(0)
 	if a.codes != nil {
@@ -151,4 +168,25 @@ func (a *hashAggregate) Close() {
 	}
 	a.rowsSeen = 0
 	a.reserve.Release()
+}
+
+// Finish leaves the aggregation empty, and ready for the next part of an overflow.
+func (a *hashAggregate) Finish(ctx context.Context) error {
+	if a.overflow == nil {
+		return a.flush(ctx)
+	}
+	defer a.Close()
+	err := a.spill(ctx)
+	if err == nil {
+		a.satisfied, err = a.overflow.finish(ctx)
+	}
+	return err
+}
+
+func (a *hashAggregate) Close() {
+	a.forget()
+	if a.overflow != nil {
+		a.overflow.partitions.Close()
+		a.overflow = nil
+	}
 }

@@ -11,7 +11,6 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/graph"
-	"github.com/flottdb/flott/internal/memory"
 	"github.com/flottdb/flott/internal/operator/operatortest"
 	"github.com/flottdb/flott/internal/types"
 	"github.com/flottdb/flott/internal/vector"
@@ -120,7 +119,7 @@ func TestGroupsAgreeWithAPlainMap(t *testing.T) {
 			encode(batches, keys)
 		}
 		complete, partial, final := specs(keys)
-		inOne, _, err1 := run(t, complete, in, batches, 1<<30)
+		inOne, _, err1 := run(t, complete, in, batches, []int64{1 << 30, 1 << 17}[r.IntN(2)])
 		// A tiny budget makes the partial phase hand on its groups early, and step aside.
 		budget := []int64{1 << 30, 1 << 12}[r.IntN(2)]
 		states, stateTypes, err2 := run(t, partial, in, batches, budget)
@@ -160,12 +159,22 @@ func TestKeysThatShareATagStayApart(t *testing.T) {
 	}
 }
 
-func TestTooManyGroupsFailWithTheCause(t *testing.T) {
-	in := []types.Type{integer, integer, types.Of(types.Boolean)}
-	rows := operatortest.RandomRows(rand.New(rand.NewPCG(1, 0)), in, 5000, 5000, 0)
-	complete, _, _ := specs(1)
-	var exhausted *memory.ExhaustedError
-	if _, _, err := run(t, complete, in, operatortest.Batches(in, rows, 100, false), 1<<14); !errors.As(err, &exhausted) {
-		t.Errorf("got %v", err)
+func TestGroupsLargerThanMemorySpillAsOftenAsNeeded(t *testing.T) {
+	in := []types.Type{types.Of(types.String), integer, types.Of(types.Boolean)}
+	rows := operatortest.RandomRows(rand.New(rand.NewPCG(1, 0)), in, 30_000, 20_000, 0.1)
+	spec, _, _ := specs(1)
+	out, _ := Schema(spec, in)
+	for _, budget := range []int64{1 << 20, 1 << 16} {
+		step, got := operatortest.NewStep(t, in, out, 100, budget)
+		op, err := New(step, spec)
+		if err == nil {
+			err = operatortest.Drive(t.Context(), op, operatortest.Batches(in, rows, 100, true))
+		}
+		if err != nil || step.Stats.GetSpilledBytes() == 0 {
+			t.Fatalf("budget %d: %v, with %d bytes spilled", budget, err, step.Stats.GetSpilledBytes())
+		}
+		if !slices.Equal(operatortest.Sorted(got.Rows), reference(rows, 1)) {
+			t.Errorf("budget %d: the groups differ", budget)
+		}
 	}
 }

@@ -131,9 +131,9 @@ func (c *calls) argument(b *vector.Batch, column int, rows []int32) *vector.Vect
 }
 
 // write puts the states or results of the groups in out.
-func (c *calls) write(groups []int32, out []*vector.Vector) error {
+func (c *calls) write(groups []int32, out []*vector.Vector, states bool) error {
 	for _, call := range c.list {
-		if c.phase == pb.Aggregate_PARTIAL {
+		if states {
 			call.accumulator.States(groups, out[:call.states])
 			out = out[call.states:]
 			continue

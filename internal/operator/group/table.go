@@ -13,7 +13,7 @@ const (
 	// cachedSlots is the size up to which a table is taken to be in the CPU's cache.
 	cachedSlots = 1 << 15
 	// maxGroups keeps group numbers, and the slots for them, within 32 bits.
-	maxGroups = 1 << 30
+	maxGroups = 1 << 29
 )
 
 // table numbers the distinct keys that it is shown, in order of first appearance. Group g's key is row g of keys.
