@@ -1,0 +1,77 @@
+package pipeline
+
+import (
+	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/graph"
+	"github.com/flottdb/flott/internal/operator"
+	"github.com/flottdb/flott/internal/operator/group"
+	"github.com/flottdb/flott/internal/operator/join"
+	"github.com/flottdb/flott/internal/types"
+)
+
+// Schemas returns the column types that each step of each vertex of a valid graph yields. Step 0 is the source.
+func Schemas(g *pb.JobGraph) ([][][]types.Type, error) {
+	schemas := make([][][]types.Type, len(g.GetVertices()))
+	for v, vertex := range g.GetVertices() {
+		steps := make([][]types.Type, 1, 1+len(vertex.GetOperators()))
+		steps[0] = sourceSchema(g, schemas, vertex)
+		for i, op := range vertex.GetOperators() {
+			out, err := operatorSchema(g, schemas, op, steps[i])
+			if err != nil {
+				return nil, err
+			}
+			steps = append(steps, out)
+		}
+		schemas[v] = steps
+	}
+	return schemas, nil
+}
+
+func edgeSchema(g *pb.JobGraph, schemas [][][]types.Type, edge uint32) []types.Type {
+	steps := schemas[g.GetEdges()[edge].GetFrom()]
+	return steps[len(steps)-1]
+}
+
+func sourceSchema(g *pb.JobGraph, schemas [][][]types.Type, vertex *pb.Vertex) []types.Type {
+	if spec := vertex.GetScan(); spec != nil {
+		out := make([]types.Type, len(spec.GetColumns()))
+		for i, column := range spec.GetColumns() {
+			out[i] = graph.Type(spec.GetTable().GetColumns()[column].GetType())
+		}
+		return out
+	}
+	if spec := vertex.GetValues(); spec != nil {
+		return graph.Types(spec.GetTypes())
+	}
+	// The edges of a union may differ in precision, and the widest counts.
+	edges := vertex.GetInput().GetEdges()
+	out := append([]types.Type{}, edgeSchema(g, schemas, edges[0])...)
+	for _, edge := range edges[1:] {
+		for c, t := range edgeSchema(g, schemas, edge) {
+			if t.Kind.IsText() && !t.Equal(out[c]) {
+				out[c] = types.Of(t.Kind)
+			} else if !t.Kind.IsText() && t.Precision > out[c].Precision {
+				out[c] = t
+			}
+		}
+	}
+	return out
+}
+
+func operatorSchema(g *pb.JobGraph, schemas [][][]types.Type, spec *pb.Operator, in []types.Type) ([]types.Type, error) {
+	switch op := spec.GetOp().(type) {
+	case *pb.Operator_Project:
+		out := make([]types.Type, len(op.Project.GetExprs()))
+		for i, e := range op.Project.GetExprs() {
+			out[i] = graph.Type(e.GetType())
+		}
+		return out, nil
+	case *pb.Operator_Aggregate:
+		return group.Schema(op.Aggregate, in)
+	case *pb.Operator_Join:
+		columns := join.Columns(op.Join.GetKind(), in, edgeSchema(g, schemas, op.Join.GetBuildEdge()))
+		return operator.Pick(columns, op.Join.GetOutput()), nil
+	default:
+		return in, nil
+	}
+}

@@ -1,0 +1,92 @@
+package pipeline
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/function/aggregate"
+	"github.com/flottdb/flott/internal/graph"
+	"github.com/flottdb/flott/internal/operator"
+	"github.com/flottdb/flott/internal/operator/join"
+	"github.com/flottdb/flott/internal/types"
+)
+
+func (v *validator) operator(vertex *pb.Vertex, spec *pb.Operator, in []types.Type) error {
+	switch op := spec.GetOp().(type) {
+	case *pb.Operator_Filter:
+		return checkCondition(op.Filter.GetCondition(), in)
+	case *pb.Operator_Project:
+		_, err := checkExprs(op.Project.GetExprs(), in)
+		return err
+	case *pb.Operator_Limit:
+		return nil
+	case *pb.Operator_Sort:
+		if len(op.Sort.GetKeys()) == 0 {
+			return errors.New("a sort needs a key")
+		}
+		return checkSortKeys(op.Sort.GetKeys(), in)
+	case *pb.Operator_Aggregate:
+		return checkAggregate(op.Aggregate, in)
+	case *pb.Operator_Join:
+		return v.join(vertex, op.Join, in)
+	default:
+		return errUnknownOperator
+	}
+}
+
+func checkAggregate(spec *pb.Aggregate, in []types.Type) error {
+	if _, ok := pb.Aggregate_Phase_name[int32(spec.GetPhase())]; !ok {
+		return fmt.Errorf("unknown aggregation phase %d", spec.GetPhase())
+	}
+	for i, call := range spec.GetCalls() {
+		if err := checkAggregateCall(call, spec.GetPhase() == pb.Aggregate_FINAL, in); err != nil {
+			return fmt.Errorf("call %d (%s): %w", i, call.GetFunction(), err)
+		}
+	}
+	return checkKeys(spec.GetKeys(), in)
+}
+
+func checkAggregateCall(call *pb.AggregateCall, final bool, in []types.Type) error {
+	if err := errors.Join(checkTypes(call.GetArgTypes()), checkColumns(call.GetColumns(), len(in))); err != nil {
+		return err
+	}
+	signature, err := aggregate.Resolve(call.GetFunction(), graph.Types(call.GetArgTypes()))
+	if err != nil {
+		return err
+	}
+	if call.Filter != nil && (final || int(call.GetFilter()) >= len(in) || in[call.GetFilter()].Kind != types.Boolean) {
+		return errors.New("a filter is a BOOLEAN column, and the FINAL phase has none")
+	}
+	want := signature.Params
+	if final {
+		want = signature.State
+	}
+	return checkSameTypes(operator.Pick(in, call.GetColumns()), want)
+}
+
+func (v *validator) join(vertex *pb.Vertex, spec *pb.Join, probe []types.Type) error {
+	if _, ok := pb.Join_Kind_name[int32(spec.GetKind())]; !ok {
+		return fmt.Errorf("unknown kind of join %d", spec.GetKind())
+	}
+	broadcast := v.graph.GetEdges()[spec.GetBuildEdge()].GetDistribution() == pb.Edge_BROADCAST
+	if broadcast && vertex.GetParallelism() > 1 && join.YieldsBuildRows(spec.GetKind()) {
+		return fmt.Errorf("the build side of a %s join cannot be broadcast to several tasks", spec.GetKind())
+	}
+	build := edgeSchema(v.graph, v.schemas, spec.GetBuildEdge())
+	for i, key := range spec.GetKeys() {
+		if err := errors.Join(checkKeys([]uint32{key.GetProbe()}, probe), checkKeys([]uint32{key.GetBuild()}, build)); err != nil {
+			return fmt.Errorf("key %d: %w", i, err)
+		}
+		if a, b := probe[key.GetProbe()], build[key.GetBuild()]; !a.SameValues(b) {
+			return fmt.Errorf("key %d compares %s with %s", i, a, b)
+		}
+	}
+	if spec.GetCondition() != nil {
+		if err := checkCondition(spec.GetCondition(), slices.Concat(probe, build)); err != nil {
+			return err
+		}
+	}
+	return checkColumns(spec.GetOutput(), len(join.Columns(spec.GetKind(), probe, build)))
+}
