@@ -126,14 +126,15 @@ func (f *Filter) Select(b *vector.Batch) ([]int32, error) {
 
 // Fold returns the value of an expression that reads no column and is not nested.
 func Fold(e *pb.Expr, env Env) (types.Value, error) {
-	t, err := check(e, nil, 0)
+	c := newCompiler(env)
+	t, err := c.prepare(e, nil)
 	if err != nil {
 		return types.Value{}, err
 	}
 	if t.typ.Kind.IsNested() {
 		return types.Value{}, locate(e, errors.New("a nested value cannot be a literal"))
 	}
-	return newCompiler(env).evalConstant(t)
+	return c.evalConstant(t)
 }
 
 // locate puts an expression's place in its statement before an error.
