@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	pageBits = 14
+	pageBits = 15
 	pageRows = 1 << pageBits
 )
 
@@ -74,6 +74,21 @@ func (b *buffer) openPage() *vector.Batch {
 	}
 	b.pages = append(b.pages, page)
 	return page
+}
+
+// permute puts the rows of a full page in another order.
+func (b *buffer) permute(number int, rows []int32) {
+	page := b.pages[number]
+	before := page.Footprint()
+	for c, old := range page.Cols {
+		page.Cols[c] = vector.New(old.Type)
+		page.Cols[c].Append(old, rows)
+		old.Release()
+	}
+	if number < len(b.pages)-1 {
+		b.fullBytes += page.Footprint() - before
+	}
+	b.set(number, page)
 }
 
 // maxPresetText keeps a page of long strings from taking its memory before the rows have come.

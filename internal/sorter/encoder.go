@@ -3,6 +3,7 @@ package sorter
 import (
 	"encoding/binary"
 	"math"
+	"math/bits"
 
 	"github.com/flottdb/flott/internal/memory"
 	"github.com/flottdb/flott/internal/sorter/kernel"
@@ -39,7 +40,7 @@ func (e *encoder) keys(l *keyLayout, t table, refs []uint32) (words kernel.Words
 
 // encode writes the keys of some rows, given in ascending order, from the top bit of words[0] on. The other bits become zero.
 func (e *encoder) encode(words [][]uint64, l *keyLayout, t table, refs []uint32) {
-	for _, w := range words {
+	for _, w := range words[(l.bits+63)>>6:] {
 		clear(w)
 	}
 	at := 0
@@ -59,22 +60,31 @@ func (e *encoder) encode(words [][]uint64, l *keyLayout, t table, refs []uint32)
 			}
 			values = masked
 		}
-		f.pack(words[at>>6:], uint(at&63), values)
+		f.pack(words[at>>6:], at&63, values)
 		at += f.bits
 	}
 }
 
-// pack adds the field to the keys, after the first used bits of words[0].
-func (f *field) pack(words [][]uint64, used uint, values []uint64) {
-	base, flip, align, keep := f.base, f.flip, uint(64-f.width)&63, uint64(math.MaxUint64)<<(64-f.bits)
-	first := words[0][:len(values)]
-	for i, x := range values {
-		first[i] |= ((x - base) ^ flip) << align & keep >> (used & 63)
-	}
-	if int(used)+f.bits > 64 {
+// pack adds the field to the keys, after the first used bits of words[0]. It overwrites a word that it is the first to reach.
+// It shifts by multiplying, which is quicker on amd64 than a shift by a variable.
+func (f *field) pack(words [][]uint64, used int, values []uint64) {
+	base, flip, align, keep := f.base, f.flip, uint64(1)<<(64-f.width), uint64(math.MaxUint64)<<(64-f.bits)
+	first, place := words[0][:len(values)], uint64(1)<<(64-used)
+	switch {
+	case used == 0:
+		for i, x := range values {
+			first[i] = ((x - base) ^ flip) * align & keep
+		}
+	case used+f.bits <= 64:
+		for i, x := range values {
+			high, _ := bits.Mul64(((x-base)^flip)*align&keep, place)
+			first[i] |= high
+		}
+	default:
 		second := words[1][:len(values)]
 		for i, x := range values {
-			second[i] = ((x - base) ^ flip) << align & keep << ((64 - used) & 63)
+			high, low := bits.Mul64(((x-base)^flip)*align&keep, place)
+			first[i], second[i] = first[i]|high, low
 		}
 	}
 }

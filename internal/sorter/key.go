@@ -35,10 +35,10 @@ func checkKeys(keys []Key, columns []types.Type) error {
 // compare orders row i of a and row j of b.
 func (k Key) compare(a *vector.Vector, i int, b *vector.Vector, j int) int {
 	if aNull, bNull := a.IsNull(i), b.IsNull(j); aNull || bNull {
-		switch {
-		case aNull == bNull:
+		switch aNull {
+		case bNull:
 			return 0
-		case aNull == k.NullsLast:
+		case k.NullsLast:
 			return 1
 		default:
 			return -1

@@ -13,12 +13,12 @@ const (
 	// Buckets up to this size are left to an insertion sort.
 	smallBucket = 24
 	// Up to this many entries lie in the processor's cache, where a digit can have about a value for each.
-	cachedEntries   = 1 << 15
+	cachedEntries   = 1 << 16
 	cachedDigitBits = 14
 	// More are counted by a wide digit, which is then narrowed until few enough of its values occur:
 	// every bucket in use takes a cache line and a TLB entry.
 	wideDigitBits = 16
-	maxFanOut     = 512
+	maxFanOut     = 256
 )
 
 // radixSorter drives one generated kernel: run detection, then a stable MSD radix sort, then insertion by word compare.
@@ -174,11 +174,7 @@ func (p radixPass) partition(data, spare []byte, n, bit, depth int) (ends []uint
 		for n > cachedEntries && occupied(counts) > maxFanOut {
 			counts, d.Shift, d.Mask, nextBit = halve(counts), d.Shift+1, d.Mask>>1, nextBit-1
 		}
-		start := uint32(0)
-		for digit, count := range counts {
-			counts[digit] = start
-			start += count
-		}
+		startsOf(counts)
 		for lo, hi := range p.w.stretches(n) {
 			p.kernel.Scatter(spare, p.slice(data, lo, hi), d, counts)
 		}
@@ -187,6 +183,15 @@ func (p radixPass) partition(data, spare []byte, n, bit, depth int) (ends []uint
 		}
 	}
 	return nil, 0
+}
+
+// startsOf turns the sizes of buckets into the places where they start.
+func startsOf(counts []uint32) {
+	start := uint32(0)
+	for digit, count := range counts {
+		counts[digit] = start
+		start += count
+	}
 }
 
 func occupied(counts []uint32) (n int) {
@@ -210,12 +215,24 @@ func (p radixPass) finish(data []byte, refs []uint32) {
 	for lo, hi := range p.w.stretches(len(refs)) {
 		p.kernel.Refs(refs[lo:hi], p.slice(data, lo, hi))
 	}
-	for p.w.err == nil {
-		start, end := p.kernel.Tie(data)
+	for lo, n := 0, len(refs); lo < n-1 && p.w.err == nil; {
+		hi := min(lo+stretchRows, n)
+		start, end := p.kernel.Tie(p.slice(data, lo, hi))
 		if end == 0 {
-			return
+			p.w.step(hi - lo)
+			lo = hi - 1
+			continue
+		}
+		start, end = lo+start, lo+end
+		// A tie that reaches the end of a stretch may go on in the next.
+		for end == hi && hi < n && p.w.step(stretchRows) {
+			hi = min(end+stretchRows, n)
+			if first, last := p.kernel.Tie(p.slice(data, end-1, hi)); first == 0 && last > 0 {
+				end += last - 1
+			}
 		}
 		p.w.noteTie(refs[start:end], p.layout.rest)
-		data, refs = data[end*p.size:], refs[end:]
+		p.w.step(end - start)
+		lo = end
 	}
 }

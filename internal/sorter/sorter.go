@@ -100,6 +100,10 @@ func (s *Sorter) Add(ctx context.Context, b *vector.Batch) error {
 	s.observe(from)
 	if s.limit <= MaxTopN && s.buffer.rows >= s.limit+max(s.limit, minTopNSlack) {
 		s.dropLosers()
+	} else if s.clusters() {
+		for page := from >> pageBits; page < s.buffer.rows>>pageBits && s.worker.step(pageRows); page++ {
+			s.clusterPage(page)
+		}
 	}
 	if s.worker.err != nil {
 		return s.worker.err

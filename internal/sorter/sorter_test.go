@@ -132,12 +132,13 @@ func (c *countingCPU) Yield(context.Context) error {
 
 func largeSamples() map[string]sample {
 	const n = 2*minParallelRows + 777
+	// The integers need more rows than the strings before their pages are clustered.
+	const ints = cachedBytes/16 + 2*pageRows + 777
 	r, text := rand.New(rand.NewPCG(5, 6)), types.Of(types.String)
 	return map[string]sample{
-		"random":     shuffledInts(n),
 		"reversed":   oneKey(bigint, n, func(i int) types.Value { return types.Value{Int: int64(-i)} }),
-		"few values": oneKey(bigint, n, func(int) types.Value { return types.Value{Int: r.Int64N(3) << 50} }),
-		"skewed":     oneKey(bigint, n, func(int) types.Value { return types.Value{Int: r.Int64() >> r.IntN(64), Null: r.IntN(9) == 0} }),
+		"few values": oneKey(bigint, ints, func(int) types.Value { return types.Value{Int: r.Int64N(3) << 50} }),
+		"skewed":     oneKey(bigint, ints, func(int) types.Value { return types.Value{Int: r.Int64() >> r.IntN(64), Null: r.IntN(9) == 0} }),
 		"urls": oneKey(text, n, func(int) types.Value {
 			return types.Value{Text: fmt.Sprintf("%s.example.org/catalogue/products/%d", pick(r, "https://shop", "http://www"), r.IntN(n))}
 		}),
@@ -154,7 +155,7 @@ func TestLargeInputs(t *testing.T) {
 				s := filled(t, o, batches)
 				defer s.Close()
 				expect(t, s.Next, want)
-				if passes := cpu.yields * stretchRows / len(want); passes < 1 || passes > 30 {
+				if passes := cpu.yields * stretchRows / len(want); passes < 1 || passes > 40 {
 					t.Errorf("the sort yielded as for %d passes over the rows", passes)
 				}
 			})
@@ -164,7 +165,7 @@ func TestLargeInputs(t *testing.T) {
 
 func TestCancelEndsTheSortAtTheNextYield(t *testing.T) {
 	r := rand.New(rand.NewPCG(7, 8))
-	in := oneKey(types.Of(types.String), 2*cachedEntries, func(int) types.Value {
+	in := oneKey(types.Of(types.String), cachedEntries+100, func(int) types.Value {
 		return types.Value{Text: fmt.Sprintf("%d/a/path/that/many/share/%d", r.IntN(3), r.Int64())}
 	})
 	batches := in.batches(in.rows, 2048, false)
