@@ -28,9 +28,11 @@ type Split struct {
 	// The file's size and modification time when it was listed.
 	FileSize      int64 `protobuf:"varint,2,opt,name=file_size,json=fileSize,proto3" json:"file_size,omitempty"`
 	ModifiedNanos int64 `protobuf:"varint,3,opt,name=modified_nanos,json=modifiedNanos,proto3" json:"modified_nanos,omitempty"`
-	// The part: a range of bytes in a text file, of row groups in a Parquet file.
-	Begin         int64 `protobuf:"varint,4,opt,name=begin,proto3" json:"begin,omitempty"`
-	End           int64 `protobuf:"varint,5,opt,name=end,proto3" json:"end,omitempty"`
+	// The part: a range of bytes in a text file, of row groups in a Parquet file. An end of 0 is the file's end.
+	Begin int64 `protobuf:"varint,4,opt,name=begin,proto3" json:"begin,omitempty"`
+	End   int64 `protobuf:"varint,5,opt,name=end,proto3" json:"end,omitempty"`
+	// The file's status change time when it was listed, which tells a replacement that kept the modification time.
+	ChangedNanos  int64 `protobuf:"varint,6,opt,name=changed_nanos,json=changedNanos,proto3" json:"changed_nanos,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -100,17 +102,25 @@ func (x *Split) GetEnd() int64 {
 	return 0
 }
 
+func (x *Split) GetChangedNanos() int64 {
+	if x != nil {
+		return x.ChangedNanos
+	}
+	return 0
+}
+
 var File_flott_v1_split_proto protoreflect.FileDescriptor
 
 const file_flott_v1_split_proto_rawDesc = "" +
 	"\n" +
-	"\x14flott/v1/split.proto\x12\bflott.v1\"\x87\x01\n" +
+	"\x14flott/v1/split.proto\x12\bflott.v1\"\xac\x01\n" +
 	"\x05Split\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x1b\n" +
 	"\tfile_size\x18\x02 \x01(\x03R\bfileSize\x12%\n" +
 	"\x0emodified_nanos\x18\x03 \x01(\x03R\rmodifiedNanos\x12\x14\n" +
 	"\x05begin\x18\x04 \x01(\x03R\x05begin\x12\x10\n" +
-	"\x03end\x18\x05 \x01(\x03R\x03endB/Z-github.com/flottdb/flott/api/flott/v1;flottv1b\x06proto3"
+	"\x03end\x18\x05 \x01(\x03R\x03end\x12#\n" +
+	"\rchanged_nanos\x18\x06 \x01(\x03R\fchangedNanosB/Z-github.com/flottdb/flott/api/flott/v1;flottv1b\x06proto3"
 
 var (
 	file_flott_v1_split_proto_rawDescOnce sync.Once

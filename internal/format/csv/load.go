@@ -1,0 +1,177 @@
+package csv
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/binary"
+	"fmt"
+	"math/bits"
+	"time"
+	"unicode/utf8"
+
+	"github.com/flottdb/flott/internal/decimal"
+	"github.com/flottdb/flott/internal/lexical"
+	"github.com/flottdb/flott/internal/types"
+	"github.com/flottdb/flott/internal/vector"
+)
+
+func (r *reader) Load(wanted int, v *vector.Vector, sel []int32) error {
+	cells := r.cells[(wanted+1)*r.stride:][:r.rows]
+	v.Reset(r.rows)
+	if sel == nil {
+		sel = vector.Sequence(r.rows)
+	}
+	if v.Type.Kind == types.String {
+		copy(v.Spans, cells)
+		v.Data = r.text
+	}
+	// Quick loops take the common spellings, and stop at each field that needs more care.
+	for sel = r.loadCommon(v, cells, sel); len(sel) > 0; sel = r.loadCommon(v, cells, sel[1:]) {
+		row := int(sel[0])
+		if !r.loadField(v, row, cells[row]) {
+			if !r.ignoreErrors {
+				return r.mismatch(wanted, cells[row])
+			}
+			v.SetNull(row)
+		}
+	}
+	return nil
+}
+
+// loadCommon loads the selected rows up to the first that is unusual, and returns those that are left.
+func (r *reader) loadCommon(v *vector.Vector, cells []vector.Span, sel []int32) []int32 {
+	switch t := v.Type; {
+	case t.Kind == types.String:
+		return r.loadStrings(cells, sel)
+	case r.null != "" && isDigit(r.null[len(r.null)-1]):
+		return sel
+	case t.Kind.IsInteger():
+		return r.loadInts(v, cells, sel)
+	case t.Kind == types.Decimal && !v.Wide && t.Scale <= 8:
+		return r.loadDecimals(v, cells, sel)
+	case t.Kind == types.Date:
+		for i, row := range sel {
+			var ok bool
+			if v.Ints[row], ok = lexical.ParseDate(r.bytes(cells[row])); !ok {
+				return sel[i:]
+			}
+		}
+		return nil
+	default:
+		return sel
+	}
+}
+
+// loadStrings has only to find the fields that may be NULL or invalid, since the spans are in place.
+func (r *reader) loadStrings(cells []vector.Span, sel []int32) []int32 {
+	if !r.checkedText {
+		r.checkedText, r.validText = true, utf8.Valid(r.text[r.batchStart:r.at])
+	}
+	if !r.validText {
+		return sel
+	}
+	nullLength := uint32(len(r.null))
+	for i, row := range sel {
+		if size := cells[row].Len; size == 0 || size == nullLength {
+			return sel[i:]
+		}
+	}
+	return nil
+}
+
+// digitsValue reads the first 1 to 8 bytes of a little-endian word as a number, and reports whether all are digits.
+func digitsValue(word uint64, n uint32) (int64, bool) {
+	word = (word ^ 0x3030303030303030) << ((64 - 8*n) & 63)
+	ok := (word|(word+0x7676767676767676))&0x8080808080808080 == 0
+	word = word * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
+	word = word * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
+	return int64(word * (10000<<32 + 1) >> 32), ok
+}
+
+// wordAt may read into the padding after the text.
+func wordAt(text []byte, at uint32) uint64 { return binary.LittleEndian.Uint64(text[at : at+8]) }
+
+func (r *reader) loadInts(v *vector.Vector, cells []vector.Span, sel []int32) []int32 {
+	text, values, inferred := r.text, v.Ints, r.inferred
+	_, greatest := v.Type.Kind.IntegerRange()
+	for i, row := range sel {
+		s := cells[row]
+		word := wordAt(text, s.Off)
+		x, ok := digitsValue(word, s.Len)
+		if !ok || s.Len-1 >= 8 || x > greatest || inferred && byte(word) == '0' && s.Len > 1 {
+			return sel[i:]
+		}
+		values[row] = x
+	}
+	return nil
+}
+
+// loadDecimals takes numbers of up to eight bytes, without a sign, that need no rounding.
+func (r *reader) loadDecimals(v *vector.Vector, cells []vector.Span, sel []int32) []int32 {
+	text, values, scale := r.text, v.Ints, uint32(v.Type.Scale)
+	limit := decimal.Pow10(min(int(v.Type.Precision), 18)).Int64()
+	for i, row := range sel {
+		s := cells[row]
+		word, digits, fraction := wordAt(text, s.Off), s.Len, uint32(0)
+		others := word ^ 0x2e2e2e2e2e2e2e2e
+		if point := uint32(bits.TrailingZeros64((others-0x0101010101010101)&^others&0x8080808080808080)) / 8; point < s.Len {
+			whole := uint64(1)<<(8*point&63) - 1
+			word, digits, fraction = word&whole|word>>8&^whole, s.Len-1, s.Len-1-point
+		}
+		x, ok := digitsValue(word, digits)
+		if !ok || s.Len > 8 || digits == 0 || fraction > scale {
+			return sel[i:]
+		}
+		if x *= decimal.Pow10(int(scale - fraction)).Int64(); x >= limit {
+			return sel[i:]
+		}
+		values[row] = x
+	}
+	return nil
+}
+
+// loadField loads any field, and reports whether it is a value of v's type.
+func (r *reader) loadField(v *vector.Vector, row int, s vector.Span) bool {
+	text, kind := r.bytes(s), v.Type.Kind
+	switch {
+	case r.isNull(s):
+	case kind == types.String:
+		return r.validText || utf8.Valid(text)
+	case kind == types.Bytes:
+		start := v.GrowData(base64.StdEncoding.DecodedLen(len(text)))
+		n, err := base64.StdEncoding.Decode(v.Data[start:], text)
+		v.Spans[row] = vector.Span{Off: uint32(start), Len: uint32(n)}
+		return err == nil
+	case len(text) > 0 && lexical.ParseInto(v, row, text, time.UTC):
+		return !r.inferred || keepsMeaning(text, kind)
+	case len(bytes.TrimSpace(text)) > 0 && string(text) != r.null:
+		return false
+	}
+	// Outside text, a blank field or a null literal in quotes can only mean NULL.
+	v.SetNull(row)
+	return true
+}
+
+func parses(text []byte, t types.Type) bool {
+	v := vector.New(t)
+	defer v.Release()
+	v.Reset(1)
+	return lexical.ParseInto(v, 0, text, time.UTC)
+}
+
+func (r *reader) mismatch(wanted int, s vector.Span) error {
+	column, text := r.request.Columns[r.request.Wanted[wanted]], r.bytes(s)
+	err := lexical.Mismatch(text, column.Type)
+	switch {
+	case column.Type.Kind == types.String:
+		err = fmt.Errorf("%.100q is not valid UTF-8; convert the file to UTF-8", text)
+	case column.Type.Kind == types.Bytes:
+		err = fmt.Errorf("%.100q is not base64", text)
+	case r.inferred:
+		err = fmt.Errorf("%w, the type inferred from the first rows; declare the columns with CREATE TABLE t (..., `%s` %s, ...) "+
+			"WITH ('connector' = 'filesystem', 'path' = '%s', 'format' = 'csv')", err, column.Name, suggestType(text, column.Type.Kind), r.file.File().Path)
+	case r.start+int64(s.Off) < r.firstRecordEnd:
+		err = fmt.Errorf("%w; if this line is a header, set '%s' = 'true'", err, optionHeader)
+	}
+	return fmt.Errorf("%s, column %q: %w", r.place(int(s.Off)), column.Name, err)
+}

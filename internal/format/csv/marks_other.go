@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package csv
+
+func mark(marks []uint64, text []byte, set *markedBytes) { markPortably(marks, text, set) }
