@@ -1,0 +1,147 @@
+// Package dispatcher runs jobs on TaskManagers: it admits them, acts for the scheduler, hands out splits,
+// collects results and statistics, and remembers jobs that have ended.
+//
+// One lock guards all of it, and nothing blocks while holding it. Each event is handled on the goroutine that brings it,
+// so a short job passes through no goroutine of the dispatcher's own. One ticker serves every time-out.
+package dispatcher
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"net"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"go.uber.org/zap"
+	"google.golang.org/grpc"
+
+	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/jobmanager/scheduler"
+	"github.com/flottdb/flott/internal/wire"
+)
+
+// maxTick is how late a time-out may be noticed.
+const maxTick = 50 * time.Millisecond
+
+// Dispatcher is safe for concurrent use.
+type Dispatcher struct {
+	cfg     *config.Config
+	log     *zap.Logger
+	metrics metrics
+	epoch   uint64
+	ctx     context.Context
+	cancel  context.CancelFunc
+	ticking sync.WaitGroup
+
+	mu        sync.Mutex
+	closed    bool
+	servers   []*grpc.Server
+	scheduler *scheduler.Scheduler
+
+	sessions    map[scheduler.WorkerID]*session
+	lastSession scheduler.WorkerID
+	joined      chan struct{} // closed when the next TaskManager is ready
+
+	// A job is in jobs until it is forgotten, and in one of the other three: active until its slots are free,
+	// then unread while its result waits for the client, and then history.
+	jobs                 map[string]*Job
+	active               map[scheduler.JobID]*Job
+	unread               map[*Job]struct{}
+	history              []*Job // oldest first
+	lastRun, lastStarted scheduler.JobID
+	queuedBytes          int64
+	unreadBytes          int64
+	historyBytes         int64
+	ended                map[State]int
+}
+
+// New returns a dispatcher with no TaskManagers, which must be closed. The registerer may be nil.
+func New(cfg *config.Config, log *zap.Logger, registerer prometheus.Registerer) *Dispatcher {
+	d := &Dispatcher{
+		cfg: cfg, log: log, epoch: rand.Uint64() | 1,
+		scheduler: scheduler.New(scheduler.Limits{
+			Capacity: config.QueueCapacity.Get(cfg), Timeout: config.QueueTimeout.Get(cfg), NoWorkerTimeout: config.NoTaskManagerTimeout.Get(cfg),
+		}),
+		sessions: map[scheduler.WorkerID]*session{}, joined: make(chan struct{}),
+		jobs: map[string]*Job{}, active: map[scheduler.JobID]*Job{}, unread: map[*Job]struct{}{}, ended: map[State]int{},
+	}
+	d.registerMetrics(registerer)
+	d.ctx, d.cancel = context.WithCancel(context.Background())
+	d.ticking.Go(d.keepTime)
+	return d
+}
+
+// Serve accepts TaskManagers over gRPC. It closes the listener, and returns nil after Close.
+func (d *Dispatcher) Serve(listener net.Listener) error {
+	server := wire.NewServer(config.HeartbeatTimeout.Get(d.cfg))
+	pb.RegisterJobManagerServiceServer(server, service{dispatcher: d})
+	d.mu.Lock()
+	d.servers = append(d.servers, server)
+	if d.closed {
+		server.Stop()
+	}
+	d.mu.Unlock()
+	if err := server.Serve(listener); !errors.Is(err, grpc.ErrServerStopped) {
+		return err
+	}
+	return nil
+}
+
+// Close fails the jobs that have not ended, and drops every TaskManager. Closing twice does no harm.
+func (d *Dispatcher) Close() {
+	d.mu.Lock()
+	d.closed = true
+	for _, j := range d.active {
+		d.stop(j, errShutdown)
+	}
+	for _, s := range d.sessions {
+		d.lose(s, errShutdown)
+	}
+	servers := d.servers
+	d.mu.Unlock()
+
+	d.cancel()
+	d.ticking.Wait()
+	for _, server := range servers {
+		server.Stop()
+	}
+}
+
+func (d *Dispatcher) keepTime() {
+	ticker := time.NewTicker(min(maxTick, wire.HeartbeatInterval(config.HeartbeatTimeout.Get(d.cfg))))
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ticker.C:
+			d.tick()
+		case <-d.ctx.Done():
+			return
+		}
+	}
+}
+
+func (d *Dispatcher) tick() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	now, idleTimeout := time.Now(), config.ResultIdleTimeout.Get(d.cfg)
+	d.checkSessions(now)
+	d.apply(d.scheduler.Tick(now), nil)
+	for _, j := range d.active {
+		switch {
+		case j.err != nil:
+		case j.timeout > 0 && now.Sub(j.submitted) >= j.timeout:
+			d.stop(j, timedOut(j.timeout))
+		case j.result.Idle(now) >= idleTimeout:
+			d.stop(j, errorf(KindCanceled, "the job was cancelled because its client read nothing for %s (%s)", idleTimeout, config.ResultIdleTimeout.Name()))
+		}
+	}
+	for j := range d.unread {
+		if j.result.Idle(now) >= idleTimeout {
+			j.result.Abort(errorf(KindCanceled, "the result was discarded because its client read nothing for %s (%s)", idleTimeout, config.ResultIdleTimeout.Name()))
+			d.retire(j)
+		}
+	}
+}

@@ -1,0 +1,155 @@
+package dispatcher
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/jobmanager/results"
+	"github.com/flottdb/flott/internal/jobmanager/scheduler"
+	"github.com/flottdb/flott/internal/types"
+	"github.com/flottdb/flott/internal/vector"
+)
+
+// Job is a handle on a job. It is safe for concurrent use, except that one goroutine calls Next and Close.
+type Job struct {
+	// ID is 32 hexadecimal digits.
+	ID      string
+	Columns []types.Field
+
+	dispatcher *Dispatcher
+	name       string
+	submitted  time.Time
+	timeout    time.Duration
+	result     *results.Buffer
+
+	// The dispatcher's lock guards the rest.
+	run                      scheduler.JobID
+	state                    State
+	err                      *Error
+	started, ended, modified time.Time
+	phases                   []Phase
+	vertices                 []vertex
+	plan                     *plan // nil once the job has ended
+	retired                  bool
+	// What the job counts for in the queue, and among the unread results or in the history.
+	queuedBytes, keptBytes int64
+
+	taskManagers                   int
+	peakMemory, exchanged, spooled int64
+}
+
+type vertex struct {
+	name        string
+	parallelism int
+	steps       []string
+	stats       pb.VertexStats
+}
+
+// Next returns a batch of the result that is valid until the next call. It returns nil only once the job has
+// finished and all its rows have been read. A failure or a cancel is returned at once, ahead of any rows still buffered.
+func (j *Job) Next(ctx context.Context) (*vector.Batch, error) {
+	b, err := j.result.Next(ctx)
+	if err != nil {
+		return nil, j.readError(ctx, err)
+	}
+	if b == nil {
+		j.fetched()
+	}
+	return b, nil
+}
+
+// Ready reports whether Next would return at once.
+func (j *Job) Ready() bool { return j.result.Ready() }
+
+// Close ends the stream that Next reads, and cancels the job if it has not ended.
+func (j *Job) Close() {
+	j.result.CloseStream()
+	d := j.dispatcher
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if !j.retired {
+		d.abandon(j, errClientLeft)
+	}
+}
+
+// Page returns a numbered part of the result, waiting at most wait for it. Tokens count from 0, and the latest page can be
+// fetched again. A page that has no batches and is not the last is not ready: ask for the same token again.
+func (j *Job) Page(ctx context.Context, token int, wait time.Duration) (results.Page, error) {
+	page, err := j.result.Page(ctx, token, wait)
+	if err != nil {
+		return page, j.readError(ctx, err)
+	}
+	if page.Last {
+		j.fetched()
+	}
+	return page, nil
+}
+
+func (j *Job) readError(ctx context.Context, err error) error {
+	if _, ours := errors.AsType[*Error](err); ours || errors.Is(err, ctx.Err()) {
+		return err
+	}
+	if errors.Is(err, results.ErrBadRead) {
+		return &Error{KindCaller, err.Error()}
+	}
+	damaged, d := errorf(KindInternal, "cannot decode the result: %v", err), j.dispatcher
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.abandon(j, damaged)
+	return damaged
+}
+
+func (j *Job) fetched() {
+	d := j.dispatcher
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if !j.retired {
+		j.addPhase(Phase{"fetch", time.Since(j.ended)})
+		d.retire(j)
+	}
+}
+
+// Cancel stops the job, and reports false if it had already ended.
+func (j *Job) Cancel() bool {
+	d := j.dispatcher
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if j.plan == nil {
+		return false
+	}
+	d.stop(j, errCanceled)
+	return true
+}
+
+// AddPhase adds time to a phase of the job. The name becomes a metric's label, so it must be one of a fixed few.
+func (j *Job) AddPhase(name string, duration time.Duration) {
+	j.dispatcher.mu.Lock()
+	defer j.dispatcher.mu.Unlock()
+	j.addPhase(Phase{name, duration})
+}
+
+func (j *Job) addPhase(p Phase) {
+	j.dispatcher.observe(p)
+	for i := range j.phases {
+		if j.phases[i].Name == p.Name {
+			j.phases[i].Duration += p.Duration
+			return
+		}
+	}
+	j.phases = append(j.phases, p)
+}
+
+func (d *Dispatcher) observe(p Phase) {
+	d.metrics.phases.WithLabelValues(p.Name).Observe(p.Duration.Seconds())
+}
+
+func (j *Job) credit(task int, bytes int64) {
+	j.dispatcher.mu.Lock()
+	defer j.dispatcher.mu.Unlock()
+	if j.plan != nil {
+		credit := &pb.ResultCredit{Run: uint64(j.run), Task: uint32(task), Bytes: bytes}
+		j.plan.hosts[task%len(j.plan.hosts)].send(&pb.JobManagerMessage{Kind: &pb.JobManagerMessage_ResultCredit{ResultCredit: credit}})
+	}
+}

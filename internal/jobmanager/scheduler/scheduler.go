@@ -1,0 +1,218 @@
+// Package scheduler decides which jobs run on which TaskManagers. It is a state machine with no I/O and no clock:
+// each method is an event, and returns the actions that follow from it.
+//
+// A job takes one slot on each worker it uses, all in one step, so admission cannot deadlock. Jobs start in the order of
+// their submission. Every accepted job gets exactly one Release, after each of its workers has stopped it or was lost:
+//
+//	Submit(1, width 2)   Deploy 1 on a, b
+//	RemoveWorker(a)      Fail 1, Halt 1 on b
+//	Stopped(1, b)        Release 1
+package scheduler
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"time"
+)
+
+// JobID names a job. The caller chooses it.
+type JobID uint64
+
+// WorkerID names one session of a TaskManager. One that returns after a loss has a new ID.
+type WorkerID uint64
+
+// The reasons to refuse or fail a job.
+var (
+	ErrQueueFull    = errors.New("the queue is full")
+	ErrQueueTimeout = errors.New("no slot came free in time")
+	ErrNoWorkers    = errors.New("no worker is registered")
+	ErrWorkerLost   = errors.New("a worker was lost")
+)
+
+// Verb says what an Action asks for.
+type Verb uint8
+
+// The verbs.
+const (
+	Deploy  Verb = iota // start the job on Workers; task i of every vertex goes to number i modulo their count
+	Fail                // the job has failed because of Reason; a Halt or its Release follows
+	Halt                // tell Workers to stop the job
+	Release             // the job holds nothing any more
+)
+
+// Action is something that the caller must do. Actions are to be done in order.
+type Action struct {
+	Verb    Verb
+	Job     JobID
+	Workers []WorkerID
+	Reason  error
+}
+
+// Limits bound the admission queue.
+type Limits struct {
+	Capacity int
+	// Timeout bounds a job's wait for a slot, and NoWorkerTimeout its wait while there is no worker at all.
+	Timeout, NoWorkerTimeout time.Duration
+}
+
+type worker struct {
+	id          WorkerID
+	slots, used int
+}
+
+type job struct {
+	id        JobID
+	width     int
+	submitted time.Time
+	holds     []*worker // empty while the job is queued
+	halted    bool
+}
+
+// Scheduler holds the queue and the slots. It is not safe for concurrent use.
+type Scheduler struct {
+	limits     Limits
+	workers    []*worker
+	jobs       map[JobID]*job
+	queue      []*job
+	emptySince time.Time // when the last worker left
+	actions    []Action
+}
+
+// New returns a scheduler with no workers.
+func New(limits Limits) *Scheduler { return &Scheduler{limits: limits, jobs: map[JobID]*job{}} }
+
+// Submit admits a job whose widest vertex has so many tasks, or refuses it with ErrQueueFull.
+func (s *Scheduler) Submit(id JobID, width int, now time.Time) ([]Action, error) {
+	if len(s.queue) >= s.limits.Capacity && !slices.ContainsFunc(s.workers, hasRoom) {
+		return nil, ErrQueueFull
+	}
+	j := &job{id: id, width: max(width, 1), submitted: now}
+	s.jobs[id] = j
+	s.queue = append(s.queue, j)
+	return s.settle(), nil
+}
+
+// Stop ends a job early, whatever the reason. It does nothing to one that is unknown or already stopping.
+func (s *Scheduler) Stop(id JobID) []Action {
+	if j := s.jobs[id]; j != nil {
+		s.stop(j, nil)
+	}
+	return s.settle()
+}
+
+// Stopped records that a worker runs no task of the job any more, which frees that slot.
+func (s *Scheduler) Stopped(id JobID, on WorkerID) []Action {
+	if j := s.jobs[id]; j != nil && j.vacate(on) && len(j.holds) == 0 {
+		s.release(j)
+	}
+	return s.settle()
+}
+
+// AddWorker offers a worker's slots.
+func (s *Scheduler) AddWorker(id WorkerID, slots int) []Action {
+	s.workers = append(s.workers, &worker{id: id, slots: slots})
+	return s.settle()
+}
+
+// RemoveWorker withdraws a lost worker, and fails the jobs that it was running.
+func (s *Scheduler) RemoveWorker(id WorkerID, now time.Time) []Action {
+	i := slices.IndexFunc(s.workers, func(w *worker) bool { return w.id == id })
+	if i < 0 {
+		return nil
+	}
+	s.workers, s.emptySince = slices.Delete(s.workers, i, i+1), now
+	for _, jobID := range slices.Sorted(maps.Keys(s.jobs)) {
+		if j := s.jobs[jobID]; j.vacate(id) {
+			s.stop(j, ErrWorkerLost)
+		}
+	}
+	return s.settle()
+}
+
+// Tick fails the jobs that have waited too long.
+func (s *Scheduler) Tick(now time.Time) []Action {
+	for len(s.queue) > 0 {
+		j := s.queue[0]
+		waited := now.Sub(j.submitted)
+		if len(s.workers) == 0 && (min(waited, now.Sub(s.emptySince)) >= s.limits.NoWorkerTimeout || waited >= s.limits.Timeout) {
+			s.stop(j, ErrNoWorkers)
+		} else if waited >= s.limits.Timeout {
+			s.stop(j, ErrQueueTimeout)
+		} else {
+			break
+		}
+	}
+	return s.settle()
+}
+
+// Queued returns the number of jobs that wait for a slot.
+func (s *Scheduler) Queued() int { return len(s.queue) }
+
+// FreeSlots returns a worker's free slots.
+func (s *Scheduler) FreeSlots(id WorkerID) int {
+	for _, w := range s.workers {
+		if w.id == id {
+			return w.slots - w.used
+		}
+	}
+	return 0
+}
+
+func hasRoom(w *worker) bool { return w.used < w.slots }
+
+func (j *job) vacate(id WorkerID) bool {
+	i := slices.IndexFunc(j.holds, func(w *worker) bool { return w.id == id })
+	if i < 0 {
+		return false
+	}
+	j.holds[i].used--
+	j.holds = slices.Delete(j.holds, i, i+1)
+	return true
+}
+
+func (j *job) action(verb Verb) Action {
+	ids := make([]WorkerID, len(j.holds))
+	for i, w := range j.holds {
+		ids[i] = w.id
+	}
+	return Action{Verb: verb, Job: j.id, Workers: ids}
+}
+
+func (s *Scheduler) stop(j *job, reason error) {
+	first := !j.halted
+	j.halted = true
+	if first && reason != nil {
+		s.actions = append(s.actions, Action{Verb: Fail, Job: j.id, Reason: reason})
+	}
+	if len(j.holds) == 0 {
+		s.queue = slices.DeleteFunc(s.queue, func(queued *job) bool { return queued == j })
+		s.release(j)
+	} else if first {
+		s.actions = append(s.actions, j.action(Halt))
+	}
+}
+
+func (s *Scheduler) release(j *job) {
+	delete(s.jobs, j.id)
+	s.actions = append(s.actions, Action{Verb: Release, Job: j.id})
+}
+
+// settle starts the jobs that can start, and hands over the event's actions.
+// A wide job does without the workers that are full: waiting for them would hold up the whole queue.
+func (s *Scheduler) settle() []Action {
+	for len(s.queue) > 0 && slices.ContainsFunc(s.workers, hasRoom) {
+		j := s.queue[0]
+		s.queue = slices.Delete(s.queue, 0, 1)
+		free := slices.DeleteFunc(slices.Clone(s.workers), func(w *worker) bool { return !hasRoom(w) })
+		slices.SortStableFunc(free, func(a, b *worker) int { return a.used*b.slots - b.used*a.slots })
+		j.holds = free[:min(j.width, len(free))]
+		for _, w := range j.holds {
+			w.used++
+		}
+		s.actions = append(s.actions, j.action(Deploy))
+	}
+	actions := s.actions
+	s.actions = nil
+	return actions
+}

@@ -1,0 +1,127 @@
+package taskmanager
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"net/http"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"go.uber.org/zap"
+
+	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/memory"
+	"github.com/flottdb/flott/internal/wire"
+)
+
+const (
+	// When every P computes, Go polls the network only every 10 ms. Spare ones keep short queries arriving.
+	spareProcs = 2
+	// unmanagedMemory is room for the runtime, connections and caches.
+	unmanagedMemory = 64 << 20
+	// Most of the heap is pooled, and each collection empties the pools of small buffers. The memory limit is the real bound.
+	gcPercent = 400
+)
+
+// RunDaemon is Serve for a TaskManager that has the process to itself, and so tunes the Go runtime.
+// GOMEMLIMIT and GOGC in the environment win.
+func (tm *TaskManager) RunDaemon(ctx context.Context, gatherer prometheus.Gatherer) error {
+	budget := tm.budget.Limit()
+	runtime.GOMAXPROCS(int(tm.identity.Cores) + spareProcs)
+	memory.LimitIdle(budget / 4)
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(budget + budget/2 + unmanagedMemory)
+	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
+	return tm.Serve(ctx, gatherer)
+}
+
+// Serve opens the data and metrics ports, and works for the configured JobManager until ctx ends.
+func (tm *TaskManager) Serve(parent context.Context, gatherer prometheus.Gatherer) error {
+	host, err := tm.advertisedHost()
+	if err != nil {
+		return err
+	}
+	data, dataPort, err := tm.listen(config.TaskManagerDataPort)
+	if err != nil {
+		return err
+	}
+	defer data.Close()
+	status, statusPort, err := tm.listen(config.TaskManagerMetricsPort)
+	if err != nil {
+		return err
+	}
+	tm.identity.DataAddress, tm.identity.MetricsPort = net.JoinHostPort(host, strconv.Itoa(dataPort)), uint32(statusPort)
+	tm.identity.Id = fmt.Sprintf("%s-%06x", tm.identity.DataAddress, rand.N(1<<24))
+	jobManager := net.JoinHostPort(config.JobManagerRPCAddress.Get(tm.cfg), strconv.Itoa(config.JobManagerRPCPort.Get(tm.cfg)))
+	tm.log.Info("TaskManager started", zap.String("id", tm.identity.Id), zap.String("jobmanager", jobManager),
+		zap.Stringer("data", data.Addr()), zap.Stringer("metrics", status.Addr()),
+		zap.Uint32("slots", tm.identity.Slots), zap.Int64("managedMemory", tm.budget.Limit()))
+
+	ctx, fail := context.WithCancelCause(parent)
+	defer fail(nil)
+	dataServer := tm.node.NewServer()
+	statusServer := &http.Server{Handler: tm.statusRoutes(gatherer), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
+	var servers sync.WaitGroup
+	servers.Go(func() { fail(dataServer.Serve(data)) })
+	servers.Go(func() { fail(statusServer.Serve(status)) })
+
+	tm.Run(ctx, wire.Dial[pb.JobManagerMessage, *pb.JobManagerMessage, *pb.TaskManagerMessage](
+		jobManager, pb.JobManagerService_Link_FullMethodName, config.HeartbeatTimeout.Get(tm.cfg)))
+
+	dataServer.Stop()
+	err = statusServer.Close()
+	servers.Wait()
+	if parent.Err() != nil {
+		return nil
+	}
+	return errors.Join(context.Cause(ctx), err)
+}
+
+func (tm *TaskManager) advertisedHost() (string, error) {
+	if host := config.TaskManagerHost.Get(tm.cfg); host != "" {
+		return host, nil
+	}
+	if host := config.TaskManagerBindHost.Get(tm.cfg); host != "" && !net.ParseIP(host).IsUnspecified() {
+		return host, nil
+	}
+	host, err := os.Hostname()
+	if err != nil {
+		return "", fmt.Errorf("cannot tell this host's name; set %s: %w", config.TaskManagerHost.Name(), err)
+	}
+	return host, nil
+}
+
+func (tm *TaskManager) listen(port config.Key[int]) (net.Listener, int, error) {
+	listener, err := net.Listen("tcp", net.JoinHostPort(config.TaskManagerBindHost.Get(tm.cfg), strconv.Itoa(port.Get(tm.cfg))))
+	if err != nil {
+		return nil, 0, fmt.Errorf("cannot open %s: %w", port.Name(), err)
+	}
+	return listener, listener.Addr().(*net.TCPAddr).Port, nil
+}
+
+func (tm *TaskManager) statusRoutes(gatherer prometheus.Gatherer) http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("GET /metrics", promhttp.HandlerFor(gatherer, promhttp.HandlerOpts{}))
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
+	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
+		if !tm.Ready() {
+			http.Error(w, "not registered with a JobManager", http.StatusServiceUnavailable)
+			return
+		}
+		fmt.Fprintln(w, "ok")
+	})
+	return mux
+}

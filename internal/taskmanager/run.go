@@ -1,0 +1,191 @@
+package taskmanager
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/exchange"
+	"github.com/flottdb/flott/internal/memory"
+	"github.com/flottdb/flott/internal/operator"
+	"github.com/flottdb/flott/internal/operator/pipeline"
+	"github.com/flottdb/flott/internal/taskmanager/cpu"
+)
+
+// maxTail is the largest batch that may travel on the control link, together with the news that the run has stopped.
+const maxTail = 64 << 10
+
+var errUnwanted = errors.New("the consumers have had enough")
+
+// run is the TaskManager's part of one job: what occupies a slot.
+type run struct {
+	session  *session
+	id       uint64
+	jobID    string
+	ctx      context.Context
+	cancel   context.CancelFunc
+	exchange *exchange.Run
+	share    *cpu.Share
+	account  *memory.Account
+	splits   map[uint32]*splitQueue
+	vertices []vertexScope
+
+	mu       sync.Mutex
+	running  int // tasks
+	failure  error
+	stopped  bool
+	streamed bool // rows have gone out on the result link
+	tail     []byte
+	stats    []*pb.VertexStats
+}
+
+// vertexScope ends all local tasks of a vertex together, since one may be building state that its peers share.
+type vertexScope struct {
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+}
+
+// newRun does only what must precede the next message from the JobManager.
+func newRun(s *session, deploy *pb.Deploy) *run {
+	r := &run{
+		session: s, id: deploy.Run, jobID: deploy.JobId, exchange: s.tm.node.Open(deploy.Run),
+		share: s.tm.cpu.NewShare(), account: s.tm.budget.NewAccount(), splits: make(map[uint32]*splitQueue, len(deploy.Splits)),
+	}
+	r.ctx, r.cancel = context.WithCancel(s.ctx)
+	for _, grant := range deploy.Splits {
+		r.splits[grant.Vertex] = &splitQueue{splits: slices.Clip(grant.Splits), last: grant.Last, request: func() {
+			request := &pb.SplitRequest{Run: r.id, Vertex: grant.Vertex}
+			s.control.Send(&pb.TaskManagerMessage{Kind: &pb.TaskManagerMessage_SplitRequest{SplitRequest: request}}, nil)
+		}}
+	}
+	return r
+}
+
+// execute returns once every task has ended and the run holds nothing.
+func (r *run) execute(deploy *pb.Deploy) {
+	defer r.cancel()
+	defer r.exchange.Close()
+	var tasks []*operator.Task
+	err := cpu.Confine(func() (err error) {
+		tasks, err = r.prepare(deploy)
+		return err
+	})
+	if err != nil {
+		r.fail(deployError{err})
+		return
+	}
+	var others sync.WaitGroup
+	for i, task := range tasks {
+		if i == len(tasks)-1 {
+			r.runTask(task)
+			break
+		}
+		others.Add(1)
+		r.session.tm.crew.start(func() {
+			defer others.Done()
+			r.runTask(task)
+		})
+	}
+	others.Wait()
+	if err := r.exchange.Confirm(r.ctx); err != nil {
+		r.fail(err)
+	}
+}
+
+func (r *run) prepare(deploy *pb.Deploy) ([]*operator.Task, error) {
+	tm, began := r.session.tm, time.Now()
+	graph := &pb.JobGraph{}
+	if err := proto.Unmarshal(deploy.Graph, graph); err != nil {
+		return nil, fmt.Errorf("cannot decode the job graph: %w", err)
+	}
+	cfg, err := tm.cfg.WithJob(deploy.Config)
+	if err != nil {
+		return nil, err
+	}
+	schemas, err := pipeline.Schemas(graph)
+	if err != nil {
+		return nil, err
+	}
+	var tasks []*operator.Task
+	r.vertices, r.stats = make([]vertexScope, len(graph.Vertices)), make([]*pb.VertexStats, len(graph.Vertices))
+	for v, vertex := range graph.Vertices {
+		r.vertices[v].ctx, r.vertices[v].cancel = context.WithCancelCause(r.ctx)
+		r.stats[v] = &pb.VertexStats{}
+		peers := &operator.Peers{}
+		for index := int(deploy.Self); index < int(vertex.Parallelism); index += len(deploy.Peers) {
+			peers.Count++
+			tasks = append(tasks, &operator.Task{
+				Graph: graph, Vertex: v, Index: index, Schemas: schemas, Config: cfg, Start: time.Unix(0, deploy.StartUnixNanos),
+				Memory: r.account, Spill: tm.spill, Peers: peers,
+			})
+		}
+	}
+	r.running = len(tasks)
+	r.exchange.Start(exchange.Plan{
+		Graph: graph, Schemas: schemas, Peers: deploy.Peers, Self: int(deploy.Self),
+		EdgeCredit: deploy.EdgeCredit, ResultCredit: deploy.ResultCredit, BatchSize: config.BatchSize.Get(cfg),
+		Memory: r.account, Spill: tm.spill, Result: r.sendResult, Fail: r.fail,
+		Unwanted: func(vertex int) { r.vertices[vertex].cancel(errUnwanted) },
+	})
+	tm.phases.deserialize.Observe(time.Since(began).Seconds())
+	return tasks, nil
+}
+
+func (r *run) runTask(task *operator.Task) {
+	ctx, began := r.vertices[task.Vertex].ctx, time.Now()
+	r.share.Run(ctx, func(claim *cpu.Claim) {
+		var stats []*pb.OperatorStats
+		err := cpu.Confine(func() (err error) {
+			port := r.exchange.Port(task.Vertex, task.Index, claim)
+			defer port.Close()
+			task.CPU, task.Inlet, task.Sink = claim, port.Inlet, port.Sink
+			task.NextSplit = func(ctx context.Context) (*pb.Split, error) { return r.splits[uint32(task.Vertex)].next(ctx, claim) }
+			stats, err = pipeline.Run(ctx, task)
+			return err
+		})
+		phases := &r.session.tm.phases
+		phases.wait.Observe(claim.Waited().Seconds())
+		phases.run.Observe((time.Since(began) - claim.Waited()).Seconds())
+
+		r.mu.Lock()
+		r.running--
+		r.stats[task.Vertex].Add(stats)
+		r.mu.Unlock()
+		if err != nil && (!errors.Is(context.Cause(ctx), errUnwanted) || panicStack(err) != nil) {
+			r.fail(err)
+		}
+	})
+}
+
+// sendResult keeps a small last batch for reportStopped, so that a short job answers with one message.
+func (r *run) sendResult(task int, payload []byte, last bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if last && r.running == 1 && len(payload) <= maxTail {
+		r.tail = payload
+		return
+	}
+	r.streamed = true
+	rows := &pb.ResultRows{Run: r.id, Task: uint32(task)}
+	r.session.results.Send(&pb.TaskManagerMessage{Kind: &pb.TaskManagerMessage_ResultRows{ResultRows: rows}}, payload)
+}
+
+func (r *run) reportStopped() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.stopped = true
+	report := &pb.RunStopped{Run: r.id, Failure: r.describe(r.failure), Vertices: r.stats, PeakMemory: r.account.Peak()}
+	report.ExchangedBytes, report.SpooledBytes = r.exchange.Traffic()
+	out := r.session.control
+	if r.streamed {
+		out = r.session.results
+	}
+	out.Send(&pb.TaskManagerMessage{Kind: &pb.TaskManagerMessage_RunStopped{RunStopped: report}}, r.tail)
+}

@@ -1,0 +1,135 @@
+package taskmanager
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"go.uber.org/zap"
+
+	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/wire"
+)
+
+// session is one registration with the JobManager. Its runs end with it.
+type session struct {
+	tm               *TaskManager
+	link             Link
+	control, results *wire.Outbox[*pb.TaskManagerMessage]
+	ctx              context.Context
+	end              context.CancelCauseFunc
+	// active counts the links and the runs.
+	active sync.WaitGroup
+
+	began   time.Time
+	ticker  *time.Ticker
+	heard   atomic.Int64 // since began
+	timeout atomic.Int64
+
+	mu   sync.Mutex
+	runs map[uint64]*run
+}
+
+func newSession(tm *TaskManager, link Link) *session {
+	return &session{
+		tm: tm, link: link, began: time.Now(), runs: map[uint64]*run{},
+		control: wire.NewOutbox[*pb.TaskManagerMessage](), results: wire.NewOutbox[*pb.TaskManagerMessage](),
+	}
+}
+
+// run returns why the session ended, once all its tasks have stopped. The next session therefore starts with every slot free.
+func (s *session) run(ctx context.Context) error {
+	s.ctx, s.end = context.WithCancelCause(ctx)
+	s.ticker = time.NewTicker(time.Second)
+	defer s.ticker.Stop()
+	s.setTimeout(config.HeartbeatTimeout.Get(s.tm.cfg))
+	s.control.Send(&pb.TaskManagerMessage{Kind: &pb.TaskManagerMessage_Register{Register: s.tm.identity}}, nil)
+	s.open(s.control)
+	for s.ctx.Err() == nil {
+		select {
+		case <-s.ticker.C:
+			s.beat()
+		case <-s.ctx.Done():
+		}
+	}
+	s.active.Wait()
+	s.tm.node.Reset(0, 0)
+	return context.Cause(s.ctx)
+}
+
+func (s *session) open(out *wire.Outbox[*pb.TaskManagerMessage]) {
+	s.active.Go(func() { s.end(s.link(s.ctx, out, s.handle)) })
+}
+
+func (s *session) setTimeout(timeout time.Duration) {
+	s.timeout.Store(int64(timeout))
+	s.ticker.Reset(wire.HeartbeatInterval(timeout))
+}
+
+func (s *session) beat() {
+	if timeout := time.Duration(s.timeout.Load()); time.Since(s.began)-time.Duration(s.heard.Load()) > timeout {
+		s.end(fmt.Errorf("the JobManager was silent for %s (%s)", timeout, config.HeartbeatTimeout.Name()))
+		return
+	}
+	s.control.Send(&pb.TaskManagerMessage{Kind: &pb.TaskManagerMessage_Heartbeat{Heartbeat: &pb.Heartbeat{UsedMemory: s.tm.budget.Used()}}}, nil)
+}
+
+func (s *session) handle(message *pb.JobManagerMessage, _ []byte) error {
+	s.heard.Store(int64(time.Since(s.began)))
+	switch m := message.Kind.(type) {
+	case *pb.JobManagerMessage_Deploy:
+		s.deploy(m.Deploy)
+	case *pb.JobManagerMessage_SplitGrant:
+		if r := s.find(m.SplitGrant.Run); r != nil && r.splits[m.SplitGrant.Vertex] != nil {
+			r.splits[m.SplitGrant.Vertex].add(m.SplitGrant)
+		}
+	case *pb.JobManagerMessage_ResultCredit:
+		if r := s.find(m.ResultCredit.Run); r != nil {
+			r.exchange.CreditResult(int(m.ResultCredit.Task), m.ResultCredit.Bytes)
+		}
+	case *pb.JobManagerMessage_Halt:
+		if r := s.find(m.Halt.Run); r != nil {
+			r.cancel()
+		}
+	case *pb.JobManagerMessage_Welcome:
+		s.setTimeout(time.Duration(m.Welcome.HeartbeatTimeoutNanos))
+		s.tm.node.Reset(m.Welcome.Epoch, m.Welcome.LastRun)
+		s.results.Send(&pb.TaskManagerMessage{Kind: &pb.TaskManagerMessage_Attach{Attach: &pb.Attach{Session: m.Welcome.Session}}}, nil)
+		s.open(s.results)
+	case *pb.JobManagerMessage_Heartbeat:
+		// The first one answers Attach.
+		if !s.tm.ready.Swap(true) {
+			s.tm.log.Info("registered with the JobManager", zap.String("id", s.tm.identity.Id))
+		}
+	default:
+		return fmt.Errorf("the JobManager sent a message that protocol version %d lacks", wire.ProtocolVersion)
+	}
+	return nil
+}
+
+func (s *session) find(id uint64) *run {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.runs[id]
+}
+
+func (s *session) deploy(deploy *pb.Deploy) {
+	r := newRun(s, deploy)
+	s.mu.Lock()
+	s.runs[r.id] = r
+	s.mu.Unlock()
+	s.tm.usedSlots.Add(1)
+	s.active.Add(1)
+	s.tm.crew.start(func() {
+		defer s.active.Done()
+		r.execute(deploy)
+		s.tm.usedSlots.Add(-1)
+		s.mu.Lock()
+		delete(s.runs, r.id)
+		s.mu.Unlock()
+		r.reportStopped()
+	})
+}
