@@ -9,7 +9,7 @@ import (
 
 const (
 	// A job's edges share this fraction of the smallest managed memory among its TaskManagers, up to a limit for each.
-	exchangeFraction = 8
+	exchangeFraction = 16
 	maxEdgeCredit    = 32 << 20
 	// A scan that runs on one TaskManager has nothing to balance, and gets up to this many splits with the deploy.
 	soleHostSplits = 1024
