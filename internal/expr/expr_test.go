@@ -1,8 +1,10 @@
 package expr
 
 import (
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/config"
@@ -134,10 +136,13 @@ func TestDialect(t *testing.T) {
 		{call("EXTRACT", text("SECOND"), stamp), "1 BIGINT"},
 		{call("EXTRACT", text("MILLISECOND"), stamp), "500 BIGINT"},
 		{call("EXTRACT", text("MONTH"), instant), "7 BIGINT"},
+		{call("CURRENT_DATE"), "DATE '2024-07-01' DATE"},
+		{call("NOW"), "TIMESTAMP_LTZ '2024-06-30 23:00:00.123' TIMESTAMP_LTZ(3)"},
+		{cast(text("2024-06-30 23:00:00"), dateType), "DATE '2024-06-30' DATE"},
 		{call("NULLIF", literal("1.25", types.DecimalOf(3, 2)), integer(0)), "1.25 DECIMAL(3,2)"},
 	} {
 		typ := graph.Type(c.e.GetType())
-		value, err := Fold(c.e, Env{Config: cfg})
+		value, err := Fold(c.e, Env{Config: cfg, Start: time.Date(2024, 6, 30, 23, 0, 0, 123456789, time.UTC)})
 		got := lexical.Format(value, typ) + " " + typ.String()
 		if err != nil {
 			got = err.Error()
@@ -201,6 +206,26 @@ func TestListSharesEqualExpressions(t *testing.T) {
 	out, err := list.Eval(&vector.Batch{Cols: []*vector.Vector{ints(1, 5)}, Len: 2, Sel: []int32{1}})
 	if err != nil || out.Len != 1 || out.Cols[0] != out.Cols[2] || out.Cols[0].Ints[0] != 10 || out.Cols[1].Ints[0] != 15 {
 		t.Errorf("got %+v, %v", out, err)
+	}
+}
+
+func TestVolatileCallsAreEvaluatedOnceEach(t *testing.T) {
+	coin := func() *pb.Expr { return cast(call("*", call("RAND"), integer(2)), intType) }
+	list, err := CompileAll([]*pb.Expr{
+		call("RAND"), call("RAND"), call("SWITCH", coin(), integer(0), integer(1), integer(1), integer(1), integer(0)), call("IN", coin(), integer(0), integer(1)),
+	}, nil, Env{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	out, err := list.Eval(&vector.Batch{Len: 200})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if a, b := out.Cols[0].Floats, out.Cols[1].Floats; a[0] == a[1] || a[0] == b[0] {
+		t.Errorf("random numbers repeat: %v and %v", a[:2], b[:2])
+	}
+	if slices.Contains(out.Cols[2].Ints, 0) || slices.Contains(out.Cols[3].Ints, 0) {
+		t.Error("a coin was neither 0 nor 1")
 	}
 }
 

@@ -131,8 +131,17 @@ type anyOf struct {
 
 func (c *compiler) anyOf(terms []*term, want bool) predicate {
 	p := &anyOf{open: c.rowBuffer(), passed: c.rowBuffer()}
+	// A term's result is used up before the next term runs, so thousands of terms need not hold a buffer each.
+	memoOut, testOut := c.rowBuffer(), c.rowBuffer()
 	for _, t := range terms {
-		p.terms = append(p.terms, c.predicate(t, want))
+		term := c.predicate(t, want)
+		p.terms = append(p.terms, term)
+		if memo, ok := term.(*dictionaryMemo); ok {
+			memo.out, term = memoOut, memo.inner
+		}
+		if test, ok := term.(*testPredicate); ok {
+			test.out = testOut
+		}
 	}
 	return p
 }

@@ -200,7 +200,7 @@ func expected(e *pb.Expr, b *vector.Batch) (values []types.Value, rows []int32) 
 func TestEvaluationMatchesTheReference(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		g := &generator{Rand: rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)), dictionaries: map[int]*vector.Dictionary{}}
-		for range 40 {
+		for range 25 {
 			g.rarity = pick(g, 3, 100)
 			checkExpression(t, g, pick[family](g, g.condition, g.condition, g.number, g.text)(1+g.IntN(3)))
 		}

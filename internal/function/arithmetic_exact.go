@@ -80,6 +80,9 @@ func multiply(r, a, b []int64) (seenA, seenB int64) {
 	return seenA, seenB
 }
 
+// addScaled keeps its operands in registers only when it is compiled alone.
+//
+//go:noinline
 func addScaled(r, a, b []int64, unitA, unitB int64) (seenA, seenB int64) {
 	a, b = a[:len(r)], b[:len(r)]
 	for i := range r {
@@ -144,7 +147,8 @@ func (op operator) wideKernel(scaleA, scaleB, scale int) Kernel {
 		if op == '-' {
 			b = b.Neg()
 		}
-		r, ok := decimal.Int128{}, true
+		var r decimal.Int128
+		ok := true
 		switch {
 		case op == '*' && scale == scaleA+scaleB && a.Fits64() && b.Fits64():
 			r = decimal.Mul64(a.Int64(), b.Int64())

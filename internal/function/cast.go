@@ -224,13 +224,8 @@ func fromTemporal(from types.Kind, to types.Type, zone *time.Location) conversio
 		case types.TimestampLTZ:
 			x = lexical.ToLocal(x, zone)
 		}
-		x = lexical.Truncate(x, int(to.Precision))
-		switch to.Kind {
-		case types.Date:
-			x = lexical.FloorDiv(x, lexical.MicrosPerDay)
-		case types.Time:
-			x = lexical.FloorMod(x, lexical.MicrosPerDay)
-		case types.TimestampLTZ:
+		x = localAs(to.Kind, lexical.Truncate(x, int(to.Precision)))
+		if to.Kind == types.TimestampLTZ {
 			x = lexical.ToInstant(x, zone)
 		}
 		out.Ints[i] = x

@@ -66,13 +66,9 @@ func fromText(to types.Type, zone *time.Location) conversion {
 				whole = []byte("0")
 			}
 			return lexical.ParseInto(out, i, whole, zone)
-		case to.Kind == types.Date:
+		case to.Kind == types.Date, to.Kind == types.Time:
 			micros, ok := lexical.ParseTimestamp(text)
-			out.Ints[i] = lexical.FloorDiv(micros, lexical.MicrosPerDay)
-			return ok
-		case to.Kind == types.Time:
-			micros, ok := lexical.ParseTimestamp(text)
-			out.Ints[i] = lexical.Truncate(lexical.FloorMod(micros, lexical.MicrosPerDay), int(to.Precision))
+			out.Ints[i] = localAs(to.Kind, lexical.Truncate(micros, int(to.Precision)))
 			return ok && bytes.Contains(text, []byte(":"))
 		}
 		return false

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"strconv"
 
 	"github.com/flottdb/flott/internal/decimal"
@@ -18,6 +19,14 @@ func mathFunctions() []definition {
 			name: "ABS", traits: fallible, resolve: resolveSigned,
 			kernel: func(c *Call) Kernel { return signKernel(c, func(negative bool) bool { return negative }) },
 			manual: Manual{"ABS(number or interval)", "Gives the magnitude.", "ABS(-1.50)", "1.50"},
+		},
+		{
+			name: "RAND", aliases: []string{"RANDOM"}, traits: Traits{Volatile: true}, resolve: takes(types.Double, 0),
+			kernel: always(eachRow(func(out *vector.Vector, _ []*vector.Vector, i int) error {
+				out.Floats[i] = rand.Float64()
+				return nil
+			})),
+			manual: Manual{"RAND()", "Gives a random DOUBLE that is at least 0 and below 1.", "RAND() < 1", "TRUE"},
 		},
 		{
 			name: "ROUND", traits: fallible, resolve: resolveRound, kernel: roundKernel,

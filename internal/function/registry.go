@@ -94,7 +94,7 @@ var registry = sync.OnceValue(func() map[string]*definition {
 	byName := map[string]*definition{}
 	for _, family := range [][]definition{
 		arithmeticFunctions(), comparisonFunctions(), logicFunctions(), conditionalFunctions(), castFunctions(),
-		mathFunctions(), stringFunctions(), likeFunctions(), extractFunctions(),
+		mathFunctions(), stringFunctions(), likeFunctions(), extractFunctions(), clockFunctions(),
 	} {
 		for i := range family {
 			d := &family[i]

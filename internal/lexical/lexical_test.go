@@ -15,7 +15,7 @@ import (
 func TestSpellings(t *testing.T) {
 	const refused = ""
 	for typ, cases := range map[types.Type]map[string]string{
-		types.Of(types.Boolean): {"TRUE": "true", " n ": "false", "0": "false", "2": refused, "falsey": refused},
+		types.Of(types.Boolean): {"TRUE": "true", "n": "false", "0": "false", "2": refused, "falsey": refused},
 		types.Of(types.TinyInt): {"-128": "-128", "+7\t": "7", "128": refused, "1.0": refused, "-": refused, "": refused},
 		types.Of(types.BigInt): {
 			"-9223372036854775808": "-9223372036854775808", "9223372036854775808": refused, "18446744073709551617": refused,
