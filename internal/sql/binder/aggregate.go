@@ -67,7 +67,7 @@ func (x *exprBinder) addAggregate(g *grouping, call *syntax.Call) (*plan.Expr, e
 }
 
 func (c aggregateCall) equal(d aggregateCall) bool {
-	return c.signature.Name == d.signature.Name && slices.EqualFunc(c.args, d.args, (*plan.Expr).Equal) && c.filter.Equal(d.filter)
+	return slices.EqualFunc(c.args, d.args, (*plan.Expr).Equal) && c.signature.Name == d.signature.Name && c.filter.Equal(d.filter)
 }
 
 // over returns the call with its arguments as columns of inputs.

@@ -3,6 +3,7 @@ package binder
 import (
 	"slices"
 
+	"github.com/flottdb/flott/internal/decimal"
 	"github.com/flottdb/flott/internal/function"
 	"github.com/flottdb/flott/internal/function/aggregate"
 	"github.com/flottdb/flott/internal/sql/plan"
@@ -71,9 +72,13 @@ func (b *binder) coerce(e *plan.Expr, t types.Type, pos syntax.Pos) *plan.Expr {
 		return e
 	case e.IsLiteral() && (e.Value.Null || e.Type.Kind.IsInteger() && t.Kind.IsInteger() && e.Type.Kind < t.Kind):
 		return plan.Literal(e.Value, t)
-	default:
-		return b.plan.Fold(plan.Call("CAST", t, pos, e))
+	case e.IsLiteral() && e.Type.Kind.IsInteger() && t.Kind == types.Decimal:
+		// Folding would give the same, but this is common enough, in long lists too, to skip the evaluator.
+		if d, ok := decimal.Rescale(decimal.From64(e.Value.Int), 0, int(t.Scale)); ok && d.FitsPrecision(int(t.Precision)) {
+			return plan.Literal(types.Value{Decimal: d}, t)
+		}
 	}
+	return b.plan.Fold(plan.Call("CAST", t, pos, e))
 }
 
 func (x *exprBinder) cast(e *syntax.Cast) (*plan.Expr, error) {

@@ -103,13 +103,19 @@ func (q *selection) bindItems(items []syntax.SelectItem) error {
 		} else if name == "" {
 			name = unnamed(len(q.items))
 		}
-		q.items = append(q.items, item{name, e})
+		if q.items = append(q.items, item{name, e}); len(q.items) > maxColumns {
+			return tooManyColumns(it.Expr)
+		}
 	}
 	return nil
 }
 
 // maxColumns bounds a select list, which nested stars could otherwise double at every level.
 const maxColumns = 16384
+
+func tooManyColumns(at syntax.Node) error {
+	return errorAt(at, "a query can have at most %d columns", maxColumns)
+}
 
 func (q *selection) expandStar(star *syntax.Star) (err error) {
 	columns := q.columns.visible()
@@ -122,7 +128,7 @@ func (q *selection) expandStar(star *syntax.Star) (err error) {
 		return errorAt(star, "* needs a FROM clause")
 	}
 	if len(q.items)+len(columns) > maxColumns {
-		return errorAt(star, "a query can have at most %d columns", maxColumns)
+		return tooManyColumns(star)
 	}
 	for _, c := range columns {
 		q.items = append(q.items, item{c.name, q.plan.Ref(c.id).At(star.Pos)})

@@ -29,7 +29,7 @@ func (e *Expr) EqualityBetween(left, right ColumnSet) (Equality, bool) {
 		return eq, true
 	}
 	common, err := function.CommonType(eq.Left.Type, eq.Right.Type)
-	if err != nil || eq.NullsEqual && !(alwaysFits(eq.Left.Type, common) && alwaysFits(eq.Right.Type, common)) {
+	if err != nil || eq.NullsEqual && (!alwaysFits(eq.Left.Type, common) || !alwaysFits(eq.Right.Type, common)) {
 		return Equality{}, false
 	}
 	eq.Left, eq.Right = asKey(eq.Left, common), asKey(eq.Right, common)

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"hash/maphash"
 	"math"
 	"slices"
 
@@ -21,12 +22,19 @@ type Expr struct {
 	// Pos places the expression in its statement, for error messages.
 	Pos syntax.Pos
 
+	// hash is the same in equal expressions, so that most others are told apart at once.
+	hash    uint64
 	size    int32
 	effects effects
 }
 
+var seed = maphash.MakeSeed()
+
 // Literal returns a constant.
-func Literal(v types.Value, t types.Type) *Expr { return &Expr{Type: t, Value: v, size: 1} }
+func Literal(v types.Value, t types.Type) *Expr {
+	hash := uint64(v.Int) ^ math.Float64bits(v.Float) ^ v.Decimal.Lo ^ maphash.String(seed, v.Text)
+	return &Expr{Type: t, Value: v, hash: hash, size: 1}
+}
 
 // Null returns the NULL of a type.
 func Null(t types.Type) *Expr { return Literal(types.Value{Null: true}, t) }
@@ -42,12 +50,13 @@ func Bool(b bool) *Expr {
 
 // Call returns a call whose arguments already have the types that the function takes.
 func Call(function string, result types.Type, pos syntax.Pos, args ...*Expr) *Expr {
-	e := &Expr{Type: result, Function: function, Args: args, Pos: pos}
+	e := &Expr{Type: result, Function: function, Args: args, Pos: pos, hash: maphash.String(seed, function)}
 	e.effects = ownEffects(e)
 	size := int64(1)
 	for _, arg := range args {
 		size += int64(arg.size)
 		e.effects |= arg.effects
+		e.hash = (e.hash ^ e.hash>>29 ^ arg.hash) * 0x9e3779b97f4a7c15
 	}
 	e.size = int32(min(size, math.MaxInt32))
 	return e
@@ -81,7 +90,11 @@ func (e *Expr) Size() int { return int(e.size) }
 
 // Equal reports whether the expressions are the same but for their positions.
 func (e *Expr) Equal(o *Expr) bool {
-	return e == o || e.size == o.size && e.Column == o.Column && e.Function == o.Function && e.Type.Equal(o.Type) &&
+	return e.hash == o.hash && e.equalParts(o)
+}
+
+func (e *Expr) equalParts(o *Expr) bool {
+	return e == o || e.Column == o.Column && e.Function == o.Function && e.Type.Equal(o.Type) &&
 		e.Value == o.Value && math.Signbit(e.Value.Float) == math.Signbit(o.Value.Float) &&
 		slices.EqualFunc(e.Args, o.Args, (*Expr).Equal)
 }

@@ -60,7 +60,9 @@ func (p *Plan) Reserve(n int) { p.columns = slices.Grow(p.columns, n) }
 func (p *Plan) Type(id ColumnID) types.Type { return p.columns[id-1].Type }
 
 // Ref returns an expression that reads a column.
-func (p *Plan) Ref(id ColumnID) *Expr { return &Expr{Column: id, Type: p.Type(id), size: 1} }
+func (p *Plan) Ref(id ColumnID) *Expr {
+	return &Expr{Column: id, Type: p.Type(id), hash: uint64(id), size: 1}
+}
 
 // RewriteRoots replaces the root of each shared subplan in order, and then the plan's own.
 func (p *Plan) RewriteRoots(rewrite func(Node) Node) {
