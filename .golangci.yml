@@ -20,10 +20,64 @@ linters:
     gocritic:
       disabled-checks: [ifElseChain]
     depguard:
+      # Imports point one way: cmd > cli > pkg > daemons > sql | operator > expr, sorter, format > graph, vector > types.
+      # Each rule keeps one layer from everything below it. Tests follow the same rules.
       rules:
-        everywhere:
+        programs:
           deny:
             - {pkg: github.com/flottdb/flott/cmd, desc: nothing imports a program}
+        below-data:
+          files: ["**/internal/{types,decimal}/**"]
+          deny:
+            - {pkg: github.com/flottdb/flott/internal/vector, desc: it is in a higher layer}
+            - {pkg: github.com/flottdb/flott/internal/memory, desc: it is in a higher layer}
+            - {pkg: github.com/flottdb/flott/internal/spill, desc: it is in a higher layer}
+            - {pkg: github.com/flottdb/flott/internal/graph, desc: it is in a higher layer}
+            - {pkg: github.com/flottdb/flott/internal/lexical, desc: it is in a higher layer}
+            - {pkg: github.com/flottdb/flott/internal/function, desc: it is in a higher layer}
+            - {pkg: github.com/flottdb/flott/internal/resultformat, desc: it is in a higher layer}
+        below-kernels:
+          files: ["**/internal/{types,decimal,vector,memory,spill,graph,lexical,function,resultformat}/**"]
+          deny:
+            - {pkg: github.com/flottdb/flott/internal/expr, desc: it is in a higher layer}
+            - {pkg: github.com/flottdb/flott/internal/sorter, desc: it is in a higher layer}
+            - {pkg: github.com/flottdb/flott/internal/format, desc: it is in a higher layer}
+            - {pkg: github.com/flottdb/flott/internal/storage, desc: it is in a higher layer}
+        below-engine:
+          files: ["**/internal/{types,decimal,vector,memory,spill,graph,lexical,function,resultformat,expr,sorter,format,storage}/**"]
+          deny:
+            - {pkg: github.com/flottdb/flott/internal/sql, desc: it is in a higher layer}
+            - {pkg: github.com/flottdb/flott/internal/catalog, desc: it is in a higher layer}
+            - {pkg: github.com/flottdb/flott/internal/operator, desc: it is in a higher layer}
+        below-daemons:
+          files: ["**/internal/{types,decimal,vector,memory,spill,graph,lexical,function,resultformat,expr,sorter,format,storage,sql,catalog,operator}/**"]
+          deny:
+            - {pkg: github.com/flottdb/flott/internal/jobmanager, desc: it is in a higher layer}
+            - {pkg: github.com/flottdb/flott/internal/taskmanager, desc: it is in a higher layer}
+            - {pkg: github.com/flottdb/flott/internal/exchange, desc: it is in a higher layer}
+            - {pkg: github.com/flottdb/flott/internal/wire, desc: it is in a higher layer}
+        below-embedding:
+          files: ["**/internal/{types,decimal,vector,memory,spill,graph,lexical,function,resultformat,expr,sorter,format,storage,sql,catalog,operator,jobmanager,taskmanager,exchange,wire}/**"]
+          deny:
+            - {pkg: github.com/flottdb/flott/internal/minicluster, desc: it is in a higher layer}
+            - {pkg: github.com/flottdb/flott/internal/client, desc: it is in a higher layer}
+            - {pkg: github.com/flottdb/flott/internal/localcluster, desc: it is in a higher layer}
+            - {pkg: github.com/flottdb/flott/pkg, desc: it is in a higher layer}
+        below-cli:
+          files: ["**/internal/{types,decimal,vector,memory,spill,graph,lexical,function,resultformat,expr,sorter,format,storage,sql,catalog,operator,jobmanager,taskmanager,exchange,wire,minicluster,client,localcluster}/**", "**/pkg/{client,jobgraph,minicluster,sqldriver,udf}/**"]
+          deny:
+            - {pkg: github.com/flottdb/flott/internal/cli$, desc: it is in a higher layer}
+        planner:
+          files:
+            - "**/internal/{sql,catalog}/**"
+          deny:
+            - {pkg: github.com/flottdb/flott/internal/operator, desc: the planner and the operators meet only in the job graph}
+        operators:
+          files:
+            - "**/internal/{operator,taskmanager,exchange,wire}/**"
+          deny:
+            - {pkg: github.com/flottdb/flott/internal/sql, desc: TaskManagers never see SQL}
+            - {pkg: github.com/flottdb/flott/internal/catalog, desc: TaskManagers never see SQL}
   exclusions:
     presets: [std-error-handling]
 formatters:

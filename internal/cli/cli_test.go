@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+func runClient(stdin string, args ...string) (status int, stdout, stderr string) {
+	var out, errs strings.Builder
+	status = Main(args, strings.NewReader(stdin), &out, &errs)
+	return status, out.String(), errs.String()
+}
+
+const awkward = "SELECT * FROM (VALUES (1, 'a,\"b'), (22, ''), (3, NULL), (4, '界\x1b[2J')) AS t(n, s)"
+
+func TestFormats(t *testing.T) {
+	for format, want := range map[string]string{
+		"csv":   "n,s\n1,\"a,\"\"b\"\n22,\"\"\n3,\n4,界\x1b[2J\n",
+		"jsonl": `{"n":1,"s":"a,\"b"}` + "\n" + `{"n":22,"s":""}` + "\n" + `{"n":3,"s":null}` + "\n" + `{"n":4,"s":"界\u001b[2J"}` + "\n",
+		"table": `+----+-------------+
+|  n | s           |
++----+-------------+
+|  1 | a,"b        |
+| 22 |             |
+|  3 | NULL        |
+|  4 | 界\u001b[2J |
++----+-------------+
+`,
+	} {
+		status, got, stderr := runClient("", "sql", "--format", format, "-e", awkward)
+		if diff := cmp.Diff(want, got); status != 0 || stderr != "" || diff != "" {
+			t.Errorf("%s: status %d, %s\n%s", format, status, stderr, diff)
+		}
+	}
+}
+
+func TestScriptStopsAtAnErrorAndPlacesIt(t *testing.T) {
+	status, stdout, stderr := runClient("SELECT 1 AS a;\n\nSELECT 2 AS b; SELECT nope;\nSELECT 3 AS c", "sql", "--format", "csv")
+	if status != 1 || stdout != "a\n1\nb\n2\n" || !strings.HasPrefix(stderr, "error: line 3, column 23: ") ||
+		!strings.HasSuffix(stderr, "\n  SELECT 2 AS b; SELECT nope;\n"+strings.Repeat(" ", 24)+"^\n") {
+		t.Errorf("status %d\n%s\n%s", status, stdout, stderr)
+	}
+}
+
+func TestSettingsLastForTheSession(t *testing.T) {
+	const epoch = "SELECT CAST(CAST('1970-01-01 00:00:00Z' AS TIMESTAMP_LTZ) AS TIMESTAMP) AS t;"
+	_, stdout, stderr := runClient(epoch+"SET 'table.local-time-zone' = 'UTC';"+epoch+"RESET;"+epoch,
+		"sql", "--format", "csv", "-D", "table.local-time-zone=Asia/Tokyo")
+	if want := "t\n1970-01-01 09:00:00\nt\n1970-01-01 00:00:00\nt\n1970-01-01 09:00:00\n"; stdout != want {
+		t.Errorf("got %s%s", stdout, stderr)
+	}
+}
+
+func TestCompiledGraphRunsInEitherForm(t *testing.T) {
+	for _, name := range []string{"job.graph", "job.json"} {
+		path := filepath.Join(t.TempDir(), name)
+		if status, _, stderr := runClient("", "compile", "-e", "SET 'execution.batch-size' = '1'; SELECT 6 * 7 AS n", "-o", path); status != 0 {
+			t.Fatal(stderr)
+		}
+		if _, stdout, stderr := runClient("", "run", "--format", "csv", path); stdout != "n\n42\n" {
+			t.Errorf("%s: got %s%s", name, stdout, stderr)
+		}
+	}
+}
+
+func TestExitStatus(t *testing.T) {
+	graph := filepath.Join(t.TempDir(), "job.graph")
+	for _, c := range []struct {
+		args    []string
+		status  int
+		message string
+	}{
+		{nil, 2, "a command is needed"},
+		{[]string{"sqll"}, 2, "unknown command"},
+		{[]string{"sql", "--format", "xml"}, 2, "expected table, csv, json or jsonl"},
+		{[]string{"sql", "-e", "SELECT 1", "-f", "x.sql"}, 2, "execute"},
+		{[]string{"sql", "-D", "parallelism.defualt=2"}, 2, `did you mean "parallelism.default"`},
+		{[]string{"sql", "-m", "nowhere"}, 2, "expected HOST:PORT"},
+		{[]string{"compile", "-e", "SELECT 1"}, 2, "output"},
+		{[]string{"cancel"}, 2, "1 arg"},
+		{[]string{"sql", "-e", "SELECT 1 / 0"}, 1, "division by zero"},
+		{[]string{"sql", "-e", "SET 'rest.port' = '1'"}, 1, "cluster-level"},
+		{[]string{"sql", "-f", "absent.sql"}, 1, "absent.sql"},
+		{[]string{"compile", "-e", "SELECT 1; SELECT 2", "-o", graph}, 1, "one query"},
+		{[]string{"run", "cli_test.go"}, 1, "not a job graph"},
+	} {
+		status, stdout, stderr := runClient("", c.args...)
+		if status != c.status || stdout != "" || !strings.Contains(stderr, c.message) {
+			t.Errorf("%q: got status %d, %q and %q; want %d and %q", c.args, status, stdout, stderr, c.status, c.message)
+		}
+	}
+}
+
+func TestPrintable(t *testing.T) {
+	if got, want := printable("é\t\x7f\u009b\u202e\xff"), `é\t\u007f\u009b\u202e`+"\ufffd"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+
+	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/catalog"
+	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/sql"
+)
+
+func (a *app) compileCommand() *cobra.Command {
+	var source scriptFlags
+	var output string
+	command := &cobra.Command{
+		Use:   "compile",
+		Short: "Write the job graph of a query",
+		Long:  "Plan a query on this machine and write its job graph. CREATE TABLE and SET statements may come before the query.",
+		Example: `  client compile -e "SELECT COUNT(*) FROM '/data/orders.parquet'" -o count.graph
+  client compile -f report.sql -D parallelism.default=4 -o report.json`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			cfg, err := a.loadConfig()
+			if err != nil {
+				return err
+			}
+			text, err := source.read(a.stdin)
+			if err != nil {
+				return err
+			}
+			graph, err := compile(command.Context(), text, cfg)
+			if err != nil {
+				return err
+			}
+			return writeGraph(output, graph)
+		},
+	}
+	source.addTo(command)
+	command.Flags().StringVarP(&output, "output", "o", "", "the `file` to write: protobuf, or its JSON form if the name ends in .json")
+	command.MarkFlagsOneRequired("execute", "file")
+	cobra.CheckErr(command.MarkFlagRequired("output"))
+	return command
+}
+
+func compile(ctx context.Context, text script, base *config.Config) (*pb.JobGraph, error) {
+	engine, keys := sql.NewEngine(catalog.New(), base), newSettings(base)
+	prepare := func(statement string) (*pb.JobGraph, error) {
+		if applied, err := keys.apply(statement); applied || err != nil {
+			return nil, err
+		}
+		cfg, err := base.WithJob(keys.current)
+		if err != nil {
+			return nil, err
+		}
+		outcome, err := engine.Prepare(ctx, sql.Request{SQL: statement, Config: cfg})
+		return outcome.Graph, err
+	}
+	var graph *pb.JobGraph
+	for _, statement := range text.statements() {
+		if graph != nil {
+			return nil, text.place(errors.New("a job graph holds one query, which must be the last statement"), statement)
+		}
+		var err error
+		if graph, err = prepare(statement.Text); err != nil {
+			return nil, text.place(err, statement)
+		}
+	}
+	if graph == nil {
+		return nil, errors.New("there is no query to compile")
+	}
+	addSettings(graph, keys.current)
+	return graph, nil
+}
+
+func addSettings(graph *pb.JobGraph, values map[string]string) {
+	proto.Merge(graph, &pb.JobGraph{Config: values})
+}
+
+func writeGraph(path string, graph *pb.JobGraph) error {
+	marshal := proto.MarshalOptions{Deterministic: true}.Marshal
+	if filepath.Ext(path) == ".json" {
+		marshal = protojson.MarshalOptions{Multiline: true}.Marshal
+	}
+	serialized, err := marshal(graph)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, serialized, 0o666)
+}

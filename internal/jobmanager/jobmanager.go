@@ -1,0 +1,87 @@
+// Package jobmanager wires the catalog, the planner, the dispatcher and the REST API into a JobManager.
+package jobmanager
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"go.uber.org/zap"
+
+	"github.com/flottdb/flott/internal/catalog"
+	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
+	"github.com/flottdb/flott/internal/jobmanager/rest"
+	"github.com/flottdb/flott/internal/program"
+	"github.com/flottdb/flott/internal/sql"
+	"github.com/flottdb/flott/internal/telemetry"
+)
+
+const (
+	headerTimeout    = 10 * time.Second
+	requestTimeout   = time.Minute
+	keepAliveTimeout = 15 * time.Minute
+	// farewellTimeout is how long clients get to read that their jobs ended with the JobManager.
+	farewellTimeout = 2 * time.Second
+)
+
+// JobManager takes statements and job graphs through Handler, and runs them on the TaskManagers of its Dispatcher.
+type JobManager struct {
+	Handler    http.Handler
+	Dispatcher *dispatcher.Dispatcher
+}
+
+// New returns a JobManager that listens nowhere. Close its Dispatcher to stop it.
+func New(cfg *config.Config, log *zap.Logger, metrics *prometheus.Registry) *JobManager {
+	d := dispatcher.New(cfg, log, metrics)
+	return &JobManager{Dispatcher: d, Handler: rest.NewHandler(rest.Backend{
+		Config: cfg, Engine: sql.NewEngine(catalog.New(), cfg), Dispatcher: d, Log: log, Metrics: metrics, Version: program.Version,
+	})}
+}
+
+// Serve runs a JobManager on its configured ports until ctx ends.
+func Serve(ctx context.Context, cfg *config.Config, log *zap.Logger) error {
+	rpcListener, err := listen(cfg, config.JobManagerRPCAddress, config.JobManagerRPCPort)
+	if err != nil {
+		return err
+	}
+	defer rpcListener.Close()
+	restListener, err := listen(cfg, config.RestBindAddress, config.RestPort)
+	if err != nil {
+		return err
+	}
+	manager := New(cfg, log, telemetry.NewRegistry())
+	server := &http.Server{
+		Handler: manager.Handler, ErrorLog: zap.NewStdLog(log),
+		ReadHeaderTimeout: headerTimeout, ReadTimeout: requestTimeout, IdleTimeout: keepAliveTimeout,
+	}
+	stopped := make(chan error, 2)
+	go func() { stopped <- manager.Dispatcher.Serve(rpcListener) }()
+	go func() { stopped <- server.Serve(restListener) }()
+	log.Info("listening", zap.Stringer("rest", restListener.Addr()), zap.Stringer("rpc", rpcListener.Addr()))
+	select {
+	case <-ctx.Done():
+	case err = <-stopped:
+	}
+
+	manager.Dispatcher.Close()
+	farewell, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewellTimeout)
+	defer cancel()
+	if server.Shutdown(farewell) != nil {
+		return errors.Join(err, server.Close())
+	}
+	return err
+}
+
+func listen(cfg *config.Config, host config.Key[string], port config.Key[int]) (net.Listener, error) {
+	listener, err := net.Listen("tcp", net.JoinHostPort(host.Get(cfg), strconv.Itoa(port.Get(cfg))))
+	if err != nil {
+		return nil, fmt.Errorf("%w; check %s and %s", err, host.Name(), port.Name())
+	}
+	return listener, nil
+}

@@ -1,0 +1,64 @@
+package rest
+
+import (
+	"net/http"
+
+	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
+)
+
+type jobProfile struct {
+	JobID           string           `json:"jobId"`
+	Name            string           `json:"name"`
+	State           dispatcher.State `json:"state"`
+	ElapsedMs       float64          `json:"elapsedMs"`
+	TaskManagers    int              `json:"taskManagers"`
+	PeakMemoryBytes int64            `json:"peakMemoryBytes"`
+	ExchangedBytes  int64            `json:"exchangedBytes"`
+	SpilledBytes    int64            `json:"spilledBytes"`
+	Phases          []phaseProfile   `json:"phases"`
+	Vertices        []vertexProfile  `json:"vertices"`
+}
+
+type phaseProfile struct {
+	Name      string  `json:"name"`
+	ElapsedMs float64 `json:"elapsedMs"`
+}
+
+type vertexProfile struct {
+	Name        string            `json:"name"`
+	Parallelism int               `json:"parallelism"`
+	Operators   []operatorProfile `json:"operators"`
+}
+
+type operatorProfile struct {
+	Name         string   `json:"name"`
+	Rows         int64    `json:"rows"`
+	Bytes        int64    `json:"bytes"`
+	BusyMs       float64  `json:"busyMs"`
+	SpilledBytes int64    `json:"spilledBytes"`
+	Sorters      []string `json:"sorters"`
+}
+
+// profile says where a job spent its time.
+func (s *server) profile(w *response, _ *http.Request, job *dispatcher.Job) error {
+	info := job.Info()
+	profile := jobProfile{
+		JobID: info.ID, Name: info.Name, State: info.State, ElapsedMs: milliseconds(duration(info)), TaskManagers: info.TaskManagers,
+		PeakMemoryBytes: info.PeakMemory, ExchangedBytes: info.ExchangedBytes, SpilledBytes: info.SpilledBytes,
+		Phases: []phaseProfile{}, Vertices: []vertexProfile{},
+	}
+	for _, phase := range info.Phases {
+		profile.Phases = append(profile.Phases, phaseProfile{Name: phase.Name, ElapsedMs: milliseconds(phase.Duration)})
+	}
+	for _, vertex := range info.Vertices {
+		operators := []operatorProfile{}
+		for _, step := range vertex.Steps {
+			operators = append(operators, operatorProfile{
+				Name: step.Name, Rows: step.Rows, Bytes: step.Bytes, BusyMs: milliseconds(step.Busy),
+				SpilledBytes: step.SpilledBytes, Sorters: append([]string{}, step.Sorters...),
+			})
+		}
+		profile.Vertices = append(profile.Vertices, vertexProfile{Name: vertex.Name, Parallelism: vertex.Parallelism, Operators: operators})
+	}
+	return w.json(http.StatusOK, profile)
+}

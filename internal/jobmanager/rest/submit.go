@@ -1,0 +1,115 @@
+package rest
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"mime"
+	"net/http"
+	"os"
+	"time"
+
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+
+	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
+	"github.com/flottdb/flott/internal/operator/pipeline"
+)
+
+// submit starts the job of a graph. Its result waits to be polled or pushed.
+func (s *server) submit(w *response, r *http.Request) error {
+	received := time.Now()
+	if err := s.boundBody(w, r); err != nil {
+		return err
+	}
+	serialized, unmarshal, err := s.readGraph(r)
+	if err != nil {
+		return err
+	}
+	read := time.Now()
+	graph := &pb.JobGraph{}
+	if err := unmarshal(serialized, graph); err != nil {
+		return badBody("job graph", err)
+	}
+	if err := pipeline.Validate(graph); err != nil {
+		return badBody("job graph", err)
+	}
+	job, err := s.Dispatcher.Submit(r.Context(), dispatcher.Submission{
+		Graph: graph, Received: received,
+		Phases: []dispatcher.Phase{{Name: "receive", Duration: read.Sub(received)}, {Name: "deserialise", Duration: time.Since(read)}},
+	})
+	if err != nil {
+		return err
+	}
+	w.body = fmt.Appendf(w.body, `{"jobid":%q,"jobUrl":"/jobs/%s"}`+"\n", job.ID, job.ID)
+	return w.finish(http.StatusAccepted)
+}
+
+// readGraph returns the bytes of the graph and the way to decode them.
+func (s *server) readGraph(r *http.Request) (serialized []byte, unmarshal func([]byte, proto.Message) error, err error) {
+	switch mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); mediaType {
+	case "multipart/form-data":
+		s.fileSubmissions.Inc()
+		if serialized, err = s.readUpload(r); bytes.HasPrefix(serialized, []byte("{")) {
+			return serialized, protojson.Unmarshal, err
+		}
+		return serialized, proto.Unmarshal, err
+	case "application/x-protobuf":
+		unmarshal = proto.Unmarshal
+	case "application/json":
+		unmarshal = protojson.Unmarshal
+	default:
+		return nil, nil, errorf(http.StatusUnsupportedMediaType,
+			"a job graph is sent as application/x-protobuf, application/json or multipart/form-data, not as %.100q", mediaType)
+	}
+	s.byteSubmissions.Inc()
+	if serialized, err = io.ReadAll(r.Body); err != nil {
+		return nil, nil, badBody("job graph", err)
+	}
+	return serialized, unmarshal, nil
+}
+
+// readUpload returns the first file of a multipart body, by way of a temporary file.
+func (s *server) readUpload(r *http.Request) ([]byte, error) {
+	form, err := r.MultipartReader()
+	if err != nil {
+		return nil, badBody("upload", err)
+	}
+	for {
+		part, err := form.NextPart()
+		if errors.Is(err, io.EOF) {
+			err = errors.New("it has no file")
+		}
+		if err != nil {
+			return nil, badBody("upload", err)
+		}
+		if part.FileName() == "" {
+			continue
+		}
+		serialized, err := throughFile(config.TmpDir(s.Config), part)
+		if _, ours := errors.AsType[*fs.PathError](err); ours {
+			return nil, fmt.Errorf("cannot store the uploaded job graph: %w", err)
+		} else if err != nil {
+			return nil, badBody("upload", err)
+		}
+		return serialized, nil
+	}
+}
+
+func throughFile(dir string, content io.Reader) ([]byte, error) {
+	file, err := os.CreateTemp(dir, "flott-graph-*")
+	if err != nil {
+		return nil, err
+	}
+	defer os.Remove(file.Name())
+	// Without its ReadFrom method the file does not report the reader's errors as its own.
+	_, err = io.Copy(struct{ io.Writer }{file}, content)
+	if err := errors.Join(err, file.Close()); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(file.Name())
+}

@@ -1,0 +1,54 @@
+// Package minicluster runs a JobManager and a TaskManager in the calling process, with no sockets between them or to them.
+package minicluster
+
+import (
+	"context"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"go.uber.org/zap"
+
+	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/jobmanager"
+	"github.com/flottdb/flott/internal/taskmanager"
+)
+
+// Cluster is an http.RoundTripper that answers the JobManager's REST API.
+type Cluster struct {
+	handlerTransport
+	manager *jobmanager.JobManager
+	stop    context.CancelFunc
+	stopped chan struct{}
+}
+
+// Defaults returns the configuration on which a mini cluster's own is built: that of the olap profile.
+func Defaults() *config.Config {
+	cfg, err := config.Default().With(map[string]string{config.Profile.Name(): config.ProfileOLAP})
+	if err != nil {
+		panic(err)
+	}
+	return cfg
+}
+
+// Start returns a cluster whose TaskManager has registered.
+func Start(ctx context.Context, cfg *config.Config, log *zap.Logger) (*Cluster, error) {
+	manager := jobmanager.New(cfg, log, prometheus.NewRegistry())
+	worker := taskmanager.New(cfg, log, prometheus.NewRegistry())
+	life, stop := context.WithCancel(context.WithoutCancel(ctx))
+	c := &Cluster{handlerTransport: handlerTransport{manager.Handler}, manager: manager, stop: stop, stopped: make(chan struct{})}
+	go func() {
+		defer close(c.stopped)
+		worker.Run(life, manager.Dispatcher.Connect)
+	}()
+	if err := manager.Dispatcher.AwaitTaskManagers(ctx, 1); err != nil {
+		c.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+// Close ends every job, and returns when their tasks have stopped.
+func (c *Cluster) Close() {
+	c.stop()
+	<-c.stopped
+	c.manager.Dispatcher.Close()
+}

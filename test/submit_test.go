@@ -1,0 +1,100 @@
+package test
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/flottdb/flott/internal/sample"
+	"github.com/flottdb/flott/test/harness"
+)
+
+// compile writes the graph of a query over the sample and returns its path.
+func compile(t *testing.T, c *harness.Cluster, query, name string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	script := strings.Join(c.Tables, ";") + ";" + query
+	if got := harness.Run(t, "client", "compile", "-D", spread, "-e", script, "-o", path); got.Status != 0 {
+		t.Fatalf("%+v", got)
+	}
+	return path
+}
+
+func TestCompiledGraphRunsByEveryRoute(t *testing.T) {
+	c := harness.Start(t, 2)
+	graph := compile(t, c, sample.Query, "job.graph")
+	for route, enabled := range map[string]bool{"bytes": false, "file": true} {
+		for _, delivery := range []string{"push", "poll"} {
+			series := fmt.Sprintf("flott_job_graph_submissions_total{route=%q}", route)
+			submissions, polls := c.Metric(series), c.Metric("flott_result_polls_total")
+			got := harness.Run(t, "client", "run", "-m", c.Address, "--format", "csv", graph, "-D", "retry.sleep.interval.in.mills=1",
+				"-D", fmt.Sprint("client.job.graph.local.file.enabled=", enabled), "-D", "client.result.delivery="+delivery)
+			if got.Stdout != sampleCSV() {
+				t.Errorf("%s, %s: %+v", route, delivery, got)
+			}
+			submissions, polls = c.Metric(series)-submissions, c.Metric("flott_result_polls_total")-polls
+			if submissions != 1 || (polls > 0) != (delivery == "poll") {
+				t.Errorf("%s, %s: counted %v submissions and %v polls", route, delivery, submissions, polls)
+			}
+		}
+	}
+	failing := compile(t, c, "SELECT SUM(1 / id) FROM sales", "job.graph")
+	if got := harness.Run(t, "client", "run", "-m", c.Address, failing); got.Status != 1 || !strings.Contains(got.Stderr, "division by zero") {
+		t.Errorf("%+v", got)
+	}
+}
+
+func TestByteRouteNeedsNoTemporaryDirectory(t *testing.T) {
+	nowhere := "io.tmp.dirs=" + filepath.Join(os.DevNull, "tmp")
+	c := harness.Start(t, 1, nowhere)
+	run := []string{"run", "-m", c.Address, "--format", "csv", compile(t, c, sample.Query, "job.graph")}
+	if got := harness.Run(t, "client", append(run, "-D", nowhere, "-D", "cluster.profile=olap")...); got.Stdout != sampleCSV() {
+		t.Errorf("as bytes: %+v", got)
+	}
+	if got := harness.Run(t, "client", run...); got.Status != 1 || !strings.Contains(got.Stderr, "cannot store the uploaded job graph") {
+		t.Errorf("through a file: %+v", got)
+	}
+}
+
+func TestPushResumesWithoutLosingOrRepeatingARow(t *testing.T) {
+	c := harness.Start(t, 2)
+	graph, err := os.ReadFile(compile(t, c, "SELECT s.id * 15 + p.id AS n FROM sales s, products p ORDER BY n", "job.json"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var job struct{ JobID string }
+	if got := c.Call(http.MethodPost, "/v1/jobs", string(graph), "Content-Type", "application/json"); json.Unmarshal([]byte(got.Body), &job) != nil || got.Status != http.StatusAccepted {
+		t.Fatalf("%+v", got)
+	}
+	// Take one page from each connection and drop it, while the JobManager has pushed further ones.
+	next, connections := 0, 0
+	for token := new(0); token != nil; connections++ {
+		_, stream, err := c.Open(http.MethodGet, fmt.Sprintf("/v1/jobs/%s/stream/%d", job.JobID, *token), "")
+		if err != nil {
+			t.Fatal(err)
+		}
+		var page struct {
+			Rows      [][1]int
+			NextToken *int
+			Errors    []string
+		}
+		if err := json.NewDecoder(stream).Decode(&page); err != nil || page.Errors != nil {
+			t.Fatalf("token %d: %v %v", *token, err, page.Errors)
+		}
+		stream.Close()
+		for _, row := range page.Rows {
+			if row[0] != next {
+				t.Fatalf("got row %d, want %d", row[0], next)
+			}
+			next++
+		}
+		token = page.NextToken
+	}
+	if want := len(sample.Sales()) * len(sample.Products()); next != want || connections < 3 {
+		t.Errorf("got %d rows over %d connections, want %d over several", next, connections, want)
+	}
+}
