@@ -1,0 +1,141 @@
+package table
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/parquet-go/parquet-go"
+
+	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/format"
+	"github.com/flottdb/flott/internal/format/formattest"
+	"github.com/flottdb/flott/internal/graph"
+)
+
+func writeParquet[T any](t *testing.T, path string, rows ...T) {
+	var out bytes.Buffer
+	if err := parquet.Write(&out, rows, parquet.MaxRowsPerRowGroup(1000)); err != nil {
+		t.Fatal(err)
+	}
+	formattest.Write(t, path, out.Bytes())
+}
+
+func resolve(t *testing.T, path string) *pb.Table {
+	resolved, err := Resolve(t.Context(), &pb.Table{Path: path})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return resolved
+}
+
+func TestRefusals(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, path := range []string{"a.json", "hive/day=1/a.csv", "mixed/a.csv", "mixed/b.parquet", "unknown", "empty/_SUCCESS"} {
+		formattest.Write(t, path, []byte("1\n"))
+	}
+	formattest.Write(t, "a.csv.gz", []byte("\x1f\x8b\x08\x00"))
+	for want, table := range map[string]*pb.Table{
+		"needs a 'path'":                      {},
+		"did you mean 'parquet'?":             {Path: "x", Format: "parqet"},
+		"did you mean 'csv.field-delimiter'?": {Path: "x", Format: "csv", Options: map[string]string{"csv.field-delimeter": ";"}},
+		"did you mean 'csv.header'?":          {Path: "x", Options: map[string]string{"header": "true"}},
+		"unknown option 'csv.header'":         {Path: "x", Format: "parquet", Options: map[string]string{"csv.header": "true"}},
+		"not one ASCII character":             {Path: "x", Format: "csv", Options: map[string]string{"csv.field-delimiter": "||"}},
+		"format 'json' is not supported":      {Path: "a.json"},
+		"compressed with gzip":                {Path: "a.csv.gz"},
+		"Hive partitions such as day=1":       {Path: "hive"},
+		"differ in format":                    {Path: "mixed"},
+		"b.parquet is not a Parquet file":     {Path: "mixed/b.parquet"},
+		"cannot tell the format":              {Path: "unknown"},
+		"holds no files":                      {Path: "empty"},
+	} {
+		if _, err := Resolve(t.Context(), table); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+	resolve(t, "hive/day=1")
+}
+
+func TestParquetFilesThatDiffer(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeParquet(t, "t/1", struct{ ID int32 }{1})
+	writeParquet(t, "t/2", struct {
+		Tags []string `parquet:"tags,list"`
+		ID   int64    `parquet:"id"`
+	}{nil, 2})
+	table := resolve(t, "t")
+	if got := fmt.Sprint(graph.Fields(table.GetColumns())); got != "[{ID BIGINT} {tags ARRAY<STRING>}]" {
+		t.Errorf("got %s", got)
+	}
+	if splits, err := Splits(t.Context(), &pb.Scan{Table: table, Columns: []uint32{0}}, 4); len(splits) != 2 {
+		t.Errorf("got %v, %v", splits, err)
+	}
+	if _, err := Splits(t.Context(), &pb.Scan{Table: table, Columns: []uint32{1}}, 4); !strings.Contains(fmt.Sprint(err), `"tags": reading nested`) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestStatistics(t *testing.T) {
+	t.Chdir(t.TempDir())
+	type row struct {
+		ID   int64
+		Kind string `parquet:",dict"`
+	}
+	var rows []row
+	var text []byte
+	for i := range int64(10000) {
+		rows = append(rows, row{10000 + i, fmt.Sprint("k", i%7)})
+		text = fmt.Appendf(text, "%d,k%d\n", 10000+i, i%7)
+	}
+	writeParquet(t, "whole.parquet", rows...)
+	writeParquet(t, "parts/1.parquet", rows[:5000]...)
+	writeParquet(t, "parts/2.parquet", rows[5000:]...)
+	formattest.Write(t, "whole.csv", text)
+	for _, path := range []string{"whole.parquet", "parts", "whole.csv"} {
+		s, err := Statistics(t.Context(), resolve(t, path))
+		if err != nil {
+			t.Fatal(err)
+		}
+		id, kind := s.Columns[0], s.Columns[1]
+		if s.Rows != 10000 || id.Distinct != 10000 || kind.Distinct != 7 || id.HasRange != (path != "whole.csv") ||
+			id.HasRange && (id.Min.Int != 10000 || id.Max.Int != 19999) {
+			t.Errorf("%s: got %+v", path, s)
+		}
+	}
+}
+
+func TestReplacementOfTheSameSizeIsSeen(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for i := range 26 {
+		name := string(rune('a' + i))
+		formattest.Write(t, "t.csv", []byte(name+"\n1\n"))
+		if got := resolve(t, "t.csv").GetColumns()[0].GetName(); got != name {
+			t.Fatalf("got column %s, want %s", got, name)
+		}
+	}
+}
+
+func TestChangeAfterListingFails(t *testing.T) {
+	t.Chdir(t.TempDir())
+	formattest.Write(t, "t.csv", []byte("1\n"))
+	scan := &pb.Scan{Table: resolve(t, "t.csv")}
+	splits, err := Splits(t.Context(), scan, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	opener, err := NewOpener(scan, &format.Request{Columns: graph.Fields(scan.GetTable().GetColumns()), BatchSize: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, when := range []string{"while reading", "before reading"} {
+		err := opener.Read(t.Context(), splits[0], func(format.Reader) error {
+			formattest.Write(t, "t.csv", []byte("1\n2\n"))
+			return nil
+		})
+		if !strings.Contains(fmt.Sprint(err), "t.csv changed") {
+			t.Errorf("%s: got %v", when, err)
+		}
+	}
+}
