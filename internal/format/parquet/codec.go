@@ -43,13 +43,13 @@ var zstdDecoder = sync.OnceValues(func() (*zstd.Decoder, error) {
 
 var gzipReaders = sync.Pool{New: func() any { return new(gzip.Reader) }}
 
-// decompress fills dst exactly, and never writes or allocates more.
+// decompress fills dst exactly, and allocates no more. Both buffers must have format.Padding spare capacity.
 func decompress(codec spec.CompressionCodec, dst, src []byte) (err error) {
 	var n int
 	switch codec {
 	case spec.Snappy:
 		if n, err = s2.DecodedLen(src); err == nil && n == len(dst) {
-			_, err = s2.Decode(dst, src)
+			err = decodeSnappy(dst, src)
 		}
 	case spec.Zstd:
 		var decoder *zstd.Decoder
