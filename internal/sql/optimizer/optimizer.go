@@ -22,6 +22,7 @@ var rules = []rule{
 	{"constant-folding", foldConstants},
 	{"or-factoring", factorDisjunctions},
 	{"filter-pushdown", pushFilters},
+	{"filter-order", orderFilters},
 	{"limit-pushdown", pushLimits},
 	{"top-n", limitSorts},
 	{"column-pruning", pruneColumns},
