@@ -57,6 +57,7 @@ func TestShuffleSortAndMerge(t *testing.T) {
 		}
 		info := j.Info()
 		if info.TaskManagers != len(c.workers) || info.Vertices[2].Steps[1].Rows != 90000 || len(info.Sorters) == 0 ||
+			!slices.Equal(info.Vertices[2].Inputs, []InputInfo{{Vertex: 1, Distribution: "HASH"}}) ||
 			(info.ExchangedBytes > 0) != (len(c.workers) > 1) {
 			c.Errorf("%+v", info)
 		}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/jobmanager/results"
 	"github.com/flottdb/flott/internal/jobmanager/scheduler"
 	"github.com/flottdb/flott/internal/types"
@@ -17,6 +18,7 @@ type Job struct {
 	// ID is 32 hexadecimal digits.
 	ID      string
 	Columns []types.Field
+	Config  *config.Config
 
 	dispatcher *Dispatcher
 	name       string
@@ -43,6 +45,7 @@ type Job struct {
 type vertex struct {
 	name        string
 	parallelism int
+	inputs      []InputInfo
 	steps       []string
 	stats       pb.VertexStats
 }

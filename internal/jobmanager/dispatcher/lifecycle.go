@@ -152,8 +152,11 @@ func (d *Dispatcher) retire(j *Job) {
 
 // footprint estimates the memory that an ended job keeps.
 func (j *Job) footprint() int64 {
-	const perJob, perPart = 1024, 160
+	const perJob, perConfig, perPart = 1024, 4096, 160
 	size := perJob + len(j.name)
+	if j.Config != j.dispatcher.cfg {
+		size += perConfig
+	}
 	if j.err != nil {
 		size += len(j.err.Message)
 	}
@@ -162,7 +165,7 @@ func (j *Job) footprint() int64 {
 	}
 	for i := range j.vertices {
 		v := &j.vertices[i]
-		size += perPart*(1+len(v.steps)) + len(v.name) + len(v.steps[0])
+		size += perPart*(1+len(v.inputs)+len(v.steps)) + len(v.name) + len(v.steps[0])
 	}
 	return int64(size) + j.result.Bytes()
 }

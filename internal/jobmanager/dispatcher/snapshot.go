@@ -48,7 +48,15 @@ type JobInfo struct {
 type VertexInfo struct {
 	Name        string
 	Parallelism int
+	Inputs      []InputInfo
 	Steps       []StepInfo
+}
+
+// InputInfo is an edge that leads to a vertex from an earlier one.
+type InputInfo struct {
+	Vertex       int
+	Distribution string
+	Blocking     bool
 }
 
 // StepInfo is what a step did, summed over the vertex's tasks.
@@ -99,7 +107,7 @@ func (j *Job) Info() JobInfo {
 			info.SpilledBytes += stats.SpilledBytes
 			info.Sorters = append(info.Sorters, stats.Sorters...)
 		}
-		info.Vertices[i] = VertexInfo{Name: v.name, Parallelism: v.parallelism, Steps: steps}
+		info.Vertices[i] = VertexInfo{Name: v.name, Parallelism: v.parallelism, Inputs: slices.Clone(v.inputs), Steps: steps}
 	}
 	slices.Sort(info.Sorters)
 	info.Sorters = slices.Compact(info.Sorters)

@@ -106,7 +106,7 @@ func (d *Dispatcher) newJob(s Submission) *Job {
 	rand.Read(id[:])
 	g := s.Graph
 	j := &Job{
-		ID: hex.EncodeToString(id[:]), Columns: graph.Fields(g.Columns), dispatcher: d, name: shorten(g.Name),
+		ID: hex.EncodeToString(id[:]), Columns: graph.Fields(g.Columns), Config: s.Config, dispatcher: d, name: shorten(g.Name),
 		submitted: s.Received, timeout: config.QueryTimeout.Get(s.Config), state: StateCreated,
 		phases: append(make([]Phase, 0, len(s.Phases)+6), s.Phases...), vertices: make([]vertex, len(g.Vertices)),
 		plan: &plan{config: s.Config.JobSettings(), edges: len(g.Edges)},
@@ -116,6 +116,10 @@ func (d *Dispatcher) newJob(s Submission) *Job {
 	}
 	for i, v := range g.Vertices {
 		j.vertices[i].name, j.vertices[i].parallelism, j.vertices[i].steps = shorten(v.Name), int(v.Parallelism), stepNames(v)
+	}
+	for _, e := range g.Edges {
+		to := &j.vertices[e.To]
+		to.inputs = append(to.inputs, InputInfo{Vertex: int(e.From), Distribution: e.Distribution.String(), Blocking: e.Blocking})
 	}
 	columns := make([]types.Type, len(j.Columns))
 	for i := range j.Columns {
