@@ -96,7 +96,7 @@ func (f *Format) sample(ctx context.Context, file storage.File) (*sample, int, e
 	defer w.free()
 	s := &sample{delimiter: chosen.delimiter}
 	var rec record
-	if found, err := w.nextRecord(&rec, false); !found {
+	if found, err := w.nextRecord(&rec); !found {
 		return s, 0, err
 	}
 	firstTexts, firstGuesses := w.texts(&rec), make([]guess, len(rec.fields))
@@ -104,7 +104,7 @@ func (f *Format) sample(ctx context.Context, file storage.File) (*sample, int, e
 	s.guesses = make([]guess, len(rec.fields))
 	for w.start+int64(w.at) < inferenceBytes {
 		// A faulty record is left for the scan to report, if it gets that far.
-		if found, _ := w.nextRecord(&rec, false); !found {
+		if found, _ := w.nextRecord(&rec); !found {
 			break
 		}
 		if len(rec.fields) == len(s.guesses) {
@@ -168,7 +168,7 @@ func (f *Format) countFields(r storage.Reader) (fields, faults int) {
 	defer w.free()
 	var rec record
 	for i := range delimiterRecords {
-		found, err := w.nextRecord(&rec, false)
+		found, err := w.nextRecord(&rec)
 		if err != nil {
 			return fields, faults + 1
 		}

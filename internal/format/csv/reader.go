@@ -83,7 +83,7 @@ func (r *reader) readHeader() (positions []int, fields int, err error) {
 	if r.header == headerAbsent {
 		return nil, fields, nil
 	}
-	found, err := r.nextRecord(&r.record, false)
+	found, err := r.nextRecord(&r.record)
 	header := false
 	if found {
 		header, positions, err = r.matchHeader(&r.record, r.request.Columns)

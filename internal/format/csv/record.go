@@ -28,10 +28,10 @@ var (
 	errManyFields    = errors.New("the record has more than 65536 fields")
 )
 
-// nextRecord parses the next record, sliding the window as far as it must. It reports false at the end.
-func (w *window) nextRecord(r *record, keepBlank bool) (bool, error) {
+// nextRecord parses the next record that is not blank, sliding the window as far as it must. It reports false at the end.
+func (w *window) nextRecord(r *record) (bool, error) {
 	for {
-		if found, err := w.parseRecord(r, keepBlank); found || err != nil || w.last() {
+		if found, err := w.parseRecord(r, false); found || err != nil || w.last() {
 			return found, err
 		}
 		if err := w.slide(); err != nil {

@@ -14,6 +14,9 @@ import (
 	"github.com/flottdb/flott/internal/vector"
 )
 
+// plainDictionary is what older writers call the encoding of a dictionary, and that of its codes.
+const plainDictionary spec.Encoding = 2
+
 // column reads one flat field of a file, a row group at a time and only forwards.
 //
 // It does nothing until rows are asked for. It then passes over whole pages by their headers, and opens the page
@@ -158,7 +161,7 @@ func (c *column) skip(n int) error {
 
 func (c *column) loadDictionary() error {
 	h, buffers := &c.pages.header, c.pages.buffers
-	if c.dictionary != nil || h.Dictionary.Encoding != spec.Plain && h.Dictionary.Encoding != spec.PlainDictionary {
+	if c.dictionary != nil || h.Dictionary.Encoding != spec.Plain && h.Dictionary.Encoding != plainDictionary {
 		return errors.New("a dictionary page is damaged or repeated")
 	}
 	data, err := c.pages.stored()
@@ -249,7 +252,7 @@ func sizedBits(data []byte) (runs hybrid, rest []byte, err error) {
 
 func (c *column) openValues(encoding spec.Encoding, data []byte) (err error) {
 	switch {
-	case len(data) > 0 && (encoding == spec.PlainDictionary || encoding == spec.RLEDictionary):
+	case len(data) > 0 && (encoding == plainDictionary || encoding == spec.RLEDictionary):
 		if c.dictionary == nil || data[0] > 32 {
 			return errors.New("a page is damaged: its codes have no dictionary or are over 32 bits wide")
 		}

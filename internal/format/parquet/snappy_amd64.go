@@ -20,7 +20,7 @@ func decodeSnappy(dst, src []byte) error {
 	return nil
 }
 
-// decodeSnappyElements may read 17 bytes past src, and write 16 past dst.
+// decodeSnappyElements may read 20 bytes past src, and write 16 past dst.
 //
 //go:noescape
 func decodeSnappyElements(dst, src []byte) bool

@@ -14,9 +14,12 @@ TEXT ·decodeSnappyElements(SB), NOSPLIT, $0-49
 	ADDQ SI, R8
 
 element:
+	MOVL (SI), R15
+
+loaded:
 	CMPQ    SI, R8
 	JAE     end
-	MOVBLZX (SI), AX
+	MOVBLZX R15, AX
 	MOVL    AX, BX
 	ANDL    $3, BX
 	MOVL    AX, CX
@@ -25,7 +28,8 @@ element:
 	LEAQ    1(SI)(BX*1), R12
 
 	// A copy of kind 1 has three bits of length and three of its offset in the tag.
-	MOVWLZX 1(SI), DX
+	SHRL    $8, R15
+	MOVWLZX R15, DX
 	MOVBLZX DX, R13
 	ANDL    $0xe0, AX
 	LEAL    (R13)(AX*8), R13
@@ -56,12 +60,15 @@ element:
 	JB    unusual
 	CMPQ  DX, R11
 	JA    unusual
+
+	// The next tag is loaded before the store, which it might otherwise have to wait for.
+	MOVL  (R12), R15
 	MOVOU (R13), X0
 	MOVOU X0, (DI)
 	ADDQ  CX, DI
 	MOVQ  R12, SI
 	CMPQ  DI, R9
-	JBE   element
+	JBE   loaded
 	JMP   fail
 
 unusual:
