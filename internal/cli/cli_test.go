@@ -83,6 +83,7 @@ func TestExitStatus(t *testing.T) {
 		{[]string{"cancel"}, 2, "1 arg"},
 		{[]string{"sql", "-e", "SELECT 1 / 0"}, 1, "division by zero"},
 		{[]string{"sql", "-e", "SET 'rest.port' = '1'"}, 1, "cluster-level"},
+		{[]string{"sql", "-e", "SELECT '\xff'"}, 1, "UTF-8"},
 		{[]string{"sql", "-f", "absent.sql"}, 1, "absent.sql"},
 		{[]string{"compile", "-e", "SELECT 1; SELECT 2", "-o", graph}, 1, "one query"},
 		{[]string{"run", "cli_test.go"}, 1, "not a job graph"},

@@ -61,7 +61,8 @@ func (a *app) runGraph(ctx context.Context, conn *connection, graph *pb.JobGraph
 	if err != nil {
 		return err
 	}
-	id, err := conn.Submit(ctx, serialized, conn.cfg)
+	// Ctrl-C waits for the job's id, without which the job could not be cancelled.
+	id, err := conn.Submit(context.WithoutCancel(ctx), serialized, conn.cfg)
 	if err != nil {
 		return err
 	}

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+	"unicode/utf8"
 )
 
 const (
@@ -153,6 +154,10 @@ func (c *Client) Get(ctx context.Context, path string, answer any) error {
 
 // Query runs one statement with the given job-level keys. Closing the rows early cancels its job.
 func (c *Client) Query(ctx context.Context, sql string, settings map[string]string) (*Rows, error) {
+	// Encoding would replace the bad bytes, and so change the statement.
+	if !utf8.ValidString(sql) {
+		return nil, errors.New("the statement is not valid UTF-8")
+	}
 	text, err := json.Marshal(struct {
 		SQL    string            `json:"sql"`
 		Config map[string]string `json:"config,omitempty"`
