@@ -769,6 +769,8 @@ type Operator struct {
 	//	*Operator_Join
 	//	*Operator_Sort
 	//	*Operator_Limit
+	//	*Operator_Expand
+	//	*Operator_Window
 	Op            isOperator_Op `protobuf_oneof:"op"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -865,6 +867,24 @@ func (x *Operator) GetLimit() *Limit {
 	return nil
 }
 
+func (x *Operator) GetExpand() *Expand {
+	if x != nil {
+		if x, ok := x.Op.(*Operator_Expand); ok {
+			return x.Expand
+		}
+	}
+	return nil
+}
+
+func (x *Operator) GetWindow() *Window {
+	if x != nil {
+		if x, ok := x.Op.(*Operator_Window); ok {
+			return x.Window
+		}
+	}
+	return nil
+}
+
 type isOperator_Op interface {
 	isOperator_Op()
 }
@@ -893,6 +913,14 @@ type Operator_Limit struct {
 	Limit *Limit `protobuf:"bytes,6,opt,name=limit,proto3,oneof"`
 }
 
+type Operator_Expand struct {
+	Expand *Expand `protobuf:"bytes,7,opt,name=expand,proto3,oneof"`
+}
+
+type Operator_Window struct {
+	Window *Window `protobuf:"bytes,8,opt,name=window,proto3,oneof"`
+}
+
 func (*Operator_Filter) isOperator_Op() {}
 
 func (*Operator_Project) isOperator_Op() {}
@@ -904,6 +932,10 @@ func (*Operator_Join) isOperator_Op() {}
 func (*Operator_Sort) isOperator_Op() {}
 
 func (*Operator_Limit) isOperator_Op() {}
+
+func (*Operator_Expand) isOperator_Op() {}
+
+func (*Operator_Window) isOperator_Op() {}
 
 // Filter keeps the rows for which the condition is TRUE.
 type Filter struct {
@@ -1440,6 +1472,347 @@ func (x *Limit) GetCount() uint64 {
 	return 0
 }
 
+// Expand yields each row once through each projection. All have the same types.
+type Expand struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Projections   []*Project             `protobuf:"bytes,1,rep,name=projections,proto3" json:"projections,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Expand) Reset() {
+	*x = Expand{}
+	mi := &file_flott_v1_graph_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Expand) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Expand) ProtoMessage() {}
+
+func (x *Expand) ProtoReflect() protoreflect.Message {
+	mi := &file_flott_v1_graph_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Expand.ProtoReflect.Descriptor instead.
+func (*Expand) Descriptor() ([]byte, []int) {
+	return file_flott_v1_graph_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *Expand) GetProjections() []*Project {
+	if x != nil {
+		return x.Projections
+	}
+	return nil
+}
+
+// Window yields its input's columns, then one for each call. The input must be sorted by partition_by and then order_by.
+type Window struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	PartitionBy   []uint32               `protobuf:"varint,1,rep,packed,name=partition_by,json=partitionBy,proto3" json:"partition_by,omitempty"`
+	OrderBy       []*SortKey             `protobuf:"bytes,2,rep,name=order_by,json=orderBy,proto3" json:"order_by,omitempty"`
+	Calls         []*WindowCall          `protobuf:"bytes,3,rep,name=calls,proto3" json:"calls,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Window) Reset() {
+	*x = Window{}
+	mi := &file_flott_v1_graph_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Window) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Window) ProtoMessage() {}
+
+func (x *Window) ProtoReflect() protoreflect.Message {
+	mi := &file_flott_v1_graph_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Window.ProtoReflect.Descriptor instead.
+func (*Window) Descriptor() ([]byte, []int) {
+	return file_flott_v1_graph_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *Window) GetPartitionBy() []uint32 {
+	if x != nil {
+		return x.PartitionBy
+	}
+	return nil
+}
+
+func (x *Window) GetOrderBy() []*SortKey {
+	if x != nil {
+		return x.OrderBy
+	}
+	return nil
+}
+
+func (x *Window) GetCalls() []*WindowCall {
+	if x != nil {
+		return x.Calls
+	}
+	return nil
+}
+
+// WindowCall is a window function or an aggregate function.
+type WindowCall struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Function string                 `protobuf:"bytes,1,opt,name=function,proto3" json:"function,omitempty"`
+	Columns  []uint32               `protobuf:"varint,2,rep,packed,name=columns,proto3" json:"columns,omitempty"`
+	// For an aggregate function, a BOOLEAN column: only rows where it is TRUE count.
+	Filter *uint32 `protobuf:"varint,3,opt,name=filter,proto3,oneof" json:"filter,omitempty"`
+	// Without one, the frame is the whole partition. The ranking functions, LAG and LEAD ignore it.
+	Frame *WindowFrame `protobuf:"bytes,4,opt,name=frame,proto3" json:"frame,omitempty"`
+	// For LAG, LEAD, FIRST_VALUE, LAST_VALUE and NTH_VALUE.
+	IgnoreNulls   bool `protobuf:"varint,5,opt,name=ignore_nulls,json=ignoreNulls,proto3" json:"ignore_nulls,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WindowCall) Reset() {
+	*x = WindowCall{}
+	mi := &file_flott_v1_graph_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WindowCall) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WindowCall) ProtoMessage() {}
+
+func (x *WindowCall) ProtoReflect() protoreflect.Message {
+	mi := &file_flott_v1_graph_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WindowCall.ProtoReflect.Descriptor instead.
+func (*WindowCall) Descriptor() ([]byte, []int) {
+	return file_flott_v1_graph_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *WindowCall) GetFunction() string {
+	if x != nil {
+		return x.Function
+	}
+	return ""
+}
+
+func (x *WindowCall) GetColumns() []uint32 {
+	if x != nil {
+		return x.Columns
+	}
+	return nil
+}
+
+func (x *WindowCall) GetFilter() uint32 {
+	if x != nil && x.Filter != nil {
+		return *x.Filter
+	}
+	return 0
+}
+
+func (x *WindowCall) GetFrame() *WindowFrame {
+	if x != nil {
+		return x.Frame
+	}
+	return nil
+}
+
+func (x *WindowCall) GetIgnoreNulls() bool {
+	if x != nil {
+		return x.IgnoreNulls
+	}
+	return false
+}
+
+// WindowFrame is the rows from one bound to another, both included.
+type WindowFrame struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Start         *FrameBound            `protobuf:"bytes,1,opt,name=start,proto3" json:"start,omitempty"`
+	End           *FrameBound            `protobuf:"bytes,2,opt,name=end,proto3" json:"end,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WindowFrame) Reset() {
+	*x = WindowFrame{}
+	mi := &file_flott_v1_graph_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WindowFrame) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WindowFrame) ProtoMessage() {}
+
+func (x *WindowFrame) ProtoReflect() protoreflect.Message {
+	mi := &file_flott_v1_graph_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WindowFrame.ProtoReflect.Descriptor instead.
+func (*WindowFrame) Descriptor() ([]byte, []int) {
+	return file_flott_v1_graph_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *WindowFrame) GetStart() *FrameBound {
+	if x != nil {
+		return x.Start
+	}
+	return nil
+}
+
+func (x *WindowFrame) GetEnd() *FrameBound {
+	if x != nil {
+		return x.End
+	}
+	return nil
+}
+
+// FrameBound is one end of a frame. With no bound set, it is the partition's end.
+type FrameBound struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Types that are valid to be assigned to Bound:
+	//
+	//	*FrameBound_Rows
+	//	*FrameBound_Peers
+	//	*FrameBound_ValueColumn
+	Bound         isFrameBound_Bound `protobuf_oneof:"bound"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FrameBound) Reset() {
+	*x = FrameBound{}
+	mi := &file_flott_v1_graph_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FrameBound) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FrameBound) ProtoMessage() {}
+
+func (x *FrameBound) ProtoReflect() protoreflect.Message {
+	mi := &file_flott_v1_graph_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FrameBound.ProtoReflect.Descriptor instead.
+func (*FrameBound) Descriptor() ([]byte, []int) {
+	return file_flott_v1_graph_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *FrameBound) GetBound() isFrameBound_Bound {
+	if x != nil {
+		return x.Bound
+	}
+	return nil
+}
+
+func (x *FrameBound) GetRows() int64 {
+	if x != nil {
+		if x, ok := x.Bound.(*FrameBound_Rows); ok {
+			return x.Rows
+		}
+	}
+	return 0
+}
+
+func (x *FrameBound) GetPeers() bool {
+	if x != nil {
+		if x, ok := x.Bound.(*FrameBound_Peers); ok {
+			return x.Peers
+		}
+	}
+	return false
+}
+
+func (x *FrameBound) GetValueColumn() uint32 {
+	if x != nil {
+		if x, ok := x.Bound.(*FrameBound_ValueColumn); ok {
+			return x.ValueColumn
+		}
+	}
+	return 0
+}
+
+type isFrameBound_Bound interface {
+	isFrameBound_Bound()
+}
+
+type FrameBound_Rows struct {
+	// So many rows after the current one, or before it if negative.
+	Rows int64 `protobuf:"zigzag64,1,opt,name=rows,proto3,oneof"`
+}
+
+type FrameBound_Peers struct {
+	// The first or last of the rows that tie with the current one.
+	Peers bool `protobuf:"varint,2,opt,name=peers,proto3,oneof"`
+}
+
+type FrameBound_ValueColumn struct {
+	// Where the only order_by key reaches the current row's value of this column. If that is NULL, as peers.
+	ValueColumn uint32 `protobuf:"varint,3,opt,name=value_column,json=valueColumn,proto3,oneof"`
+}
+
+func (*FrameBound_Rows) isFrameBound_Bound() {}
+
+func (*FrameBound_Peers) isFrameBound_Bound() {}
+
+func (*FrameBound_ValueColumn) isFrameBound_Bound() {}
+
 type Values_Row struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Values        []*Expr                `protobuf:"bytes,1,rep,name=values,proto3" json:"values,omitempty"`
@@ -1449,7 +1822,7 @@ type Values_Row struct {
 
 func (x *Values_Row) Reset() {
 	*x = Values_Row{}
-	mi := &file_flott_v1_graph_proto_msgTypes[19]
+	mi := &file_flott_v1_graph_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1461,7 +1834,7 @@ func (x *Values_Row) String() string {
 func (*Values_Row) ProtoMessage() {}
 
 func (x *Values_Row) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_graph_proto_msgTypes[19]
+	mi := &file_flott_v1_graph_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1543,14 +1916,16 @@ const file_flott_v1_graph_proto_rawDesc = "" +
 	"\x03Row\x12&\n" +
 	"\x06values\x18\x01 \x03(\v2\x0e.flott.v1.ExprR\x06values\"\x1d\n" +
 	"\x05Input\x12\x14\n" +
-	"\x05edges\x18\x01 \x03(\rR\x05edges\"\x95\x02\n" +
+	"\x05edges\x18\x01 \x03(\rR\x05edges\"\xed\x02\n" +
 	"\bOperator\x12*\n" +
 	"\x06filter\x18\x01 \x01(\v2\x10.flott.v1.FilterH\x00R\x06filter\x12-\n" +
 	"\aproject\x18\x02 \x01(\v2\x11.flott.v1.ProjectH\x00R\aproject\x123\n" +
 	"\taggregate\x18\x03 \x01(\v2\x13.flott.v1.AggregateH\x00R\taggregate\x12$\n" +
 	"\x04join\x18\x04 \x01(\v2\x0e.flott.v1.JoinH\x00R\x04join\x12$\n" +
 	"\x04sort\x18\x05 \x01(\v2\x0e.flott.v1.SortH\x00R\x04sort\x12'\n" +
-	"\x05limit\x18\x06 \x01(\v2\x0f.flott.v1.LimitH\x00R\x05limitB\x04\n" +
+	"\x05limit\x18\x06 \x01(\v2\x0f.flott.v1.LimitH\x00R\x05limit\x12*\n" +
+	"\x06expand\x18\a \x01(\v2\x10.flott.v1.ExpandH\x00R\x06expand\x12*\n" +
+	"\x06window\x18\b \x01(\v2\x10.flott.v1.WindowH\x00R\x06windowB\x04\n" +
 	"\x02op\"6\n" +
 	"\x06Filter\x12,\n" +
 	"\tcondition\x18\x01 \x01(\v2\x0e.flott.v1.ExprR\tcondition\"/\n" +
@@ -1610,7 +1985,30 @@ const file_flott_v1_graph_proto_rawDesc = "" +
 	"\x05Limit\x12\x16\n" +
 	"\x06offset\x18\x01 \x01(\x04R\x06offset\x12\x19\n" +
 	"\x05count\x18\x02 \x01(\x04H\x00R\x05count\x88\x01\x01B\b\n" +
-	"\x06_countB/Z-github.com/flottdb/flott/api/flott/v1;flottv1b\x06proto3"
+	"\x06_count\"=\n" +
+	"\x06Expand\x123\n" +
+	"\vprojections\x18\x01 \x03(\v2\x11.flott.v1.ProjectR\vprojections\"\x85\x01\n" +
+	"\x06Window\x12!\n" +
+	"\fpartition_by\x18\x01 \x03(\rR\vpartitionBy\x12,\n" +
+	"\border_by\x18\x02 \x03(\v2\x11.flott.v1.SortKeyR\aorderBy\x12*\n" +
+	"\x05calls\x18\x03 \x03(\v2\x14.flott.v1.WindowCallR\x05calls\"\xba\x01\n" +
+	"\n" +
+	"WindowCall\x12\x1a\n" +
+	"\bfunction\x18\x01 \x01(\tR\bfunction\x12\x18\n" +
+	"\acolumns\x18\x02 \x03(\rR\acolumns\x12\x1b\n" +
+	"\x06filter\x18\x03 \x01(\rH\x00R\x06filter\x88\x01\x01\x12+\n" +
+	"\x05frame\x18\x04 \x01(\v2\x15.flott.v1.WindowFrameR\x05frame\x12!\n" +
+	"\fignore_nulls\x18\x05 \x01(\bR\vignoreNullsB\t\n" +
+	"\a_filter\"a\n" +
+	"\vWindowFrame\x12*\n" +
+	"\x05start\x18\x01 \x01(\v2\x14.flott.v1.FrameBoundR\x05start\x12&\n" +
+	"\x03end\x18\x02 \x01(\v2\x14.flott.v1.FrameBoundR\x03end\"h\n" +
+	"\n" +
+	"FrameBound\x12\x14\n" +
+	"\x04rows\x18\x01 \x01(\x12H\x00R\x04rows\x12\x16\n" +
+	"\x05peers\x18\x02 \x01(\bH\x00R\x05peers\x12#\n" +
+	"\fvalue_column\x18\x03 \x01(\rH\x00R\vvalueColumnB\a\n" +
+	"\x05boundB/Z-github.com/flottdb/flott/api/flott/v1;flottv1b\x06proto3"
 
 var (
 	file_flott_v1_graph_proto_rawDescOnce sync.Once
@@ -1625,7 +2023,7 @@ func file_flott_v1_graph_proto_rawDescGZIP() []byte {
 }
 
 var file_flott_v1_graph_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_flott_v1_graph_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
+var file_flott_v1_graph_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
 var file_flott_v1_graph_proto_goTypes = []any{
 	(Edge_Distribution)(0), // 0: flott.v1.Edge.Distribution
 	(Aggregate_Phase)(0),   // 1: flott.v1.Aggregate.Phase
@@ -1647,51 +2045,64 @@ var file_flott_v1_graph_proto_goTypes = []any{
 	(*Sort)(nil),           // 17: flott.v1.Sort
 	(*SortKey)(nil),        // 18: flott.v1.SortKey
 	(*Limit)(nil),          // 19: flott.v1.Limit
-	nil,                    // 20: flott.v1.JobGraph.ConfigEntry
-	nil,                    // 21: flott.v1.Table.OptionsEntry
-	(*Values_Row)(nil),     // 22: flott.v1.Values.Row
-	(*Field)(nil),          // 23: flott.v1.Field
-	(*Expr)(nil),           // 24: flott.v1.Expr
-	(*Type)(nil),           // 25: flott.v1.Type
+	(*Expand)(nil),         // 20: flott.v1.Expand
+	(*Window)(nil),         // 21: flott.v1.Window
+	(*WindowCall)(nil),     // 22: flott.v1.WindowCall
+	(*WindowFrame)(nil),    // 23: flott.v1.WindowFrame
+	(*FrameBound)(nil),     // 24: flott.v1.FrameBound
+	nil,                    // 25: flott.v1.JobGraph.ConfigEntry
+	nil,                    // 26: flott.v1.Table.OptionsEntry
+	(*Values_Row)(nil),     // 27: flott.v1.Values.Row
+	(*Field)(nil),          // 28: flott.v1.Field
+	(*Expr)(nil),           // 29: flott.v1.Expr
+	(*Type)(nil),           // 30: flott.v1.Type
 }
 var file_flott_v1_graph_proto_depIdxs = []int32{
 	4,  // 0: flott.v1.JobGraph.vertices:type_name -> flott.v1.Vertex
 	5,  // 1: flott.v1.JobGraph.edges:type_name -> flott.v1.Edge
-	23, // 2: flott.v1.JobGraph.columns:type_name -> flott.v1.Field
-	20, // 3: flott.v1.JobGraph.config:type_name -> flott.v1.JobGraph.ConfigEntry
+	28, // 2: flott.v1.JobGraph.columns:type_name -> flott.v1.Field
+	25, // 3: flott.v1.JobGraph.config:type_name -> flott.v1.JobGraph.ConfigEntry
 	7,  // 4: flott.v1.Vertex.scan:type_name -> flott.v1.Scan
 	8,  // 5: flott.v1.Vertex.values:type_name -> flott.v1.Values
 	9,  // 6: flott.v1.Vertex.input:type_name -> flott.v1.Input
 	10, // 7: flott.v1.Vertex.operators:type_name -> flott.v1.Operator
 	0,  // 8: flott.v1.Edge.distribution:type_name -> flott.v1.Edge.Distribution
 	18, // 9: flott.v1.Edge.merge_keys:type_name -> flott.v1.SortKey
-	21, // 10: flott.v1.Table.options:type_name -> flott.v1.Table.OptionsEntry
-	23, // 11: flott.v1.Table.columns:type_name -> flott.v1.Field
+	26, // 10: flott.v1.Table.options:type_name -> flott.v1.Table.OptionsEntry
+	28, // 11: flott.v1.Table.columns:type_name -> flott.v1.Field
 	6,  // 12: flott.v1.Scan.table:type_name -> flott.v1.Table
-	24, // 13: flott.v1.Scan.filter:type_name -> flott.v1.Expr
-	25, // 14: flott.v1.Values.types:type_name -> flott.v1.Type
-	22, // 15: flott.v1.Values.rows:type_name -> flott.v1.Values.Row
+	29, // 13: flott.v1.Scan.filter:type_name -> flott.v1.Expr
+	30, // 14: flott.v1.Values.types:type_name -> flott.v1.Type
+	27, // 15: flott.v1.Values.rows:type_name -> flott.v1.Values.Row
 	11, // 16: flott.v1.Operator.filter:type_name -> flott.v1.Filter
 	12, // 17: flott.v1.Operator.project:type_name -> flott.v1.Project
 	13, // 18: flott.v1.Operator.aggregate:type_name -> flott.v1.Aggregate
 	15, // 19: flott.v1.Operator.join:type_name -> flott.v1.Join
 	17, // 20: flott.v1.Operator.sort:type_name -> flott.v1.Sort
 	19, // 21: flott.v1.Operator.limit:type_name -> flott.v1.Limit
-	24, // 22: flott.v1.Filter.condition:type_name -> flott.v1.Expr
-	24, // 23: flott.v1.Project.exprs:type_name -> flott.v1.Expr
-	1,  // 24: flott.v1.Aggregate.phase:type_name -> flott.v1.Aggregate.Phase
-	14, // 25: flott.v1.Aggregate.calls:type_name -> flott.v1.AggregateCall
-	25, // 26: flott.v1.AggregateCall.arg_types:type_name -> flott.v1.Type
-	2,  // 27: flott.v1.Join.kind:type_name -> flott.v1.Join.Kind
-	16, // 28: flott.v1.Join.keys:type_name -> flott.v1.JoinKey
-	24, // 29: flott.v1.Join.condition:type_name -> flott.v1.Expr
-	18, // 30: flott.v1.Sort.keys:type_name -> flott.v1.SortKey
-	24, // 31: flott.v1.Values.Row.values:type_name -> flott.v1.Expr
-	32, // [32:32] is the sub-list for method output_type
-	32, // [32:32] is the sub-list for method input_type
-	32, // [32:32] is the sub-list for extension type_name
-	32, // [32:32] is the sub-list for extension extendee
-	0,  // [0:32] is the sub-list for field type_name
+	20, // 22: flott.v1.Operator.expand:type_name -> flott.v1.Expand
+	21, // 23: flott.v1.Operator.window:type_name -> flott.v1.Window
+	29, // 24: flott.v1.Filter.condition:type_name -> flott.v1.Expr
+	29, // 25: flott.v1.Project.exprs:type_name -> flott.v1.Expr
+	1,  // 26: flott.v1.Aggregate.phase:type_name -> flott.v1.Aggregate.Phase
+	14, // 27: flott.v1.Aggregate.calls:type_name -> flott.v1.AggregateCall
+	30, // 28: flott.v1.AggregateCall.arg_types:type_name -> flott.v1.Type
+	2,  // 29: flott.v1.Join.kind:type_name -> flott.v1.Join.Kind
+	16, // 30: flott.v1.Join.keys:type_name -> flott.v1.JoinKey
+	29, // 31: flott.v1.Join.condition:type_name -> flott.v1.Expr
+	18, // 32: flott.v1.Sort.keys:type_name -> flott.v1.SortKey
+	12, // 33: flott.v1.Expand.projections:type_name -> flott.v1.Project
+	18, // 34: flott.v1.Window.order_by:type_name -> flott.v1.SortKey
+	22, // 35: flott.v1.Window.calls:type_name -> flott.v1.WindowCall
+	23, // 36: flott.v1.WindowCall.frame:type_name -> flott.v1.WindowFrame
+	24, // 37: flott.v1.WindowFrame.start:type_name -> flott.v1.FrameBound
+	24, // 38: flott.v1.WindowFrame.end:type_name -> flott.v1.FrameBound
+	29, // 39: flott.v1.Values.Row.values:type_name -> flott.v1.Expr
+	40, // [40:40] is the sub-list for method output_type
+	40, // [40:40] is the sub-list for method input_type
+	40, // [40:40] is the sub-list for extension type_name
+	40, // [40:40] is the sub-list for extension extendee
+	0,  // [0:40] is the sub-list for field type_name
 }
 
 func init() { file_flott_v1_graph_proto_init() }
@@ -1712,17 +2123,25 @@ func file_flott_v1_graph_proto_init() {
 		(*Operator_Join)(nil),
 		(*Operator_Sort)(nil),
 		(*Operator_Limit)(nil),
+		(*Operator_Expand)(nil),
+		(*Operator_Window)(nil),
 	}
 	file_flott_v1_graph_proto_msgTypes[11].OneofWrappers = []any{}
 	file_flott_v1_graph_proto_msgTypes[14].OneofWrappers = []any{}
 	file_flott_v1_graph_proto_msgTypes[16].OneofWrappers = []any{}
+	file_flott_v1_graph_proto_msgTypes[19].OneofWrappers = []any{}
+	file_flott_v1_graph_proto_msgTypes[21].OneofWrappers = []any{
+		(*FrameBound_Rows)(nil),
+		(*FrameBound_Peers)(nil),
+		(*FrameBound_ValueColumn)(nil),
+	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_flott_v1_graph_proto_rawDesc), len(file_flott_v1_graph_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   20,
+			NumMessages:   25,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

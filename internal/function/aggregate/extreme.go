@@ -11,6 +11,39 @@ func init() {
 	register(Entry{
 		Name: "ANY_VALUE", Syntax: "ANY_VALUE(value)", Summary: "Any one value that is not NULL.", Example: "ANY_VALUE(x * 0)", Result: "0",
 	}, resolveExtreme(0))
+	register(Entry{
+		Name: "FIRST_VALUE", Syntax: "FIRST_VALUE(value [ORDER BY ...])", Summary: "The first value that is not NULL.",
+		Example: "FIRST_VALUE(x ORDER BY x DESC)", Result: "7",
+	}, ordered(resolveExtreme(0)))
+	register(Entry{
+		Name: "LAST_VALUE", Syntax: "LAST_VALUE(value [ORDER BY ...])", Summary: "The last value that is not NULL.",
+		Example: "LAST_VALUE(x ORDER BY x DESC)", Result: "1",
+	}, ordered(resolveExtreme(latest)))
+	for name, direction := range map[string]int{"BOOL_AND": -1, "EVERY": -1, "BOOL_OR": 1} {
+		entry := Entry{Name: name, Syntax: name + "(condition)", Summary: "Whether all are TRUE.", Example: name + "(x > 1)", Result: "FALSE"}
+		if direction > 0 {
+			entry.Summary, entry.Result = "Whether any is TRUE.", "TRUE"
+		}
+		register(entry, func(args []types.Type) *Signature {
+			if len(args) != 1 || args[0].Kind != types.Boolean && args[0].Kind != types.Null {
+				return nil
+			}
+			return resolveExtreme(direction)([]types.Type{types.Of(types.Boolean)})
+		})
+	}
+}
+
+// latest is the direction in which every value replaces the one before.
+const latest = 2
+
+func ordered(resolve func([]types.Type) *Signature) func([]types.Type) *Signature {
+	return func(args []types.Type) *Signature {
+		signature := resolve(args)
+		if signature != nil {
+			signature.Ordered = true
+		}
+		return signature
+	}
 }
 
 func resolveExtreme(direction int) func([]types.Type) *Signature {
@@ -18,7 +51,7 @@ func resolveExtreme(direction int) func([]types.Type) *Signature {
 		if len(args) != 1 || args[0].Kind.IsNested() {
 			return nil
 		}
-		return &Signature{Result: args[0], State: args, New: func() Accumulator {
+		return &Signature{Params: args, Result: args[0], State: args, New: func() Accumulator {
 			return &extreme{direction: direction, best: vector.New(args[0])}
 		}}
 	}
@@ -50,7 +83,7 @@ func (e *extreme) Resize(n int) {
 
 func (e *extreme) Update(groups []int32, args []*vector.Vector) error {
 	arg, best := args[0], e.best
-	if arg.Layout() == vector.LayoutInts && !best.Wide && e.direction != 0 {
+	if arg.Layout() == vector.LayoutInts && !best.Wide && (e.direction == -1 || e.direction == 1) {
 		e.updateInts(groups, arg.Ints)
 		return nil
 	}
@@ -58,7 +91,7 @@ func (e *extreme) Update(groups []int32, args []*vector.Vector) error {
 		g := int(group)
 		if best.IsNull(g) {
 			best.Nulls.Clear(g)
-		} else if e.direction == 0 || vector.Compare(arg, i, best, g) != e.direction {
+		} else if e.direction == 0 || e.direction != latest && vector.Compare(arg, i, best, g) != e.direction {
 			continue
 		}
 		switch arg.Layout() {

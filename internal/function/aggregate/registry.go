@@ -39,6 +39,8 @@ type Signature struct {
 	Result types.Type
 	// State holds the types of the columns that pass from a partial aggregation to the final one.
 	State []types.Type
+	// Ordered says that the result depends on the order of the rows.
+	Ordered bool
 	// New returns an accumulator with no groups.
 	New func() Accumulator
 }
@@ -72,10 +74,12 @@ func Has(name string) bool {
 func Names() []string { return slices.Sorted(maps.Keys(registry)) }
 
 // Manual returns the functions' manual entries in order.
-func Manual() []Entry {
+func Manual() []Entry { return manual(registry) }
+
+func manual(definitions map[string]definition) []Entry {
 	var entries []Entry
-	for _, name := range Names() {
-		entries = append(entries, registry[name].Entry)
+	for _, name := range slices.Sorted(maps.Keys(definitions)) {
+		entries = append(entries, definitions[name].Entry)
 	}
 	return entries
 }
@@ -89,15 +93,19 @@ func Resolve(name string, args []types.Type) (*Signature, error) {
 		}
 		return nil, fmt.Errorf("no aggregate function %q", name)
 	}
+	return def.signature(args)
+}
+
+func (def definition) signature(args []types.Type) (*Signature, error) {
 	signature := def.resolve(args)
 	if signature == nil {
 		names := make([]string, len(args))
 		for i, t := range args {
 			names[i] = t.String()
 		}
-		return nil, fmt.Errorf("%s does not take (%s); write %s", name, strings.Join(names, ", "), def.Syntax)
+		return nil, fmt.Errorf("%s does not take (%s); write %s", def.Name, strings.Join(names, ", "), def.Syntax)
 	}
-	signature.Name = name
+	signature.Name = def.Name
 	if signature.Params == nil {
 		signature.Params = args
 	}

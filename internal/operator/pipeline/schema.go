@@ -1,11 +1,14 @@
 package pipeline
 
 import (
+	"slices"
+
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/graph"
 	"github.com/flottdb/flott/internal/operator"
 	"github.com/flottdb/flott/internal/operator/group"
 	"github.com/flottdb/flott/internal/operator/join"
+	"github.com/flottdb/flott/internal/operator/window"
 	"github.com/flottdb/flott/internal/types"
 )
 
@@ -43,17 +46,31 @@ func sourceSchema(g *pb.JobGraph, schemas [][][]types.Type, vertex *pb.Vertex) [
 	if spec := vertex.GetValues(); spec != nil {
 		return graph.Types(spec.GetTypes())
 	}
-	// The edges of a union may differ in precision, and the widest counts.
 	edges := vertex.GetInput().GetEdges()
-	out := append([]types.Type{}, edgeSchema(g, schemas, edges[0])...)
+	out := edgeSchema(g, schemas, edges[0])
 	for _, edge := range edges[1:] {
-		for c, t := range edgeSchema(g, schemas, edge) {
-			if t.Kind.IsText() && !t.Equal(out[c]) {
-				out[c] = types.Of(t.Kind)
-			} else if !t.Kind.IsText() && t.Precision > out[c].Precision {
-				out[c] = t
-			}
+		out = widest(out, edgeSchema(g, schemas, edge))
+	}
+	return out
+}
+
+// widest returns types that hold the rows of a and of b, whose columns differ at most in precision.
+func widest(a, b []types.Type) []types.Type {
+	out := slices.Clone(a)
+	for c, t := range b {
+		if t.Kind.IsText() && !t.Equal(out[c]) {
+			out[c] = types.Of(t.Kind)
+		} else if !t.Kind.IsText() && t.Precision > out[c].Precision {
+			out[c] = t
 		}
+	}
+	return out
+}
+
+func projectSchema(spec *pb.Project) []types.Type {
+	out := make([]types.Type, len(spec.GetExprs()))
+	for i, e := range spec.GetExprs() {
+		out[i] = graph.Type(e.GetType())
 	}
 	return out
 }
@@ -61,11 +78,15 @@ func sourceSchema(g *pb.JobGraph, schemas [][][]types.Type, vertex *pb.Vertex) [
 func operatorSchema(g *pb.JobGraph, schemas [][][]types.Type, spec *pb.Operator, in []types.Type) ([]types.Type, error) {
 	switch op := spec.GetOp().(type) {
 	case *pb.Operator_Project:
-		out := make([]types.Type, len(op.Project.GetExprs()))
-		for i, e := range op.Project.GetExprs() {
-			out[i] = graph.Type(e.GetType())
+		return projectSchema(op.Project), nil
+	case *pb.Operator_Expand:
+		out := projectSchema(op.Expand.GetProjections()[0])
+		for _, projection := range op.Expand.GetProjections()[1:] {
+			out = widest(out, projectSchema(projection))
 		}
 		return out, nil
+	case *pb.Operator_Window:
+		return window.Schema(op.Window, in)
 	case *pb.Operator_Aggregate:
 		return group.Schema(op.Aggregate, in)
 	case *pb.Operator_Join:

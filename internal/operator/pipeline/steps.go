@@ -10,6 +10,7 @@ import (
 	"github.com/flottdb/flott/internal/operator/join"
 	"github.com/flottdb/flott/internal/operator/order"
 	"github.com/flottdb/flott/internal/operator/scan"
+	"github.com/flottdb/flott/internal/operator/window"
 )
 
 var errUnknownOperator = errors.New("the operator is missing, or of a kind that this release does not know")
@@ -47,6 +48,10 @@ func (p *pipeline) newOperator(step *operator.Step, spec *pb.Operator) (operator
 		return basic.NewFilter(step, op.Filter)
 	case *pb.Operator_Project:
 		return basic.NewProject(step, op.Project)
+	case *pb.Operator_Expand:
+		return basic.NewExpand(step, op.Expand)
+	case *pb.Operator_Window:
+		return window.New(step, op.Window)
 	case *pb.Operator_Limit:
 		return basic.NewLimit(step, op.Limit), nil
 	case *pb.Operator_Aggregate:

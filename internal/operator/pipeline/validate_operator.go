@@ -20,6 +20,10 @@ func (v *validator) operator(vertex *pb.Vertex, spec *pb.Operator, in []types.Ty
 	case *pb.Operator_Project:
 		_, err := checkExprs(op.Project.GetExprs(), in)
 		return err
+	case *pb.Operator_Expand:
+		return checkExpand(op.Expand, in)
+	case *pb.Operator_Window:
+		return checkWindow(op.Window, in)
 	case *pb.Operator_Limit:
 		return nil
 	case *pb.Operator_Sort:
@@ -56,7 +60,7 @@ func checkAggregateCall(call *pb.AggregateCall, final bool, in []types.Type) err
 	if err != nil {
 		return err
 	}
-	if call.Filter != nil && (final || int(call.GetFilter()) >= len(in) || in[call.GetFilter()].Kind != types.Boolean) {
+	if call.Filter != nil && (final || !isBoolean(call.GetFilter(), in)) {
 		return errors.New("a filter is a BOOLEAN column, and the FINAL phase has none")
 	}
 	want := signature.Params
@@ -64,6 +68,59 @@ func checkAggregateCall(call *pb.AggregateCall, final bool, in []types.Type) err
 		want = signature.State
 	}
 	return checkSameTypes(operator.Pick(in, call.GetColumns()), want)
+}
+
+func isBoolean(column uint32, in []types.Type) bool {
+	return int(column) < len(in) && in[column].Kind == types.Boolean
+}
+
+func checkExpand(spec *pb.Expand, in []types.Type) error {
+	if len(spec.GetProjections()) == 0 {
+		return errors.New("an expansion needs a projection")
+	}
+	for i, projection := range spec.GetProjections() {
+		got, err := checkExprs(projection.GetExprs(), in)
+		if err == nil {
+			err = checkSameTypes(got, projectSchema(spec.GetProjections()[0]))
+		}
+		if err != nil {
+			return fmt.Errorf("projection %d: %w", i, err)
+		}
+	}
+	return nil
+}
+
+func checkWindow(spec *pb.Window, in []types.Type) error {
+	if err := errors.Join(checkKeys(spec.GetPartitionBy(), in), checkSortKeys(spec.GetOrderBy(), in)); err != nil {
+		return err
+	}
+	for i, call := range spec.GetCalls() {
+		if err := checkWindowCall(call, spec.GetOrderBy(), in); err != nil {
+			return fmt.Errorf("call %d (%s): %w", i, call.GetFunction(), err)
+		}
+	}
+	return nil
+}
+
+func checkWindowCall(call *pb.WindowCall, order []*pb.SortKey, in []types.Type) error {
+	if err := checkColumns(call.GetColumns(), len(in)); err != nil {
+		return err
+	}
+	args := operator.Pick(in, call.GetColumns())
+	signature, err := aggregate.ResolveWindow(call.GetFunction(), args)
+	if err != nil {
+		return err
+	}
+	if call.Filter != nil && (aggregate.HasWindow(call.GetFunction()) || !isBoolean(call.GetFilter(), in)) {
+		return errors.New("a filter is a BOOLEAN column, and only an aggregate function has one")
+	}
+	for _, bound := range []*pb.FrameBound{call.GetFrame().GetStart(), call.GetFrame().GetEnd()} {
+		value, ok := bound.GetBound().(*pb.FrameBound_ValueColumn)
+		if ok && (len(order) != 1 || int(value.ValueColumn) >= len(in) || !in[value.ValueColumn].SameValues(in[order[0].GetColumn()])) {
+			return errors.New("a frame bounded by a value needs one order key, and a column of that key's type")
+		}
+	}
+	return checkSameTypes(args, signature.Params)
 }
 
 func (v *validator) join(vertex *pb.Vertex, spec *pb.Join, probe []types.Type) error {

@@ -1,0 +1,151 @@
+package window
+
+import (
+	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/memory"
+	"github.com/flottdb/flott/internal/operator"
+	"github.com/flottdb/flott/internal/vector"
+)
+
+// edge says how a row stands to the one before it. Peers are rows of a partition that tie in the window's order.
+type edge uint8
+
+const (
+	samePeers edge = iota
+	newPeers
+	newPartition
+)
+
+// stretch is what the calls need to know of some whole partitions.
+type stretch struct {
+	edges []edge
+	// columns has a vector for each input column that a call reads, and nil for the others.
+	columns []*vector.Vector
+}
+
+func (s *stretch) len() int { return len(s.edges) }
+
+func (s *stretch) add(b *vector.Batch, rows []int32, edges []edge) {
+	at := len(s.edges)
+	s.edges = memory.Resize(s.edges, at+len(edges))
+	copy(s.edges[at:], edges)
+	for c, col := range s.columns {
+		if col != nil {
+			col.Append(b.Cols[c], rows)
+		}
+	}
+}
+
+func (s *stretch) footprint() int64 {
+	size := memory.SizeOf(s.edges)
+	for _, col := range s.columns {
+		if col != nil {
+			size += col.Footprint()
+		}
+	}
+	return size
+}
+
+func (s *stretch) release() {
+	memory.Free(s.edges)
+	s.edges = nil
+	for _, col := range s.columns {
+		if col != nil {
+			col.Release()
+		}
+	}
+}
+
+// cutter finds the edges in a stream of batches.
+type cutter struct {
+	// keys holds the order's columns, then the partition's, and previous their values in the last row seen.
+	keys       []uint32
+	orderKeys  int
+	view       vector.Batch
+	previous   *vector.Batch
+	edgeSpace  vector.Scratch[edge]
+	difference vector.Scratch[bool]
+}
+
+func newCutter(step *operator.Step, spec *pb.Window) *cutter {
+	c := &cutter{orderKeys: len(spec.GetOrderBy()), edgeSpace: vector.NewScratch[edge](&step.Arena), difference: vector.NewScratch[bool](&step.Arena)}
+	for _, key := range spec.GetOrderBy() {
+		c.keys = append(c.keys, key.GetColumn())
+	}
+	c.keys = append(c.keys, spec.GetPartitionBy()...)
+	c.previous = step.Arena.NewBatch(operator.Pick(step.In, c.keys))
+	return c
+}
+
+// edges returns the edge of each row of b that counts.
+func (c *cutter) edges(b *vector.Batch) []edge {
+	rows := b.Selected()
+	edges, differs := c.edgeSpace.Take(len(rows)), c.difference.Take(len(rows))
+	clear(edges)
+	c.view.View(b, c.keys)
+	for k, key := range c.view.Cols {
+		clear(differs)
+		vector.MarkUnequal(key, rows[1:], key, rows, differs[1:])
+		differs[0] = c.previous.Len > 0 && !vector.Equal(key, int(rows[0]), c.previous.Cols[k], 0)
+		found := newPeers
+		if k >= c.orderKeys {
+			found = newPartition
+		}
+		for i, differ := range differs {
+			if differ {
+				edges[i] = found
+			}
+		}
+	}
+	if c.previous.Len == 0 {
+		edges[0] = newPartition
+	}
+	c.previous.Reset()
+	c.previous.AppendRows(&c.view, rows[len(rows)-1:])
+	return edges
+}
+
+// span is the rows of a stretch from one up to another.
+type span struct{ from, to int32 }
+
+func (s span) len() int32 { return s.to - s.from }
+
+// place is where a row stands in its stretch.
+type place struct {
+	row              int32
+	partition, peers span
+	// peerGroup counts the partition's runs of peers, from 1.
+	peerGroup int32
+}
+
+// places holds the places of a batch of consecutive rows.
+type places struct {
+	of   []place
+	next place
+}
+
+func (p *places) restart() { p.next = place{} }
+
+// advance moves on to the next n rows.
+func (p *places) advance(edges []edge, n int) {
+	end := func(row int32, boundary edge) int32 {
+		for row++; int(row) < len(edges) && edges[row] < boundary; {
+			row++
+		}
+		return row
+	}
+	p.of = p.of[:0]
+	at := p.next
+	for range n {
+		if at.row == at.partition.to {
+			at.partition, at.peerGroup = span{at.row, end(at.row, newPartition)}, 0
+		}
+		if at.row == at.peers.to {
+			at.peers = span{at.row, end(at.row, newPeers)}
+			at.peerGroup++
+		}
+		p.of = append(p.of, at)
+		at.row++
+	}
+	p.next = at
+}

@@ -1,0 +1,163 @@
+// Package window computes window functions over rows that arrive sorted by partition and order.
+package window
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/function/aggregate"
+	"github.com/flottdb/flott/internal/memory"
+	"github.com/flottdb/flott/internal/operator"
+	"github.com/flottdb/flott/internal/spill"
+	"github.com/flottdb/flott/internal/types"
+	"github.com/flottdb/flott/internal/vector"
+)
+
+// kernel computes one call.
+type kernel interface {
+	// compute writes the call's values for some rows of a stretch.
+	compute(ctx context.Context, s *stretch, at *places, out *vector.Vector) error
+	// forget frees what the kernel has derived from the stretch.
+	forget()
+}
+
+// window collects a stretch of whole partitions, at least a batch long, and then computes and yields its rows.
+// The rows wait in a queue that can spill. Only the columns that the calls read must stay in memory.
+type window struct {
+	step    *operator.Step
+	kernels []kernel
+	cutter  *cutter
+	stretch *stretch
+	queue   *spill.Queue
+	pinned  *memory.Reservation
+
+	places    places
+	results   *vector.Batch
+	out       vector.Batch
+	satisfied bool
+}
+
+// Schema returns the column types that a window yields.
+func Schema(spec *pb.Window, in []types.Type) ([]types.Type, error) {
+	out := slices.Clone(in)
+	for _, call := range spec.GetCalls() {
+		signature, err := aggregate.ResolveWindow(call.GetFunction(), operator.Pick(in, call.GetColumns()))
+		if err != nil {
+			return nil, err
+		}
+		out = append(out, signature.Result)
+	}
+	return out, nil
+}
+
+// New returns a window operator.
+func New(step *operator.Step, spec *pb.Window) (operator.Operator, error) {
+	const holder = "a partition of a window"
+	w := &window{
+		step: step, cutter: newCutter(step, spec), stretch: &stretch{columns: make([]*vector.Vector, len(step.In))},
+		queue: step.Spill.NewQueue(step.In, step.Memory.Reserve(holder)), pinned: step.Memory.Reserve(holder),
+		results: step.Arena.NewBatch(step.Out[len(step.In):]),
+	}
+	for _, call := range spec.GetCalls() {
+		k, err := newKernel(step, spec, call)
+		if err != nil {
+			return nil, err
+		}
+		w.kernels = append(w.kernels, k)
+		for _, column := range columnsRead(spec, call) {
+			w.stretch.columns[column] = vector.New(step.In[column])
+		}
+	}
+	return w, nil
+}
+
+func newKernel(step *operator.Step, spec *pb.Window, call *pb.WindowCall) (kernel, error) {
+	if rank, ok := rankings[call.GetFunction()]; ok {
+		return &ranking{call: call, rank: rank}, nil
+	}
+	frames := newFramer(spec, call.GetFrame())
+	if aggregate.HasWindow(call.GetFunction()) {
+		return newPicker(step, call, frames), nil
+	}
+	return newAggregator(step, call, frames)
+}
+
+func columnsRead(spec *pb.Window, call *pb.WindowCall) []uint32 {
+	columns := slices.Clone(call.GetColumns())
+	if call.Filter != nil {
+		columns = append(columns, call.GetFilter())
+	}
+	for _, bound := range []*pb.FrameBound{call.GetFrame().GetStart(), call.GetFrame().GetEnd()} {
+		if value, ok := bound.GetBound().(*pb.FrameBound_ValueColumn); ok {
+			columns = append(columns, value.ValueColumn, spec.GetOrderBy()[0].GetColumn())
+		}
+	}
+	return columns
+}
+
+func (w *window) Push(ctx context.Context, b *vector.Batch) (bool, error) {
+	rows, edges := b.Selected(), w.cutter.edges(b)
+	last := len(edges) - 1
+	for last >= 0 && edges[last] != newPartition {
+		last--
+	}
+	if last >= 0 && w.stretch.len()+last >= w.step.BatchSize {
+		err := w.keep(b, rows[:last], edges[:last])
+		if err == nil {
+			err = w.Finish(ctx)
+		}
+		if err != nil {
+			return false, err
+		}
+		rows, edges = rows[last:], edges[last:]
+	}
+	return !w.satisfied, w.keep(b, rows, edges)
+}
+
+func (w *window) keep(b *vector.Batch, rows []int32, edges []edge) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	if w.stretch.len()+len(rows) > math.MaxInt32 {
+		return errors.New("one partition of a window has over two billion rows")
+	}
+	w.stretch.add(b, rows, edges)
+	if err := w.pinned.Pin(w.stretch.footprint()); err != nil {
+		return err
+	}
+	return w.queue.Add(&vector.Batch{Cols: b.Cols, Len: b.Len, Sel: rows})
+}
+
+// Finish yields the stretch, and leaves the window ready for another.
+func (w *window) Finish(ctx context.Context) error {
+	defer w.Close()
+	if w.satisfied {
+		return nil
+	}
+	w.step.Stats.SpilledBytes += w.queue.SpilledBytes()
+	w.places.restart()
+	return w.queue.Each(func(b *vector.Batch) (more bool, err error) {
+		w.places.advance(w.stretch.edges, b.Len)
+		for i, k := range w.kernels {
+			if err := k.compute(ctx, w.stretch, &w.places, w.results.Cols[i]); err != nil {
+				return false, err
+			}
+		}
+		w.out.Cols, w.out.Len = append(append(w.out.Cols[:0], b.Cols...), w.results.Cols...), b.Len
+		more, err = w.step.Next.Push(ctx, &w.out)
+		w.satisfied = !more
+		return more, err
+	})
+}
+
+func (w *window) Close() {
+	for _, k := range w.kernels {
+		k.forget()
+	}
+	w.queue.Clear()
+	w.stretch.release()
+	w.pinned.Release()
+}

@@ -1,0 +1,92 @@
+package spill
+
+import (
+	"github.com/flottdb/flott/internal/memory"
+	"github.com/flottdb/flott/internal/types"
+	"github.com/flottdb/flott/internal/vector"
+)
+
+// Queue keeps batches in order: the latest in memory while its reservation allows, and the earlier ones on disk.
+// One goroutine fills it; afterwards any number may read it.
+type Queue struct {
+	store   *Store
+	columns []types.Type
+	reserve *memory.Reservation
+	file    *File
+	held    []*vector.Batch
+	bytes   int64
+}
+
+// NewQueue returns an empty queue.
+func (s *Store) NewQueue(columns []types.Type, reserve *memory.Reservation) *Queue {
+	return &Queue{store: s, columns: columns, reserve: reserve}
+}
+
+// Add copies the rows of b that count, as one batch.
+func (q *Queue) Add(b *vector.Batch) (err error) {
+	kept := vector.NewBatch(q.columns)
+	kept.Append(b)
+	q.held, q.bytes = append(q.held, kept), q.bytes+kept.Footprint()
+	if q.reserve.Hold(q.bytes) {
+		return nil
+	}
+	if q.file == nil {
+		if q.file, err = q.store.Create(); err != nil {
+			return err
+		}
+	}
+	defer q.releaseHeld()
+	for _, held := range q.held {
+		if err := q.file.Write(held); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// SpilledBytes returns how much of the queue is on disk.
+func (q *Queue) SpilledBytes() int64 {
+	if q.file == nil {
+		return 0
+	}
+	return q.file.Size()
+}
+
+// Each calls visit with each batch in order, until it reports false. The batch has no selection, and is valid during the call.
+func (q *Queue) Each(visit func(b *vector.Batch) (more bool, err error)) (err error) {
+	if q.file != nil {
+		b := vector.NewBatch(q.columns)
+		defer b.Release()
+		for offset := int64(0); offset < q.file.Size(); {
+			if offset, err = q.file.ReadAt(offset, b); err != nil {
+				return err
+			}
+			if more, err := visit(b); !more || err != nil {
+				return err
+			}
+		}
+	}
+	for _, b := range q.held {
+		if more, err := visit(b); !more || err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Clear empties the queue, and frees its memory and its file.
+func (q *Queue) Clear() {
+	q.releaseHeld()
+	if q.file != nil {
+		q.file.Close()
+		q.file = nil
+	}
+}
+
+func (q *Queue) releaseHeld() {
+	for _, b := range q.held {
+		b.Release()
+	}
+	q.held, q.bytes = nil, 0
+	q.reserve.Release()
+}
