@@ -1,0 +1,165 @@
+// Package sqlscript runs the SQL scripts in testdata on a JobManager with two TaskManagers, each script under several
+// settings that must all give its answers.
+//
+// A script is blocks with blank lines between them. Lines that start with # are comments, and $DIR is a folder for
+// the script's files.
+//
+//	file t.csv             writes the following lines to $DIR/t.csv
+//
+//	CREATE VIEW v AS ...   a statement that must succeed
+//
+//	SELECT a, b FROM v
+//	----                   the rows, in any order, cells parted by " | "
+//	1 | one
+//	2 | NULL
+//
+// Words after the dashes: "ordered" compares the order too, "columns" expects a first line of names and types, "approx"
+// rounds fractions to ten digits, and "error" expects a failure whose message holds the following text.
+// The empty string is written as two single quotes, and a line break in a value as \n.
+//
+// With -rewrite, the first setting's answers replace those in the scripts. Review them as a diff.
+package sqlscript
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+var rewrite = flag.Bool("rewrite", false, "replace the answers in the scripts")
+
+type setting struct {
+	name string
+	keys map[string]string
+	// encode, if set, makes a query travel as a job graph.
+	encode graphEncoding
+}
+
+var settings = []setting{
+	{name: "default"},
+	{name: "parallel-single-rows", keys: map[string]string{"parallelism.default": "3", "execution.batch-size": "1"}},
+	{name: "no-rules", keys: map[string]string{"optimizer.disabled-rules": "all", "execution.sorter.code-generation.enabled": "false"}},
+	{name: "protobuf", keys: map[string]string{"parallelism.default": "2", "execution.batch-size": "3"}, encode: asProtobuf},
+	{name: "json-no-rules", keys: map[string]string{"parallelism.default": "4", "optimizer.disabled-rules": "all"}, encode: asJSON},
+}
+
+type block struct {
+	line int
+	// head is the block's text as far as its dashes.
+	head, sql string
+	checked   bool
+	words     []string
+	want      []string
+}
+
+func parseScript(text string) []*block {
+	var blocks []*block
+	line := 1
+	for part := range strings.SplitSeq(strings.TrimRight(text, "\n"), "\n\n") {
+		b := &block{line: line}
+		line += strings.Count(part, "\n") + 2
+		for text := range strings.SplitSeq(part, "\n") {
+			if b.checked {
+				b.want = append(b.want, text)
+				continue
+			}
+			b.head += text + "\n"
+			if b.checked = strings.HasPrefix(text, "----"); b.checked {
+				b.words = strings.Fields(text)[1:]
+			} else if !strings.HasPrefix(text, "#") && text != "" {
+				b.sql += text + "\n"
+			}
+		}
+		blocks = append(blocks, b)
+	}
+	return blocks
+}
+
+func (b *block) has(word string) bool { return slices.Contains(b.words, word) }
+
+// canonical sorts the rows if their order does not count.
+func (b *block) canonical(lines []string) []string {
+	lines = append([]string{}, lines...)
+	if rows := lines; !b.has("ordered") {
+		if b.has("columns") && len(rows) > 0 {
+			rows = rows[1:]
+		}
+		slices.Sort(rows)
+	}
+	return lines
+}
+
+func TestScripts(t *testing.T) {
+	paths, err := filepath.Glob("testdata/*.sql")
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("no scripts: %v", err)
+	}
+	for _, path := range paths {
+		for i, s := range settings {
+			t.Run(strings.TrimSuffix(filepath.Base(path), ".sql")+"/"+s.name, func(t *testing.T) { runScript(t, path, s, *rewrite && i == 0) })
+		}
+	}
+}
+
+func runScript(t *testing.T, path string, s setting, record bool) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	c, dir, blocks := startCluster(t, s), t.TempDir(), parseScript(string(text))
+	for _, b := range blocks {
+		if rest, ok := strings.CutPrefix(b.sql, "file "); ok {
+			name, content, _ := strings.Cut(rest, "\n")
+			writeFile(t, filepath.Join(dir, name), content)
+		} else if b.sql != "" {
+			b.check(t, path, c, dir, record)
+		}
+	}
+	if record {
+		var parts []string
+		for _, b := range blocks {
+			parts = append(parts, strings.TrimSuffix(b.head+strings.Join(b.want, "\n"), "\n"))
+		}
+		writeFile(t, path, strings.Join(parts, "\n\n")+"\n")
+	}
+}
+
+func (b *block) check(t *testing.T, path string, c *cluster, dir string, record bool) {
+	got, err := c.answer(t.Context(), strings.ReplaceAll(strings.TrimSpace(b.sql), "$DIR", dir), b.has("columns"), b.has("approx"))
+	for i := range got {
+		got[i] = strings.ReplaceAll(got[i], dir, "$DIR")
+	}
+	switch {
+	case err != nil && b.has("error"):
+		message := strings.ReplaceAll(err.Error(), dir, "$DIR")
+		if record && len(b.want) == 0 {
+			b.want = []string{message}
+		}
+		if want := strings.Join(b.want, "\n"); want == "" || !strings.Contains(message, want) || strings.Contains(message, "internal error") {
+			t.Errorf("%s:%d: %s\ngot the error %s\nwant          %s", path, b.line, b.sql, message, want)
+		}
+	case err != nil || b.has("error"):
+		t.Errorf("%s:%d: %s\ngot %q and the error %v", path, b.line, b.sql, got, err)
+	case b.checked && record:
+		b.want = b.canonical(got)
+	case b.checked:
+		if diff := cmp.Diff(b.canonical(b.want), b.canonical(got)); diff != "" {
+			t.Errorf("%s:%d: %s\n(-want +got)\n%s", path, b.line, b.sql, diff)
+		}
+	}
+}
+
+func writeFile(t *testing.T, path, content string) {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
+		t.Fatal(err)
+	}
+}
