@@ -129,8 +129,8 @@ func (r *rig) produce(task int, first, end int64) <-chan struct{} {
 	})
 }
 
-func (r *rig) consume(task int, into *[]int64) <-chan struct{} {
-	return r.start(1, task, func(p *Port) error { return r.drain(p.Inlet(0).Next, into) })
+func (r *rig) consume(task int, into *[]int64) {
+	r.start(1, task, func(p *Port) error { return r.drain(p.Inlet(0).Next, into) })
 }
 
 func (r *rig) drain(next func(context.Context) (*vector.Batch, error), into *[]int64) error {
@@ -170,8 +170,8 @@ func sparse(first, end int64) *vector.Batch {
 	return b
 }
 
-func keys(first, end int64) (list []int64) {
-	for key := first; key < end; key++ {
+func keys(end int64) (list []int64) {
+	for key := range end {
 		list = append(list, key)
 	}
 	return list

@@ -50,7 +50,7 @@ func TestDistributions(t *testing.T) {
 					checkShare(t, c.distribution, list, i, c.consumers, each)
 				}
 				for _, list := range received {
-					if slices.Sort(list); !slices.Equal(list, keys(0, int64(c.producers)*each)) {
+					if slices.Sort(list); !slices.Equal(list, keys(int64(c.producers)*each)) {
 						t.Errorf("%d rows arrived, not each of %d once", len(list), c.producers*each)
 					}
 				}
@@ -90,7 +90,7 @@ func TestMergeReadsEachProducerInOrder(t *testing.T) {
 		return errors.Join(r.drain(from(p.Inlet(0), 2), &got), r.drain(from(p.Inlet(0), 1), &got), r.drain(from(p.Inlet(0), 0), &got))
 	})
 	r.finish()
-	if !slices.Equal(got, keys(0, 27000)) {
+	if !slices.Equal(got, keys(27000)) {
 		t.Errorf("%d rows arrived, or not in order", len(got))
 	}
 }
@@ -142,7 +142,7 @@ func TestBroadcastPeerMayLeaveEarly(t *testing.T) {
 	r.produce(0, 0, 9000)
 	r.consume(1, &got)
 	r.finish()
-	if !slices.Equal(got, keys(0, 9000)) {
+	if !slices.Equal(got, keys(9000)) {
 		t.Errorf("%d rows arrived", len(got))
 	}
 }
@@ -159,7 +159,7 @@ func TestRowsBeforeTheDeploy(t *testing.T) {
 	r.produce(0, 0, 0)
 	r.consume(0, &got)
 	r.finish()
-	if !slices.Equal(got, keys(0, 500)) {
+	if !slices.Equal(got, keys(500)) {
 		t.Errorf("%d rows arrived", len(got))
 	}
 }
@@ -227,7 +227,7 @@ func TestSpoolServesEachEdgeAtItsOwnPace(t *testing.T) {
 	})
 	r.finish()
 	for _, list := range got {
-		if !slices.Equal(list, keys(0, 80000)) {
+		if !slices.Equal(list, keys(80000)) {
 			t.Errorf("%d rows arrived, or not in order", len(list))
 		}
 	}

@@ -40,7 +40,7 @@ func TestRecordsOfAnySizeSurviveFraming(t *testing.T) {
 	var payloads [][]byte
 	for i, size := range sizes {
 		payload := memory.Alloc[byte](size)
-		random.Read(payload)
+		_, _ = random.Read(payload) // it cannot fail
 		payloads = append(payloads, bytes.Clone(payload))
 		if err := w.writeRecord(&pb.Failure{Message: strings.Repeat("m", sizes[len(sizes)-1-i])}, payload); err != nil {
 			t.Fatal(err)

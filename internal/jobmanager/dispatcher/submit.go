@@ -86,8 +86,8 @@ func (d *Dispatcher) admit(j *Job) *Error {
 		return errorf(KindQueueFull, "the queue is full: its job graphs take over %d MiB; try again later", maxQueuedBytes>>20)
 	}
 	width := 0
-	for _, v := range j.vertices {
-		width = max(width, v.parallelism)
+	for i := range j.vertices {
+		width = max(width, j.vertices[i].parallelism)
 	}
 	actions, err := d.scheduler.Submit(j.run, width, j.modified)
 	if err != nil {
