@@ -7,6 +7,8 @@ type Aggregate struct {
 	Input Node
 	Keys  []ColumnID
 	Calls []AggregateCall
+	// Order, if set, is that in which the calls see the rows of each group.
+	Order []SortKey
 }
 
 // AggregateCall defines a column of an Aggregate.
@@ -32,6 +34,9 @@ func (n *Aggregate) AddOutput(s *ColumnSet) {
 // AddReferences implements Node.
 func (n *Aggregate) AddReferences(s *ColumnSet) {
 	s.Add(n.Keys...)
+	for _, key := range n.Order {
+		s.Add(key.Column)
+	}
 	for _, call := range n.Calls {
 		s.Add(call.Args...)
 		if call.Filter != 0 {
@@ -48,18 +53,23 @@ func (n *Aggregate) describe(p *printer) string {
 	if len(n.Keys) > 0 {
 		text += " by [" + p.columns(n.Keys) + "]"
 	}
+	if len(n.Order) > 0 {
+		text += " ordered by [" + p.sortKeys(n.Order) + "]"
+	}
 	if len(n.Calls) == 0 {
 		return text
 	}
-	return text + " " + join(n.Calls, func(call AggregateCall) string {
-		args := p.columns(call.Args)
-		if args == "" {
-			args = "*"
-		}
-		text := p.column(call.Column) + " := " + call.Signature.Name + "(" + args + ")"
-		if call.Filter != 0 {
-			text += " filter " + p.column(call.Filter)
-		}
-		return text
-	})
+	return text + " " + join(n.Calls, func(call AggregateCall) string { return p.call(call.Column, call.Signature, call.Args, call.Filter) })
+}
+
+func (p *printer) call(column ColumnID, signature *aggregate.Signature, args []ColumnID, filter ColumnID) string {
+	listed := p.columns(args)
+	if listed == "" && aggregate.Has(signature.Name) {
+		listed = "*"
+	}
+	text := p.column(column) + " := " + signature.Name + "(" + listed + ")"
+	if filter != 0 {
+		text += " filter " + p.column(filter)
+	}
+	return text
 }

@@ -41,8 +41,8 @@ func (n *Sort) AddReferences(s *ColumnSet) {
 // MapExprs implements Node.
 func (*Sort) MapExprs(func(*Expr) *Expr) {}
 
-func (n *Sort) describe(p *printer) string {
-	keys := join(n.Keys, func(key SortKey) string {
+func (p *printer) sortKeys(keys []SortKey) string {
+	return join(keys, func(key SortKey) string {
 		text := p.column(key.Column)
 		switch {
 		case key.Descending && key.NullsLast:
@@ -55,6 +55,10 @@ func (n *Sort) describe(p *printer) string {
 			return text
 		}
 	})
+}
+
+func (n *Sort) describe(p *printer) string {
+	keys := p.sortKeys(n.Keys)
 	if n.Limit != Unlimited {
 		return fmt.Sprintf("Top %d by %s", n.Limit, keys)
 	}
