@@ -6,30 +6,52 @@ import (
 	"github.com/flottdb/flott/internal/vector"
 )
 
+// queueBatchBytes ends a batch of wide rows early.
+const queueBatchBytes = 1 << 20
+
 // Queue keeps batches in order: the latest in memory while its reservation allows, and the earlier ones on disk.
 // One goroutine fills it; afterwards any number may read it.
 type Queue struct {
 	store   *Store
 	columns []types.Type
 	reserve *memory.Reservation
+	rows    int
 	file    *File
 	held    []*vector.Batch
 	bytes   int64
 }
 
-// NewQueue returns an empty queue.
-func (s *Store) NewQueue(columns []types.Type, reserve *memory.Reservation) *Queue {
-	return &Queue{store: s, columns: columns, reserve: reserve}
+// NewQueue returns an empty queue, which joins small batches into ones of up to so many rows.
+func (s *Store) NewQueue(columns []types.Type, rows int, reserve *memory.Reservation) *Queue {
+	return &Queue{store: s, columns: columns, rows: rows, reserve: reserve}
 }
 
-// Add copies the rows of b that count, as one batch.
-func (q *Queue) Add(b *vector.Batch) (err error) {
-	kept := vector.NewBatch(q.columns)
-	kept.Append(b)
-	q.held, q.bytes = append(q.held, kept), q.bytes+kept.Footprint()
-	if q.reserve.Hold(q.bytes) {
+// Add copies the rows of b that count.
+func (q *Queue) Add(b *vector.Batch) error {
+	if n := len(q.held); n == 0 || q.held[n-1].Len+b.Rows() > q.rows || q.held[n-1].Footprint() > queueBatchBytes {
+		q.held = append(q.held, vector.NewBatch(q.columns))
+		// Roughly what a batch's headers take, which matters when batches are tiny.
+		q.bytes += 64 + 384*int64(len(q.columns))
+	}
+	last := q.held[len(q.held)-1]
+	q.bytes -= last.Footprint()
+	last.Append(b)
+	if q.bytes += last.Footprint(); q.reserve.Hold(q.bytes) {
 		return nil
 	}
+	return q.spill()
+}
+
+// Settle readies the queue for readers that may take long, during which it cannot make room:
+// it keeps only a modest part of the budget.
+func (q *Queue) Settle() error {
+	if q.bytes <= q.reserve.Share()/2 {
+		return nil
+	}
+	return q.spill()
+}
+
+func (q *Queue) spill() (err error) {
 	if q.file == nil {
 		if q.file, err = q.store.Create(); err != nil {
 			return err

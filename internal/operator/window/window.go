@@ -58,7 +58,7 @@ func New(step *operator.Step, spec *pb.Window) (operator.Operator, error) {
 	const holder = "a partition of a window"
 	w := &window{
 		step: step, cutter: newCutter(step, spec), stretch: &stretch{columns: make([]*vector.Vector, len(step.In))},
-		queue: step.Spill.NewQueue(step.In, step.Memory.Reserve(holder)), pinned: step.Memory.Reserve(holder),
+		queue: step.Spill.NewQueue(step.In, step.BatchSize, step.Memory.Reserve(holder)), pinned: step.Memory.Reserve(holder),
 		results: step.Arena.NewBatch(step.Out[len(step.In):]),
 	}
 	for _, call := range spec.GetCalls() {
@@ -136,6 +136,9 @@ func (w *window) Finish(ctx context.Context) error {
 	defer w.Close()
 	if w.satisfied {
 		return nil
+	}
+	if err := w.queue.Settle(); err != nil {
+		return err
 	}
 	w.step.Stats.SpilledBytes += w.queue.SpilledBytes()
 	w.places.restart()
