@@ -113,10 +113,7 @@ func runScript(t *testing.T, path string, s setting, record bool) {
 	}
 	c, dir, blocks := startCluster(t, s), t.TempDir(), parseScript(string(text))
 	for _, b := range blocks {
-		if rest, ok := strings.CutPrefix(b.sql, "file "); ok {
-			name, content, _ := strings.Cut(rest, "\n")
-			writeFile(t, filepath.Join(dir, name), content)
-		} else if b.sql != "" {
+		if b.sql != "" && !b.writeFile(t, dir) {
 			b.check(t, path, c, dir, record)
 		}
 	}
@@ -127,6 +124,16 @@ func runScript(t *testing.T, path string, s setting, record bool) {
 		}
 		writeFile(t, path, strings.Join(parts, "\n\n")+"\n")
 	}
+}
+
+// writeFile writes the block's file, if it is one.
+func (b *block) writeFile(t testing.TB, dir string) bool {
+	rest, ok := strings.CutPrefix(b.sql, "file ")
+	if ok {
+		name, content, _ := strings.Cut(rest, "\n")
+		writeFile(t, filepath.Join(dir, name), content)
+	}
+	return ok
 }
 
 func (b *block) check(t *testing.T, path string, c *cluster, dir string, record bool) {
@@ -154,7 +161,7 @@ func (b *block) check(t *testing.T, path string, c *cluster, dir string, record 
 	}
 }
 
-func writeFile(t *testing.T, path, content string) {
+func writeFile(t testing.TB, path, content string) {
 	t.Helper()
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		t.Fatal(err)
