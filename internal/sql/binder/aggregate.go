@@ -1,6 +1,7 @@
 package binder
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -10,79 +11,214 @@ import (
 	"github.com/flottdb/flott/internal/types"
 )
 
-// aggregateCall is a call whose arguments are still expressions.
+// countIf is COUNT(*) with its argument as a filter.
+const countIf = "COUNT_IF"
+
+// aggregateCall is a call of an aggregate or window function whose arguments are still expressions.
 type aggregateCall struct {
+	pos       syntax.Pos
 	column    plan.ColumnID
 	signature *aggregate.Signature
 	args      []*plan.Expr
 	// filter is TRUE if the call has none.
-	filter *plan.Expr
+	filter   *plan.Expr
+	distinct bool
+	// order is empty unless the result depends on it.
+	order []orderKey
 }
 
 func (x *exprBinder) aggregateCall(call *syntax.Call) (*plan.Expr, error) {
-	switch {
-	case x.grouping == nil:
+	if x.grouping == nil {
 		return nil, errorAt(call, "aggregate function %s is not allowed in %s", call.Name, x.clause)
-	case call.Distinct:
-		return nil, Unsupported(call, "DISTINCT in an aggregate function")
-	case len(call.OrderBy) > 0 || len(call.WithinGroup) > 0:
-		return nil, Unsupported(call, "ORDER BY in an aggregate function")
-	case call.Star && call.Name != "COUNT":
-		return nil, errorAt(call, "%s does not take *", call.Name)
 	}
-	return x.addAggregate(x.grouping, call)
-}
-
-// addAggregate returns a reference to the call's result, adding the call to g unless it is there already.
-func (x *exprBinder) addAggregate(g *grouping, call *syntax.Call) (*plan.Expr, error) {
-	inner := &exprBinder{binder: x.binder, clause: "another aggregate function", scope: x.scope}
-	args, err := inner.exprs(call.Args...)
+	inner := *x
+	inner.clause, inner.grouping, inner.items = "another aggregate function", nil, nil
+	bound, err := inner.bindAggregate(call, aggregate.Resolve)
 	if err != nil {
 		return nil, err
 	}
-	argTypes := make([]types.Type, len(args))
-	for i, arg := range args {
+	return x.addAggregate(x.grouping, bound), nil
+}
+
+// addAggregate returns a reference to the call's result, adding the call to g unless it is there already.
+func (b *binder) addAggregate(g *grouping, call aggregateCall) *plan.Expr {
+	identity := call.identity()
+	if id, ok := g.known.Get(identity); ok && !identity.Volatile() {
+		return b.plan.Ref(id)
+	}
+	call.column = b.plan.NewColumn(strings.ToLower(call.signature.Name), call.signature.Result)
+	g.calls = append(g.calls, call)
+	g.known.Put(identity, call.column)
+	g.results.Add(call.column)
+	return b.plan.Ref(call.column)
+}
+
+// identity returns an expression, never to be evaluated, that is equal for equal calls.
+func (c aggregateCall) identity() *plan.Expr {
+	name := "aggregate " + c.signature.Name
+	if c.distinct {
+		name += " distinct"
+	}
+	return plan.Predicate(name, c.pos, slices.Concat(c.args, []*plan.Expr{c.filter}, orderIdentity(c.order))...)
+}
+
+func orderIdentity(order []orderKey) []*plan.Expr {
+	parts := make([]*plan.Expr, len(order))
+	for i, key := range order {
+		parts[i] = plan.Predicate(fmt.Sprint("order ", key.Desc, key.nullsLast()), syntax.Pos{}, key.expr)
+	}
+	return parts
+}
+
+// bindAggregate binds all of a call but its window.
+func (x *exprBinder) bindAggregate(call *syntax.Call, resolve func(string, []types.Type) (*aggregate.Signature, error)) (c aggregateCall, err error) {
+	c = aggregateCall{pos: call.Pos, filter: plan.Bool(true), distinct: call.Distinct}
+	if call.Star && (call.Name != "COUNT" || call.Distinct) {
+		return c, errorAt(call, "%s does not take *", call.Name)
+	}
+	if err := x.bindOperands(call, &c); err != nil {
+		return c, err
+	}
+	name, written := call.Name, slices.Clone(c.args)
+	switch {
+	case name == countIf:
+		if len(c.args) != 1 || c.distinct || c.args[0].Type.Kind != types.Boolean && c.args[0].Type.Kind != types.Null {
+			return c, errorAt(call, "%s takes one BOOLEAN, and no DISTINCT", countIf)
+		}
+		c.require(x.coerce(c.args[0], types.Of(types.Boolean), call.Pos))
+		name, c.args = "COUNT", nil
+	case name == "COUNT" && len(c.args) > 1:
+		for _, arg := range c.args[1:] {
+			c.require(plan.Predicate("IS NOT NULL", call.Pos, arg))
+		}
+	case len(c.args) == 0 && c.distinct:
+		return c, errorAt(call, "DISTINCT needs an argument")
+	}
+	taken := takenArgs(name, c.args)
+	argTypes := make([]types.Type, len(taken))
+	for i, arg := range taken {
 		argTypes[i] = arg.Type
 	}
-	bound := aggregateCall{args: args, filter: plan.Bool(true)}
-	if bound.signature, err = aggregate.Resolve(call.Name, argTypes); err != nil {
-		return nil, errorAt(call, "%v", err)
+	if c.signature, err = resolve(name, argTypes); err != nil {
+		return c, errorAt(call, "%v", err)
 	}
-	for i, arg := range args {
-		args[i] = x.coerce(arg, bound.signature.Params[i], call.Pos)
+	for i, arg := range taken {
+		c.args[i] = x.coerce(arg, c.signature.Params[i], call.Pos)
 	}
-	if call.Filter != nil {
-		inner.clause = "FILTER"
-		if bound.filter, err = inner.condition(call.Filter); err != nil {
-			return nil, err
+	return c, c.settleModifiers(call, written)
+}
+
+// takenArgs returns the arguments that the function sees. The others of a COUNT only tell its rows apart.
+func takenArgs[T any](name string, args []T) []T {
+	if name == "COUNT" {
+		return args[:min(1, len(args))]
+	}
+	return args
+}
+
+// bindOperands binds the arguments, the order and the filter of a call.
+func (x *exprBinder) bindOperands(call *syntax.Call, c *aggregateCall) (err error) {
+	args, order := call.Args, call.OrderBy
+	switch {
+	case len(order) > 0 && len(call.WithinGroup) > 0:
+		return errorAt(call, "%s cannot have both ORDER BY and WITHIN GROUP", call.Name)
+	case call.Name == "PERCENTILE_CONT":
+		if len(args) != 1 || len(call.WithinGroup) != 1 || call.Distinct {
+			return errorAt(call, "write PERCENTILE_CONT(fraction) WITHIN GROUP (ORDER BY number)")
+		}
+		args = []syntax.Expr{call.WithinGroup[0].Expr, args[0]}
+		if call.WithinGroup[0].Desc {
+			args[1] = &syntax.Binary{Pos: call.Pos, Op: syntax.OpMinus, Left: &syntax.Literal{Pos: call.Pos, Kind: syntax.IntegerLiteral, Text: "1"}, Right: args[1]}
+		}
+	case len(call.WithinGroup) > 0:
+		order = call.WithinGroup
+	}
+	if c.args, err = x.exprs(args...); err != nil {
+		return err
+	}
+	if c.order, err = x.orderKeys(order); err != nil || call.Filter == nil {
+		return err
+	}
+	filter := *x
+	filter.clause = "FILTER"
+	c.filter, err = filter.condition(call.Filter)
+	return err
+}
+
+// require narrows the filter. The new condition is tested only where the old one holds.
+func (c *aggregateCall) require(condition *plan.Expr) {
+	if !c.filter.IsBool(true) {
+		condition = plan.Predicate("CASE", c.pos, c.filter, condition, plan.Bool(false))
+	}
+	c.filter = condition
+}
+
+// settleModifiers checks DISTINCT and the order, and drops them where they change nothing. written are the arguments before casts.
+func (c *aggregateCall) settleModifiers(call *syntax.Call, written []*plan.Expr) error {
+	if !c.signature.Ordered {
+		if len(c.order) > 0 && len(call.WithinGroup) > 0 {
+			return errorAt(call, "%s takes no WITHIN GROUP", call.Name)
+		}
+		c.order = nil
+	}
+	switch c.signature.Name {
+	case "MIN", "MAX", "ANY_VALUE", "BOOL_AND", "BOOL_OR", "EVERY", "APPROX_COUNT_DISTINCT":
+		c.distinct = false
+	}
+	if !c.distinct {
+		c.args = takenArgs(c.signature.Name, c.args)
+		return nil
+	}
+	for _, arg := range written {
+		if arg.Type.Kind.IsNested() {
+			return Unsupported(call, "DISTINCT over "+arg.Type.String())
 		}
 	}
-	if i := slices.IndexFunc(g.calls, bound.equal); i >= 0 {
-		return x.plan.Ref(g.calls[i].column), nil
+	for _, key := range c.order {
+		if key.expr.Volatile() || !slices.ContainsFunc(written, key.expr.Equal) {
+			return errorAt(key.Expr, "with DISTINCT, the ORDER BY of %s can use only its arguments", call.Name)
+		}
 	}
-	bound.column = x.plan.NewColumn(strings.ToLower(call.Name), bound.signature.Result)
-	g.calls = append(g.calls, bound)
-	g.results.Add(bound.column)
-	return x.plan.Ref(bound.column), nil
+	// A cast may make different values equal, and they must still count apart.
+	for i, arg := range written {
+		if !arg.Type.SameValues(c.args[i].Type) && !arg.IsLiteral() && !arg.Volatile() {
+			c.args = append(c.args, arg)
+		}
+	}
+	return nil
 }
 
-func (c aggregateCall) equal(d aggregateCall) bool {
-	return slices.EqualFunc(c.args, d.args, (*plan.Expr).Equal) && c.signature.Name == d.signature.Name && c.filter.Equal(d.filter)
+// guarded returns an operand of the call that does not fail on a row that does not count.
+func (c aggregateCall) guarded(e *plan.Expr) *plan.Expr {
+	if c.filter.IsBool(true) || len(e.Args) == 0 || c.filter.Volatile() {
+		return e
+	}
+	return c.masked(e)
 }
 
-// over returns the call with its arguments as columns of inputs.
-func (c aggregateCall) over(inputs *projection) plan.AggregateCall {
-	call := plan.AggregateCall{Column: c.column, Signature: c.signature}
+// masked returns e, or NULL in a row that does not count.
+func (c aggregateCall) masked(e *plan.Expr) *plan.Expr {
+	return plan.Call("CASE", e.Type, e.Pos, c.filter, e, plan.Null(e.Type))
+}
+
+// over returns the call with its operands as columns of inputs.
+func (c aggregateCall) over(inputs *projection) columnCall {
+	call := columnCall{pos: c.pos, distinct: c.distinct, AggregateCall: plan.AggregateCall{Column: c.column, Signature: c.signature}}
 	filtered := !c.filter.IsBool(true)
+	for i, arg := range c.args {
+		if i == 0 && filtered && c.distinct {
+			// No aggregate function counts a row whose first argument is NULL.
+			arg, filtered = c.masked(arg), false
+		} else {
+			arg = c.guarded(arg)
+		}
+		call.Args = append(call.Args, inputs.column(arg, ""))
+	}
 	if filtered {
 		call.Filter = inputs.column(c.filter, "")
 	}
-	for _, arg := range c.args {
-		if filtered && len(arg.Args) > 0 && !c.filter.Volatile() {
-			// The argument must not fail on a row that does not count.
-			arg = plan.Call("CASE", arg.Type, arg.Pos, c.filter, arg, plan.Null(arg.Type))
-		}
-		call.Args = append(call.Args, inputs.column(arg, ""))
+	for _, key := range c.order {
+		call.order = key.appendTo(call.order, c.guarded(key.expr), inputs)
 	}
 	return call
 }

@@ -15,21 +15,29 @@ import (
 const maxExprSize = 2_000_000
 
 func (x *exprBinder) call(call *syntax.Call) (*plan.Expr, error) {
+	isAggregate, isIndicator := aggregate.Has(call.Name) || call.Name == countIf, call.Name == "GROUPING" || call.Name == "GROUPING_ID"
 	switch {
-	case call.Over != nil:
-		return nil, Unsupported(call, "window function "+call.Name)
-	case call.IgnoreNulls:
-		return nil, Unsupported(call, "IGNORE NULLS")
 	case call.Returning != nil:
 		return nil, Unsupported(call.Returning, "RETURNING")
 	case call.Qualifier != nil:
 		return nil, errorAt(call, "no function %s.%s", call.Qualifier, call.Name)
-	case aggregate.Has(call.Name):
+	case call.Over != nil && (isAggregate || aggregate.HasWindow(call.Name)):
+		return x.windowCall(call)
+	case isAggregate && (!call.IgnoreNulls || aggregate.HasWindow(call.Name)):
 		return x.aggregateCall(call)
-	case !function.Has(call.Name):
-		return nil, errorAt(call, "no function %s%s", call.Name, didYouMean(call.Name, slices.Concat(function.Names(), aggregate.Names())))
-	case call.Star || call.Distinct || call.Filter != nil || len(call.OrderBy) > 0 || len(call.WithinGroup) > 0:
+	case aggregate.HasWindow(call.Name):
+		return nil, errorAt(call, "window function %s needs OVER", call.Name)
+	case call.IgnoreNulls:
+		return nil, errorAt(call, "%s takes no IGNORE NULLS", call.Name)
+	case !isIndicator && !function.Has(call.Name):
+		names := slices.Concat(function.Names(), aggregate.Names(), aggregate.WindowNames(), []string{countIf, "GROUPING", "GROUPING_ID"})
+		return nil, errorAt(call, "no function %s%s", call.Name, didYouMean(call.Name, names))
+	case call.Over != nil:
+		return nil, errorAt(call, "%s is neither a window function nor an aggregate function, so it takes no OVER", call.Name)
+	case hasAggregateModifiers(call):
 		return nil, errorAt(call, "%s is not an aggregate function, so it takes no *, DISTINCT, ORDER BY or FILTER", call.Name)
+	case isIndicator:
+		return x.indicatorCall(call)
 	}
 	args, err := x.exprs(call.Args...)
 	if err != nil {
@@ -40,6 +48,10 @@ func (x *exprBinder) call(call *syntax.Call) (*plan.Expr, error) {
 		args[i] = x.plan.Fold(arg)
 	}
 	return x.apply(call.Name, call.Pos, args...)
+}
+
+func hasAggregateModifiers(call *syntax.Call) bool {
+	return call.Star || call.Distinct || call.Filter != nil || len(call.OrderBy) > 0 || len(call.WithinGroup) > 0
 }
 
 // apply resolves a function and casts the arguments, which it owns, to the types that it takes.

@@ -3,60 +3,65 @@ package binder
 import (
 	"slices"
 
+	"github.com/flottdb/flott/internal/function/aggregate"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
 )
 
 // grouping collects the keys and the aggregate calls of a SELECT, both over the columns of FROM.
 type grouping struct {
-	keys  []*plan.Expr
-	calls []aggregateCall
-	// results are the columns of the calls.
+	keys     []*plan.Expr
+	keyIndex plan.ExprMap[int]
+	// sets is nil without GROUP BY.
+	sets       []groupingSet
+	calls      []aggregateCall
+	indicators []indicator
+	// results are the columns of the calls and the indicators, and known finds each by its identity.
 	results plan.ColumnSet
+	known   plan.ExprMap[plan.ColumnID]
+	// windows collects window calls. It is nil while they are not allowed.
+	windows *windowing
 }
 
-func (q *selection) bindGroupBy(groupBy *syntax.GroupBy) error {
+func (q *selection) bindGroupBy(groupBy *syntax.GroupBy) (err error) {
 	if groupBy == nil {
 		return nil
 	}
+	var all groupingSet
 	if groupBy.All {
 		for _, it := range q.items {
-			if columns := it.expr.Columns(); !columns.Intersects(q.grouping.results) {
-				if err := q.addKey(it.expr, groupBy); err != nil {
+			if read := it.expr.Columns(); !read.Intersects(q.grouping.results) && !read.Intersects(q.windows.results) {
+				key, err := q.addKey(it.expr, groupBy)
+				if err != nil {
 					return err
 				}
+				all = append(all, key)
 			}
 		}
 	}
 	x := q.in("GROUP BY")
 	x.items, x.shadowing = q.items, plan.Output(q.node)
-	for _, element := range groupBy.Items {
-		if element.Kind != syntax.GroupingKeys {
-			return Unsupported(element, [...]string{syntax.GroupingRollup: "ROLLUP", syntax.GroupingCube: "CUBE", syntax.GroupingSets: "GROUPING SETS"}[element.Kind])
-		}
-		for _, key := range element.Keys {
-			e, err := q.itemOrExpr(x, key)
-			if err == nil {
-				err = q.addKey(e, key)
-			}
-			if err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	q.grouping.sets, err = q.crossSets(x, all, groupBy)
+	return err
 }
 
-func (q *selection) addKey(e *plan.Expr, at syntax.Node) error {
-	switch {
-	case e.Columns().Intersects(q.grouping.results):
-		return errorAt(at, "an aggregate function is not allowed in GROUP BY")
+// addKey returns the index of a key, adding it unless it is there already.
+func (q *selection) addKey(e *plan.Expr, at syntax.Node) (int, error) {
+	g := &q.grouping
+	switch read := e.Columns(); {
+	case read.Intersects(g.results):
+		return 0, errorAt(at, "an aggregate function is not allowed in GROUP BY")
+	case read.Intersects(q.windows.results):
+		return 0, errorAt(at, "a window function is not allowed in GROUP BY")
 	case e.Type.Kind.IsNested():
-		return Unsupported(at, "GROUP BY over "+e.Type.String())
-	case !slices.ContainsFunc(q.grouping.keys, e.Equal):
-		q.grouping.keys = append(q.grouping.keys, e)
+		return 0, Unsupported(at, "GROUP BY over "+e.Type.String())
 	}
-	return nil
+	if i, ok := g.keyIndex.Get(e); ok {
+		return i, nil
+	}
+	g.keyIndex.Put(e, len(g.keys))
+	g.keys = append(g.keys, e)
+	return len(g.keys) - 1, nil
 }
 
 func (q *selection) bindHaving(having syntax.Expr) (err error) {
@@ -64,69 +69,98 @@ func (q *selection) bindHaving(having syntax.Expr) (err error) {
 		return nil
 	}
 	x := q.in("HAVING")
-	x.grouping, x.items = &q.grouping, q.items
-	for _, key := range q.grouping.keys {
-		key.AddColumns(&x.shadowing)
-	}
+	x.grouping, x.items, x.shadowing = &q.grouping, q.items, q.grouping.keyColumns()
+	q.grouping.windows = nil
 	q.having, err = x.condition(having)
+	q.grouping.windows = &q.windows
+	if err == nil && q.having.Columns().Intersects(q.windows.results) {
+		return errorAt(having, "a window function is not allowed in HAVING; use QUALIFY")
+	}
 	return err
 }
 
-// aggregate adds the Aggregate and its HAVING, and rewrites the later clauses to read its columns.
-func (q *selection) aggregate(s *syntax.Select) error {
+func (g *grouping) keyColumns() (read plan.ColumnSet) {
+	for _, key := range g.keys {
+		key.AddColumns(&read)
+	}
+	return read
+}
+
+// aggregate adds the aggregation and its HAVING, and rewrites the later clauses to read its columns.
+func (q *selection) aggregate() (err error) {
 	g := &q.grouping
 	if len(g.keys) == 0 && len(g.calls) == 0 {
 		// An Aggregate needs something to yield.
-		if _, err := q.in("SELECT").addAggregate(g, &syntax.Call{Pos: s.Pos, Name: "COUNT", Star: true}); err != nil {
+		count, err := aggregate.Resolve("COUNT", nil)
+		if err != nil {
 			return err
 		}
+		q.addAggregate(g, aggregateCall{signature: count, filter: plan.Bool(true)})
+	}
+	if err := g.resolveIndicators(); err != nil {
+		return err
+	}
+	var names plan.ExprMap[string]
+	for _, it := range q.items {
+		names.Put(it.expr, it.name)
 	}
 	inputs := projection{plan: q.plan}
-	n := &plan.Aggregate{Keys: make([]plan.ColumnID, len(g.keys)), Calls: make([]plan.AggregateCall, len(g.calls))}
+	keys := make([]plan.ColumnID, len(g.keys))
 	for i, key := range g.keys {
-		n.Keys[i] = inputs.column(key, q.nameOf(key))
+		name, _ := names.Get(key)
+		keys[i] = inputs.column(key, name)
 	}
+	calls := make([]columnCall, len(g.calls))
 	for i, call := range g.calls {
-		n.Calls[i] = call.over(&inputs)
+		calls[i] = call.over(&inputs)
 	}
-	n.Input = inputs.over(q.node)
-	q.node = n
-	return q.regroup(n)
+	if len(g.sets) > 1 {
+		q.node, err = q.aggregateSets(&inputs, keys, calls)
+	} else if q.node, err = q.aggregation(inputs.over(q.node), slices.Clone(keys), calls); err == nil {
+		q.node = plan.Computed(q.node, g.zeroIndicators())
+	}
+	if err != nil {
+		return err
+	}
+	return q.regroup(keys)
 }
 
-// regroup rewrites the clauses that follow GROUP BY to read the columns of n.
-func (q *selection) regroup(n *plan.Aggregate) (err error) {
+// regroup rewrites the clauses that follow GROUP BY to read the keys from the given columns.
+func (q *selection) regroup(keys []plan.ColumnID) (err error) {
 	findKey := func(e *plan.Expr) plan.ColumnID {
-		if i := slices.IndexFunc(q.grouping.keys, e.Equal); i >= 0 {
-			return n.Keys[i]
+		if i, ok := q.grouping.keyIndex.Get(e); ok {
+			return keys[i]
 		}
 		return 0
 	}
-	yielded := plan.Output(n)
+	yielded, from := plan.SetOf(keys...), plan.SetOf(q.columns.ids()...)
 	checkGrouped := func(e *plan.Expr) *plan.Expr {
-		if e.IsColumn() && !yielded.Has(e.Column) && err == nil {
+		if e.IsColumn() && from.Has(e.Column) && !yielded.Has(e.Column) && err == nil {
 			name := q.columns[slices.IndexFunc(q.columns, func(c column) bool { return c.id == e.Column })].name
 			err = errorAt(e.Pos, "column %q must be in GROUP BY or inside an aggregate function", name)
 		}
 		return e
 	}
 	rewrite := func(e *plan.Expr) *plan.Expr { return q.replaceParts(e, findKey).Rewrite(checkGrouped) }
+	// Even a constant is NULL in the grouping sets that lack it.
+	rewriteWhole := func(e *plan.Expr) *plan.Expr {
+		if id := findKey(e); id != 0 && len(q.grouping.sets) > 1 {
+			return q.plan.Ref(id)
+		}
+		return rewrite(e)
+	}
 	for i, it := range q.items {
-		q.items[i].expr = rewrite(it.expr)
+		q.items[i].expr = rewriteWhole(it.expr)
 	}
 	if q.having != nil {
-		q.node = plan.Filtered(n, plan.Conjuncts(nil, rewrite(q.having)))
+		q.node = plan.Filtered(q.node, plan.Conjuncts(nil, rewrite(q.having)))
+	}
+	q.windows.mapExprs(rewrite)
+	if q.qualify != nil {
+		q.qualify = rewrite(q.qualify)
 	}
 	for i, key := range q.order {
-		q.order[i].expr = rewrite(key.expr)
+		q.order[i].expr = rewriteWhole(key.expr)
 	}
 	return err
-}
-
-// nameOf returns the name under which e is selected, if it is.
-func (q *selection) nameOf(e *plan.Expr) string {
-	if i := slices.IndexFunc(q.items, func(it item) bool { return it.expr.Equal(e) }); i >= 0 {
-		return q.items[i].name
-	}
-	return ""
 }

@@ -12,6 +12,38 @@ type orderKey struct {
 	expr *plan.Expr
 }
 
+func (k orderKey) nullsLast() bool {
+	return k.Nulls == syntax.NullsLast || k.Nulls == syntax.NullsDefault && k.Desc
+}
+
+// appendTo adds e, in the direction of k, to an order, unless it could break no tie.
+func (k orderKey) appendTo(order []plan.SortKey, e *plan.Expr, columns *projection) []plan.SortKey {
+	if e.IsLiteral() {
+		return order
+	}
+	id := columns.column(e, "")
+	if slices.ContainsFunc(order, func(earlier plan.SortKey) bool { return earlier.Column == id }) {
+		return order
+	}
+	return append(order, plan.SortKey{Column: id, Descending: k.Desc, NullsLast: k.nullsLast()})
+}
+
+// orderKeys binds the ORDER BY of a window or an aggregate function, in which a number is not a position.
+func (x *exprBinder) orderKeys(items []syntax.OrderItem) ([]orderKey, error) {
+	keys := make([]orderKey, len(items))
+	for i, key := range items {
+		e, err := x.expr(key.Expr)
+		if err != nil {
+			return nil, err
+		}
+		if e.Type.Kind.IsNested() {
+			return nil, Unsupported(key.Expr, "ORDER BY over "+e.Type.String())
+		}
+		keys[i] = orderKey{key, e}
+	}
+	return keys, nil
+}
+
 // sorted orders a query that is not a plain SELECT by its own columns.
 func (b *binder) sorted(r relation, orderBy []syntax.OrderItem) (relation, error) {
 	q := &selection{binder: b, relation: r}
@@ -49,14 +81,7 @@ func (q *selection) sort(input plan.Node, selected *projection, distinct bool) (
 		if distinct && !e.Columns().SubsetOf(plan.Output(input)) {
 			return nil, errorAt(key.Expr, "with SELECT DISTINCT, ORDER BY can use only what is selected")
 		}
-		if e.IsLiteral() {
-			continue
-		}
-		id := hidden.column(e, "")
-		if !slices.ContainsFunc(keys, func(k plan.SortKey) bool { return k.Column == id }) {
-			nullsLast := key.Nulls == syntax.NullsLast || key.Nulls == syntax.NullsDefault && key.Desc
-			keys = append(keys, plan.SortKey{Column: id, Descending: key.Desc, NullsLast: nullsLast})
-		}
+		keys = key.appendTo(keys, e, &hidden)
 	}
 	if len(keys) == 0 {
 		return input, nil

@@ -6,6 +6,7 @@ import "github.com/flottdb/flott/internal/sql/plan"
 type projection struct {
 	plan        *plan.Plan
 	assignments []plan.Assignment
+	known       plan.ExprMap[plan.ColumnID]
 }
 
 // column returns a column that holds e, adding one unless there is one already.
@@ -18,17 +19,22 @@ func (p *projection) column(e *plan.Expr, name string) plan.ColumnID {
 	}
 	id := p.plan.NewColumn(name, e.Type)
 	p.assignments = append(p.assignments, plan.Assignment{Column: id, Expr: e})
+	p.known.Put(placed(e), id)
 	return id
 }
 
-// find returns the column that holds e, or 0. Two volatile expressions are one only if they were written once.
+// find returns the column that holds e, or 0.
 func (p *projection) find(e *plan.Expr) plan.ColumnID {
-	for _, a := range p.assignments {
-		if a.Expr.Equal(e) && (!e.Volatile() || a.Expr.Pos == e.Pos) {
-			return a.Column
-		}
+	id, _ := p.known.Get(placed(e))
+	return id
+}
+
+// placed returns the key under which e is known. Two volatile expressions are one only if they were written once.
+func placed(e *plan.Expr) *plan.Expr {
+	if !e.Volatile() {
+		return e
 	}
-	return 0
+	return plan.Predicate("at", e.Pos, e, bigint(int64(e.Pos.Line)), bigint(int64(e.Pos.Column)))
 }
 
 func (p *projection) over(input plan.Node) plan.Node { return plan.Computed(input, p.assignments) }
@@ -36,11 +42,11 @@ func (p *projection) over(input plan.Node) plan.Node { return plan.Computed(inpu
 // replaceParts returns e with its largest parts for which find returns a column replaced by that column.
 // Literals stay, since some functions take nothing else.
 func (b *binder) replaceParts(e *plan.Expr, find func(*plan.Expr) plan.ColumnID) *plan.Expr {
-	if len(e.Args) == 0 && !e.Volatile() {
+	if e.IsLiteral() {
 		return e
 	}
 	if id := find(e); id != 0 {
-		return b.plan.Ref(id)
+		return b.plan.Ref(id).At(e.Pos)
 	}
 	return e.MapArgs(func(arg *plan.Expr) *plan.Expr { return b.replaceParts(arg, find) })
 }

@@ -1,7 +1,6 @@
 package binder
 
 import (
-	"slices"
 	"strconv"
 
 	"github.com/flottdb/flott/internal/sql/plan"
@@ -9,13 +8,15 @@ import (
 )
 
 // selection is a SELECT on its way to a plan. All its expressions are bound over the columns of FROM first,
-// with each aggregate call standing as a column. Then they are rewritten for each node that is put on top.
+// with each aggregate or window call standing as a column. Then they are rewritten for each node that is put on top.
 type selection struct {
 	*binder
 	relation
 	items    []item
 	grouping grouping
+	windows  windowing
 	having   *plan.Expr
+	qualify  *plan.Expr
 	order    []orderKey
 }
 
@@ -26,7 +27,7 @@ type item struct {
 }
 
 func (b *binder) selectBody(s *syntax.Select, orderBy []syntax.OrderItem) (relation, error) {
-	if err := refuseClauses(s); err != nil {
+	if err := refuseHints(s); err != nil {
 		return relation{}, err
 	}
 	q := &selection{binder: b}
@@ -41,37 +42,52 @@ func (b *binder) selectBody(s *syntax.Select, orderBy []syntax.OrderItem) (relat
 		}
 		q.node = plan.Filtered(q.node, plan.Conjuncts(nil, where))
 	}
-	if err := q.bindItems(s.Items); err != nil {
+	if err := q.bindClauses(s, orderBy); err != nil {
 		return relation{}, err
 	}
-	if err := q.bindGroupBy(s.GroupBy); err != nil {
-		return relation{}, err
+	if q.grouped(s) {
+		if err := q.aggregate(); err != nil {
+			return relation{}, err
+		}
 	}
-	if err := q.bindHaving(s.Having); err != nil {
-		return relation{}, err
-	}
-	if err := q.bindOrderBy(orderBy, &q.grouping); err != nil {
-		return relation{}, err
-	}
-	if s.GroupBy != nil || s.Having != nil || len(q.grouping.calls) > 0 {
-		if err := q.aggregate(s); err != nil {
+	if len(q.windows.calls) > 0 {
+		if err := q.applyWindows(); err != nil {
 			return relation{}, err
 		}
 	}
 	return q.project(s, s.Distinct)
 }
 
-func refuseClauses(s *syntax.Select) error {
+// bindClauses binds the select list and all that follows WHERE.
+func (q *selection) bindClauses(s *syntax.Select, orderBy []syntax.OrderItem) error {
+	q.grouping.windows = &q.windows
+	if err := q.windows.declare(s.Windows); err != nil {
+		return err
+	}
+	if err := q.bindItems(s.Items); err != nil {
+		return err
+	}
+	if err := q.bindGroupBy(s.GroupBy); err != nil {
+		return err
+	}
+	if err := q.bindHaving(s.Having); err != nil {
+		return err
+	}
+	if err := q.bindQualify(s.Qualify, q.grouped(s)); err != nil {
+		return err
+	}
+	return q.bindOrderBy(orderBy, &q.grouping)
+}
+
+func (q *selection) grouped(s *syntax.Select) bool {
+	return s.GroupBy != nil || s.Having != nil || !q.grouping.results.Empty()
+}
+
+func refuseHints(s *syntax.Select) error {
 	for _, hint := range s.Hints {
 		if hint.Name == "OPTIONS" {
 			return errorAt(hint, "an OPTIONS hint belongs after the name of a table")
 		}
-	}
-	if len(s.Windows) > 0 {
-		return Unsupported(s.Windows[0].Name, "WINDOW")
-	}
-	if s.Qualify != nil {
-		return Unsupported(s.Qualify, "QUALIFY")
 	}
 	return nil
 }
@@ -149,14 +165,23 @@ func (q *selection) itemOrExpr(x *exprBinder, key syntax.Expr) (*plan.Expr, erro
 	return q.items[position-1].expr, nil
 }
 
-// project computes the select list, and then applies DISTINCT and ORDER BY.
+// project computes the select list, and applies QUALIFY, DISTINCT and ORDER BY.
 func (q *selection) project(at syntax.Node, distinct bool) (relation, error) {
 	selected := projection{plan: q.plan}
 	columns := make(scope, len(q.items))
 	for i, it := range q.items {
 		columns[i] = column{name: it.name, id: selected.column(it.expr, it.name)}
 	}
-	node := selected.over(q.node)
+	var node plan.Node
+	switch {
+	case q.qualify == nil:
+		node = selected.over(q.node)
+	case q.qualify.Volatile():
+		// The alias of a random value must be tested as it is selected.
+		node = plan.Filtered(selected.over(q.node), plan.Conjuncts(nil, q.replaceParts(q.qualify, selected.find)))
+	default:
+		node = selected.over(plan.Filtered(q.node, plan.Conjuncts(nil, q.qualify)))
+	}
 	var err error
 	if distinct {
 		if node, err = q.distinct(node, columns.ids(), at); err != nil {
@@ -170,11 +195,13 @@ func (q *selection) project(at syntax.Node, distinct bool) (relation, error) {
 // distinct returns one row for each combination of the columns.
 func (b *binder) distinct(input plan.Node, columns []plan.ColumnID, at syntax.Node) (plan.Node, error) {
 	n := &plan.Aggregate{Input: input}
+	var seen plan.ColumnSet
 	for _, id := range columns {
 		if t := b.plan.Type(id); t.Kind.IsNested() {
 			return nil, Unsupported(at, "DISTINCT over "+t.String())
 		}
-		if !slices.Contains(n.Keys, id) {
+		if !seen.Has(id) {
+			seen.Add(id)
 			n.Keys = append(n.Keys, id)
 		}
 	}

@@ -72,6 +72,12 @@ func (f *fragmenter) node(n plan.Node, needed plan.ColumnSet) *stream {
 		return s
 	case *plan.Aggregate:
 		return f.aggregate(n)
+	case *plan.Expand:
+		s := f.node(n.Input, below)
+		f.expand(s, n, append(s.among(needed), n.Columns...))
+		return s
+	case *plan.Window:
+		return f.windows(n, needed)
 	case *plan.Join:
 		return f.join(n, needed, below)
 	case *plan.Sort:

@@ -16,10 +16,25 @@ func (f *fragmenter) sort(n *plan.Sort, needed plan.ColumnSet) *stream {
 	s.add(&pb.Operator{Op: &pb.Operator_Sort{Sort: op}})
 	addLimit(s, 0, n.Limit)
 	if s.tasks() > 1 {
-		s = f.exchange(s, 1, &pb.Edge{Distribution: pb.Edge_MERGE, MergeKeys: sortKeys(s, n.Keys)})
+		s = f.merge(s, n.Keys)
 		addLimit(s, 0, n.Limit)
 	}
 	return s
+}
+
+// addSort orders the rows of each task, if there are keys.
+func addSort(s *stream, keys []plan.SortKey) {
+	if len(keys) > 0 {
+		s.add(&pb.Operator{Op: &pb.Operator_Sort{Sort: &pb.Sort{Keys: sortKeys(s, keys)}}})
+	}
+}
+
+// merge brings the rows of s into one task, keeping the order that each task has by the keys, if any.
+func (f *fragmenter) merge(s *stream, keys []plan.SortKey) *stream {
+	if s.tasks() == 1 || len(keys) == 0 {
+		return f.gather(s)
+	}
+	return f.exchange(s, 1, &pb.Edge{Distribution: pb.Edge_MERGE, MergeKeys: sortKeys(s, keys)})
 }
 
 func sortKeys(s *stream, keys []plan.SortKey) []*pb.SortKey {

@@ -77,6 +77,14 @@ func (s *stream) positions(ids []plan.ColumnID) []uint32 {
 	return positions
 }
 
+// optional returns the position of a column, or nil for no column.
+func (s *stream) optional(id plan.ColumnID) *uint32 {
+	if id == 0 {
+		return nil
+	}
+	return new(s.position(id))
+}
+
 // among returns the stream's columns that are in the set.
 func (s *stream) among(set plan.ColumnSet) []plan.ColumnID {
 	return slices.DeleteFunc(slices.Clone(s.columns), func(id plan.ColumnID) bool { return !set.Has(id) })

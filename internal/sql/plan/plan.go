@@ -53,6 +53,9 @@ func (p *Plan) NewColumn(name string, t types.Type) ColumnID {
 	return ColumnID(len(p.columns))
 }
 
+// CopyColumn returns an unused ID with the name and type of a column.
+func (p *Plan) CopyColumn(id ColumnID) ColumnID { return p.NewColumn(p.columns[id-1].Name, p.Type(id)) }
+
 // Reserve makes room for n more columns.
 func (p *Plan) Reserve(n int) { p.columns = slices.Grow(p.columns, n) }
 

@@ -1,0 +1,193 @@
+package binder
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/flottdb/flott/internal/function/aggregate"
+	"github.com/flottdb/flott/internal/sql/plan"
+	"github.com/flottdb/flott/internal/sql/syntax"
+	"github.com/flottdb/flott/internal/types"
+)
+
+// maxLanes bounds the different DISTINCT arguments and orders of a SELECT. Each multiplies its rows and widens them.
+const maxLanes = 256
+
+// columnCall is an aggregate call over columns, with the modifiers that an Aggregate's calls lack.
+// With DISTINCT it has no filter, and any arguments past those of its signature only tell rows apart.
+type columnCall struct {
+	plan.AggregateCall
+	pos      syntax.Pos
+	distinct bool
+	order    []plan.SortKey
+}
+
+// lane is the calls that can read the same rows in the same order.
+type lane struct {
+	distinct bool
+	order    []plan.SortKey
+	calls    []columnCall
+}
+
+func divideIntoLanes(calls []columnCall) ([]*lane, error) {
+	var lanes []*lane
+	var unordered []columnCall
+	byNeeds := map[string]*lane{}
+	for _, call := range calls {
+		if !call.distinct && len(call.order) == 0 {
+			unordered = append(unordered, call)
+			continue
+		}
+		needs := fmt.Sprint(call.order)
+		if call.distinct {
+			needs += fmt.Sprint(call.Args)
+		}
+		if byNeeds[needs] == nil {
+			byNeeds[needs] = &lane{distinct: call.distinct, order: call.order}
+			if lanes = append(lanes, byNeeds[needs]); len(lanes) > maxLanes {
+				return nil, errorAt(call.pos, "the aggregate functions of a SELECT can have at most %d different DISTINCT arguments and orders", maxLanes)
+			}
+		}
+		byNeeds[needs].calls = append(byNeeds[needs].calls, call)
+	}
+	if i := slices.IndexFunc(lanes, func(l *lane) bool { return !l.distinct }); i >= 0 {
+		lanes[i].calls = append(lanes[i].calls, unordered...)
+	} else if len(unordered) > 0 || len(lanes) == 0 {
+		lanes = append(lanes, &lane{calls: unordered})
+	}
+	return lanes, nil
+}
+
+// aggregation returns ordinary Aggregates that yield the keys and the calls.
+//
+// The first computes the calls without DISTINCT, and has the arguments of the others among its keys, which drops
+// their duplicates. The second computes those others. If there are several lanes, each gets its own copy of every row.
+func (b *binder) aggregation(input plan.Node, keys []plan.ColumnID, calls []columnCall) (plan.Node, error) {
+	lanes, err := divideIntoLanes(calls)
+	if err != nil {
+		return nil, err
+	}
+	first := &plan.Aggregate{Input: input, Keys: slices.Clone(keys)}
+	second := &plan.Aggregate{Input: first, Keys: keys}
+	var isPlain plan.ColumnID
+	if len(lanes) > 1 {
+		first.Input, isPlain = b.separate(input, lanes)
+	}
+	for _, l := range lanes {
+		target := first
+		if l.distinct {
+			target = second
+			first.Keys = appendMissing(first.Keys, l.calls[0].Args...)
+			for _, key := range l.order {
+				first.Keys = appendMissing(first.Keys, key.Column)
+			}
+		}
+		target.Order = append(target.Order, l.order...)
+		for _, call := range l.calls {
+			call.Args = slices.Clone(call.Args[:len(call.Signature.Params)])
+			target.Calls = append(target.Calls, call.AggregateCall)
+		}
+	}
+	switch {
+	case len(second.Calls) == 0:
+		return first, nil
+	case len(first.Calls) == 0:
+		return second, nil
+	default:
+		return b.carryResults(first, second, isPlain)
+	}
+}
+
+func appendMissing(list []plan.ColumnID, ids ...plan.ColumnID) []plan.ColumnID {
+	for _, id := range ids {
+		if !slices.Contains(list, id) {
+			list = append(list, id)
+		}
+	}
+	return list
+}
+
+// separate copies each row for every lane, and points the lanes at columns that are NULL in the others' copies.
+// It also returns a column that tells whether a copy is for calls without DISTINCT.
+func (b *binder) separate(input plan.Node, lanes []*lane) (plan.Node, plan.ColumnID) {
+	isPlain := b.plan.NewColumn("plain", types.Of(types.Boolean))
+	n := &plan.Expand{Input: input, Columns: []plan.ColumnID{isPlain}, Rows: make([][]*plan.Expr, len(lanes))}
+	for i, l := range lanes {
+		n.Rows[i] = []*plan.Expr{plan.Bool(!l.distinct)}
+	}
+	for i, l := range lanes {
+		// The copy of no column is TRUE, as is the filter of a call that has none.
+		own := renamer(func(id plan.ColumnID) plan.ColumnID {
+			value := plan.Bool(true)
+			if id != 0 {
+				value = b.plan.Ref(id)
+			}
+			null := plan.Null(value.Type)
+			for j := range n.Rows {
+				n.Rows[j] = append(n.Rows[j], null)
+			}
+			n.Rows[i][len(n.Columns)] = value
+			n.Columns = append(n.Columns, b.plan.NewColumn("", value.Type))
+			return n.Columns[len(n.Columns)-1]
+		})
+		l.order = renamedOrder(l.order, own)
+		for j, call := range l.calls {
+			if l.distinct {
+				l.calls[j].Args = renamedAll(call.Args, own)
+			} else {
+				l.calls[j].Filter = own(call.Filter)
+			}
+		}
+	}
+	return n, isPlain
+}
+
+// renamer returns a function that gives what fresh gave when it was first asked about a column.
+func renamer(fresh func(plan.ColumnID) plan.ColumnID) func(plan.ColumnID) plan.ColumnID {
+	renamed := map[plan.ColumnID]plan.ColumnID{}
+	return func(id plan.ColumnID) plan.ColumnID {
+		if renamed[id] == 0 {
+			renamed[id] = fresh(id)
+		}
+		return renamed[id]
+	}
+}
+
+func renamedAll(ids []plan.ColumnID, rename func(plan.ColumnID) plan.ColumnID) []plan.ColumnID {
+	renamed := make([]plan.ColumnID, len(ids))
+	for i, id := range ids {
+		renamed[i] = rename(id)
+	}
+	return renamed
+}
+
+func renamedOrder(order []plan.SortKey, rename func(plan.ColumnID) plan.ColumnID) []plan.SortKey {
+	order = slices.Clone(order)
+	for i, key := range order {
+		order[i].Column = rename(key.Column)
+	}
+	return order
+}
+
+// carryResults passes the results of the first aggregation through the second. Each group has them in its one plain row.
+func (b *binder) carryResults(first, second *plan.Aggregate, isPlain plan.ColumnID) (plan.Node, error) {
+	first.Keys = append(first.Keys, isPlain)
+	var counts []plan.Assignment
+	for i, call := range first.Calls {
+		t := call.Signature.Result
+		pick, err := aggregate.Resolve("ANY_VALUE", []types.Type{t})
+		if err != nil {
+			return nil, err
+		}
+		first.Calls[i].Column = b.plan.NewColumn("", t)
+		carried := plan.AggregateCall{Column: call.Column, Signature: pick, Args: []plan.ColumnID{first.Calls[i].Column}, Filter: isPlain}
+		if name := call.Signature.Name; len(second.Keys) == 0 && (name == "COUNT" || name == "APPROX_COUNT_DISTINCT") {
+			// An empty input has no such row.
+			carried.Column = b.plan.NewColumn("", t)
+			orZero := plan.Call("COALESCE", t, syntax.Pos{}, b.plan.Ref(carried.Column), plan.Literal(types.Value{}, t))
+			counts = append(counts, plan.Assignment{Column: call.Column, Expr: orZero})
+		}
+		second.Calls = append(second.Calls, carried)
+	}
+	return plan.Computed(second, counts), nil
+}
