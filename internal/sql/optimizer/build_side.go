@@ -1,8 +1,18 @@
 package optimizer
 
 import (
+	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/sql/cardinality"
 	"github.com/flottdb/flott/internal/sql/plan"
+)
+
+// The costs of handling a row, where looking it up in a small hash table is 1.
+const (
+	buildCost   = 5
+	shuffleCost = 1
+	// missCost is added to a look-up as the table grows towards cachedRows and no longer fits the processor's cache.
+	missCost   = 2
+	cachedRows = 500_000
 )
 
 // chooseBuildSides puts the smaller input of each join in the hash table.
@@ -24,18 +34,27 @@ func chooseBuildSides(p *plan.Plan) {
 			}
 			return mirrored
 		}
-		if buildCost(&estimator, mirrored) < buildCost(&estimator, join) {
+		if _, mirror := cheaperSide(join, estimator.Rows(join.Left), estimator.Rows(join.Right)); mirror {
 			return mirrored
 		}
 		return join
 	})
 }
 
-func buildCost(estimator *cardinality.Estimator, join *plan.Join) float64 {
-	// A join that cannot be broadcast has to shuffle its probe side too.
-	const shufflePenalty = 2
-	if !join.Broadcastable() {
-		return shufflePenalty * estimator.Rows(join.Right)
+// cheaperSide returns the cost of a kind of join of so many rows, and whether that is with its sides exchanged.
+func cheaperSide(join *plan.Join, left, right float64) (cost float64, mirror bool) {
+	cost = hashCost(left, right, join.Broadcastable())
+	if join.Kind == pb.Join_MARK || join.Kind == pb.Join_SINGLE {
+		return cost, false
 	}
-	return estimator.Rows(join.Right)
+	mirrored := hashCost(right, left, join.YieldsRight() && !join.KeepsLeft() || !join.YieldsLeft())
+	return min(cost, mirrored), mirrored < cost
+}
+
+func hashCost(probe, build float64, broadcastable bool) float64 {
+	lookup := 1 + missCost*min(build/cachedRows, 1)
+	if !broadcastable {
+		lookup += shuffleCost
+	}
+	return build*buildCost + probe*lookup
 }

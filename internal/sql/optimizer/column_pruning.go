@@ -3,17 +3,33 @@ package optimizer
 import (
 	"slices"
 
+	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/sql/plan"
 )
 
-// pruneColumns stops reading and computing the columns that nothing uses.
+// pruneColumns stops reading and computing the columns that nothing uses, and drops the joins that only add such columns.
 func pruneColumns(p *plan.Plan) {
 	// A column is used only above its definition, so one growing set serves a walk from the consumers down.
 	used := plan.SetOf(p.Output...)
 	p.Root = prune(p.Root, &used)
-	for _, s := range slices.Backward(p.Shared) {
-		s.Root = prune(s.Root, &used)
+	if len(p.Shared) == 0 {
+		return
 	}
+	read := map[*plan.Shared]bool{}
+	note := func(n plan.Node) bool {
+		if reuse, ok := n.(*plan.Reuse); ok {
+			read[reuse.Shared] = true
+		}
+		return true
+	}
+	plan.Walk(p.Root, note)
+	for _, s := range slices.Backward(p.Shared) {
+		if read[s] {
+			s.Root = prune(s.Root, &used)
+			plan.Walk(s.Root, note)
+		}
+	}
+	p.Shared = slices.DeleteFunc(p.Shared, func(s *plan.Shared) bool { return !read[s] })
 }
 
 func prune(n plan.Node, used *plan.ColumnSet) plan.Node {
@@ -26,6 +42,20 @@ func prune(n plan.Node, used *plan.ColumnSet) plan.Node {
 			n.Rows[i] = keepUsed(row, n.Columns, used)
 		}
 		n.Columns = keepUsed(n.Columns, n.Columns, used)
+	case *plan.Expand:
+		for i, row := range n.Rows {
+			n.Rows[i] = keepUsed(row, n.Columns, used)
+		}
+		n.Columns = keepUsed(n.Columns, n.Columns, used)
+	case *plan.Window:
+		n.Calls = slices.DeleteFunc(n.Calls, func(call plan.WindowCall) bool { return !used.Has(call.Column) })
+		if len(n.Calls) == 0 {
+			return prune(n.Input, used)
+		}
+	case *plan.Join:
+		if n.Kind == pb.Join_MARK && !used.Has(n.Mark) || n.Kind == pb.Join_LEFT && !used.Intersects(plan.Output(n.Right)) && matchesOnce(n) {
+			return prune(n.Left, used)
+		}
 	case *plan.Reuse:
 		n.From, n.Columns = keepUsed(n.From, n.Columns, used), keepUsed(n.Columns, n.Columns, used)
 	case *plan.Union:

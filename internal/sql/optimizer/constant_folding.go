@@ -8,11 +8,9 @@ import (
 
 // foldConstants evaluates what depends on no row, and removes the conditions and branches that this settles.
 func foldConstants(p *plan.Plan) {
-	fold := func(e *plan.Expr) *plan.Expr {
-		return e.Rewrite(func(e *plan.Expr) *plan.Expr { return foldCall(p, e) })
-	}
+	replace := func(e *plan.Expr) *plan.Expr { return fold(p, e) }
 	p.Rewrite(func(n plan.Node) plan.Node {
-		n.MapExprs(fold)
+		n.MapExprs(replace)
 		switch n := n.(type) {
 		case *plan.Filter:
 			if slices.ContainsFunc(n.Conditions, neverTrue) {
@@ -24,6 +22,10 @@ func foldConstants(p *plan.Plan) {
 		}
 		return n
 	})
+}
+
+func fold(p *plan.Plan, e *plan.Expr) *plan.Expr {
+	return e.Rewrite(func(e *plan.Expr) *plan.Expr { return foldCall(p, e) })
 }
 
 func neverTrue(e *plan.Expr) bool { return e.IsLiteral() && !e.IsBool(true) }

@@ -19,7 +19,7 @@ func orderFilters(p *plan.Plan) {
 
 // costClass is 0 for a plain comparison of fixed-width values, 1 for one of text, and 2 for all else.
 func costClass(c *plan.Expr) int {
-	plain := slices.Contains([]string{"=", "<>", "<", "<=", ">", ">=", "IN", "IS NULL", "IS NOT NULL"}, c.Function)
+	plain := slices.Contains([]string{"=", "<>", "<", "<=", ">", ">=", "IN", "BETWEEN", "IS NULL", "IS NOT NULL"}, c.Function)
 	switch {
 	case !plain || slices.ContainsFunc(c.Args, func(arg *plan.Expr) bool { return arg.Function != "" }):
 		return 2

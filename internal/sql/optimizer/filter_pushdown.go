@@ -10,57 +10,119 @@ import (
 // maxGrowth bounds how much larger a condition may get when a computed column in it is replaced by its definition.
 const maxGrowth = 64
 
+// maxCopied bounds the nodes of expressions that are copied into the branches of unions, or searched for what they imply.
+const maxCopied = 500_000
+
 // pushFilters moves each condition as near to the scans as it can go, and into the joins on the way.
 //
 // A condition that needs guards is never shown a row that it would not have seen where it was written:
 // it overtakes no other condition, and does not sink below a join that drops rows.
 func pushFilters(p *plan.Plan) {
-	p.RewriteRoots(func(root plan.Node) plan.Node { return push(p, root, nil) })
+	s := newPusher(p)
+	p.RewriteRoots(func(root plan.Node) plan.Node { return s.push(root, nil) })
+}
+
+// pusher sinks conditions, and applies on the way the rules that depend on where they pass.
+type pusher struct {
+	plan                                           *plan.Plan
+	folds                                          bool
+	impliesFromOr, narrowsOuterJoins, settlesMarks bool
+	// budget is what is left of maxCopied.
+	budget int
+}
+
+func newPusher(p *plan.Plan) pusher {
+	return pusher{
+		plan: p, budget: maxCopied, folds: enabled(p, constantFolding), impliesFromOr: enabled(p, orImplication),
+		narrowsOuterJoins: enabled(p, outerJoinNarrowing), settlesMarks: enabled(p, markJoinSettling),
+	}
+}
+
+func (s *pusher) spend(size int) bool {
+	if size > s.budget {
+		return false
+	}
+	s.budget -= size
+	return true
 }
 
 // push returns n filtered by the conditions, which it owns.
-func push(p *plan.Plan, n plan.Node, conditions []*plan.Expr) plan.Node {
+func (s *pusher) push(n plan.Node, conditions []*plan.Expr) plan.Node {
+	if s.folds && slices.ContainsFunc(conditions, neverTrue) {
+		return plan.NoRows(n)
+	}
 	var below []*plan.Expr
 	switch n := n.(type) {
 	case *plan.Filter:
-		return push(p, n.Input, append(n.Conditions, conditions...))
+		return s.push(n.Input, merge(n.Conditions, conditions))
 	case *plan.Scan:
-		n.Conditions = append(n.Conditions, conditions...)
+		n.Conditions = merge(n.Conditions, conditions)
 		return n
 	case *plan.Join:
-		return pushIntoJoin(p, n, conditions)
+		return s.pushIntoJoin(n, conditions)
 	case *plan.Union:
-		pushIntoUnion(p, n, conditions)
-		return n
+		return s.pushIntoUnion(n, conditions)
 	case *plan.Compute:
-		below, conditions = divide(conditions, func(c *plan.Expr) *plan.Expr {
-			inlined := c.Substitute(n.Definition)
-			if inlined != c && (inlined.Volatile() || inlined.Size() > c.Size()+maxGrowth) {
-				return nil
-			}
-			return inlined
-		})
+		below, conditions = divide(conditions, func(c *plan.Expr) *plan.Expr { return s.inline(c, n) })
+		below = flatten(below)
 	case *plan.Aggregate:
-		var keys plan.ColumnSet
-		for _, key := range n.Keys {
-			// The two zeros are one group, but a condition could tell them apart.
-			if !p.Type(key).Kind.IsFloat() {
-				keys.Add(key)
-			}
-		}
 		// Without keys there is a row even if the input has none.
 		if len(n.Keys) > 0 {
-			below, conditions = divideBy(conditions, func(c *plan.Expr) bool { return dependsOnly(c, keys) })
+			below, conditions = s.divideByKeys(conditions, n.Keys)
 		}
+	case *plan.Window:
+		below, conditions = s.divideByKeys(conditions, n.PartitionBy)
+	case *plan.Expand:
+		below, conditions = s.divideByColumns(conditions, plan.Output(n.Input))
 	case *plan.Sort:
 		if n.Limit == plan.Unlimited {
 			below, conditions = conditions, nil
 		}
 	}
 	for _, input := range n.Inputs() {
-		*input = push(p, *input, below)
+		*input = s.push(*input, below)
 	}
 	return plan.Filtered(n, conditions)
+}
+
+// merge appends the conditions that are not yet in the list.
+func merge(list, conditions []*plan.Expr) []*plan.Expr {
+	if len(list) == 0 || len(conditions) == 0 {
+		return append(list, conditions...)
+	}
+	return distinctExprs(slices.Concat(list, conditions))
+}
+
+// inline restates c over the input of n, or returns nil.
+func (s *pusher) inline(c *plan.Expr, n *plan.Compute) *plan.Expr {
+	inlined := c.Substitute(n.Definition)
+	switch {
+	case inlined == c:
+		return c
+	case inlined.Volatile() || inlined.Size() > c.Size()+maxGrowth:
+		return nil
+	case s.folds:
+		return fold(s.plan, inlined)
+	default:
+		return inlined
+	}
+}
+
+// divideByKeys sinks the conditions that keep or drop whole groups.
+func (s *pusher) divideByKeys(conditions []*plan.Expr, keys []plan.ColumnID) (sunk, kept []*plan.Expr) {
+	var columns plan.ColumnSet
+	for _, key := range keys {
+		// The two zeros are one group, but a condition could tell them apart.
+		if !s.plan.Type(key).Kind.IsFloat() {
+			columns.Add(key)
+		}
+	}
+	return s.divideByColumns(conditions, columns)
+}
+
+func (s *pusher) divideByColumns(conditions []*plan.Expr, columns plan.ColumnSet) (sunk, kept []*plan.Expr) {
+	sunk, kept = divideBy(conditions, func(c *plan.Expr) bool { return dependsOnly(c, columns) })
+	return append(sunk, s.implied(kept, columns)...), kept
 }
 
 func dependsOnly(c *plan.Expr, columns plan.ColumnSet) bool {
@@ -88,42 +150,65 @@ func divideBy(conditions []*plan.Expr, sinks func(*plan.Expr) bool) (sunk, kept 
 	})
 }
 
-func pushIntoUnion(p *plan.Plan, n *plan.Union, conditions []*plan.Expr) {
-	for i, branch := range n.Branches {
-		renamed := make([]*plan.Expr, len(conditions))
-		for j, c := range conditions {
-			renamed[j] = c.Substitute(func(id plan.ColumnID) *plan.Expr { return p.Ref(branch.Columns[slices.Index(n.Columns, id)]) })
+// renaming returns the substitution of each of some columns by its counterpart.
+func renaming(p *plan.Plan, from, to []plan.ColumnID) func(plan.ColumnID) *plan.Expr {
+	return func(id plan.ColumnID) *plan.Expr {
+		if i := slices.Index(from, id); i >= 0 {
+			return p.Ref(to[i])
 		}
-		n.Branches[i].Input = push(p, branch.Input, renamed)
+		return nil
 	}
 }
 
-func pushIntoJoin(p *plan.Plan, n *plan.Join, above []*plan.Expr) plan.Node {
+func (s *pusher) pushIntoUnion(n *plan.Union, conditions []*plan.Expr) plan.Node {
+	sunk, kept := divideBy(conditions, func(c *plan.Expr) bool { return s.spend(c.Size() * len(n.Branches)) })
+	for i, branch := range n.Branches {
+		renamed := make([]*plan.Expr, len(sunk))
+		for j, c := range sunk {
+			renamed[j] = c.Substitute(renaming(s.plan, n.Columns, branch.Columns))
+		}
+		n.Branches[i].Input = s.push(branch.Input, renamed)
+	}
+	return plan.Filtered(n, kept)
+}
+
+func (s *pusher) pushIntoJoin(n *plan.Join, above []*plan.Expr) plan.Node {
+	if s.settlesMarks {
+		if settled := settleMark(n, above); settled != nil {
+			return s.push(settled, above)
+		}
+	}
+	if s.narrowsOuterJoins {
+		narrowOuterJoin(n, above)
+	}
 	left, right := plan.Output(n.Left), plan.Output(n.Right)
-	narrowOuterJoin(n, above, left, right)
 	within := func(side plan.ColumnSet, everyRowPasses bool) func(*plan.Expr) bool {
 		return func(c *plan.Expr) bool { return dependsOnly(c, side) && (everyRowPasses || !c.NeedsGuards()) }
 	}
 	var toLeft, toRight, sunk []*plan.Expr
 	if n.Kind == pb.Join_INNER {
 		sunk, above = divideBy(above, func(c *plan.Expr) bool { return !c.Volatile() })
-		n.Conditions = append(n.Conditions, sunk...)
+		n.Conditions = merge(n.Conditions, sunk)
 	} else {
 		if n.YieldsLeft() && !n.PadsLeft() {
-			toLeft, above = divideBy(above, within(left, n.KeepsLeft() && n.YieldsRight()))
+			toLeft, above = divideBy(above, within(left, n.KeepsLeft() && n.Kind != pb.Join_ANTI))
+			toLeft = append(toLeft, s.implied(above, left)...)
 		}
 		if n.YieldsRight() && !n.PadsRight() {
 			toRight, above = divideBy(above, within(right, n.PadsLeft()))
+			toRight = append(toRight, s.implied(above, right)...)
 		}
 	}
 	// A row that fails the join's own condition on its side has no match, so it can go unless such rows are yielded.
 	if !n.KeepsLeft() {
 		sunk, n.Conditions = divideBy(n.Conditions, within(left, false))
-		toLeft = append(toLeft, sunk...)
+		toLeft = slices.Concat(toLeft, sunk, s.implied(n.Conditions, left))
+		s.narrowOuterJoins(n.Left, n.Conditions)
 	}
 	if !n.KeepsRight() {
 		sunk, n.Conditions = divideBy(n.Conditions, within(right, false))
-		toRight = append(toRight, sunk...)
+		toRight = slices.Concat(toRight, sunk, s.implied(n.Conditions, right))
+		s.narrowOuterJoins(n.Right, n.Conditions)
 	}
 	if n.Kind == pb.Join_INNER {
 		// Equalities with a lower join's keys reach that join even if they may fail: it would be a cross product without.
@@ -132,7 +217,7 @@ func pushIntoJoin(p *plan.Plan, n *plan.Join, above []*plan.Expr) plan.Node {
 		sunk, n.Conditions = takeJoinKeys(n.Conditions, n.Right)
 		toRight = append(toRight, sunk...)
 	}
-	n.Left, n.Right = push(p, n.Left, toLeft), push(p, n.Right, toRight)
+	n.Left, n.Right = s.push(n.Left, toLeft), s.push(n.Right, toRight)
 	return plan.Filtered(n, above)
 }
 
@@ -159,23 +244,4 @@ func isJoinKey(c *plan.Expr, n plan.Node) bool {
 	}
 	_, ok = c.EqualityBetween(plan.Output(join.Left), plan.Output(join.Right))
 	return ok || isJoinKey(c, join.Left) || isJoinKey(c, join.Right)
-}
-
-// narrowOuterJoin stops n from making the padded rows that a condition above it would drop.
-func narrowOuterJoin(n *plan.Join, above []*plan.Expr, left, right plan.ColumnSet) {
-	if n.Kind != pb.Join_LEFT && !n.PadsLeft() {
-		return
-	}
-	pads := func(side plan.ColumnSet) bool {
-		return !slices.ContainsFunc(above, func(c *plan.Expr) bool { return c.RejectsNulls(side) })
-	}
-	switch padsLeft, padsRight := n.PadsLeft() && pads(left), n.PadsRight() && pads(right); {
-	case padsLeft && padsRight:
-	case padsLeft:
-		n.Kind = pb.Join_RIGHT
-	case padsRight:
-		n.Kind = pb.Join_LEFT
-	default:
-		n.Kind = pb.Join_INNER
-	}
 }

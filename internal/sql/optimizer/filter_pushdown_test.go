@@ -3,6 +3,7 @@ package optimizer
 import (
 	"testing"
 
+	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
 	"github.com/flottdb/flott/internal/types"
@@ -10,7 +11,7 @@ import (
 
 func TestRandomValuesAreDrawnWhereTheyWereWritten(t *testing.T) {
 	double, nowhere := types.Of(types.Double), syntax.Pos{}
-	p := &plan.Plan{}
+	p := &plan.Plan{Config: config.Default()}
 	a, b, r := p.NewColumn("a", double), p.NewColumn("b", double), p.NewColumn("r", double)
 	random, half := plan.Call("RAND", double, nowhere), plan.Literal(types.Value{Float: 0.5}, double)
 	p.Root = &plan.Filter{

@@ -2,6 +2,7 @@ package optimizer
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
@@ -9,150 +10,182 @@ import (
 	"github.com/flottdb/flott/internal/sql/plan"
 )
 
-// orderJoins rebuilds each tree of inner joins greedily: of the pairs of inputs that a condition connects, it joins
-// the one with the smallest result, and repeats. A cross product is made only when no pair is connected.
+const (
+	// maxSearched is the most trees among which every order is tried. The greedy order makes them from more relations.
+	maxSearched = 12
+	// searchShare is how many edges the search may look at for each unit of cost that it could save, up to maxEffort.
+	searchShare = 0.1
+	maxEffort   = 2e6
+)
+
+// orderJoins rebuilds each tree of joins in its cheapest order. Semi, anti, mark and left joins move with the inner ones.
+// A join without keys is made only with a single row, or where no key is left to join by.
 func orderJoins(p *plan.Plan) {
 	var estimator cardinality.Estimator
-	p.RewriteRoots(func(root plan.Node) plan.Node { return reorder(root, &estimator) })
+	p.RewriteRoots(func(root plan.Node) plan.Node { return reorder(p, root, &estimator) })
 }
 
-func reorder(n plan.Node, estimator *cardinality.Estimator) plan.Node {
-	if !reorderable(n) {
+func reorder(p *plan.Plan, n plan.Node, estimator *cardinality.Estimator) plan.Node {
+	if !opens(n) {
 		for _, input := range n.Inputs() {
-			*input = reorder(*input, estimator)
+			*input = reorder(p, *input, estimator)
 		}
 		return n
 	}
-	g := joinGraph{estimator: estimator}
-	g.collect(n)
-	for len(g.parts) > 1 {
-		g.join(g.cheapestPair())
+	g := joinGraph{plan: p, estimator: estimator, owners: map[plan.ColumnID]int{}}
+	if g.collect(&n); len(g.relations) == 2 {
+		return n
 	}
-	return g.parts[0].node
-}
-
-func reorderable(n plan.Node) bool {
-	join, ok := n.(*plan.Join)
-	return ok && join.Kind == pb.Join_INNER && !slices.ContainsFunc(join.Conditions, (*plan.Expr).Volatile)
-}
-
-// joinGraph is a tree of inner joins taken apart.
-type joinGraph struct {
-	estimator *cardinality.Estimator
-	parts     []*joinPart
-	// conditions are those not yet placed, in the order in which the tree applied them.
-	conditions []joinCondition
-}
-
-type joinPart struct {
-	node    plan.Node
-	columns plan.ColumnSet
-	rows    float64
-}
-
-type joinCondition struct {
-	expr *plan.Expr
-	// requires are the columns that must have been joined before the condition is applied.
-	requires plan.ColumnSet
-}
-
-// collect adds the tree under n to the graph and returns its columns.
-func (g *joinGraph) collect(n plan.Node) plan.ColumnSet {
-	if !reorderable(n) {
-		n = reorder(n, g.estimator)
-		part := &joinPart{node: n, columns: plan.Output(n), rows: g.estimator.Rows(n)}
-		g.parts = append(g.parts, part)
-		return part.columns.Clone()
+	g.connect()
+	parts := g.joinGreedily(g.leaves(), maxSearched)
+	best := g.joinGreedily(slices.Clone(parts), 1)[0]
+	if found := g.search(parts, min(best.cost*searchShare, maxEffort)); found != nil && found.cost < best.cost {
+		best = found
 	}
-	join := n.(*plan.Join)
-	columns := g.collect(join.Left)
-	columns.AddSet(g.collect(join.Right))
-	var keys []plan.Equality
-	if slices.ContainsFunc(join.Conditions, (*plan.Expr).NeedsGuards) {
-		keys, _ = join.Keys()
-	}
-	for _, c := range join.Conditions {
-		requires := c.Columns()
-		isKey := slices.ContainsFunc(keys, func(key plan.Equality) bool { return key.Condition == c })
-		if c.NeedsGuards() && !isKey {
-			// It waits for all that came before it.
-			requires = columns.Clone()
-		}
-		g.conditions = append(g.conditions, joinCondition{c, requires})
-	}
-	return columns
+	return g.build(best)
 }
 
-// ends returns the two parts that a condition needs, or nils if it needs more or fewer.
-func (g *joinGraph) ends(c joinCondition) (ends [2]*joinPart) {
-	found := 0
-	for _, part := range g.parts {
-		if part.columns.Intersects(c.requires) {
-			if found == len(ends) {
-				return [2]*joinPart{}
+// joinTree is a way to join some relations.
+type joinTree struct {
+	left, right *joinTree
+	relations   relationSet
+	// keyed are the relations that keys tie these to, and near those that any condition does.
+	keyed, near relationSet
+	rows, cost  float64
+	// oneRow is set if there is certainly no second row.
+	oneRow     bool
+	attachment *attachment
+	// lastResort is set if the top join has no keys, though one of its sides could still be joined by some.
+	lastResort bool
+}
+
+func (g *joinGraph) leaves() []*joinTree {
+	leaves := make([]*joinTree, len(g.relations))
+	for i, r := range g.relations {
+		t := &joinTree{relations: only(i), rows: g.estimator.Rows(r.node), oneRow: uniqueOn(r.node, plan.ColumnSet{}), attachment: r.attachment}
+		for e := range g.edges {
+			if edge := &g.edges[e]; t.relations.within(edge.both) {
+				if t.near = t.near.with(edge.both); len(edge.keys) > 0 {
+					t.keyed = t.keyed.with(edge.both)
+				}
 			}
-			ends[found] = part
-			found++
 		}
+		leaves[i] = t
 	}
-	if found < len(ends) {
-		return [2]*joinPart{}
-	}
-	return ends
+	return leaves
 }
 
-func (g *joinGraph) cheapestPair() (a, b *joinPart) {
-	type candidate struct {
-		ends [2]*joinPart
-		keys []plan.Equality
-		rest []*plan.Expr
-	}
-	var candidates []*candidate
-	byEnds := map[[2]*joinPart]*candidate{}
-	for _, c := range g.conditions {
-		ends := g.ends(c)
-		if ends[0] == nil {
-			continue
-		}
-		pair := byEnds[ends]
-		if pair == nil {
-			pair = &candidate{ends: ends}
-			byEnds[ends], candidates = pair, append(candidates, pair)
-		}
-		if key, ok := c.expr.EqualityBetween(ends[0].columns, ends[1].columns); ok {
-			pair.keys = append(pair.keys, key)
-		} else {
-			pair.rest = append(pair.rest, c.expr)
-		}
-	}
-	if len(candidates) == 0 {
-		bySize := slices.Clone(g.parts)
-		slices.SortStableFunc(bySize, func(a, b *joinPart) int { return cmp.Compare(a.rows, b.rows) })
-		return bySize[1], bySize[0]
-	}
-	cost := func(c *candidate) float64 {
-		if len(c.keys) == 0 {
-			return c.ends[0].rows * c.ends[1].rows
-		}
-		return g.estimator.Pairs(c.ends[0].rows, c.ends[1].rows, c.keys, c.rest)
-	}
-	best := slices.MinFunc(candidates, func(a, b *candidate) int { return cmp.Compare(cost(a), cost(b)) })
-	return best.ends[0], best.ends[1]
+// related is a quick test that holds for every pair whose join is not a last resort.
+func related(a, b *joinTree) bool {
+	return a.near.intersects(b.relations) || a.attachment != nil || b.attachment != nil || a.closed() && b.closed()
 }
 
-// join makes a the join of a and b, under every condition that has become ready.
-func (g *joinGraph) join(a, b *joinPart) {
-	join := &plan.Join{Kind: pb.Join_INNER, Left: a.node, Right: b.node}
-	a.columns.AddSet(b.columns)
-	waiting := g.conditions[:0]
-	for _, c := range g.conditions {
-		if c.requires.SubsetOf(a.columns) {
-			join.Conditions = append(join.Conditions, c.expr)
-		} else {
-			waiting = append(waiting, c)
+func (t *joinTree) closed() bool { return t.keyed.within(t.relations) }
+
+// combine returns the join of two trees, and false if it is not allowed.
+func (g *joinGraph) combine(a, b *joinTree) (joinTree, bool) {
+	if a.attachment != nil {
+		a, b = b, a
+	}
+	if a.attachment != nil || b.attachment != nil && !b.attachment.needs.within(a.relations) {
+		return joinTree{}, false
+	}
+	t := joinTree{left: a, right: b, relations: a.relations.with(b.relations), keyed: a.keyed.with(b.keyed), near: a.near.with(b.near)}
+	l, join := g.crossing(a.relations, b.relations, nil), plan.Join{Kind: pb.Join_INNER}
+	if b.attachment != nil {
+		join.Kind, l.keyed = b.attachment.join.Kind, b.attachment.keyed
+		t.rows = cardinality.Clamp(a.rows * b.attachment.growth * l.selectivity)
+	} else {
+		t.rows, t.oneRow = cardinality.Clamp(a.rows*b.rows*l.selectivity), a.oneRow && b.oneRow
+		t.lastResort = !l.keyed && !(l.connected && (a.oneRow || b.oneRow)) && !(a.closed() && b.closed())
+	}
+	work, _ := cheaperSide(&join, a.rows, b.rows)
+	if !l.keyed {
+		work += a.rows * b.rows
+	}
+	t.cost = a.cost + b.cost + work + t.rows
+	return t, true
+}
+
+// joinGreedily joins the pair with the smallest result until only so many trees are left.
+func (g *joinGraph) joinGreedily(parts []*joinTree, left int) []*joinTree {
+	if len(parts) <= left {
+		return parts
+	}
+	var candidates []*joinTree
+	propose := func(a *joinTree, others []*joinTree) {
+		for _, b := range others {
+			if !related(a, b) {
+				continue
+			}
+			if t, ok := g.combine(b, a); ok {
+				candidates = append(candidates, new(t))
+			}
 		}
 	}
-	g.conditions = waiting
-	a.node, a.rows = join, g.estimator.Rows(join)
-	g.parts = slices.DeleteFunc(g.parts, func(part *joinPart) bool { return part == b })
+	for i, part := range parts {
+		propose(part, parts[:i])
+	}
+	for len(parts) > left {
+		best := g.nextJoin(parts, candidates)
+		used := func(t *joinTree) bool { return t == best.left || t == best.right }
+		parts = slices.DeleteFunc(parts, used)
+		candidates = slices.DeleteFunc(candidates, func(t *joinTree) bool { return used(t.left) || used(t.right) })
+		propose(best, parts)
+		parts = append(parts, best)
+	}
+	return parts
+}
+
+func (g *joinGraph) nextJoin(parts, candidates []*joinTree) *joinTree {
+	if len(candidates) > 0 {
+		return slices.MinFunc(candidates, func(a, b *joinTree) int {
+			switch {
+			case a.lastResort == b.lastResort:
+				return cmp.Compare(a.rows, b.rows)
+			case a.lastResort:
+				return 1
+			default:
+				return -1
+			}
+		})
+	}
+	// With a single tree besides the attachments, the first of those would have been a candidate.
+	free := slices.DeleteFunc(slices.Clone(parts), func(t *joinTree) bool { return t.attachment != nil })
+	slices.SortStableFunc(free, func(a, b *joinTree) int { return cmp.Compare(a.rows, b.rows) })
+	t, _ := g.combine(free[1], free[0])
+	return &t
+}
+
+// search finds the cheapest tree for each subset of the parts from those of its own subsets.
+// It returns nil if that takes more than the given effort, or a join of last resort.
+func (g *joinGraph) search(parts []*joinTree, effort float64) *joinTree {
+	if effort < math.Pow(3, float64(len(parts)))/2 {
+		return nil
+	}
+	best := make([]*joinTree, 1<<len(parts))
+	for i, part := range parts {
+		best[1<<i] = part
+	}
+	for set := 3; set < len(best); set++ {
+		// The lowest part stays on the left, so that each split is met once.
+		rest := set & (set - 1)
+		for right := rest; right > 0; right = (right - 1) & rest {
+			a, b := best[set&^right], best[right]
+			if a == nil || b == nil || !related(a, b) || best[set] != nil && a.cost+b.cost >= best[set].cost {
+				continue
+			}
+			if effort -= float64(len(g.edges) + 1); effort < 0 {
+				return nil
+			}
+			switch t, ok := g.combine(a, b); {
+			case !ok || t.lastResort:
+			case best[set] == nil:
+				best[set] = new(t)
+			case t.cost < best[set].cost:
+				*best[set] = t
+			}
+		}
+	}
+	return best[len(best)-1]
 }

@@ -13,21 +13,45 @@ import (
 )
 
 type rule struct {
-	name  string
+	name string
+	// apply is nil for a rule that acts while conditions sink.
 	apply func(*plan.Plan)
+	// forJoins marks a rule that a plan without joins can skip.
+	forJoins bool
 }
+
+// The rules that others ask about.
+const (
+	constantFolding    = "constant-folding"
+	orImplication      = "or-implication"
+	outerJoinNarrowing = "outer-join-narrowing"
+	markJoinSettling   = "mark-join-settling"
+)
 
 // rules run in this order.
 var rules = []rule{
-	{"constant-folding", foldConstants},
-	{"or-factoring", factorDisjunctions},
-	{"filter-pushdown", pushFilters},
-	{"filter-order", orderFilters},
-	{"limit-pushdown", pushLimits},
-	{"top-n", limitSorts},
-	{"column-pruning", pruneColumns},
-	{"join-order", orderJoins},
-	{"build-side", chooseBuildSides},
+	{name: constantFolding, apply: foldConstants},
+	{name: "or-factoring", apply: factorDisjunctions},
+	{name: "sort-removal", apply: removeSorts},
+	{name: "single-join-relaxing", apply: relaxSingleJoins, forJoins: true},
+	{name: "filter-pushdown", apply: pushFilters},
+	{name: orImplication},
+	{name: outerJoinNarrowing},
+	{name: markJoinSettling},
+	{name: "shared-filters", apply: filterShared},
+	{name: "filter-inference", apply: inferFilters, forJoins: true},
+	{name: "limit-pushdown", apply: pushLimits},
+	{name: "top-n", apply: limitSorts},
+	{name: "empty-inputs", apply: pruneEmptyInputs},
+	{name: "aggregate-reduction", apply: reduceAggregates, forJoins: true},
+	{name: "filter-order", apply: orderFilters},
+	{name: "column-pruning", apply: pruneColumns},
+	{name: "join-order", apply: orderJoins, forJoins: true},
+	{name: "build-side", apply: chooseBuildSides, forJoins: true},
+}
+
+func enabled(p *plan.Plan, name string) bool {
+	return !slices.Contains(config.DisabledRules.Get(p.Config), name)
 }
 
 // RuleNames returns the names that config.DisabledRules takes besides "all".
@@ -52,11 +76,13 @@ func Optimize(ctx context.Context, p *plan.Plan) error {
 	if slices.Contains(disabled, "all") {
 		return nil
 	}
+	joins := false
+	walkJoins(p, func(*plan.Join) { joins = true })
 	for _, r := range rules {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if !slices.Contains(disabled, r.name) {
+		if r.apply != nil && (joins || !r.forJoins) && !slices.Contains(disabled, r.name) {
 			r.apply(p)
 		}
 	}

@@ -31,22 +31,32 @@ func factorAll(conditions []*plan.Expr) []*plan.Expr {
 	return factored
 }
 
-func factor(or *plan.Expr) []*plan.Expr {
-	common := slices.DeleteFunc(plan.Conjuncts(nil, or.Args[0]), func(c *plan.Expr) bool { return c.Volatile() || c.NeedsGuards() })
-	for _, branch := range or.Args[1:] {
-		terms := plan.Conjuncts(nil, branch)
-		common = slices.DeleteFunc(common, func(c *plan.Expr) bool { return !slices.ContainsFunc(terms, c.Equal) })
-		if len(common) == 0 {
-			return []*plan.Expr{or}
+func factor(disjunction *plan.Expr) []*plan.Expr {
+	common := distinctExprs(slices.DeleteFunc(plan.Conjuncts(nil, disjunction.Args[0]), func(c *plan.Expr) bool { return !movable(c) }))
+	for _, branch := range disjunction.Args[1:] {
+		inBranch := memberOf(plan.Conjuncts(nil, branch))
+		if common = slices.DeleteFunc(common, func(c *plan.Expr) bool { return !inBranch(c) }); len(common) == 0 {
+			return []*plan.Expr{disjunction}
 		}
 	}
-	branches := make([]*plan.Expr, len(or.Args))
-	for i, branch := range or.Args {
-		rest := slices.DeleteFunc(plan.Conjuncts(nil, branch), func(c *plan.Expr) bool { return slices.ContainsFunc(common, c.Equal) })
+	branches, isCommon := make([]*plan.Expr, len(disjunction.Args)), memberOf(common)
+	for i, branch := range disjunction.Args {
+		rest := slices.DeleteFunc(plan.Conjuncts(nil, branch), isCommon)
 		if len(rest) == 0 {
 			return common
 		}
 		branches[i] = plan.And(rest)
 	}
-	return append(common, plan.Predicate("OR", or.Pos, branches...))
+	return append(common, or(disjunction, branches))
+}
+
+func memberOf(list []*plan.Expr) func(*plan.Expr) bool {
+	var members plan.ExprMap[struct{}]
+	for _, e := range list {
+		members.Put(e, struct{}{})
+	}
+	return func(e *plan.Expr) bool {
+		_, ok := members.Get(e)
+		return ok
+	}
 }

@@ -26,6 +26,8 @@ func ownEffects(e *Expr) (own effects) {
 	mayFail := false
 	switch e.Function {
 	case "+", "-", "*", "ABS", "ROUND", "TRY_CAST":
+	case "SUBQUERY", "OUTER VALUE":
+		// Only the binder has these calls, and they have no effects of their own.
 	case "CAST":
 		mayFail = !alwaysFits(e.Args[0].Type, e.Type)
 	case "/", "%":

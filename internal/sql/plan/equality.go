@@ -47,3 +47,37 @@ func asKey(e *Expr, t types.Type) *Expr {
 		return Call("TRY_CAST", t, e.Pos, e)
 	}
 }
+
+// EquatedWith returns the other column if e is an equality of the given column and one of the same values, or else 0.
+func (e *Expr) EquatedWith(id ColumnID) ColumnID {
+	if e.Function != "=" && e.Function != "IS NOT DISTINCT FROM" || !e.Args[0].Type.SameValues(e.Args[1].Type) {
+		return 0
+	}
+	switch id {
+	case e.Args[0].Column:
+		return e.Args[1].Column
+	case e.Args[1].Column:
+		return e.Args[0].Column
+	default:
+		return 0
+	}
+}
+
+// ComparedColumn returns the column that e compares with literals, or 0 if it is no such comparison.
+func (e *Expr) ComparedColumn() ColumnID {
+	switch e.Function {
+	case "=", "<>", "<", "<=", ">", ">=":
+		if e.Args[0].IsLiteral() {
+			return e.Args[1].Column
+		}
+	case "IN", "BETWEEN":
+	default:
+		return 0
+	}
+	for _, arg := range e.Args[1:] {
+		if !arg.IsLiteral() {
+			return 0
+		}
+	}
+	return e.Args[0].Column
+}
