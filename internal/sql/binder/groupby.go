@@ -12,7 +12,8 @@ import (
 type grouping struct {
 	keys     []*plan.Expr
 	keyIndex plan.ExprMap[int]
-	// sets is nil without GROUP BY.
+	// pos and sets are those of GROUP BY, if there is one.
+	pos        syntax.Pos
 	sets       []groupingSet
 	calls      []aggregateCall
 	indicators []indicator
@@ -27,6 +28,7 @@ func (q *selection) bindGroupBy(groupBy *syntax.GroupBy) (err error) {
 	if groupBy == nil {
 		return nil
 	}
+	q.grouping.pos = groupBy.Pos
 	var all groupingSet
 	if groupBy.All {
 		for _, it := range q.items {

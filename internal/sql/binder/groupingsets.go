@@ -67,11 +67,11 @@ func (q *selection) cross(left, right []groupingSet, at syntax.Node) ([]grouping
 }
 
 func (q *selection) checkSets(sets int, at syntax.Node) error {
-	switch columns := len(q.grouping.keys) + len(q.grouping.indicators); {
+	switch columns := len(q.grouping.keys) + len(q.grouping.indicators) + len(q.grouping.calls); {
 	case sets > maxGroupingSets:
 		return errorAt(at, "a GROUP BY can have at most %d grouping sets", maxGroupingSets)
 	case sets > 1 && sets*columns > maxSetCells:
-		return errorAt(at, "%d grouping sets can have at most %d keys and GROUPING calls", sets, maxSetCells/sets)
+		return errorAt(at, "%d grouping sets can have at most %d keys, aggregate functions and GROUPING calls together", sets, maxSetCells/sets)
 	default:
 		return nil
 	}
@@ -198,10 +198,8 @@ func (in indicator) valueIn(set groupingSet) *plan.Expr {
 // It replaces each of the keys with the column that holds it afterwards.
 func (q *selection) aggregateSets(inputs *projection, keys []plan.ColumnID, calls []columnCall) (plan.Node, error) {
 	g := &q.grouping
-	if len(g.indicators) > 0 {
-		if err := q.checkSets(len(g.sets), g.indicators[0].call); err != nil {
-			return nil, err
-		}
+	if err := q.checkSets(len(g.sets), g.pos); err != nil {
+		return nil, err
 	}
 	seeded := slices.ContainsFunc(g.sets, func(set groupingSet) bool { return len(set) == 0 })
 	for i, call := range calls {

@@ -114,8 +114,11 @@ func (q *selection) bindItems(items []syntax.SelectItem) error {
 		}
 		name := it.Alias.Text
 		if ref, ok := it.Expr.(*syntax.ColumnRef); ok && name == "" {
-			c, _ := q.columns.resolve(ref.Name) // it was just bound
-			name = c.name
+			// A column of an outer query is not among these.
+			name = ref.Name.Last().Text
+			if c, err := q.columns.resolve(ref.Name); err == nil {
+				name = c.name
+			}
 		} else if name == "" {
 			name = unnamed(len(q.items))
 		}

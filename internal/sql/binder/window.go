@@ -12,6 +12,9 @@ import (
 	"github.com/flottdb/flott/internal/types"
 )
 
+// maxWindows bounds the sorts that the window calls of a SELECT may need.
+const maxWindows = 256
+
 // windowing collects the window calls of a SELECT. Like its other expressions, theirs are over the columns of FROM at first.
 type windowing struct {
 	// named holds the entries of the WINDOW clause by their names in lower case, with what they inherit filled in.
@@ -169,7 +172,7 @@ func (q *selection) applyWindows() error {
 	operands, bounds := projection{plan: q.plan}, projection{plan: q.plan}
 	singles := make([]*plan.Window, len(q.windows.calls))
 	var numberings []*plan.Window
-	firsts := projection{plan: q.plan}
+	firsts, sorts := projection{plan: q.plan}, map[string]bool{}
 	for i, c := range q.windows.calls {
 		n, call := &plan.Window{}, c.over(&operands)
 		for _, key := range c.partitionBy {
@@ -192,6 +195,10 @@ func (q *selection) applyWindows() error {
 				return err
 			}
 			numberings = append(numberings, numbering)
+			sorts[fmt.Sprint(sortCodes(numbering))] = true
+		}
+		if sorts[fmt.Sprint(sortCodes(n))] = true; len(sorts) > maxWindows {
+			return errorAt(c.pos, "the window functions of a SELECT can sort in at most %d different ways", maxWindows)
 		}
 	}
 	q.node = stackWindows(bounds.over(operands.over(q.node)), numberings)
