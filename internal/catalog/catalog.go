@@ -1,104 +1,89 @@
-// Package catalog holds the cluster's table definitions as a series of immutable snapshots.
+// Package catalog holds the cluster's databases, tables and views as a series of immutable snapshots,
+// and keeps the latest in a Store.
 package catalog
 
 import (
 	"errors"
-	"maps"
-	"slices"
-	"strings"
+	"fmt"
 	"sync"
 	"sync/atomic"
-
-	pb "github.com/flottdb/flott/api/flott/v1"
 )
 
-// The catalog and the database that hold every table.
+// The only catalog, the database that always exists, and the one that describes the others.
 const (
-	DefaultCatalog  = "default_catalog"
-	DefaultDatabase = "default_database"
+	DefaultCatalog    = "default_catalog"
+	DefaultDatabase   = "default_database"
+	InformationSchema = "information_schema"
 )
 
-// The reasons why a change is refused.
-var (
-	ErrExists   = errors.New("already exists")
-	ErrNotFound = errors.New("does not exist")
-)
+// ErrStore marks a change that was not made because the store failed.
+var ErrStore = errors.New("the catalog could not be stored, and is unchanged")
 
 // Catalog is safe for concurrent use. Readers never wait for writers.
 type Catalog struct {
+	store   Store
 	writing sync.Mutex
 	current atomic.Pointer[Snapshot]
 }
 
-// New returns an empty catalog.
+// New returns an empty catalog that lives in memory.
 func New() *Catalog {
-	c := &Catalog{}
-	c.current.Store(&Snapshot{tables: map[string]*pb.Table{}})
+	c := &Catalog{store: &MemoryStore{}}
+	c.current.Store(Snapshot{}.WithDatabase(DefaultDatabase, &Database{}))
 	return c
+}
+
+// Open returns the catalog that a store holds, or an empty one if it holds none. It writes nothing.
+// The catalog owns the store, which is closed if Open fails.
+func Open(store Store) (*Catalog, error) {
+	c := New()
+	c.store = store
+	record, found, err := store.Load()
+	if found {
+		var stored *Snapshot
+		stored, err = decode(record)
+		c.current.Store(stored)
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot read the catalog in %s, and left it untouched: %w", store, err), store.Close())
+	}
+	return c, nil
+}
+
+// Close waits for a change that is being stored, and releases the store.
+func (c *Catalog) Close() error {
+	c.writing.Lock()
+	defer c.writing.Unlock()
+	return c.store.Close()
 }
 
 // Snapshot returns the catalog as it is now.
 func (c *Catalog) Snapshot() *Snapshot { return c.current.Load() }
 
-// CreateTable adds a table, which nobody may change afterwards, or returns ErrExists.
-func (c *Catalog) CreateTable(t *pb.Table) error {
-	return c.update(func(next *Snapshot) error {
-		if next.tables[t.GetName()] != nil {
-			return ErrExists
-		}
-		next.tables[t.GetName()] = t
-		return nil
-	})
-}
-
-// DropTable removes the table with exactly this name, or returns ErrNotFound.
-func (c *Catalog) DropTable(name string) error {
-	return c.update(func(next *Snapshot) error {
-		if next.tables[name] == nil {
-			return ErrNotFound
-		}
-		delete(next.tables, name)
-		return nil
-	})
-}
-
-// update publishes a changed copy of the current snapshot, unless change fails.
-func (c *Catalog) update(change func(next *Snapshot) error) error {
+// Update stores and then publishes the snapshot that change derives from the current one, unless that is
+// the current one itself or change fails. No other change happens meanwhile.
+func (c *Catalog) Update(change func(current *Snapshot) (*Snapshot, error)) error {
 	c.writing.Lock()
 	defer c.writing.Unlock()
 	current := c.Snapshot()
-	next := &Snapshot{version: current.version + 1, tables: maps.Clone(current.tables)}
-	if err := change(next); err != nil {
+	next, err := change(current)
+	if err != nil || next == current {
 		return err
+	}
+	next.Revision = current.Revision + 1
+	if err := c.save(next); err != nil {
+		// A store can fail after it has taken the record, and a refused change must not appear at the next start.
+		_ = c.save(current)
+		return fmt.Errorf("%w: %w", ErrStore, err)
 	}
 	c.current.Store(next)
 	return nil
 }
 
-// Snapshot is the catalog at one moment. A statement is planned against one snapshot.
-type Snapshot struct {
-	version uint64
-	tables  map[string]*pb.Table
-}
-
-// Version counts the changes that led to the snapshot.
-func (s *Snapshot) Version() uint64 { return s.version }
-
-// Tables returns the table with exactly this name or, failing that, those that differ from it in letter case
-// alone, sorted by name. The caller must not change them.
-func (s *Snapshot) Tables(name string) []*pb.Table {
-	if t := s.tables[name]; t != nil {
-		return []*pb.Table{t}
+func (c *Catalog) save(s *Snapshot) error {
+	record, err := encode(s)
+	if err != nil {
+		return err
 	}
-	var found []*pb.Table
-	for other, t := range s.tables {
-		if strings.EqualFold(other, name) {
-			found = append(found, t)
-		}
-	}
-	slices.SortFunc(found, func(a, b *pb.Table) int { return strings.Compare(a.GetName(), b.GetName()) })
-	return found
+	return c.store.Save(record)
 }
-
-// TableNames returns the name of every table, sorted.
-func (s *Snapshot) TableNames() []string { return slices.Sorted(maps.Keys(s.tables)) }

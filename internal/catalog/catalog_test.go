@@ -3,50 +3,77 @@ package catalog
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"testing"
-
-	pb "github.com/flottdb/flott/api/flott/v1"
 )
+
+func put(c *Catalog, name string, r *Relation) error {
+	return c.Update(func(s *Snapshot) (*Snapshot, error) { return s.WithRelation(DefaultDatabase, name, r), nil })
+}
+
+func someView() *Relation { return &Relation{View: &View{Query: "SELECT 1"}} }
+
+func names(c *Catalog) []string { return Names(c.Snapshot().Relations(DefaultDatabase)) }
 
 func TestSnapshotsNeverChange(t *testing.T) {
 	c := New()
 	before := c.Snapshot()
 	var group sync.WaitGroup
-	for i := range 20 {
+	for i := range 10 {
 		group.Go(func() {
-			if err := c.CreateTable(&pb.Table{Name: fmt.Sprint("t", i%10)}); err != nil && !errors.Is(err, ErrExists) {
+			if err := put(c, fmt.Sprint("t", i), someView()); err != nil {
 				t.Error(err)
 			}
 		})
 	}
 	group.Wait()
 	full := c.Snapshot()
-	if err := c.DropTable("t3"); err != nil {
+	if err := errors.Join(put(c, "t3", nil), c.Update(func(s *Snapshot) (*Snapshot, error) { return s, nil })); err != nil {
 		t.Fatal(err)
 	}
-	if err := c.DropTable("t3"); !errors.Is(err, ErrNotFound) {
-		t.Errorf("the second drop gave %v", err)
-	}
 	for _, test := range []struct {
-		snapshot *Snapshot
-		tables   int
-		version  uint64
+		snapshot  *Snapshot
+		relations int
+		revision  uint64
 	}{{before, 0, 0}, {full, 10, 10}, {c.Snapshot(), 9, 11}} {
-		if names := test.snapshot.TableNames(); len(names) != test.tables || test.snapshot.Version() != test.version {
-			t.Errorf("version %d has %v, want version %d with %d tables", test.snapshot.Version(), names, test.version, test.tables)
+		if got := test.snapshot.Relations(DefaultDatabase); len(got) != test.relations || test.snapshot.Revision != test.revision {
+			t.Errorf("revision %d has %v, want revision %d with %d", test.snapshot.Revision, Names(got), test.revision, test.relations)
 		}
 	}
 }
 
 func TestExactNameComesFirst(t *testing.T) {
-	c := New()
-	if err := errors.Join(c.CreateTable(&pb.Table{Name: "ab"}), c.CreateTable(&pb.Table{Name: "AB"})); err != nil {
+	one, other := map[string]*Relation{"ab": someView()}, map[string]*Relation{"ab": someView(), "AB": someView()}
+	for name, want := range map[string][]string{"ab": {"ab"}, "AB": {"AB"}, "Ab": {"AB", "ab"}, "a": nil} {
+		if got := Match(name, one, other); !slices.Equal(got, want) {
+			t.Errorf("%q finds %v, want %v", name, got, want)
+		}
+	}
+}
+
+// lateStore takes a record and then reports a failure, as a failed sync of a directory does.
+type lateStore struct {
+	MemoryStore
+	failure error
+}
+
+func (s *lateStore) Save(record []byte) error {
+	return errors.Join(s.MemoryStore.Save(record), s.failure)
+}
+
+func TestFailedChangeIsNeitherSeenNorKept(t *testing.T) {
+	store := &lateStore{}
+	c, err := Open(store)
+	if err != nil || put(c, "kept", someView()) != nil {
 		t.Fatal(err)
 	}
-	for name, want := range map[string]int{"ab": 1, "AB": 1, "Ab": 2, "a": 0} {
-		if got := c.Snapshot().Tables(name); len(got) != want {
-			t.Errorf("%q finds %v, want %d tables", name, got, want)
-		}
+	store.failure = errors.New("disk failed")
+	if err := put(c, "refused", someView()); !errors.Is(err, ErrStore) || !errors.Is(err, store.failure) {
+		t.Errorf("got %v", err)
+	}
+	reopened, err := Open(store)
+	if want := []string{"kept"}; err != nil || !slices.Equal(names(c), want) || !slices.Equal(names(reopened), want) {
+		t.Errorf("the catalog has %v; reopening gave %v", names(c), err)
 	}
 }

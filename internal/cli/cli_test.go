@@ -100,3 +100,52 @@ func TestPrintable(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestParamsAreValuesAndNeverText(t *testing.T) {
+	_, stdout, stderr := runClient("", "sql", "--format", "csv",
+		"-e", "SELECT ? AS s, ? + 1 AS n, '?' AS q; SELECT EXTRACT(YEAR FROM ?) + x AS y FROM (VALUES (1), (2), (3)) AS t(x) ORDER BY x LIMIT ? OFFSET ?",
+		"--param", "'; DROP TABLE t --", "--param", "9007199254740992", "--param", `{"type": "DATE", "value": "2024-02-29"}`, "--param", "1", "--param", "2")
+	if want := "s,n,q\n'; DROP TABLE t --,9007199254740993,?\ny\n2027\n"; stdout != want {
+		t.Errorf("got %s%s", stdout, stderr)
+	}
+	if status, stdout, stderr := runClient("", "sql", "-e", "SELECT 1; SELECT ?, ?", "--param", "1"); status != 2 || stdout != "" || !strings.Contains(stderr, "has 2 and --param gives 1") {
+		t.Errorf("status %d, %s%s", status, stdout, stderr)
+	}
+}
+
+func TestMiniClusterKeepsItsCatalogOnlyWhereItIsTold(t *testing.T) {
+	dir := t.TempDir()
+	t.Chdir(dir)
+	const script = "SHOW VIEWS; CREATE VIEW IF NOT EXISTS v AS SELECT 1; CREATE TEMPORARY VIEW w AS SELECT 1"
+	runClient(script, "sql")
+	if left, err := filepath.Glob("*"); err != nil || len(left) > 0 {
+		t.Errorf("left %v, %v", left, err)
+	}
+	for _, want := range []string{"view name\n", "view name\nv\n"} {
+		if _, stdout, stderr := runClient(script, "sql", "--format", "csv", "-D", "cluster.data-dir="+dir); stdout != want || stderr != "" {
+			t.Errorf("got %s%s, want %s", stdout, stderr, want)
+		}
+	}
+}
+
+func TestCompileFollowsTheSession(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "job.graph")
+	_, _, refusal := runClient("", "compile", "-o", path, "-e", `CREATE DATABASE d; USE d; SET 'table.local-time-zone' = 'Asia/Tokyo';
+		CREATE TEMPORARY VIEW v AS SELECT CAST('1970-01-01 00:00:00Z' AS TIMESTAMP_LTZ) AS t; SELECT * FROM v`)
+	if _, stdout, stderr := runClient("", "run", "--format", "csv", path); stdout != "t\n1970-01-01 09:00:00\n" {
+		t.Errorf("got %s%s%s", refusal, stdout, stderr)
+	}
+}
+
+func TestExplainAnalyzeRunsTheJob(t *testing.T) {
+	const query = "EXPLAIN ANALYZE SELECT x, RANK() OVER (ORDER BY x) FROM (VALUES (3), (1), (2)) AS t(x) GROUP BY ROLLUP (x) HAVING 6 / COUNT(*) > "
+	_, stdout, stderr := runClient(query+"0", "sql")
+	for _, want := range []string{"== Logical Plan ==\n", " Window(RANK)  (rows: 4, bytes: ", " Expand(2 projections)  (rows: ", " Values  (rows: 3, ", "sorter: ", "\nPhases: receive "} {
+		if !strings.Contains(stdout, want) {
+			t.Errorf("no %q in\n%s%s", want, stdout, stderr)
+		}
+	}
+	if status, stdout, stderr := runClient(query+"1 / (x - x)", "sql"); status != 1 || stdout != "" || !strings.Contains(stderr, "division by zero") {
+		t.Errorf("status %d, %s%s", status, stdout, stderr)
+	}
+}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -22,7 +23,7 @@ func (a *app) compileCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "compile",
 		Short: "Write the job graph of a query",
-		Long:  "Plan a query on this machine and write its job graph. CREATE TABLE and SET statements may come before the query.",
+		Long:  "Plan a query on this machine and write its job graph. CREATE, USE and SET statements may come before the query.",
 		Example: `  client compile -e "SELECT COUNT(*) FROM '/data/orders.parquet'" -o count.graph
   client compile -f report.sql -D parallelism.default=4 -o report.json`,
 		Args: cobra.NoArgs,
@@ -50,16 +51,14 @@ func (a *app) compileCommand() *cobra.Command {
 }
 
 func compile(ctx context.Context, text script, base *config.Config) (*pb.JobGraph, error) {
-	engine, keys := sql.NewEngine(catalog.New(), base), newSettings(base)
+	engine := sql.NewEngine(catalog.New(), base)
+	var session *sql.Session
 	prepare := func(statement string) (*pb.JobGraph, error) {
-		if applied, err := keys.apply(statement); applied || err != nil {
-			return nil, err
+		outcome, err := engine.Prepare(ctx, sql.Request{SQL: statement, Session: session})
+		if outcome.Report != nil {
+			return nil, errors.New("EXPLAIN ANALYZE cannot be compiled; compile its query, run that, and use 'client profile'")
 		}
-		cfg, err := base.WithJob(keys.current)
-		if err != nil {
-			return nil, err
-		}
-		outcome, err := engine.Prepare(ctx, sql.Request{SQL: statement, Config: cfg})
+		session = cmp.Or(outcome.Session, session)
 		return outcome.Graph, err
 	}
 	var graph *pb.JobGraph
@@ -75,7 +74,6 @@ func compile(ctx context.Context, text script, base *config.Config) (*pb.JobGrap
 	if graph == nil {
 		return nil, errors.New("there is no query to compile")
 	}
-	addSettings(graph, keys.current)
 	return graph, nil
 }
 

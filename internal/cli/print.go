@@ -135,7 +135,11 @@ func (p *printer) json() {
 	if err := p.rows.Err(); err != nil {
 		p.write(resultformat.AppendString([]byte(`],"errors":[`), err.Error()), "]}\n")
 	} else {
-		p.write(append([]byte(`],"stats":`), p.rows.Stats...), "}\n")
+		tail := []byte("],")
+		if p.rows.Session != nil {
+			tail = fmt.Appendf(tail, `"session":%s,`, p.rows.Session)
+		}
+		p.write(fmt.Appendf(tail, `"stats":%s`, p.rows.Stats), "}\n")
 	}
 }
 

@@ -2,19 +2,26 @@ package cli
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
+
+	"github.com/flottdb/flott/internal/client"
+	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/sql/syntax"
 )
 
 func (a *app) sqlCommand() *cobra.Command {
 	var source scriptFlags
+	var params []string
 	command := &cobra.Command{
 		Use:   "sql",
 		Short: "Run SQL statements, or open a shell",
 		Long:  "Run the statements of -e, of -f or of standard input, stopping at the first that fails. On a terminal, with neither flag, open a shell.",
 		Example: `  client sql -e "SELECT COUNT(*) FROM 'orders.parquet'"
+  client sql -e "SELECT * FROM 'orders.parquet' WHERE status = ? LIMIT ?" --param open --param 10
   client sql -m 127.0.0.1:8081 -f report.sql --format csv
   client sql -m 127.0.0.1:8081 -D parallelism.default=4`,
 		Args: cobra.NoArgs,
@@ -25,18 +32,22 @@ func (a *app) sqlCommand() *cobra.Command {
 				return err
 			}
 			defer conn.close()
-			s := &session{app: a, conn: conn, settings: newSettings(conn.cfg)}
+			s := &session{app: a, conn: conn, initial: conn.cfg, remote: conn.NewSession(conn.cfg.JobSettings())}
 			if !source.given() && isTerminal(a.stdin) {
+				if len(params) > 0 {
+					return usagef("--param needs statements from -e, -f or standard input")
+				}
 				return s.shell(ctx)
 			}
 			text, err := source.read(a.stdin)
 			if err != nil {
 				return err
 			}
-			return s.run(ctx, text)
+			return s.run(ctx, text, params...)
 		},
 	}
 	source.addTo(command)
+	command.Flags().StringArrayVar(&params, "param", nil, "the `value` of the next ?: JSON, or else a string")
 	a.addAddressFlag(command, "a cluster in this process")
 	a.addFormatFlag(command)
 	return command
@@ -45,18 +56,28 @@ func (a *app) sqlCommand() *cobra.Command {
 // session runs statements one after another.
 type session struct {
 	*app
-	conn     *connection
-	settings *settings
+	conn   *connection
+	remote *client.Session
+	// initial is the configuration before any SET.
+	initial *config.Config
 	// chatty adds a line on standard error after each statement.
 	chatty bool
 }
 
 // run stops at the first statement that fails.
-func (s *session) run(ctx context.Context, text script) error {
+func (s *session) run(ctx context.Context, text script, params ...string) error {
+	statements := text.statements()
+	values, err := dealParams(text, statements, params)
+	if err != nil {
+		return err
+	}
 	return interruptibly(ctx, func(ctx context.Context) error {
-		for _, statement := range text.statements() {
+		for i, statement := range statements {
 			start := time.Now()
-			summary, err := s.execute(ctx, statement.Text)
+			summary, err := s.execute(ctx, statement.Text, values[i])
+			if err == nil && beginsWith(statement.Text, "SET", "RESET") {
+				s.conn.cfg, err = s.initial.With(s.remote.Keys())
+			}
 			if err != nil {
 				return text.place(err, statement)
 			}
@@ -68,11 +89,8 @@ func (s *session) run(ctx context.Context, text script) error {
 	})
 }
 
-func (s *session) execute(ctx context.Context, statement string) (summary string, err error) {
-	if applied, err := s.settings.apply(statement); applied || err != nil {
-		return "OK", err
-	}
-	rows, err := s.conn.Query(ctx, statement, s.settings.current)
+func (s *session) execute(ctx context.Context, statement string, params []json.RawMessage) (summary string, err error) {
+	rows, err := s.remote.Query(ctx, statement, params...)
 	if err != nil {
 		return "", err
 	}
@@ -80,6 +98,14 @@ func (s *session) execute(ctx context.Context, statement string) (summary string
 	if onlyAcknowledges(statement) && s.format != formatJSON {
 		for more := true; more; {
 			more = rows.Next()
+		}
+		return "OK", rows.Err()
+	}
+	if s.format == formatTable && answersWithText(statement) {
+		for rows.Next() {
+			if _, err := fmt.Fprint(s.stdout, printableLines(string(client.Text(rows.Cells()[0])))); err != nil {
+				return "", err
+			}
 		}
 		return "OK", rows.Err()
 	}
@@ -92,5 +118,20 @@ func (s *session) execute(ctx context.Context, statement string) (summary string
 
 // onlyAcknowledges reports whether a statement's result says no more than that it succeeded.
 func onlyAcknowledges(statement string) bool {
-	return beginsWith(statement, "CREATE", "DROP", "ALTER", "USE")
+	if beginsWith(statement, "SET") {
+		parsed, _ := syntax.Parse(statement)
+		set, ok := parsed.(*syntax.Set)
+		return ok && set.Key != ""
+	}
+	return beginsWith(statement, "CREATE", "DROP", "ALTER", "USE", "RESET")
+}
+
+// answersWithText reports whether a statement's result is one text of several lines, which reads best without a frame.
+func answersWithText(statement string) bool {
+	if beginsWith(statement, "SHOW") {
+		parsed, _ := syntax.Parse(statement)
+		show, ok := parsed.(*syntax.Show)
+		return ok && (show.Kind == syntax.ShowCreateTable || show.Kind == syntax.ShowCreateView)
+	}
+	return beginsWith(statement, "EXPLAIN")
 }

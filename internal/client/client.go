@@ -152,16 +152,24 @@ func (c *Client) Get(ctx context.Context, path string, answer any) error {
 	return c.call(ctx, request{method: http.MethodGet, path: path}, answer)
 }
 
-// Query runs one statement with the given job-level keys. Closing the rows early cancels its job.
+// Query runs one statement, in no session, with the given job-level keys. Closing the rows early cancels its job.
 func (c *Client) Query(ctx context.Context, sql string, settings map[string]string) (*Rows, error) {
+	return c.query(ctx, queryRequest{SQL: sql, Config: settings})
+}
+
+type queryRequest struct {
+	SQL     string            `json:"sql"`
+	Params  []json.RawMessage `json:"params,omitempty"`
+	Config  map[string]string `json:"config,omitempty"`
+	Session json.RawMessage   `json:"session,omitempty"`
+}
+
+func (c *Client) query(ctx context.Context, q queryRequest) (*Rows, error) {
 	// Encoding would replace the bad bytes, and so change the statement.
-	if !utf8.ValidString(sql) {
+	if !utf8.ValidString(q.SQL) {
 		return nil, errors.New("the statement is not valid UTF-8")
 	}
-	text, err := json.Marshal(struct {
-		SQL    string            `json:"sql"`
-		Config map[string]string `json:"config,omitempty"`
-	}{sql, settings})
+	text, err := json.Marshal(q)
 	if err != nil {
 		return nil, err
 	}

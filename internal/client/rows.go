@@ -23,7 +23,11 @@ type Rows struct {
 	ColumnsJSON json.RawMessage
 	// Stats describes the job. It is set once the last row of a complete result has been read.
 	Stats json.RawMessage
+	// Session is set with Stats if the statement changed its session.
+	Session json.RawMessage
 
+	// owner, if set, takes on Session.
+	owner    *Session
 	body     io.ReadCloser
 	scanner  scanner
 	cells    [][]byte
@@ -62,6 +66,10 @@ func (r *Rows) readMembers() {
 			}
 		case "stats":
 			s.decode(&r.Stats)
+		case "session":
+			if s.decode(&r.Session); s.err == nil && r.owner != nil {
+				s.err = r.owner.adopt(r.Session)
+			}
 		case "errors":
 			s.decode(&r.failures)
 		default:

@@ -36,12 +36,21 @@ type JobManager struct {
 	Dispatcher *dispatcher.Dispatcher
 }
 
-// New returns a JobManager that listens nowhere. Close its Dispatcher to stop it.
-func New(cfg *config.Config, log *zap.Logger, metrics *prometheus.Registry) *JobManager {
+// New returns a JobManager that listens nowhere. Close its Dispatcher to stop it; the catalog stays the caller's.
+func New(cfg *config.Config, tables *catalog.Catalog, log *zap.Logger, metrics *prometheus.Registry) *JobManager {
 	d := dispatcher.New(cfg, log, metrics)
 	return &JobManager{Dispatcher: d, Handler: rest.NewHandler(rest.Backend{
-		Config: cfg, Engine: sql.NewEngine(catalog.New(), cfg), Dispatcher: d, Log: log, Metrics: metrics, Version: program.Version,
+		Config: cfg, Engine: sql.NewEngine(tables, cfg), Dispatcher: d, Log: log, Metrics: metrics, Version: program.Version,
 	})}
+}
+
+// OpenCatalog returns the catalog in cluster.data-dir, which no other JobManager can use until it is closed.
+func OpenCatalog(cfg *config.Config) (*catalog.Catalog, error) {
+	store, err := catalog.OpenFileStore(config.DataDir.Get(cfg))
+	if err != nil {
+		return nil, fmt.Errorf("%w; check %s", err, config.DataDir.Name())
+	}
+	return catalog.Open(store)
 }
 
 // Serve runs a JobManager on its configured ports until ctx ends.
@@ -55,7 +64,13 @@ func Serve(ctx context.Context, cfg *config.Config, log *zap.Logger) error {
 	if err != nil {
 		return err
 	}
-	manager := New(cfg, log, telemetry.NewRegistry())
+	defer restListener.Close()
+	tables, err := OpenCatalog(cfg)
+	if err != nil {
+		return err
+	}
+	defer tables.Close()
+	manager := New(cfg, tables, log, telemetry.NewRegistry())
 	server := &http.Server{
 		Handler: manager.Handler, ErrorLog: zap.NewStdLog(log),
 		ReadHeaderTimeout: headerTimeout, ReadTimeout: requestTimeout, IdleTimeout: keepAliveTimeout,

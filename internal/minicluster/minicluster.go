@@ -7,6 +7,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"go.uber.org/zap"
 
+	"github.com/flottdb/flott/internal/catalog"
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/jobmanager"
 	"github.com/flottdb/flott/internal/taskmanager"
@@ -15,6 +16,7 @@ import (
 // Cluster is an http.RoundTripper that answers the JobManager's REST API.
 type Cluster struct {
 	handlerTransport
+	tables  *catalog.Catalog
 	manager *jobmanager.JobManager
 	stop    context.CancelFunc
 	stopped chan struct{}
@@ -29,12 +31,19 @@ func Defaults() *config.Config {
 	return cfg
 }
 
-// Start returns a cluster whose TaskManager has registered.
+// Start returns a cluster whose TaskManager has registered. Its catalog is in memory unless cluster.data-dir is set.
 func Start(ctx context.Context, cfg *config.Config, log *zap.Logger) (*Cluster, error) {
-	manager := jobmanager.New(cfg, log, prometheus.NewRegistry())
+	tables := catalog.New()
+	if config.DataDir.IsSet(cfg) {
+		var err error
+		if tables, err = jobmanager.OpenCatalog(cfg); err != nil {
+			return nil, err
+		}
+	}
+	manager := jobmanager.New(cfg, tables, log, prometheus.NewRegistry())
 	worker := taskmanager.New(cfg, log, prometheus.NewRegistry())
 	life, stop := context.WithCancel(context.WithoutCancel(ctx))
-	c := &Cluster{handlerTransport: handlerTransport{manager.Handler}, manager: manager, stop: stop, stopped: make(chan struct{})}
+	c := &Cluster{handlerTransport: handlerTransport{manager.Handler}, tables: tables, manager: manager, stop: stop, stopped: make(chan struct{})}
 	go func() {
 		defer close(c.stopped)
 		worker.Run(life, manager.Dispatcher.Connect)
@@ -51,4 +60,6 @@ func (c *Cluster) Close() {
 	c.stop()
 	<-c.stopped
 	c.manager.Dispatcher.Close()
+	// Every change is already stored; this only releases the directory.
+	_ = c.tables.Close()
 }

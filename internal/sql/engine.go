@@ -39,12 +39,21 @@ func NewEngine(tables *catalog.Catalog, cfg *config.Config) *Engine {
 	return &Engine{catalog: tables, config: cfg}
 }
 
+// Param is the value of a ?.
+type Param = binder.Param
+
 // Request is one statement.
 type Request struct {
 	SQL string
-	// Config is the cluster's configuration with the job's keys merged in, or nil for the engine's own.
-	Config  *config.Config
-	Cluster Cluster
+	// Params has a value for each ?, in order.
+	Params []Param
+	// Session is the latest that the caller was given in an Outcome, or nil.
+	Session *Session
+	// Config replaces the engine's configuration, unless it is nil. The session's keys override it,
+	// and the job-level keys in Settings override those.
+	Config   *config.Config
+	Settings map[string]string
+	Cluster  Cluster
 }
 
 // Cluster is what a job may run on. The zero value stands for one TaskManager on this machine.
@@ -59,10 +68,25 @@ type Outcome struct {
 	Graph   *pb.JobGraph
 	Columns []types.Field
 	Rows    *vector.Batch
+	// Report, if set, gives the statement's result once the job has run. The job's own rows are to be discarded.
+	Report func(Profile) Outcome
+	// Session, if set, is the one for the caller's next statement.
+	Session *Session
+	// Config is the one that the statement ran under, and that its job must.
+	Config *config.Config
+}
+
+// run is the state of one statement.
+type run struct {
+	ctx     context.Context
+	catalog *catalog.Catalog
+	request Request
+	session Session
+	env     binder.Environment
 }
 
 // Prepare plans a query, or carries out a statement that needs no job.
-// An error is the caller's mistake unless it is ErrInternal or that of ctx.
+// An error is the caller's mistake unless it is ErrInternal, catalog.ErrStore or that of ctx.
 func (e *Engine) Prepare(ctx context.Context, request Request) (outcome Outcome, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -71,40 +95,97 @@ func (e *Engine) Prepare(ctx context.Context, request Request) (outcome Outcome,
 			err = ctx.Err()
 		}
 	}()
-	request.Config = cmp.Or(request.Config, e.config)
-	statement, err := syntax.Parse(request.SQL)
+	r := &run{ctx: ctx, catalog: e.catalog, request: request}
+	if request.Session != nil {
+		r.session = *request.Session
+	}
+	cfg, err := r.session.configure(cmp.Or(request.Config, e.config))
+	if err == nil {
+		cfg, err = cfg.WithJob(request.Settings)
+	}
 	if err != nil {
 		return Outcome{}, err
 	}
+	r.env = binder.Environment{Catalog: e.catalog.Snapshot(), Temporary: r.session.Temporary, Database: r.session.Database, Params: request.Params, Config: cfg}
+	statement, err := syntax.Parse(request.SQL)
+	if err == nil {
+		err = checkParams(statement, request)
+	}
+	if err == nil {
+		outcome, err = r.execute(statement)
+	}
+	if err != nil {
+		return Outcome{}, err
+	}
+	outcome.Config = cfg
+	return outcome, nil
+}
+
+func checkParams(statement syntax.Statement, request Request) error {
+	given := len(request.Params)
+	if given == 0 && !strings.Contains(request.SQL, "?") {
+		return nil
+	}
+	switch statement.(type) {
+	case *syntax.Query, *syntax.Explain, *syntax.Describe:
+		if wanted := syntax.CountParams(statement); wanted != given {
+			return syntax.Errorf(statement.Position(), "wrong number of parameters: the statement has %d and the request gives %d", wanted, given)
+		}
+	default:
+		if given > 0 {
+			return syntax.Errorf(statement.Position(), "only a query can have parameters")
+		}
+	}
+	return nil
+}
+
+func (r *run) execute(statement syntax.Statement) (Outcome, error) {
 	switch s := statement.(type) {
 	case *syntax.Query:
-		_, g, err := e.compile(ctx, s, request)
+		_, g, err := r.compile(s)
 		return Outcome{Graph: g}, err
 	case *syntax.Explain:
-		return e.explain(ctx, s, request)
+		return r.explain(s)
 	case *syntax.CreateTable:
-		return e.createTable(s)
+		return r.createTable(s)
+	case *syntax.CreateView:
+		return r.createView(s)
+	case *syntax.CreateDatabase:
+		return r.createDatabase(s)
 	case *syntax.Drop:
-		return e.drop(s)
+		if s.Kind == syntax.DatabaseObject {
+			return r.dropDatabase(s)
+		}
+		return r.dropRelation(s)
+	case *syntax.Use:
+		return r.use(s)
+	case *syntax.Set:
+		return r.set(s)
+	case *syntax.Reset:
+		return r.reset(s)
+	case *syntax.Show:
+		return r.show(s)
+	case *syntax.Describe:
+		return r.describe(s)
 	default:
-		return Outcome{}, binder.Unsupported(s, statementName(s))
+		return Outcome{}, binder.Unsupported(s, "this statement")
 	}
 }
 
-func (e *Engine) compile(ctx context.Context, q *syntax.Query, request Request) (*plan.Plan, *pb.JobGraph, error) {
-	p, err := binder.Query(ctx, q, e.catalog.Snapshot(), request.Config)
+func (r *run) compile(q *syntax.Query) (*plan.Plan, *pb.JobGraph, error) {
+	p, err := binder.Query(r.ctx, q, r.env)
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := optimizer.Optimize(ctx, p); err != nil {
+	if err := optimizer.Optimize(r.ctx, p); err != nil {
 		return nil, nil, err
 	}
 	g := fragmenter.Fragment(p, fragmenter.Options{
-		Parallelism:  config.Parallelism.Get(request.Config),
-		TaskManagers: max(request.Cluster.TaskManagers, 1),
-		Cores:        cmp.Or(request.Cluster.Cores, runtime.NumCPU()),
+		Parallelism:  config.Parallelism.Get(r.env.Config),
+		TaskManagers: max(r.request.Cluster.TaskManagers, 1),
+		Cores:        cmp.Or(r.request.Cluster.Cores, runtime.NumCPU()),
 	})
-	g.Name, g.Config = jobName(request.SQL), request.Config.JobSettings()
+	g.Name, g.Config = jobName(r.request.SQL), r.env.Config.JobSettings()
 	return p, g, nil
 }
 
@@ -114,34 +195,4 @@ func jobName(text string) string {
 		text = text[:maxNameBytes] + "..."
 	}
 	return strings.ToValidUTF8(text, "")
-}
-
-func statementName(s syntax.Statement) string {
-	switch s := s.(type) {
-	case *syntax.CreateView:
-		return "CREATE VIEW"
-	case *syntax.CreateDatabase:
-		return "CREATE DATABASE"
-	case *syntax.Use:
-		return "USE"
-	case *syntax.Show:
-		return "SHOW " + string(s.Kind)
-	case *syntax.Describe:
-		return "DESCRIBE"
-	case *syntax.Set:
-		return "SET"
-	case *syntax.Reset:
-		return "RESET"
-	default:
-		return "this statement"
-	}
-}
-
-// textResult returns one row with one column, named as Flink names it.
-func textResult(text string) Outcome {
-	t := types.Of(types.String)
-	return Outcome{
-		Columns: []types.Field{{Name: "result", Type: t}},
-		Rows:    &vector.Batch{Cols: []*vector.Vector{vector.FromValues(t, types.Value{Text: text})}, Len: 1},
-	}
 }

@@ -1,62 +1,101 @@
 package sql
 
 import (
-	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/sql/binder"
 	"github.com/flottdb/flott/internal/sql/cardinality"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
 )
 
-func (e *Engine) explain(ctx context.Context, s *syntax.Explain, request Request) (Outcome, error) {
-	if s.Analyze {
-		return Outcome{}, binder.Unsupported(s, "EXPLAIN ANALYZE")
-	}
-	p, g, err := e.compile(ctx, s.Query, request)
+func (r *run) explain(s *syntax.Explain) (Outcome, error) {
+	p, g, err := r.compile(s.Query)
 	if err != nil {
 		return Outcome{}, err
 	}
 	var estimator cardinality.Estimator
-	tree := p.Format(func(n plan.Node) string { return fmt.Sprintf("  (rows: %.0f)", estimator.Rows(n)) })
-	return textResult("== Logical Plan ==\n" + tree + "\n== Job Graph ==\n" + formatGraph(g)), nil
-}
-
-// formatGraph shows each vertex on a line, with its edges where it reads them.
-func formatGraph(g *pb.JobGraph) string {
-	var out strings.Builder
-	for i, v := range g.GetVertices() {
-		steps := []string{formatSource(g, v)}
-		for _, op := range v.GetOperators() {
-			steps = append(steps, formatOperator(g, op))
-		}
-		fmt.Fprintf(&out, "vertex %d, parallelism %d: %s\n", i, v.GetParallelism(), strings.Join(steps, " > "))
+	logical := "== Logical Plan ==\n" + p.Format(func(n plan.Node) string { return fmt.Sprintf("  (rows: %.0f)", estimator.Rows(n)) })
+	explained := func(note stepNote) string { return logical + "\n== Job Graph ==\n" + formatGraph(g, note) }
+	if !s.Analyze {
+		return textResult(explained(func(int, int) string { return "" })), nil
 	}
-	return out.String()
+	return Outcome{Graph: g, Report: func(profile Profile) Outcome {
+		return textResult(explained(profile.note) + "\n== Job ==\n" + profile.summary())
+	}}, nil
 }
 
-func formatSource(g *pb.JobGraph, v *pb.Vertex) string {
+// stepNote returns what follows a step of a vertex. Step 0 is the source.
+type stepNote func(vertex, step int) string
+
+// formatGraph draws the vertices as a tree from the result down, each with its steps from last to first,
+// so that rows flow upwards as they do in the logical plan.
+func formatGraph(g *pb.JobGraph, note stepNote) string {
+	p := &graphPrinter{graph: g, note: note, inputs: make([][]*pb.Edge, len(g.GetVertices())), shown: map[int]bool{}}
+	for _, edge := range g.GetEdges() {
+		p.inputs[edge.GetTo()] = append(p.inputs[edge.GetTo()], edge)
+	}
+	p.vertex(len(g.GetVertices())-1, "Result of", "")
+	return p.out.String()
+}
+
+type graphPrinter struct {
+	graph  *pb.JobGraph
+	note   stepNote
+	inputs [][]*pb.Edge // by the vertex that they lead to
+	shown  map[int]bool
+	out    strings.Builder
+}
+
+func (p *graphPrinter) vertex(index int, lead, indent string) {
+	if p.shown[index] {
+		fmt.Fprintf(&p.out, "%s vertex %d, shown above\n", lead, index)
+		return
+	}
+	p.shown[index] = true
+	v, inputs := p.graph.GetVertices()[index], p.inputs[index]
+	fmt.Fprintf(&p.out, "%s vertex %d, parallelism %d\n", lead, index, v.GetParallelism())
+	rail := indent + "   "
+	if len(inputs) > 0 {
+		rail = indent + "│  "
+	}
+	for i, op := range slices.Backward(v.GetOperators()) {
+		p.out.WriteString(rail + p.operator(op) + p.note(index, i+1) + "\n")
+	}
+	p.out.WriteString(rail + p.source(v) + p.note(index, 0) + "\n")
+	for i, edge := range inputs {
+		branch, below := "├─ ", "│  "
+		if i == len(inputs)-1 {
+			branch, below = "└─ ", "   "
+		}
+		if edge.GetBlocking() {
+			branch += "blocking "
+		}
+		p.vertex(int(edge.GetFrom()), indent+branch+edge.GetDistribution().String()+" from", indent+below)
+	}
+}
+
+func (p *graphPrinter) source(v *pb.Vertex) string {
 	switch {
 	case v.GetScan() != nil:
 		return "Scan(" + v.GetScan().GetTable().GetName() + ")"
 	case v.GetValues() != nil:
 		return "Values"
 	}
-	var edges []string
+	var producers []string
 	for _, edge := range v.GetInput().GetEdges() {
-		edges = append(edges, formatEdge(g.GetEdges()[edge]))
+		producers = append(producers, p.producer(edge))
 	}
-	return "Input(" + strings.Join(edges, ", ") + ")"
+	return "Input(" + strings.Join(producers, ", ") + ")"
 }
 
-func formatEdge(edge *pb.Edge) string {
-	return fmt.Sprintf("%s from vertex %d", edge.GetDistribution(), edge.GetFrom())
+func (p *graphPrinter) producer(edge uint32) string {
+	return fmt.Sprint("vertex ", p.graph.GetEdges()[edge].GetFrom())
 }
 
-func formatOperator(g *pb.JobGraph, op *pb.Operator) string {
+func (p *graphPrinter) operator(op *pb.Operator) string {
 	switch op := op.GetOp().(type) {
 	case *pb.Operator_Aggregate:
 		return fmt.Sprintf("Aggregate(%s)", op.Aggregate.GetPhase())
@@ -65,11 +104,19 @@ func formatOperator(g *pb.JobGraph, op *pb.Operator) string {
 		if len(op.Join.GetKeys()) == 0 {
 			method = "LoopJoin"
 		}
-		return fmt.Sprintf("%s(%s, %s)", method, op.Join.GetKind(), formatEdge(g.GetEdges()[op.Join.GetBuildEdge()]))
+		return fmt.Sprintf("%s(%s, build %s)", method, op.Join.GetKind(), p.producer(op.Join.GetBuildEdge()))
 	case *pb.Operator_Sort:
 		if op.Sort.Limit != nil {
 			return fmt.Sprintf("TopN(%d)", op.Sort.GetLimit())
 		}
+	case *pb.Operator_Expand:
+		return fmt.Sprintf("Expand(%d projections)", len(op.Expand.GetProjections()))
+	case *pb.Operator_Window:
+		var functions []string
+		for _, call := range op.Window.GetCalls() {
+			functions = append(functions, call.GetFunction())
+		}
+		return "Window(" + strings.Join(functions, ", ") + ")"
 	}
 	// The others go by the name of their message.
 	message := op.ProtoReflect()

@@ -2,6 +2,7 @@ package sqlscript
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -40,11 +41,13 @@ var (
 // cluster is a JobManager and two TaskManagers in this process, joined by gRPC on loopback.
 type cluster struct {
 	setting
-	config *config.Config
-	server *httptest.Server
-	client *client.Client
+	config  *config.Config
+	server  *httptest.Server
+	client  *client.Client
+	session *client.Session
 	// compiler sees every statement too, so that it can compile the queries that travel as job graphs.
-	compiler *sql.Engine
+	compiler        *sql.Engine
+	compilerSession *sql.Session
 }
 
 func startCluster(t testing.TB, s setting) *cluster {
@@ -60,7 +63,7 @@ func startCluster(t testing.TB, s setting) *cluster {
 	if err != nil {
 		t.Fatal(err)
 	}
-	manager := jobmanager.New(cfg, zap.NewNop(), prometheus.NewRegistry())
+	manager := jobmanager.New(cfg, catalog.New(), zap.NewNop(), prometheus.NewRegistry())
 	c := &cluster{setting: s, config: cfg, server: httptest.NewServer(manager.Handler), compiler: sql.NewEngine(catalog.New(), cfg)}
 	var daemons sync.WaitGroup
 	run := func(serve func() error) {
@@ -87,16 +90,18 @@ func startCluster(t testing.TB, s setting) *cluster {
 		t.Fatal(err)
 	}
 	t.Cleanup(c.client.Close)
+	c.session = c.client.NewSession(nil)
 	return c
 }
 
 func (c *cluster) run(ctx context.Context, statement string) (*client.Rows, error) {
 	if c.encode.marshal == nil {
-		return c.client.Query(ctx, statement, nil)
+		return c.session.Query(ctx, statement)
 	}
-	outcome, err := c.compiler.Prepare(ctx, sql.Request{SQL: statement, Cluster: sql.Cluster{TaskManagers: 2, Cores: 4}})
-	if err != nil || outcome.Graph == nil {
-		return c.client.Query(ctx, statement, nil)
+	outcome, err := c.compiler.Prepare(ctx, sql.Request{SQL: statement, Session: c.compilerSession, Cluster: sql.Cluster{TaskManagers: 2, Cores: 4}})
+	c.compilerSession = cmp.Or(outcome.Session, c.compilerSession)
+	if err != nil || outcome.Graph == nil || outcome.Report != nil {
+		return c.session.Query(ctx, statement)
 	}
 	encoded, err := c.encode.marshal(outcome.Graph)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"net/http"
 
 	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
+	"github.com/flottdb/flott/internal/sql"
 )
 
 type jobProfile struct {
@@ -61,4 +62,22 @@ func (s *server) profile(w *response, _ *http.Request, job *dispatcher.Job) erro
 		profile.Vertices = append(profile.Vertices, vertexProfile{Name: vertex.Name, Parallelism: vertex.Parallelism, Operators: operators})
 	}
 	return w.json(http.StatusOK, profile)
+}
+
+// profileOf returns the same figures for EXPLAIN ANALYZE.
+func profileOf(info dispatcher.JobInfo) sql.Profile {
+	profile := sql.Profile{
+		Elapsed: duration(info), TaskManagers: info.TaskManagers,
+		PeakMemory: info.PeakMemory, ExchangedBytes: info.ExchangedBytes, SpilledBytes: info.SpilledBytes,
+		Steps: make([][]sql.StepProfile, len(info.Vertices)),
+	}
+	for _, phase := range info.Phases {
+		profile.Phases = append(profile.Phases, sql.Phase(phase))
+	}
+	for i, vertex := range info.Vertices {
+		for _, step := range vertex.Steps {
+			profile.Steps[i] = append(profile.Steps[i], sql.StepProfile(step))
+		}
+	}
+	return profile
 }

@@ -1,6 +1,7 @@
 package rest
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -12,6 +13,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/flottdb/flott/internal/catalog"
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
 	"github.com/flottdb/flott/internal/resultformat"
@@ -19,8 +21,10 @@ import (
 )
 
 type queryRequest struct {
-	SQL    string             `json:"sql"`
-	Config map[string]setting `json:"config"`
+	SQL     string             `json:"sql"`
+	Config  map[string]setting `json:"config"`
+	Params  []sql.Param        `json:"params"`
+	Session *sql.Session       `json:"session"`
 }
 
 // setting is a configuration value, which may be written as a JSON string, number or boolean.
@@ -47,19 +51,23 @@ func (s *server) query(w *response, r *http.Request) error {
 	}
 	read := time.Now()
 	outcome, err := s.Engine.Prepare(ctx, request)
-	if errors.Is(err, sql.ErrInternal) {
-		s.Log.Error("planning failed", zap.Error(err))
+	if errors.Is(err, sql.ErrInternal) || errors.Is(err, catalog.ErrStore) {
+		s.Log.Error("a statement failed", zap.Error(err))
 		return err
 	} else if err != nil {
 		return badRequest(err)
 	}
 	w.format = negotiate(r.Header.Get("Accept"))
-	zone := config.LocalTimeZone.Get(request.Config)
+	if outcome.Session != nil {
+		// The other formats have no place for the session.
+		w.format = resultformat.JSON
+	}
+	zone := config.LocalTimeZone.Get(outcome.Config)
 	if outcome.Graph == nil {
-		return beginResult(w, outcome.Columns, zone, received).complete(outcome.Rows)
+		return beginResult(w, outcome.Columns, zone, received).complete(outcome, dispatcher.JobInfo{})
 	}
 	job, err := s.Dispatcher.Submit(ctx, dispatcher.Submission{
-		Graph: outcome.Graph, Config: request.Config, Received: received,
+		Graph: outcome.Graph, Config: outcome.Config, Received: received,
 		Phases: []dispatcher.Phase{{Name: "receive", Duration: read.Sub(received)}, {Name: "plan", Duration: time.Since(read)}},
 	})
 	if err != nil {
@@ -67,11 +75,27 @@ func (s *server) query(w *response, r *http.Request) error {
 	}
 	defer job.Close()
 	w.jobID = job.ID
+	if outcome.Report != nil {
+		if err := discardRows(ctx, job); err != nil {
+			return err
+		}
+		info := job.Info()
+		report := outcome.Report(profileOf(info))
+		return beginResult(w, report.Columns, zone, received).complete(report, info)
+	}
 	return beginResult(w, job.Columns, zone, received).stream(ctx, job)
 }
 
+func discardRows(ctx context.Context, job *dispatcher.Job) error {
+	for {
+		if batch, err := job.Next(ctx); batch == nil || err != nil {
+			return err
+		}
+	}
+}
+
 func (s *server) readQuery(w *response, r *http.Request) (sql.Request, error) {
-	const thing = `request; expected {"sql": "...", "config": {...}}`
+	const thing = `request; expected {"sql": "...", "params": [...], "config": {...}, "session": {...}}`
 	if err := s.boundBody(w, r); err != nil {
 		return sql.Request{}, err
 	}
@@ -88,19 +112,15 @@ func (s *server) readQuery(w *response, r *http.Request) (sql.Request, error) {
 	if request.SQL == "" {
 		return sql.Request{}, badBody(thing, errors.New(`"sql" is missing or empty`))
 	}
-	cfg := s.Config
-	if len(request.Config) > 0 {
-		values := make(map[string]string, len(request.Config))
-		for key, value := range request.Config {
-			values[key] = string(value)
-		}
-		var err error
-		if cfg, err = cfg.WithJob(values); err != nil {
-			return sql.Request{}, badRequest(err)
-		}
+	settings := make(map[string]string, len(request.Config))
+	for key, value := range request.Config {
+		settings[key] = string(value)
 	}
 	cluster := s.Dispatcher.Overview()
-	return sql.Request{SQL: request.SQL, Config: cfg, Cluster: sql.Cluster{TaskManagers: cluster.TaskManagers, Cores: cluster.Cores}}, nil
+	return sql.Request{
+		SQL: request.SQL, Params: request.Params, Session: request.Session, Config: s.Config, Settings: settings,
+		Cluster: sql.Cluster{TaskManagers: cluster.TaskManagers, Cores: cluster.Cores},
+	}, nil
 }
 
 // negotiate returns the format that an Accept header prefers, and JSON if it names none.

@@ -2,13 +2,16 @@ package rest
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"strconv"
 	"time"
 
 	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
 	"github.com/flottdb/flott/internal/resultformat"
+	"github.com/flottdb/flott/internal/sql"
 	"github.com/flottdb/flott/internal/types"
 	"github.com/flottdb/flott/internal/vector"
 )
@@ -25,6 +28,8 @@ type resultWriter struct {
 	w        *response
 	encoder  resultformat.Encoder
 	received time.Time
+	// session is the JSON of the caller's session, if the statement changed it.
+	session []byte
 }
 
 func beginResult(w *response, columns []types.Field, zone *time.Location, received time.Time) resultWriter {
@@ -36,14 +41,19 @@ func beginResult(w *response, columns []types.Field, zone *time.Location, receiv
 	return resultWriter{w: w, encoder: encoder, received: received}
 }
 
-// complete writes the result of a statement that needed no job.
-func (r resultWriter) complete(rows *vector.Batch) error {
-	if rows != nil {
-		if err := r.add(rows); err != nil {
+// complete writes a result that the JobManager made itself.
+func (r resultWriter) complete(outcome sql.Outcome, info dispatcher.JobInfo) (err error) {
+	if outcome.Session != nil {
+		if r.session, err = json.Marshal(outcome.Session); err != nil {
 			return err
 		}
 	}
-	return r.end(dispatcher.JobInfo{})
+	if outcome.Rows.Len > 0 {
+		if err := r.add(outcome.Rows); err != nil {
+			return err
+		}
+	}
+	return r.end(info)
 }
 
 func (r resultWriter) stream(ctx context.Context, job *dispatcher.Job) error {
@@ -97,7 +107,10 @@ func (r resultWriter) end(info dispatcher.JobInfo) (err error) {
 		return err
 	}
 	if r.w.format == resultformat.JSON {
-		r.w.body = appendStats(append(r.w.body, "],"...), time.Since(r.received), info)
+		if r.w.body = append(r.w.body, "],"...); r.session != nil {
+			r.w.body = fmt.Appendf(r.w.body, `"session":%s,`, r.session)
+		}
+		r.w.body = appendStats(r.w.body, time.Since(r.received), info)
 	}
 	return r.w.finish(http.StatusOK)
 }

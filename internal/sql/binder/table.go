@@ -10,81 +10,126 @@ import (
 	"github.com/flottdb/flott/internal/catalog"
 	"github.com/flottdb/flott/internal/format/table"
 	"github.com/flottdb/flott/internal/graph"
+	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
 )
 
-// checkQualifiers checks the catalog and database in the name of a table.
-func checkQualifiers(name syntax.Name) error {
-	switch n := len(name); {
-	case n > 3:
-		return errorAt(name, "%q has too many parts for catalog.database.table", name.String())
-	case n == 3 && !strings.EqualFold(name[0].Text, catalog.DefaultCatalog):
-		return errorAt(name, "no catalog %q; the only one is %s", name[0].Text, catalog.DefaultCatalog)
-	case n >= 2 && !strings.EqualFold(name[n-2].Text, catalog.DefaultDatabase):
-		return errorAt(name[n-2], "no database %q; the only one is %s", name[n-2].Text, catalog.DefaultDatabase)
-	default:
-		return nil
+// catalogRef reads the table or view with a name.
+func (b *binder) catalogRef(ref *syntax.TableRef) (relation, error) {
+	o, _, err := b.env.Find(ref.Name)
+	if err == nil && b.env.onRead != nil {
+		err = b.env.onRead(ref, o)
 	}
+	if err != nil {
+		return relation{}, err
+	}
+	return b.read(o, ref.Hints, ref)
 }
 
-// FindTable returns the table with a name, which the caller must not change.
-func FindTable(name syntax.Name, tables *catalog.Snapshot) (*pb.Table, error) {
-	if err := checkQualifiers(name); err != nil {
-		return nil, err
+func (b *binder) read(o Object, hints []syntax.Hint, at syntax.Node) (relation, error) {
+	hasFiles := o.Table != nil && o.Database != catalog.InformationSchema
+	switch {
+	case !hasFiles && slices.ContainsFunc(hints, func(h syntax.Hint) bool { return h.Name == "OPTIONS" }):
+		return relation{}, errorAt(at, "an OPTIONS hint applies to a table of files, which %q is not", o.Name)
+	case o.View != nil:
+		return b.view(o, at)
+	case !hasFiles:
+		return b.informationSchema(o, at)
 	}
-	written := name.Last().Text
-	switch found := tables.Tables(written); len(found) {
-	case 0:
-		return nil, errorAt(name.Last(), "no table %q%s", written, didYouMean(written, tables.TableNames()))
-	case 1:
-		return found[0], nil
-	default:
-		return nil, errorAt(name.Last(), "table %q is ambiguous: it could be %q or %q", written, found[0].GetName(), found[1].GetName())
+	t, err := withHints(tableProto(o), hints)
+	if err != nil {
+		return relation{}, err
 	}
+	if !b.env.shapeOnly {
+		return b.scan(t, o.Name, at)
+	}
+	if len(t.GetColumns()) == 0 {
+		if t, err = table.Resolve(b.ctx, t); err != nil {
+			return relation{}, errorAt(at, "%v", err)
+		}
+	}
+	n, columns := b.noRows(o.Name, t.GetColumns())
+	return relation{node: n, columns: columns}, nil
 }
 
-// DefineTable returns the table that a statement declares. It reads no file: what the statement
-// leaves out is inferred by each query, from the files as they are then.
-func DefineTable(s *syntax.CreateTable) (*pb.Table, error) {
+func (b *binder) noRows(qualifier string, fields []*pb.Field) (*plan.Values, scope) {
+	columns := make(scope, len(fields))
+	for i, f := range fields {
+		columns[i] = column{table: qualifier, name: f.GetName(), id: b.plan.NewColumn(f.GetName(), graph.Type(f.GetType()))}
+	}
+	return &plan.Values{Columns: columns.ids()}, columns
+}
+
+func tableProto(o Object) *pb.Table {
+	t := &pb.Table{Name: o.Name, Path: o.Table.Path, Format: o.Table.Format, Options: o.Table.Options}
+	fields := make([]pb.Field, len(o.Table.Columns))
+	t.Columns = make([]*pb.Field, len(fields))
+	for i, c := range o.Table.Columns {
+		t.Columns[i] = &fields[i]
+		fields[i].Name, fields[i].Type = c.Name, graph.TypeProto(c.Type.Type)
+	}
+	return t
+}
+
+// DefineTable returns the table that a statement declares. It reads no file.
+func DefineTable(s *syntax.CreateTable) (*catalog.Relation, error) {
 	if s.As != nil {
 		return nil, Unsupported(s.As, "CREATE TABLE AS")
 	}
-	if s.Temporary {
-		return nil, Unsupported(s, "CREATE TEMPORARY TABLE")
-	}
-	if err := checkQualifiers(s.Name); err != nil {
-		return nil, err
-	}
-	t := &pb.Table{Name: s.Name.Last().Text}
+	t := &catalog.Table{}
+	o := Object{Name: s.Name.Last().Text, Relation: &catalog.Relation{Comment: s.Comment, Table: t}}
 	var declared scope
-	for _, def := range s.Columns {
-		if slices.ContainsFunc(declared, func(c column) bool { return c.name == def.Name.Text }) {
+	taken := make(map[string]bool, len(s.Columns))
+	for i, def := range s.Columns {
+		if taken[def.Name.Text] {
 			return nil, errorAt(def.Name, "column %q is declared twice", def.Name.Text)
 		}
+		taken[def.Name.Text] = true
 		columnType, err := bindType(def.Type)
 		if err != nil {
 			return nil, err
 		}
-		declared = append(declared, column{table: t.GetName(), name: def.Name.Text})
-		t.Columns = append(t.Columns, &pb.Field{Name: def.Name.Text, Type: graph.TypeProto(columnType)})
+		declared = append(declared, column{table: o.Name, name: def.Name.Text, id: plan.ColumnID(i + 1)})
+		t.Columns = append(t.Columns, catalog.Column{Name: def.Name.Text, Type: catalog.Type{Type: columnType}, NotNull: def.Type.NotNull, Comment: def.Comment})
 	}
-	for _, name := range slices.Concat(s.PrimaryKey, s.PartitionedBy) {
-		if _, err := declared.resolve(syntax.Name{name}); err != nil && declared != nil {
-			return nil, err
-		}
+	var err error
+	if t.PrimaryKey, err = declaredNames(s.PrimaryKey, declared); err != nil {
+		return nil, err
 	}
+	if t.PartitionedBy, err = declaredNames(s.PartitionedBy, declared); err != nil {
+		return nil, err
+	}
+	for i, c := range t.Columns {
+		t.Columns[i].NotNull = c.NotNull || slices.Contains(t.PrimaryKey, c.Name)
+	}
+	files := tableProto(o)
 	for _, option := range s.Options {
-		if err := setOption(t, option); err != nil {
+		if err := setOption(files, option); err != nil {
 			return nil, err
 		}
 	}
-	if t.GetPath() == "" {
-		return nil, errorAt(s.Name, "table %q needs the place of its files: WITH ('path' = '...')", t.GetName())
+	if files.GetPath() == "" {
+		return nil, errorAt(s.Name, "table %q needs the place of its files: WITH ('path' = '...')", o.Name)
 	}
-	if err := table.Check(t); err != nil {
+	if err := table.Check(files); err != nil {
 		return nil, errorAt(s.Name, "%v", err)
 	}
-	return t, nil
+	t.Path, t.Format, t.Options = files.GetPath(), files.GetFormat(), files.GetOptions()
+	return o.Relation, nil
+}
+
+// declaredNames spells names as their columns were declared, if any were.
+func declaredNames(names []syntax.Ident, declared scope) (spelled []string, err error) {
+	for _, name := range names {
+		c := column{name: name.Text}
+		if declared != nil {
+			if c, err = declared.resolve(syntax.Name{name}); err != nil {
+				return nil, err
+			}
+		}
+		spelled = append(spelled, c.name)
+	}
+	return spelled, nil
 }
 
 // withHints returns t with the options of its OPTIONS hints. Other hints are advice, and are not taken.
@@ -132,8 +177,12 @@ func setOption(t *pb.Table, option syntax.Option) (err error) {
 
 // absolute makes a local path mean the same to every process.
 func absolute(path string) (string, error) {
-	if path == "" || filepath.IsAbs(path) || strings.Contains(path, "://") || strings.HasPrefix(path, "file:") {
+	if !isRelative(path) {
 		return path, nil
 	}
 	return filepath.Abs(path)
+}
+
+func isRelative(path string) bool {
+	return path != "" && !filepath.IsAbs(path) && !strings.Contains(path, "://") && !strings.HasPrefix(path, "file:")
 }

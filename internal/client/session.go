@@ -1,0 +1,48 @@
+package client
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+)
+
+// Session runs statements one after another, and carries what each leaves behind to the next: the keys of SET,
+// the current database and temporary objects. No JobManager keeps any of that, so a session outlives them.
+type Session struct {
+	client *Client
+	// initial are the job-level keys that hold where SET has given no other value.
+	initial, keys map[string]string
+	state         json.RawMessage
+}
+
+// NewSession returns a session that starts with the given job-level keys.
+func (c *Client) NewSession(settings map[string]string) *Session {
+	return &Session{client: c, initial: settings}
+}
+
+// Query runs a statement with the JSON of a value for each ?. What the statement changes in the session
+// takes effect once its rows have been read to their end.
+func (s *Session) Query(ctx context.Context, sql string, params ...json.RawMessage) (*Rows, error) {
+	// A request's own keys would override the session's.
+	settings := maps.Clone(s.initial)
+	for key := range s.keys {
+		delete(settings, key)
+	}
+	rows, err := s.client.query(ctx, queryRequest{SQL: sql, Params: params, Config: settings, Session: s.state})
+	if err == nil {
+		rows.owner = s
+	}
+	return rows, err
+}
+
+// Keys returns the keys that SET has given a value, those of the client included. The caller must not change them.
+func (s *Session) Keys() map[string]string { return s.keys }
+
+func (s *Session) adopt(state json.RawMessage) error {
+	var readable struct{ Config map[string]string }
+	if err := json.Unmarshal(state, &readable); err != nil {
+		return err
+	}
+	s.state, s.keys = state, readable.Config
+	return nil
+}

@@ -1,0 +1,64 @@
+package sql
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// Profile is what the job of an EXPLAIN ANALYZE did.
+type Profile struct {
+	Elapsed                                  time.Duration
+	TaskManagers                             int
+	PeakMemory, ExchangedBytes, SpilledBytes int64
+	Phases                                   []Phase
+	// Steps has, for each vertex of the graph, its source and then its operators.
+	Steps [][]StepProfile
+}
+
+// Phase is the time that a job spent on one part of its way.
+type Phase struct {
+	Name     string
+	Duration time.Duration
+}
+
+// StepProfile is what a step did, summed over its vertex's tasks.
+type StepProfile struct {
+	Name                      string
+	Rows, Bytes, SpilledBytes int64
+	Busy                      time.Duration
+	Sorters                   []string
+}
+
+func (p Profile) note(vertex, step int) string {
+	s := p.Steps[vertex][step]
+	text := fmt.Sprintf("  (rows: %d, bytes: %s, time: %s", s.Rows, formatBytes(s.Bytes), formatDuration(s.Busy))
+	if s.SpilledBytes > 0 {
+		text += ", spilled: " + formatBytes(s.SpilledBytes)
+	}
+	if len(s.Sorters) > 0 {
+		text += ", sorter: " + strings.Join(s.Sorters, " and ")
+	}
+	return text + ")"
+}
+
+func (p Profile) summary() string {
+	phases := make([]string, len(p.Phases))
+	for i, phase := range p.Phases {
+		phases[i] = phase.Name + " " + formatDuration(phase.Duration)
+	}
+	return fmt.Sprintf("Elapsed: %s\nPhases: %s\nTaskManagers: %d\nPeak memory: %s\nExchanged: %s\nSpilled: %s\n",
+		formatDuration(p.Elapsed), strings.Join(phases, ", "), p.TaskManagers,
+		formatBytes(p.PeakMemory), formatBytes(p.ExchangedBytes), formatBytes(p.SpilledBytes))
+}
+
+func formatDuration(d time.Duration) string { return fmt.Sprintf("%.3f ms", d.Seconds()*1000) }
+
+func formatBytes(n int64) string {
+	for i, unit := range []string{"TiB", "GiB", "MiB", "KiB"} {
+		if size := int64(1) << (40 - 10*i); n >= size {
+			return fmt.Sprintf("%.1f %s", float64(n)/float64(size), unit)
+		}
+	}
+	return fmt.Sprintf("%d B", n)
+}

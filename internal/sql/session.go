@@ -1,0 +1,104 @@
+package sql
+
+import (
+	"fmt"
+	"maps"
+	"strings"
+
+	"github.com/flottdb/flott/internal/catalog"
+	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/sql/binder"
+	"github.com/flottdb/flott/internal/sql/syntax"
+	"github.com/flottdb/flott/internal/types"
+)
+
+// Session is what one caller's statements leave for its later ones. An engine keeps none: a statement that
+// changes the session returns a new one, and never alters the old. The zero value is a fresh session.
+type Session struct {
+	// Config holds the keys of SET. Those of the client are kept for the client to apply.
+	Config map[string]string `json:"config,omitempty"`
+	// Database is the one of USE, or empty for the default.
+	Database  string           `json:"database,omitempty"`
+	Temporary catalog.Snapshot `json:"temporary,omitzero"`
+}
+
+// configure returns base with the session's job-level keys, after checking all that a caller could have altered.
+func (s *Session) configure(base *config.Config) (*config.Config, error) {
+	err := s.Temporary.Validate()
+	if err == nil && len(s.Config) > 0 {
+		keys := maps.Clone(s.Config)
+		maps.DeleteFunc(keys, func(key, _ string) bool { return isClientKey(key) })
+		base, err = base.WithJob(keys)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("bad session: %w", err)
+	}
+	return base, nil
+}
+
+func isClientKey(key string) bool {
+	scope, err := config.ScopeOf(key)
+	return err == nil && scope == config.ScopeClient
+}
+
+func (r *run) set(s *syntax.Set) (Outcome, error) {
+	if s.Key == "" {
+		return r.listKeys(), nil
+	}
+	with := r.env.Config.WithJob
+	if isClientKey(s.Key) {
+		with = r.env.Config.With
+	}
+	next := r.session
+	next.Config = map[string]string{s.Key: s.Value}
+	if _, err := with(next.Config); err != nil {
+		return Outcome{}, syntax.Errorf(s.Pos, "%v", err)
+	}
+	maps.Copy(next.Config, r.session.Config)
+	next.Config[s.Key] = strings.TrimSpace(s.Value)
+	return sessionChanged(next), nil
+}
+
+// listKeys shows every job-level key, and those of the client that the session has set.
+func (r *run) listKeys() Outcome {
+	var rows [][]types.Value
+	for _, entry := range r.env.Config.Entries() {
+		if entry.Scope == config.ScopeJob {
+			rows = append(rows, []types.Value{{Text: entry.Name}, {Text: entry.Value}})
+		} else if value, ok := r.session.Config[entry.Name]; ok {
+			rows = append(rows, []types.Value{{Text: entry.Name}, {Text: value}})
+		}
+	}
+	return tabulate(stringFields("key", "value"), rows)
+}
+
+func (r *run) reset(s *syntax.Reset) (Outcome, error) {
+	next := r.session
+	if next.Config = nil; s.Key == "" {
+		return sessionChanged(next), nil
+	}
+	if scope, err := config.ScopeOf(s.Key); err != nil {
+		return Outcome{}, syntax.Errorf(s.Pos, "%v", err)
+	} else if scope == config.ScopeCluster {
+		return Outcome{}, syntax.Errorf(s.Pos, "configuration key %q is cluster-level and cannot be reset for a session", s.Key)
+	}
+	next.Config = maps.Clone(r.session.Config)
+	delete(next.Config, s.Key)
+	return sessionChanged(next), nil
+}
+
+func (r *run) use(s *syntax.Use) (_ Outcome, err error) {
+	next := r.session
+	if s.Catalog {
+		next.Database, err = "", binder.CheckCatalog(s.Name)
+	} else {
+		next.Database, _, err = r.env.FindDatabase(s.Name)
+	}
+	return sessionChanged(next), err
+}
+
+func sessionChanged(next Session) Outcome {
+	outcome := acknowledged()
+	outcome.Session = &next
+	return outcome
+}
