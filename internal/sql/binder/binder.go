@@ -7,18 +7,22 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/flottdb/flott/internal/catalog"
-	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/sql/plan"
+	"github.com/flottdb/flott/internal/sql/subquery"
 	"github.com/flottdb/flott/internal/sql/syntax"
 	"github.com/flottdb/flott/internal/suggest"
 )
 
-// binder is the state of one statement.
+// binder is the state of one statement, as seen from one query in it.
 type binder struct {
-	ctx     context.Context
-	catalog *catalog.Snapshot
-	plan    *plan.Plan
+	ctx  context.Context
+	env  Environment
+	plan *plan.Plan
+	// subqueries belongs to the whole statement, views included.
+	subqueries *subquery.Set
+	// outer is nil outside a subquery, and named is the innermost WITH query in sight.
+	outer *enclosing
+	named *namedQuery
 }
 
 // relation is a bound table or query.
@@ -28,14 +32,14 @@ type relation struct {
 }
 
 // Query returns the plan of a query.
-func Query(ctx context.Context, q *syntax.Query, tables *catalog.Snapshot, cfg *config.Config) (*plan.Plan, error) {
-	b := &binder{ctx: ctx, catalog: tables, plan: &plan.Plan{Config: cfg}}
+func Query(ctx context.Context, q *syntax.Query, env Environment) (*plan.Plan, error) {
+	b := newBinder(ctx, env)
 	r, err := b.query(q)
 	if err != nil {
 		return nil, err
 	}
 	b.plan.Root, b.plan.Output, b.plan.Names = r.node, r.columns.ids(), uniqueNames(r.columns)
-	return b.plan, nil
+	return b.plan, b.subqueries.Flatten(ctx, b.plan)
 }
 
 // uniqueNames numbers the names that repeat, as Flink does: id, id0, id1.

@@ -30,6 +30,9 @@ func (x *exprBinder) expr(e syntax.Expr) (*plan.Expr, error) {
 		}
 		return nil, errorAt(e, "an interval of both months and days can only follow + or -")
 	case *syntax.ColumnRef:
+		if x.levelOf(e.Name) > 0 {
+			return x.outer.expr(e)
+		}
 		return x.columnRef(e.Name)
 	case *syntax.Unary:
 		return x.unary(e)
@@ -50,17 +53,21 @@ func (x *exprBinder) expr(e syntax.Expr) (*plan.Expr, error) {
 	case *syntax.Cast:
 		return x.cast(e)
 	case *syntax.Call:
+		if x.aggregatesOuter(e) {
+			return x.outer.expr(e)
+		}
 		return x.call(e)
 	case *syntax.Subquery:
-		return nil, Unsupported(e, "a scalar subquery")
+		return x.scalarQuery(e)
 	case *syntax.Exists:
-		return nil, Unsupported(e, "EXISTS")
+		return x.exists(e)
 	case *syntax.InQuery:
-		return nil, Unsupported(e, "IN with a subquery")
+		member, err := x.anyRow(e.Pos, e.Operand, syntax.OpEq, e.Query)
+		return negatedIf(e.Not, member, err)
 	case *syntax.Quantified:
-		return nil, Unsupported(e, "a comparison with ANY or ALL")
+		return x.quantified(e)
 	case *syntax.Param:
-		return nil, Unsupported(e, "a ? parameter")
+		return x.param(e)
 	case *syntax.Index:
 		return nil, Unsupported(e, "a subscript")
 	case *syntax.Field:

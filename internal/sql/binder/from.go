@@ -25,9 +25,6 @@ func (b *binder) from(from syntax.TableExpr) (r relation, err error) {
 		alias = from.Alias
 		r, err = b.fileRef(from)
 	case *syntax.DerivedTable:
-		if from.Lateral {
-			return relation{}, Unsupported(from, "LATERAL")
-		}
 		alias = from.Alias
 		r, err = b.query(from.Query)
 	case *syntax.AliasedJoin:
@@ -46,14 +43,10 @@ func (b *binder) from(from syntax.TableExpr) (r relation, err error) {
 }
 
 func (b *binder) tableRef(ref *syntax.TableRef) (relation, error) {
-	t, err := FindTable(ref.Name, b.catalog)
-	if err != nil {
-		return relation{}, err
+	if named := b.named.find(ref.Name); named != nil {
+		return b.namedRef(named, ref)
 	}
-	if t, err = withHints(t, ref.Hints); err != nil {
-		return relation{}, err
-	}
-	return b.scan(t, t.GetName(), ref)
+	return b.catalogRef(ref)
 }
 
 // fileRef reads files that no table declares. Their columns can be qualified by the file's name without its extensions.

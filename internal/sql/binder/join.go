@@ -28,11 +28,12 @@ func joinKind(kind syntax.JoinKind) pb.Join_Kind {
 }
 
 func (b *binder) join(j *syntax.Join) (relation, error) {
+	j = withLateralInSight(j)
 	left, err := b.from(j.Left)
 	if err != nil {
 		return relation{}, err
 	}
-	right, err := b.from(j.Right)
+	right, err := b.rightOf(j, left)
 	if err != nil {
 		return relation{}, err
 	}

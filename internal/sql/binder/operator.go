@@ -40,6 +40,9 @@ func (x *exprBinder) unary(e *syntax.Unary) (*plan.Expr, error) {
 }
 
 func (x *exprBinder) binary(e *syntax.Binary) (*plan.Expr, error) {
+	if _, ok := e.Left.(*syntax.Row); ok && isComparison(e.Op) {
+		return x.rowComparison(e)
+	}
 	interval, ok := e.Right.(*syntax.Interval)
 	if !ok || e.Op != syntax.OpPlus && e.Op != syntax.OpMinus {
 		return x.operator(string(e.Op), e.Pos, e.Left, e.Right)
@@ -77,6 +80,10 @@ func (x *exprBinder) like(e *syntax.Like) (*plan.Expr, error) {
 }
 
 func (x *exprBinder) inList(e *syntax.InList) (*plan.Expr, error) {
+	if row, ok := e.Operand.(*syntax.Row); ok {
+		member, err := x.rowInList(row, e)
+		return negatedIf(e.Not, member, err)
+	}
 	args, err := x.exprs(slices.Concat([]syntax.Expr{e.Operand}, e.List)...)
 	if err != nil {
 		return nil, err
@@ -91,7 +98,9 @@ func (x *exprBinder) inList(e *syntax.InList) (*plan.Expr, error) {
 
 // repeatable reports whether an operand may be written out for each comparison with it, which lets the optimizer
 // and the scans see plain comparisons. A large one would double at each level of nesting.
-func repeatable(operand *plan.Expr) bool { return operand.Size() <= 4 && !operand.Volatile() }
+func (b *binder) repeatable(operand *plan.Expr) bool {
+	return operand.Size() <= 4 && !operand.Volatile() && !b.subqueries.In(operand)
+}
 
 func (x *exprBinder) between(e *syntax.Between) (*plan.Expr, error) {
 	args, err := x.exprs(e.Operand, e.Low, e.High)
@@ -113,7 +122,7 @@ func (x *exprBinder) between(e *syntax.Between) (*plan.Expr, error) {
 }
 
 func (b *binder) within(pos syntax.Pos, operand, low, high *plan.Expr) (*plan.Expr, error) {
-	if !repeatable(operand) {
+	if !b.repeatable(operand) {
 		return b.apply("BETWEEN", pos, operand, low, high)
 	}
 	above, err := b.apply(">=", pos, operand, low)

@@ -8,7 +8,9 @@ import (
 
 func (b *binder) query(q *syntax.Query) (r relation, err error) {
 	if len(q.With) > 0 {
-		return relation{}, Unsupported(q, "WITH")
+		if b, err = b.with(q); err != nil {
+			return relation{}, err
+		}
 	}
 	if s, ok := q.Body.(*syntax.Select); ok {
 		r, err = b.selectBody(s, q.OrderBy)
