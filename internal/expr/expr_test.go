@@ -107,7 +107,7 @@ func TestDialect(t *testing.T) {
 		{cast(text("äbcdef"), types.Type{Kind: types.String, Precision: 3}), "'äbc' VARCHAR(3)"},
 		{cast(text("ä"), types.Type{Kind: types.String, Precision: 3, Padded: true}), "'ä  ' CHAR(3)"},
 		{cast(instant, dateType), "DATE '2024-07-01' DATE"},
-		{cast(instant, stringType), "'2024-07-01 01:00:00' STRING"},
+		{cast(instant, stringType), "'2024-07-01 01:00:00.000000' STRING"},
 		{call("ROUND", double("2.5")), "3.0 DOUBLE"},
 		{call("ROUND", double("1.005"), integer(2)), "1.01 DOUBLE"},
 		{call("ROUND", d, integer(1)), "1.3 DECIMAL(15,1)"},

@@ -17,7 +17,7 @@ type operator byte
 var errDivisionByZero = errors.New("division by zero")
 
 func arithmeticFunctions() []definition {
-	modulo := arithmetic('%', Manual{"number % number, or MOD(number, number)", "Gives the remainder of a division, with the sign of the dividend.", "-7 % 2", "-1"})
+	modulo := arithmetic('%', Manual{"number % number, or MOD(number, number)", "Gives the remainder of a division, with the sign of the dividend; that of two integers has the type of the divisor.", "-7 % 2", "-1"})
 	modulo.aliases = []string{"MOD"}
 	return []definition{
 		arithmetic('+', Manual{
@@ -49,7 +49,11 @@ func (op operator) resolve(args []Arg) ([]types.Type, types.Type, error) {
 	}
 	a, b := op.operandType(args[0], args[1].Type), op.operandType(args[1], args[0].Type)
 	if !a.Kind.IsNumeric() || !b.Kind.IsNumeric() {
-		return op.resolveTemporal(a, b)
+		params, result, err := op.resolveTemporal(a, b)
+		return params, narrowPrecision(result, args), err
+	}
+	if op == '%' && (a.Kind.IsInteger() && b.Kind.IsInteger() || isExact(a.Kind) && a.Scale == 0 && b.Kind == types.Decimal && b.Scale == 0) {
+		return []types.Type{a, b}, b, nil // as in Flink; the remainder is smaller than the divisor
 	}
 	common, _ := commonOfTwo(a, b)
 	if common.Kind == types.Decimal {

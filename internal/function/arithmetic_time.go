@@ -48,6 +48,16 @@ func (op operator) resolveTemporal(a, b types.Type) ([]types.Type, types.Type, e
 	return []types.Type{a, b}, result, nil
 }
 
+// narrowPrecision keeps a timestamp that a literal interval moves from gaining digits that would always be zero.
+func narrowPrecision(result types.Type, args []Arg) types.Type {
+	for i, arg := range args {
+		if moved := args[1-i].Type; arg.Type.Kind == types.IntervalMicros && arg.known() && moved.Kind == result.Kind && isDated(moved.Kind) && moved.Kind != types.Date {
+			result.Precision = max(moved.Precision, fractionDigits(arg.Const.Int))
+		}
+	}
+	return result
+}
+
 func (op operator) temporalKernel(c *Call) Kernel {
 	first, second := 0, 1
 	if op.mirrored(c.Args[0].Type.Kind, c.Args[1].Type.Kind) {

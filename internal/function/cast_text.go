@@ -17,6 +17,8 @@ func toText(from, to types.Type, zone *time.Location) conversion {
 	var text []byte
 	return func(out, in *vector.Vector, i int) bool {
 		switch {
+		case from.Kind == types.Timestamp || from.Kind == types.TimestampLTZ:
+			text = padFraction(lexical.AppendIn(text[:0], in, i, zone), int(from.Precision))
 		case from.Kind != types.Boolean:
 			text = lexical.AppendIn(text[:0], in, i, zone)
 		case in.Ints[i] != 0:
@@ -33,6 +35,19 @@ func toText(from, to types.Type, zone *time.Location) conversion {
 		out.SetBytes(i, text)
 		return true
 	}
+}
+
+// padFraction gives a timestamp's text as many digits after the point as its type has. It drops only zeros.
+func padFraction(text []byte, precision int) []byte {
+	point := bytes.IndexByte(text, '.')
+	if point < 0 {
+		point, text = len(text), append(text, '.')
+	}
+	text = bytes.TrimRight(text, "0")
+	for len(text) <= point+precision {
+		text = append(text, '0')
+	}
+	return bytes.TrimSuffix(text, []byte("."))
 }
 
 // fit cuts text to the length of its type. It pads a CHAR with spaces and a BINARY with zeros.

@@ -11,12 +11,12 @@ import (
 
 func extractFunctions() []definition {
 	return []definition{{
-		name: "EXTRACT", traits: strict, resolve: resolveExtract,
+		name: "EXTRACT", aliases: []string{"DATE_PART"}, traits: strict, resolve: resolveExtract,
 		kernel: func(c *Call) Kernel {
-			return onSecond(mapInts(extractor(c.Args[0].Const.Text, c.Args[1].Type.Kind, c.Zone)))
+			return onSecond(mapInts(extractor(unitName(c.Args[0].Const.Text), c.Args[1].Type.Kind, c.Zone)))
 		},
 		manual: Manual{
-			"EXTRACT(unit FROM date, time, timestamp or interval)",
+			"EXTRACT(unit FROM date, time, timestamp or interval), or DATE_PART('unit', value)",
 			"Gives one field as a BIGINT; DOW counts from 1 on Sunday, ISODOW from 1 on Monday, and WEEK is the ISO week.",
 			"EXTRACT(DOW FROM DATE '2024-01-31')", "4",
 		},
@@ -32,7 +32,7 @@ func resolveExtract(args []Arg) ([]types.Type, types.Type, error) {
 	if len(args) != 2 || args[0].Type.Kind != types.String || !args[0].known() {
 		return mismatch()
 	}
-	unit, t := args[0].Const.Text, args[1].Type
+	unit, t := unitName(args[0].Const.Text), args[1].Type
 	if t.Kind == types.Null || t.Kind == types.String && args[1].known() {
 		t = types.Of(types.Timestamp)
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"strconv"
 
 	"github.com/flottdb/flott/internal/decimal"
@@ -21,23 +20,16 @@ func mathFunctions() []definition {
 			manual: Manual{"ABS(number or interval)", "Gives the magnitude.", "ABS(-1.50)", "1.50"},
 		},
 		{
-			name: "RAND", aliases: []string{"RANDOM"}, traits: Traits{Volatile: true}, resolve: takes(types.Double, 0),
-			kernel: always(eachRow(func(out *vector.Vector, _ []*vector.Vector, i int) error {
-				out.Floats[i] = rand.Float64()
-				return nil
-			})),
-			manual: Manual{"RAND()", "Gives a random DOUBLE that is at least 0 and below 1.", "RAND() < 1", "TRUE"},
-		},
-		{
-			name: "ROUND", traits: fallible, resolve: resolveRound, kernel: roundKernel,
-			// The scale depends on whether the digits were a literal when the query was planned.
-			accepts: func(args []Arg, result types.Type) bool {
-				return len(args) == 2 && args[0].Type.Kind == types.Decimal && args[1].Type.Kind.IsInteger() &&
-					result.Kind == types.Decimal && result.Scale == args[0].Type.Scale
-			},
+			name: "ROUND", traits: fallible, resolve: resolveRound, accepts: acceptRound, kernel: roundKernel,
 			manual: Manual{"ROUND(number [, integer])", "Rounds half away from zero to so many digits after the point, by default none.", "ROUND(1.25, 1)", "1.3"},
 		},
 	}
+}
+
+// acceptRound admits the argument's scale, which the result keeps if the digits were no literal when the query was planned.
+func acceptRound(args []Arg, result types.Type) bool {
+	return len(args) == 2 && args[0].Type.Kind == types.Decimal && args[1].Type.Kind.IsInteger() &&
+		result.Kind == types.Decimal && result.Scale == args[0].Type.Scale
 }
 
 func resolveRound(args []Arg) ([]types.Type, types.Type, error) {

@@ -5,7 +5,10 @@
 // calls Verify on the types stated there and then NewKernel.
 package function
 
+//go:generate go run ./gendoc ../../docs/functions.md
+
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -76,8 +79,12 @@ var errMismatch = errors.New("wrong arguments")
 type definition struct {
 	name    string
 	aliases []string
+	// becomes, if set, is the function that takes the same arguments and stands for this one in a job graph.
+	becomes string
 	traits  Traits
 	resolve resolver
+	// check, if set, refuses a bad literal such as a pattern while the query is planned. The kernel must refuse it too.
+	check func(args []Arg) error
 	// accepts, if set, admits stated types that the kernel honours although resolve would choose others.
 	accepts func(args []Arg, result types.Type) bool
 	// kernel is nil for the forms that decide which arguments to evaluate. Package expr runs those.
@@ -90,14 +97,32 @@ var (
 	fallible = Traits{Strict: true, MayFail: true}
 )
 
+type family struct {
+	title       string
+	definitions []definition
+}
+
+var families = sync.OnceValue(func() []family {
+	return []family{
+		{"Comparison", comparisonFunctions()},
+		{"Logic", logicFunctions()},
+		{"Conditions", slices.Concat(conditionalFunctions(), choiceFunctions())},
+		{"Casts", castFunctions()},
+		{"Arithmetic", arithmeticFunctions()},
+		{"Mathematics", slices.Concat(mathFunctions(), wholeFunctions(), floatFunctions(), randomFunctions())},
+		{"Strings", slices.Concat(stringFunctions(), stringBuildFunctions(), stringSearchFunctions())},
+		{"Patterns", slices.Concat(likeFunctions(), regexpFunctions())},
+		{"Encodings and digests", slices.Concat(encodingFunctions(), urlFunctions(), digestFunctions())},
+		{"Dates and times", slices.Concat(clockFunctions(), extractFunctions(), calendarFunctions(), timeTextFunctions())},
+		{"JSON", jsonFunctions()},
+	}
+})
+
 var registry = sync.OnceValue(func() map[string]*definition {
 	byName := map[string]*definition{}
-	for _, family := range [][]definition{
-		arithmeticFunctions(), comparisonFunctions(), logicFunctions(), conditionalFunctions(), castFunctions(),
-		mathFunctions(), stringFunctions(), likeFunctions(), extractFunctions(), clockFunctions(),
-	} {
-		for i := range family {
-			d := &family[i]
+	for _, f := range families() {
+		for i := range f.definitions {
+			d := &f.definitions[i]
 			byName[d.name] = d
 			for _, alias := range d.aliases {
 				byName[alias] = d
@@ -106,6 +131,31 @@ var registry = sync.OnceValue(func() map[string]*definition {
 	}
 	return byName
 })
+
+// Chapter is a family of functions in the manual.
+type Chapter struct {
+	Title   string
+	Entries []Entry
+}
+
+// Entry is a function in a Chapter.
+type Entry struct {
+	Manual
+	Aliases []string
+}
+
+// Chapters returns the manual.
+func Chapters() []Chapter {
+	var chapters []Chapter
+	for _, f := range families() {
+		chapter := Chapter{Title: f.title}
+		for _, d := range f.definitions {
+			chapter.Entries = append(chapter.Entries, Entry{Manual: d.manual, Aliases: d.aliases})
+		}
+		chapters = append(chapters, chapter)
+	}
+	return chapters
+}
 
 // Has reports whether a function has this name, which is in capitals.
 func Has(name string) bool { return registry()[name] != nil }
@@ -136,6 +186,14 @@ func lookup(name string) (*definition, error) {
 
 // Resolve chooses how a function applies to its arguments.
 func Resolve(name string, args []Arg) (Signature, error) {
+	sig, err := resolveTypes(name, args)
+	if err == nil && registry()[name].check != nil {
+		err = registry()[name].check(args)
+	}
+	return sig, err
+}
+
+func resolveTypes(name string, args []Arg) (Signature, error) {
 	d, err := lookup(name)
 	if err != nil {
 		return Signature{}, err
@@ -147,7 +205,7 @@ func Resolve(name string, args []Arg) (Signature, error) {
 	if err != nil {
 		return Signature{}, err
 	}
-	return Signature{Name: d.name, Params: params, Result: result, Traits: d.traits}, nil
+	return Signature{Name: cmp.Or(d.becomes, d.name), Params: params, Result: result, Traits: d.traits}, nil
 }
 
 // listTypes names the types of the arguments, and of a long list only those that differ.
@@ -174,7 +232,7 @@ func Verify(name string, args []Arg, result types.Type) (string, error) {
 	if (name == "CAST" || name == "TRY_CAST") && len(args) == 1 {
 		return "", fmt.Errorf("cannot cast %s to %s", args[0].Type, result)
 	}
-	sig, err := Resolve(name, args)
+	sig, err := resolveTypes(name, args)
 	if err != nil {
 		return "", err
 	}

@@ -108,7 +108,7 @@ func verifyAndRun(t *rapid.T, sig Signature, given []Arg, folded bool) {
 	out := vector.New(sig.Result)
 	out.Reset(2)
 	err := NewKernel(&Call{Name: sig.Name, Args: args, Result: sig.Result})(out, values)
-	if traits := Describe(sig.Name); err != nil && !traits.MayFail || err == nil && traits.Strict && !out.IsNull(1) {
+	if traits := Describe(sig.Name); err != nil && !traits.MayFail || err == nil && traits.Strict && len(args) > 0 && !out.IsNull(1) {
 		t.Fatalf("%s of (%s) belies its traits: %v", sig.Name, listTypes(args), err)
 	}
 }

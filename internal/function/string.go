@@ -12,12 +12,7 @@ import (
 func stringFunctions() []definition {
 	return []definition{
 		{
-			name: "||", traits: strict, resolve: resolveConcat,
-			kernel: func(*Call) Kernel {
-				return buildText(func(dst []byte, args []*vector.Vector, i int) []byte {
-					return append(append(dst, args[0].Bytes(i)...), args[1].Bytes(i)...)
-				})
-			},
+			name: "||", traits: fallible, resolve: resolveConcat, kernel: makesText(concat),
 			manual: Manual{"string || value, or bytes || bytes", "Joins two strings; a value of another type is cast to STRING.", "'row ' || 7", "row 7"},
 		},
 		{
