@@ -56,7 +56,7 @@ func TestSessionsShareOnlyTheCatalog(t *testing.T) {
 		}
 	}
 	inSession(t, e, nil, "DROP DATABASE d CASCADE")
-	wantRefusal(t, e, Request{SQL: "SHOW TABLES", Session: first}, `the current database "d" no longer exists`)
+	wantRefusal(t, e, Request{SQL: "SELECT * FROM shared", Session: first}, `the current database "d" no longer exists`)
 	inSession(t, e, first, "SELECT 1", "USE default_database", "SHOW TABLES")
 }
 

@@ -40,7 +40,11 @@ func (r *run) show(s *syntax.Show) (Outcome, error) {
 
 // showContents lists one kind of thing that a database offers. As in Flink, views count as tables.
 func (r *run) showContents(s *syntax.Show) (Outcome, error) {
-	database, _, err := r.env.DatabaseOf(append(slices.Clip(s.Name), syntax.Ident{Pos: s.Pos}))
+	name := s.Name
+	if name == nil {
+		name = syntax.Name{{Pos: s.Pos, Text: r.env.CurrentDatabase()}}
+	}
+	database, _, err := r.env.FindDatabase(name)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -65,7 +69,9 @@ func (r *run) showContents(s *syntax.Show) (Outcome, error) {
 // builtinNames adds the functions that the binder rewrites, and leaves out operators such as + and IS NULL.
 func builtinNames() []string {
 	names := slices.Concat(function.Names(), aggregate.Names(), aggregate.WindowNames(), []string{"COUNT_IF", "GROUPING", "GROUPING_ID"})
-	names = slices.DeleteFunc(names, func(name string) bool { return name[0] < 'A' || name[0] > 'Z' || strings.Contains(name, " ") })
+	names = slices.DeleteFunc(names, func(name string) bool {
+		return name[0] < 'A' || name[0] > 'Z' || strings.Contains(name, " ") || name == "SWITCH" // CASE x WHEN
+	})
 	slices.Sort(names)
 	return slices.Compact(names)
 }

@@ -14,7 +14,9 @@ type scope []column
 type column struct {
 	// table is the name that qualifies the column, if any does.
 	table, name string
-	id          plan.ColumnID
+	// database is set for a table or view that has no alias.
+	database string
+	id       plan.ColumnID
 	// merged marks a column that USING has replaced: only its qualified name reaches it.
 	merged bool
 }
@@ -57,7 +59,7 @@ func (s scope) qualified(name syntax.Name) (scope, error) {
 	for _, same := range spellings {
 		var found scope
 		for _, c := range s {
-			if c.table != "" && same(written, c.table) {
+			if c.table != "" && same(written, c.table) && c.inDatabase(name) {
 				if len(found) > 0 && c.table != found[0].table {
 					return nil, errorAt(name, "table %q is ambiguous: it could be %q or %q", written, found[0].table, c.table)
 				}
@@ -72,7 +74,7 @@ func (s scope) qualified(name syntax.Name) (scope, error) {
 	if _, err := s.resolve(name[:1]); err == nil {
 		return nil, Unsupported(name, "access to a field of a column")
 	}
-	return nil, errorAt(name, "no table %q in the FROM clause%s", written, didYouMean(written, s.tables()))
+	return nil, errorAt(name, "no table %q in the FROM clause%s", name.String(), didYouMean(written, s.tables()))
 }
 
 // find returns the index of the column with an unqualified name, or -1.
@@ -89,6 +91,11 @@ func (s scope) find(name syntax.Ident, same spelling) (int, error) {
 		}
 	}
 	return found, nil
+}
+
+// inDatabase reports whether the column belongs to the database, if any, in the name of a table.
+func (c column) inDatabase(table syntax.Name) bool {
+	return len(table) < 2 || strings.EqualFold(c.database, table[len(table)-2].Text)
 }
 
 func (c column) fullName() string {
@@ -140,7 +147,7 @@ func (s scope) aliased(alias syntax.Alias) (scope, error) {
 		return nil, errorAt(alias.Name, "%q has %d columns, but %d names are given", alias.Name.Text, len(s), len(alias.Columns))
 	}
 	for i := range s {
-		s[i].table = alias.Name.Text
+		s[i].database, s[i].table = "", alias.Name.Text
 		if i < len(alias.Columns) {
 			s[i].name = alias.Columns[i].Text
 		}

@@ -23,7 +23,11 @@ func (b *binder) catalogRef(ref *syntax.TableRef) (relation, error) {
 	if err != nil {
 		return relation{}, err
 	}
-	return b.read(o, ref.Hints, ref)
+	r, err := b.read(o, ref.Hints, ref)
+	for i := range r.columns {
+		r.columns[i].database = o.Database
+	}
+	return r, err
 }
 
 func (b *binder) read(o Object, hints []syntax.Hint, at syntax.Node) (relation, error) {

@@ -59,6 +59,15 @@ SELECT a.n, b.letter FROM letters a JOIN default_catalog.shop.letters b ON a.n +
 ----
 1 | b
 
+SELECT shop.t.id, other.id, default_catalog.shop.t.* FROM t, default_database.t AS other
+----
+7 | 1 | 7 | x
+7 | 2 | 7 | x
+
+SELECT default_database.t.price FROM t
+---- error
+no table "default_database.t" in the FROM clause
+
 SHOW CREATE VIEW letters
 ----
 CREATE VIEW `default_catalog`.`shop`.`letters` (\n  `n`,\n  `letter`\n)\nAS SELECT id, s -- both\nFROM `default_database`.t\n
