@@ -25,6 +25,8 @@ type column struct {
 	domain, distinct float64
 	// keys counts the rows of the table, if the column seems to be unique in it.
 	keys float64
+	// serial is set if the table has just one row for each value in the range.
+	serial bool
 	// counted is false if the domain is only a bound.
 	counted   bool
 	nullShare float64
@@ -125,7 +127,8 @@ func stored(n *plan.Scan, id plan.ColumnID) column {
 	if kind := types.Kind(t.GetKind()); stats.HasRange && !kind.IsText() {
 		c.low, c.high = number(stats.Min, int(t.GetScale())), number(stats.Max, int(t.GetScale()))
 		if !kind.IsFloat() {
-			c.domain, c.counted = Clamp(min(c.domain, (c.high-c.low)*math.Pow10(int(t.GetScale()))+1)), true
+			span := (c.high-c.low)*math.Pow10(int(t.GetScale())) + 1
+			c.domain, c.counted, c.serial = Clamp(min(c.domain, span)), true, span == c.sourceRows
 		}
 	}
 	const nearlyAll = 0.9

@@ -80,7 +80,7 @@ func sharedDomain(a, b column) float64 {
 
 // refersTo reports whether the rows of a look like references to the unique column b.
 func refersTo(a, b column) bool {
-	if a.sourceRows <= b.keys {
+	if a.serial || a.sourceRows <= b.keys {
 		return false
 	}
 	if a.low >= a.high || b.low >= b.high {

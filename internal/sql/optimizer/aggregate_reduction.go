@@ -67,14 +67,11 @@ func reduce(p *plan.Plan, estimator *cardinality.Estimator, aggregate *plan.Aggr
 	least := rows * groupCost
 	t := trace{withNulls: s.nullsEqual, visit: func(n plan.Node, id plan.ColumnID) {
 		scan, ok := n.(*plan.Scan)
-		if !ok || slices.ContainsFunc(scan.Conditions, (*plan.Expr).Volatile) {
+		if !ok || slices.ContainsFunc(scan.Conditions, (*plan.Expr).Volatile) || plan.Output(aggregate.Input).Has(id) {
 			return
 		}
 		semi := &plan.Join{Kind: pb.Join_SEMI, Left: aggregate.Input, Right: scan}
 		semi.Conditions = []*plan.Expr{plan.Predicate(equal, syntax.Pos{}, s.column, p.Ref(id))}
-		if plan.Output(aggregate.Input).Has(id) {
-			return
-		}
 		cost := float64(scan.Stats.Rows) + hashCost(rows, estimator.Rows(scan), true) + estimator.Rows(semi)*groupCost
 		if cost < least {
 			best, least = semi, cost
@@ -83,20 +80,7 @@ func reduce(p *plan.Plan, estimator *cardinality.Estimator, aggregate *plan.Aggr
 	if t.follow(s.other, s.match.Column); best == nil {
 		return false
 	}
-	scan, rename := copyScan(p, best.Right.(*plan.Scan))
-	best.Right, best.Conditions[0] = scan, best.Conditions[0].Substitute(rename)
+	copyRight(p, best)
 	aggregate.Input = best
 	return true
-}
-
-// copyScan returns a scan of the same rows, and the mapping to its columns.
-func copyScan(p *plan.Plan, n *plan.Scan) (*plan.Scan, func(plan.ColumnID) *plan.Expr) {
-	scan := *n
-	scan.Columns, scan.Conditions = make([]plan.ColumnID, len(n.Columns)), slices.Clone(n.Conditions)
-	for i, id := range n.Columns {
-		scan.Columns[i] = p.NewColumn(n.Table.GetColumns()[n.Ordinals[i]].GetName(), p.Type(id))
-	}
-	rename := renaming(p, n.Columns, scan.Columns)
-	scan.MapExprs(func(e *plan.Expr) *plan.Expr { return e.Substitute(rename) })
-	return &scan, rename
 }

@@ -24,9 +24,9 @@ func pushFilters(p *plan.Plan) {
 
 // pusher sinks conditions, and applies on the way the rules that depend on where they pass.
 type pusher struct {
-	plan                                           *plan.Plan
-	folds                                          bool
-	impliesFromOr, narrowsOuterJoins, settlesMarks bool
+	plan                                              *plan.Plan
+	folds, impliesFromOr                              bool
+	narrowsOuterJoins, detectsAntiJoins, settlesMarks bool
 	// budget is what is left of maxCopied.
 	budget int
 }
@@ -34,7 +34,8 @@ type pusher struct {
 func newPusher(p *plan.Plan) pusher {
 	return pusher{
 		plan: p, budget: maxCopied, folds: enabled(p, constantFolding), impliesFromOr: enabled(p, orImplication),
-		narrowsOuterJoins: enabled(p, outerJoinNarrowing), settlesMarks: enabled(p, markJoinSettling),
+		narrowsOuterJoins: enabled(p, outerJoinNarrowing), detectsAntiJoins: enabled(p, antiJoinDetection),
+		settlesMarks: enabled(p, markJoinSettling),
 	}
 }
 
@@ -180,6 +181,11 @@ func (s *pusher) pushIntoJoin(n *plan.Join, above []*plan.Expr) plan.Node {
 	}
 	if s.narrowsOuterJoins {
 		narrowOuterJoin(n, above)
+	}
+	if s.detectsAntiJoins {
+		if anti := detectAntiJoin(s.plan, n, above); anti != nil {
+			return s.push(anti, above)
+		}
 	}
 	left, right := plan.Output(n.Left), plan.Output(n.Right)
 	within := func(side plan.ColumnSet, everyRowPasses bool) func(*plan.Expr) bool {

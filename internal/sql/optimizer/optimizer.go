@@ -25,6 +25,7 @@ const (
 	constantFolding    = "constant-folding"
 	orImplication      = "or-implication"
 	outerJoinNarrowing = "outer-join-narrowing"
+	antiJoinDetection  = "anti-join-detection"
 	markJoinSettling   = "mark-join-settling"
 )
 
@@ -37,6 +38,7 @@ var rules = []rule{
 	{name: "filter-pushdown", apply: pushFilters},
 	{name: orImplication},
 	{name: outerJoinNarrowing},
+	{name: antiJoinDetection},
 	{name: markJoinSettling},
 	{name: "shared-filters", apply: filterShared},
 	{name: "filter-inference", apply: inferFilters, forJoins: true},
@@ -47,6 +49,7 @@ var rules = []rule{
 	{name: "filter-order", apply: orderFilters},
 	{name: "column-pruning", apply: pruneColumns},
 	{name: "join-order", apply: orderJoins, forJoins: true},
+	{name: "duplicate-avoidance", apply: avoidDuplicates, forJoins: true},
 	{name: "build-side", apply: chooseBuildSides, forJoins: true},
 }
 

@@ -63,13 +63,21 @@ func (e *Expr) EquatedWith(id ColumnID) ColumnID {
 	}
 }
 
-// ComparedColumn returns the column that e compares with literals, or 0 if it is no such comparison.
+// ComparedColumn returns the one column that e compares with literals, once or more, or 0 if e does anything else.
 func (e *Expr) ComparedColumn() ColumnID {
 	switch e.Function {
 	case "=", "<>", "<", "<=", ">", ">=":
 		if e.Args[0].IsLiteral() {
 			return e.Args[1].Column
 		}
+	case "AND", "OR":
+		id := e.Args[0].ComparedColumn()
+		for _, term := range e.Args[1:] {
+			if id == 0 || term.ComparedColumn() != id {
+				return 0
+			}
+		}
+		return id
 	case "IN", "BETWEEN":
 	default:
 		return 0
