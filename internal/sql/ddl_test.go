@@ -50,7 +50,7 @@ func TestOneOfRacingCreatesWins(t *testing.T) {
 func TestShowCreateCanBeRunAgain(t *testing.T) {
 	e, dir := newEngine(t)
 	t.Chdir(dir)
-	prepare(t, e, "CREATE DATABASE `o``ther`")
+	prepare(t, e, "CREATE DATABASE `odd``name`")
 	for _, test := range []struct{ kind, definition string }{
 		{"TABLE", "(`a``b` STRING NOT NULL COMMENT 'it''s \\', c ROW<`x y` ARRAY<CHAR(2)>, z MAP<STRING, BYTES>>, d TIMESTAMP_LTZ(3), e BYTES, " +
 			"PRIMARY KEY (d, e)) COMMENT '''' PARTITIONED BY (d) WITH ('path' = 'it''s', 'format' = 'csv', 'csv.quote-character' = '''')"},
@@ -64,7 +64,7 @@ func TestShowCreateCanBeRunAgain(t *testing.T) {
 		first := column(inSession(t, e, nil, "CREATE "+test.kind+" x "+test.definition, show), 0)
 		t.Run(test.kind, func(t *testing.T) {
 			t.Chdir(t.TempDir())
-			if second := column(inSession(t, e, nil, drop, "USE `o``ther`", first, "DESCRIBE default_database.x", show), 0); second != first {
+			if second := column(inSession(t, e, nil, drop, "USE `odd``name`", first, "DESCRIBE default_database.x", show), 0); second != first {
 				t.Errorf("%s\nbecame\n%s", first, second)
 			}
 		})

@@ -45,7 +45,9 @@ func (o Object) Kind() string {
 }
 
 // CurrentDatabase returns the database of names that have no qualifier.
-func (env *Environment) CurrentDatabase() string { return cmp.Or(env.Database, catalog.DefaultDatabase) }
+func (env *Environment) CurrentDatabase() string {
+	return cmp.Or(env.Database, catalog.DefaultDatabase)
+}
 
 // CheckCatalog refuses any name but that of the only catalog.
 func CheckCatalog(name syntax.Name) error {
