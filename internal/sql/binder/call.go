@@ -17,7 +17,7 @@ const maxExprSize = 2_000_000
 func (x *exprBinder) call(call *syntax.Call) (*plan.Expr, error) {
 	isAggregate, isIndicator := aggregate.Has(call.Name) || call.Name == countIf, call.Name == "GROUPING" || call.Name == "GROUPING_ID"
 	switch {
-	case call.Returning != nil:
+	case call.Returning != nil && call.Name != "JSON_VALUE":
 		return nil, Unsupported(call.Returning, "RETURNING")
 	case call.Qualifier != nil:
 		return nil, errorAt(call, "no function %s.%s", call.Qualifier, call.Name)
@@ -39,6 +39,10 @@ func (x *exprBinder) call(call *syntax.Call) (*plan.Expr, error) {
 	case isIndicator:
 		return x.indicatorCall(call)
 	}
+	return x.scalarCall(call)
+}
+
+func (x *exprBinder) scalarCall(call *syntax.Call) (*plan.Expr, error) {
 	args, err := x.exprs(call.Args...)
 	if err != nil {
 		return nil, err
@@ -46,6 +50,14 @@ func (x *exprBinder) call(call *syntax.Call) (*plan.Expr, error) {
 	// A function's type may depend on the value of a constant argument.
 	for i, arg := range args {
 		args[i] = x.plan.Fold(arg)
+	}
+	if call.Returning != nil {
+		// The function learns its result type from a NULL of that type.
+		t, err := bindType(call.Returning)
+		if err != nil {
+			return nil, err
+		}
+		args = append(args, plan.Null(t))
 	}
 	return x.apply(call.Name, call.Pos, args...)
 }

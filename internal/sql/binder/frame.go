@@ -185,11 +185,11 @@ func (r *ruler) moved(offset *plan.Expr, back bool) *plan.Expr {
 	if back {
 		op = "-"
 	}
-	switch kind := offset.Type.Kind; {
-	case kind == r.key.Type.Kind:
-	case kind == types.IntervalMonths:
+	switch offset.Type.Kind {
+	case r.key.Type.Kind:
+	case types.IntervalMonths:
 		return r.movedByMonths(op, min(offset.Value.Int, farMonths))
-	case kind == types.IntervalMicros:
+	case types.IntervalMicros:
 		offset = r.micros(min(offset.Value.Int, farMicros))
 	}
 	return plan.Call(op, r.unit, r.pos, r.place(r.key), r.coerce(offset, r.unit, r.pos))
