@@ -1029,10 +1029,12 @@ func (x *Project) GetExprs() []*Expr {
 
 // Aggregate yields the keys, then the calls. Without keys each task yields exactly one row.
 type Aggregate struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Phase         Aggregate_Phase        `protobuf:"varint,1,opt,name=phase,proto3,enum=flott.v1.Aggregate_Phase" json:"phase,omitempty"`
-	Keys          []uint32               `protobuf:"varint,2,rep,packed,name=keys,proto3" json:"keys,omitempty"`
-	Calls         []*AggregateCall       `protobuf:"bytes,3,rep,name=calls,proto3" json:"calls,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Phase Aggregate_Phase        `protobuf:"varint,1,opt,name=phase,proto3,enum=flott.v1.Aggregate_Phase" json:"phase,omitempty"`
+	Keys  []uint32               `protobuf:"varint,2,rep,packed,name=keys,proto3" json:"keys,omitempty"`
+	Calls []*AggregateCall       `protobuf:"bytes,3,rep,name=calls,proto3" json:"calls,omitempty"`
+	// Finds the groups by sorting instead of hashing.
+	BySorting     bool `protobuf:"varint,4,opt,name=by_sorting,json=bySorting,proto3" json:"by_sorting,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1086,6 +1088,13 @@ func (x *Aggregate) GetCalls() []*AggregateCall {
 		return x.Calls
 	}
 	return nil
+}
+
+func (x *Aggregate) GetBySorting() bool {
+	if x != nil {
+		return x.BySorting
+	}
+	return false
 }
 
 // AggregateCall is one aggregate function of an Aggregate.
@@ -1171,7 +1180,9 @@ type Join struct {
 	// Optional, over the probe columns followed by the build columns.
 	Condition *Expr `protobuf:"bytes,4,opt,name=condition,proto3" json:"condition,omitempty"`
 	// The columns to yield, by position among the probe columns, then the build columns, then the mark.
-	Output        []uint32 `protobuf:"varint,5,rep,packed,name=output,proto3" json:"output,omitempty"`
+	Output []uint32 `protobuf:"varint,5,rep,packed,name=output,proto3" json:"output,omitempty"`
+	// Makes it a sort-merge join, which needs keys. Not with a broadcast to several tasks.
+	BySorting     bool `protobuf:"varint,6,opt,name=by_sorting,json=bySorting,proto3" json:"by_sorting,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1239,6 +1250,13 @@ func (x *Join) GetOutput() []uint32 {
 		return x.Output
 	}
 	return nil
+}
+
+func (x *Join) GetBySorting() bool {
+	if x != nil {
+		return x.BySorting
+	}
+	return false
 }
 
 // JoinKey is a pair of columns of one kind and scale that must be equal.
@@ -1930,11 +1948,13 @@ const file_flott_v1_graph_proto_rawDesc = "" +
 	"\x06Filter\x12,\n" +
 	"\tcondition\x18\x01 \x01(\v2\x0e.flott.v1.ExprR\tcondition\"/\n" +
 	"\aProject\x12$\n" +
-	"\x05exprs\x18\x01 \x03(\v2\x0e.flott.v1.ExprR\x05exprs\"\xae\x01\n" +
+	"\x05exprs\x18\x01 \x03(\v2\x0e.flott.v1.ExprR\x05exprs\"\xcd\x01\n" +
 	"\tAggregate\x12/\n" +
 	"\x05phase\x18\x01 \x01(\x0e2\x19.flott.v1.Aggregate.PhaseR\x05phase\x12\x12\n" +
 	"\x04keys\x18\x02 \x03(\rR\x04keys\x12-\n" +
-	"\x05calls\x18\x03 \x03(\v2\x17.flott.v1.AggregateCallR\x05calls\"-\n" +
+	"\x05calls\x18\x03 \x03(\v2\x17.flott.v1.AggregateCallR\x05calls\x12\x1d\n" +
+	"\n" +
+	"by_sorting\x18\x04 \x01(\bR\tbySorting\"-\n" +
 	"\x05Phase\x12\f\n" +
 	"\bCOMPLETE\x10\x00\x12\v\n" +
 	"\aPARTIAL\x10\x01\x12\t\n" +
@@ -1944,14 +1964,16 @@ const file_flott_v1_graph_proto_rawDesc = "" +
 	"\targ_types\x18\x02 \x03(\v2\x0e.flott.v1.TypeR\bargTypes\x12\x18\n" +
 	"\acolumns\x18\x03 \x03(\rR\acolumns\x12\x1b\n" +
 	"\x06filter\x18\x04 \x01(\rH\x00R\x06filter\x88\x01\x01B\t\n" +
-	"\a_filter\"\xb7\x02\n" +
+	"\a_filter\"\xd6\x02\n" +
 	"\x04Join\x12'\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x13.flott.v1.Join.KindR\x04kind\x12\x1d\n" +
 	"\n" +
 	"build_edge\x18\x02 \x01(\rR\tbuildEdge\x12%\n" +
 	"\x04keys\x18\x03 \x03(\v2\x11.flott.v1.JoinKeyR\x04keys\x12,\n" +
 	"\tcondition\x18\x04 \x01(\v2\x0e.flott.v1.ExprR\tcondition\x12\x16\n" +
-	"\x06output\x18\x05 \x03(\rR\x06output\"z\n" +
+	"\x06output\x18\x05 \x03(\rR\x06output\x12\x1d\n" +
+	"\n" +
+	"by_sorting\x18\x06 \x01(\bR\tbySorting\"z\n" +
 	"\x04Kind\x12\t\n" +
 	"\x05INNER\x10\x00\x12\b\n" +
 	"\x04LEFT\x10\x01\x12\t\n" +

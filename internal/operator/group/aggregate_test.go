@@ -105,7 +105,7 @@ func encode(batches []*vector.Batch, keys int) {
 }
 
 func TestGroupsAgreeWithAPlainMap(t *testing.T) {
-	for seed := range uint64(120) {
+	for seed := range uint64(200) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		keys := r.IntN(3)
 		var in []types.Type
@@ -119,6 +119,9 @@ func TestGroupsAgreeWithAPlainMap(t *testing.T) {
 			encode(batches, keys)
 		}
 		complete, partial, final := specs(keys)
+		for _, spec := range []*pb.Aggregate{complete, partial, final} {
+			spec.BySorting = r.IntN(3) == 0
+		}
 		inOne, _, err1 := run(t, complete, in, batches, []int64{1 << 30, 1 << 17}[r.IntN(2)])
 		// A tiny budget makes the partial phase hand on its groups early, and step aside.
 		budget := []int64{1 << 30, 1 << 12}[r.IntN(2)]
@@ -138,7 +141,7 @@ func TestKeysThatShareATagStayApart(t *testing.T) {
 	// 300,000 keys hold about ten pairs whose 32-bit tags are equal.
 	const distinct, size = 300_000, 1000
 	var arena vector.Arena
-	table := newTable([]types.Type{integer}, &arena)
+	table := newTable(vector.NewBatch([]types.Type{integer}), &arena)
 	keys, groups := vector.NewBatch([]types.Type{integer}), make([]int32, size)
 	keys.Len = size
 	keys.Cols[0].Reset(size)
@@ -164,7 +167,8 @@ func TestGroupsLargerThanMemorySpillAsOftenAsNeeded(t *testing.T) {
 	rows := operatortest.RandomRows(rand.New(rand.NewPCG(1, 0)), in, 30_000, 20_000, 0.1)
 	spec, _, _ := specs(1)
 	out, _ := Schema(spec, in)
-	for _, budget := range []int64{1 << 20, 1 << 16} {
+	for i, budget := range []int64{1 << 20, 1 << 16, 1 << 20} {
+		spec.BySorting = i == 2
 		step, got := operatortest.NewStep(t, in, out, 100, budget)
 		op, err := New(step, spec)
 		if err == nil {
@@ -172,6 +176,9 @@ func TestGroupsLargerThanMemorySpillAsOftenAsNeeded(t *testing.T) {
 		}
 		if err != nil || step.Stats.GetSpilledBytes() == 0 {
 			t.Fatalf("budget %d: %v, with %d bytes spilled", budget, err, step.Stats.GetSpilledBytes())
+		}
+		if sorted := len(step.Stats.GetSorters()) > 0; sorted != spec.GetBySorting() {
+			t.Errorf("the sort kernels are %v", step.Stats.GetSorters())
 		}
 		if !slices.Equal(operatortest.Sorted(got.Rows), reference(rows, 1)) {
 			t.Errorf("budget %d: the groups differ", budget)

@@ -50,8 +50,9 @@ func (a *hashAggregate) spill(ctx context.Context) error {
 		}
 		a.overflow = overflow
 	}
+	a.forgetKeys()
 	return a.drain(func(groups []int32) error {
-		err := a.write(a.overflow.states, true, a.table.keys, groups, groups)
+		err := a.write(a.overflow.states, true, a.groupKeys, groups, groups)
 		if err == nil {
 			err = a.overflow.partitions.Add(a.overflow.states)
 		}

@@ -4,7 +4,6 @@ import (
 	"math/bits"
 
 	"github.com/flottdb/flott/internal/memory"
-	"github.com/flottdb/flott/internal/types"
 	"github.com/flottdb/flott/internal/vector"
 )
 
@@ -32,9 +31,9 @@ type table struct {
 	touched uint64
 }
 
-func newTable(keys []types.Type, arena *vector.Arena) *table {
+func newTable(keys *vector.Batch, arena *vector.Arena) *table {
 	return &table{
-		keys:   vector.NewBatch(keys),
+		keys:   keys,
 		hashes: vector.NewScratch[uint64](arena), fresh: vector.NewScratch[int32](arena), unequal: vector.NewScratch[bool](arena),
 	}
 }
@@ -139,9 +138,8 @@ func (t *table) reserve(groups int) {
 
 func (t *table) footprint() int64 { return t.keys.Footprint() + memory.SizeOf(t.slots) }
 
-// release forgets every group.
+// release frees the slots. The keys must be emptied before the table is used again.
 func (t *table) release() {
-	t.keys.Release()
 	memory.Free(t.slots)
 	t.slots = nil
 }

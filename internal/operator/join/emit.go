@@ -7,7 +7,7 @@ import (
 	"github.com/flottdb/flott/internal/vector"
 )
 
-func (j *hashJoin) emitPairs(ctx context.Context, b *vector.Batch, found pairs) error {
+func (j *tableJoin) emitPairs(ctx context.Context, b *vector.Batch, found pairs) error {
 	everyRowOnce := j.table.unique && len(found.probe) == b.Len
 	for c, column := range j.spec.GetOutput() {
 		if everyRowOnce && int(column) < len(b.Cols) {
@@ -21,7 +21,7 @@ func (j *hashJoin) emitPairs(ctx context.Context, b *vector.Batch, found pairs) 
 }
 
 // emitProbeRows yields probe rows where they lie, under a selection.
-func (j *hashJoin) emitProbeRows(ctx context.Context, b *vector.Batch, marks []bool) error {
+func (j *tableJoin) emitProbeRows(ctx context.Context, b *vector.Batch, marks []bool) error {
 	if j.probe == none || j.satisfied {
 		return nil
 	}
@@ -66,7 +66,7 @@ func writeMarks(v *vector.Vector, marks []bool) {
 	}
 }
 
-func (j *hashJoin) push(ctx context.Context, length int, sel []int32) error {
+func (j *tableJoin) push(ctx context.Context, length int, sel []int32) error {
 	j.out.Len, j.out.Sel = length, sel
 	more, err := j.step.Next.Push(ctx, &j.out)
 	j.satisfied = !more
@@ -74,7 +74,7 @@ func (j *hashJoin) push(ctx context.Context, length int, sel []int32) error {
 }
 
 // emitBuildRows yields the rows of the table that the join's kind asks for.
-func (j *hashJoin) emitBuildRows(ctx context.Context) error {
+func (j *tableJoin) emitBuildRows(ctx context.Context) error {
 	width := len(j.step.In)
 	for from := 0; from < len(j.buildMatched) && !j.satisfied; from += j.step.BatchSize {
 		rows := vector.Count(j.rows.Take(min(j.step.BatchSize, len(j.buildMatched)-from)), from)

@@ -1,4 +1,4 @@
-// Package join is the hash join, in all its kinds. Without keys it is a nested loop.
+// Package join is the join in all its kinds, by hash or by sort and merge. Without keys it is a nested loop.
 package join
 
 import (
@@ -57,7 +57,8 @@ func Columns(kind pb.Join_Kind, probe, build []types.Type) []types.Type {
 	return columns
 }
 
-type hashJoin struct {
+// tableJoin matches probe batches with a table of the build side.
+type tableJoin struct {
 	behaviour
 	step    *operator.Step
 	spec    *pb.Join
@@ -87,42 +88,49 @@ func New(step *operator.Step, spec *pb.Join, build []types.Type, inlet operator.
 	if err != nil {
 		return nil, err
 	}
-	j := &hashJoin{
-		behaviour: behaviours[spec.GetKind()], step: step, spec: spec, inlet: inlet, shared: broadcast, matcher: matcher, buildColumns: build,
+	j := &tableJoin{
+		behaviour: behaviours[spec.GetKind()], step: step, spec: spec, inlet: inlet, shared: broadcast && !spec.GetBySorting(), matcher: matcher, buildColumns: build,
 		probeMatched: vector.NewScratch[bool](&step.Arena), rows: vector.NewScratch[int32](&step.Arena),
 		scratch: step.Arena.NewBatch(step.Out), out: vector.Batch{Cols: make([]*vector.Vector, len(step.Out))},
 	}
 	create := func() *table { return newTable(step, spec.GetKeys(), build) }
-	if broadcast {
+	if j.shared {
 		j.whole = operator.Share(step.Peers, step.Position, create)
 	} else {
 		j.whole = create()
 	}
+	if spec.GetBySorting() {
+		return newMergeJoin(j)
+	}
 	return j, nil
 }
 
-func (j *hashJoin) Open(ctx context.Context) (more bool, err error) {
+func (j *tableJoin) Open(ctx context.Context) (bool, error) {
 	if err := j.whole.fill(ctx, j.step, j.inlet); err != nil {
 		return false, err
 	}
-	if j.whole.spilled != nil {
-		j.spilledProbe, err = j.step.Spill.NewPartitions(j.step.In, j.matcher.probeKeys, 1)
-		return true, err
-	}
-	j.use(j.whole)
-	return j.table.rows.Len > 0 || j.needsUnmatchedProbe(), nil
+	return j.whole.spilled != nil || j.whole.rows.Len > 0 || j.needsUnmatchedProbe(), j.beginProbing()
 }
 
-func (j *hashJoin) needsUnmatchedProbe() bool { return j.probe == unmatched || j.probe == marked }
+func (j *tableJoin) beginProbing() (err error) {
+	if j.whole.spilled != nil {
+		j.spilledProbe, err = j.step.Spill.NewPartitions(j.step.In, j.matcher.probeKeys, 1)
+	} else {
+		j.use(j.whole)
+	}
+	return err
+}
 
-func (j *hashJoin) use(t *table) {
+func (j *tableJoin) needsUnmatchedProbe() bool { return j.probe == unmatched || j.probe == marked }
+
+func (j *tableJoin) use(t *table) {
 	j.table, j.matcher.table = t, t
 	if j.build != none {
 		j.buildMatched = memory.Extend(j.buildMatched[:0], t.rows.Len)
 	}
 }
 
-func (j *hashJoin) Push(ctx context.Context, b *vector.Batch) (bool, error) {
+func (j *tableJoin) Push(ctx context.Context, b *vector.Batch) (bool, error) {
 	if j.spilledProbe != nil {
 		return true, j.spilledProbe.Add(b)
 	}
@@ -135,7 +143,7 @@ func (j *hashJoin) Push(ctx context.Context, b *vector.Batch) (bool, error) {
 }
 
 // freshMarks returns a clear mark for each row of a probe batch, if the join needs them.
-func (j *hashJoin) freshMarks(b *vector.Batch) []bool {
+func (j *tableJoin) freshMarks(b *vector.Batch) []bool {
 	if j.probe == none && j.pairs {
 		return nil
 	}
@@ -145,7 +153,7 @@ func (j *hashJoin) freshMarks(b *vector.Batch) []bool {
 }
 
 // match marks the rows of a probe batch and of the table that match, and yields the pairs.
-func (j *hashJoin) match(ctx context.Context, b *vector.Batch, marks []bool) error {
+func (j *tableJoin) match(ctx context.Context, b *vector.Batch, marks []bool) error {
 	for j.matcher.start(b); !j.matcher.done() && !j.satisfied; {
 		found, err := j.matcher.round()
 		if err == nil {
@@ -167,7 +175,7 @@ func (j *hashJoin) match(ctx context.Context, b *vector.Batch, marks []bool) err
 }
 
 // note marks the rows that have matched, and stops the search for the probe rows whose further matches change nothing.
-func (j *hashJoin) note(found pairs, marks []bool) error {
+func (j *tableJoin) note(found pairs, marks []bool) error {
 	switch {
 	case j.spec.GetKind() == pb.Join_SINGLE:
 		for _, row := range found.probe {
@@ -200,7 +208,7 @@ func (j *hashJoin) note(found pairs, marks []bool) error {
 	return nil
 }
 
-func (j *hashJoin) Finish(ctx context.Context) error {
+func (j *tableJoin) Finish(ctx context.Context) error {
 	if j.spilledProbe == nil {
 		return j.emitBuildRows(ctx)
 	}
@@ -210,9 +218,10 @@ func (j *hashJoin) Finish(ctx context.Context) error {
 	return j.joinPartitions(ctx, j.whole.spilled, j.spilledProbe, 1)
 }
 
-func (j *hashJoin) Close() {
+func (j *tableJoin) Close() {
 	memory.Free(j.buildMatched)
 	j.spilledProbe.Close()
+	j.buildMatched, j.spilledProbe = nil, nil
 	if !j.shared {
 		j.whole.Close()
 	}

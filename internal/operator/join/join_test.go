@@ -113,7 +113,7 @@ func TestEveryKindAgreesWithANestedLoop(t *testing.T) {
 		probe := operatortest.RandomRows(r, columns, r.IntN(80), distinct, nulls)
 		build := operatortest.RandomRows(r, columns, r.IntN(3)*r.IntN(20), 1+r.IntN(distinct), nulls)
 		tasks, size := 1, 1+r.IntN(70)
-		if !YieldsBuildRows(spec.GetKind()) {
+		if spec.BySorting = len(spec.GetKeys()) > 0 && r.IntN(2) == 0; !spec.BySorting && !YieldsBuildRows(spec.GetKind()) {
 			tasks += r.IntN(3)
 		}
 		budget := []int64{1 << 30, 1 << 30, 1 << 12}[r.IntN(3)]
@@ -130,9 +130,10 @@ func TestEveryKindAgreesWithANestedLoop(t *testing.T) {
 
 func TestSkewedBuildSideIsJoinedInChunks(t *testing.T) {
 	columns := []types.Type{integer, integer}
-	for kind := range pb.Join_Kind(len(pb.Join_Kind_name)) {
+	for i := range 2 * len(pb.Join_Kind_name) {
+		kind := pb.Join_Kind(i / 2)
 		r := rand.New(rand.NewPCG(uint64(kind), 0))
-		spec := &pb.Join{Kind: kind, Keys: []*pb.JoinKey{{}}, Output: []uint32{0, 1, 2, 3, 4}[:len(Columns(kind, columns, columns))]}
+		spec := &pb.Join{Kind: kind, BySorting: i%2 == 1, Keys: []*pb.JoinKey{{}}, Output: []uint32{0, 1, 2, 3, 4}[:len(Columns(kind, columns, columns))]}
 		spec.Condition = graph.Call("<", types.Of(types.Boolean), graph.Column(1, integer), graph.Column(3, integer))
 		probe, build := operatortest.RandomRows(r, columns, 40, 12, 0.1), operatortest.RandomRows(r, columns, 6000, 3, 0.1)
 		// Only the first chunk has a match for the greater probe values.

@@ -12,7 +12,7 @@ import (
 // A build part that is still too large is divided again. One that does not shrink, because it is mostly one key or the join
 // has none, is loaded a chunk at a time, and its probe part is read once for each chunk.
 
-func (j *hashJoin) joinPartitions(ctx context.Context, build, probe *spill.Partitions, level int) error {
+func (j *tableJoin) joinPartitions(ctx context.Context, build, probe *spill.Partitions, level int) error {
 	total := 0
 	for i := range build.Parts {
 		total += build.Parts[i].Rows
@@ -37,7 +37,7 @@ func (j *hashJoin) joinPartitions(ctx context.Context, build, probe *spill.Parti
 	return nil
 }
 
-func (j *hashJoin) divide(ctx context.Context, buildPart, probePart *spill.Part, level int) error {
+func (j *tableJoin) divide(ctx context.Context, buildPart, probePart *spill.Part, level int) error {
 	build, err := j.step.Spill.NewPartitions(j.buildColumns, buildKeys(j.spec.GetKeys()), level)
 	if err != nil {
 		return err
@@ -65,7 +65,7 @@ func (j *hashJoin) divide(ctx context.Context, buildPart, probePart *spill.Part,
 	return j.joinPartitions(ctx, build, probe, level)
 }
 
-func (j *hashJoin) joinInChunks(ctx context.Context, build, probe *spill.Part) error {
+func (j *tableJoin) joinInChunks(ctx context.Context, build, probe *spill.Part) error {
 	var marks []bool
 	if j.probe != none {
 		marks = memory.Zeroed[bool](probe.Rows)
@@ -86,7 +86,7 @@ func (j *hashJoin) joinInChunks(ctx context.Context, build, probe *spill.Part) e
 }
 
 // joinChunk joins a probe part, whose rows' marks last from chunk to chunk, with some of its build part. It empties the chunk.
-func (j *hashJoin) joinChunk(ctx context.Context, chunk *table, probe *spill.Part, marks []bool, last bool) error {
+func (j *tableJoin) joinChunk(ctx context.Context, chunk *table, probe *spill.Part, marks []bool, last bool) error {
 	defer chunk.Close()
 	if err := chunk.buildIndex(ctx, j.step.CPU); err != nil {
 		return err

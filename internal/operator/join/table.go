@@ -23,6 +23,8 @@ type table struct {
 	keys  vector.Batch
 	index index
 	next  []link
+	// sorted says that the rows, and the probe rows, come in the order of their keys.
+	sorted bool
 	// unique says that no chain is longer than one row.
 	unique bool
 	// spilled, if set, has all the rows instead, because they did not fit.
@@ -48,10 +50,8 @@ func newTable(step *operator.Step, keys []*pb.JoinKey, columns []types.Type) *ta
 func (t *table) fill(ctx context.Context, step *operator.Step, inlet operator.Inlet) error {
 	if t.enter() {
 		if err := t.drain(ctx, step, inlet); t.leave(err) {
-			if t.err == nil && t.spilled != nil {
-				t.err = seal(t.spilled, step)
-			} else if t.err == nil {
-				t.err = t.buildIndex(ctx, step.CPU)
+			if t.err == nil {
+				t.err = t.complete(ctx, step)
 			}
 			close(t.ready)
 			return t.err
@@ -147,6 +147,14 @@ func seal(partitions *spill.Partitions, step *operator.Step) error {
 	return err
 }
 
+// complete ends the filling.
+func (t *table) complete(ctx context.Context, step *operator.Step) error {
+	if t.spilled != nil {
+		return seal(t.spilled, step)
+	}
+	return t.buildIndex(ctx, step.CPU)
+}
+
 func (t *table) buildIndex(ctx context.Context, cpu operator.CPU) (err error) {
 	t.keys.View(t.rows, buildKeys(t.spec))
 	// A row with a NULL in a plain key matches nothing, so it is in no chain.
@@ -169,6 +177,8 @@ func (t *table) buildIndex(ctx context.Context, cpu operator.CPU) (err error) {
 	t.next = memory.Zeroed[link](t.rows.Len)
 	if len(t.spec) == 0 {
 		t.index = newWholeIndex(t.next)
+	} else if t.sorted {
+		t.index = newMergeIndex(&t.keys, skipped, t.next)
 	} else if least, words, ok := t.rankRange(); ok && !nullsMatch {
 		t.index, err = newRankIndex(ctx, cpu, t.keys.Cols[0], least, words, t.next)
 	} else {
@@ -197,6 +207,7 @@ func (t *table) rankRange() (least int64, words int, ok bool) {
 func (t *table) Close() {
 	t.release()
 	t.spilled.Close()
+	t.spilled = nil
 }
 
 func (t *table) release() {

@@ -4,6 +4,7 @@ package order
 import (
 	"context"
 	"math"
+	"slices"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/config"
@@ -22,6 +23,15 @@ func Keys(keys []*pb.SortKey) []sorter.Key {
 	return converted
 }
 
+// Ascending returns the order that brings equal values of the columns together: each ascending, with NULLs first.
+func Ascending(columns []uint32) []sorter.Key {
+	keys := make([]sorter.Key, len(columns))
+	for i, column := range columns {
+		keys[i].Column = int(column)
+	}
+	return keys
+}
+
 // SorterOptions returns the options with which a step sorts rows on its task's memory, disk and cores.
 func SorterOptions(step *operator.Step, columns []types.Type, keys []sorter.Key) sorter.Options {
 	return sorter.Options{
@@ -35,9 +45,15 @@ func SorterOptions(step *operator.Step, columns []types.Type, keys []sorter.Key)
 	}
 }
 
-// Record notes a sorter's kernels and spilled bytes in the statistics of its step.
-func Record(stats *pb.OperatorStats, s *sorter.Sorter) {
-	stats.Sorters, stats.SpilledBytes = s.Kernels(), s.SpilledBytes()
+// Close closes a sorter, and adds its kernels and spilled bytes to the statistics of its step.
+func Close(s *sorter.Sorter, stats *pb.OperatorStats) {
+	stats.SpilledBytes += s.SpilledBytes()
+	for _, kernel := range s.Kernels() {
+		if !slices.Contains(stats.Sorters, kernel) {
+			stats.Sorters = append(stats.Sorters, kernel)
+		}
+	}
+	s.Close()
 }
 
 type sort struct {
@@ -67,15 +83,10 @@ func (s *sort) Push(ctx context.Context, b *vector.Batch) (bool, error) {
 }
 
 func (s *sort) Finish(ctx context.Context) error {
-	// The following steps finish before this one is closed, and may need the memory.
-	defer s.Close()
 	return drain(ctx, s.sorter.Next, s.step.Next)
 }
 
-func (s *sort) Close() {
-	Record(s.step.Stats, s.sorter)
-	s.sorter.Close()
-}
+func (s *sort) Close() { Close(s.sorter, s.step.Stats) }
 
 // drain pushes the batches that next yields, until there are none or out has had enough.
 func drain(ctx context.Context, next func(context.Context) (*vector.Batch, error), out operator.Output) error {

@@ -131,6 +131,9 @@ func (v *validator) join(vertex *pb.Vertex, spec *pb.Join, probe []types.Type) e
 	if broadcast && vertex.GetParallelism() > 1 && join.YieldsBuildRows(spec.GetKind()) {
 		return fmt.Errorf("the build side of a %s join cannot be broadcast to several tasks", spec.GetKind())
 	}
+	if spec.GetBySorting() && (len(spec.GetKeys()) == 0 || broadcast && vertex.GetParallelism() > 1) {
+		return errors.New("a sort-merge join needs keys, and cannot have its build side broadcast to several tasks")
+	}
 	build := edgeSchema(v.graph, v.schemas, spec.GetBuildEdge())
 	for i, key := range spec.GetKeys() {
 		if err := errors.Join(checkKeys([]uint32{key.GetProbe()}, probe), checkKeys([]uint32{key.GetBuild()}, build)); err != nil {

@@ -58,50 +58,36 @@ func (s *stretch) release() {
 
 // cutter finds the edges in a stream of batches.
 type cutter struct {
-	// keys holds the order's columns, then the partition's, and previous their values in the last row seen.
-	keys       []uint32
-	orderKeys  int
-	view       vector.Batch
-	previous   *vector.Batch
-	edgeSpace  vector.Scratch[edge]
-	difference vector.Scratch[bool]
+	// Each holds what finds newPeers, then what finds newPartition.
+	keys      [2][]uint32
+	runs      [2]*vector.Runs
+	view      vector.Batch
+	edgeSpace vector.Scratch[edge]
 }
 
 func newCutter(step *operator.Step, spec *pb.Window) *cutter {
-	c := &cutter{orderKeys: len(spec.GetOrderBy()), edgeSpace: vector.NewScratch[edge](&step.Arena), difference: vector.NewScratch[bool](&step.Arena)}
+	c := &cutter{keys: [2][]uint32{nil, spec.GetPartitionBy()}, edgeSpace: vector.NewScratch[edge](&step.Arena)}
 	for _, key := range spec.GetOrderBy() {
-		c.keys = append(c.keys, key.GetColumn())
+		c.keys[0] = append(c.keys[0], key.GetColumn())
 	}
-	c.keys = append(c.keys, spec.GetPartitionBy()...)
-	c.previous = step.Arena.NewBatch(operator.Pick(step.In, c.keys))
+	for i, keys := range c.keys {
+		c.runs[i] = vector.NewRuns(operator.Pick(step.In, keys), &step.Arena)
+	}
 	return c
 }
 
 // edges returns the edge of each row of b that counts.
 func (c *cutter) edges(b *vector.Batch) []edge {
-	rows := b.Selected()
-	edges, differs := c.edgeSpace.Take(len(rows)), c.difference.Take(len(rows))
+	edges := c.edgeSpace.Take(b.Rows())
 	clear(edges)
-	c.view.View(b, c.keys)
-	for k, key := range c.view.Cols {
-		clear(differs)
-		vector.MarkUnequal(key, rows[1:], key, rows, differs[1:])
-		differs[0] = c.previous.Len > 0 && !vector.Equal(key, int(rows[0]), c.previous.Cols[k], 0)
-		found := newPeers
-		if k >= c.orderKeys {
-			found = newPartition
-		}
-		for i, differ := range differs {
-			if differ {
-				edges[i] = found
+	for i, found := range [2]edge{newPeers, newPartition} {
+		c.view.View(b, c.keys[i])
+		for row, start := range c.runs[i].Starts(&c.view) {
+			if start {
+				edges[row] = found
 			}
 		}
 	}
-	if c.previous.Len == 0 {
-		edges[0] = newPartition
-	}
-	c.previous.Reset()
-	c.previous.AppendRows(&c.view, rows[len(rows)-1:])
 	return edges
 }
 
