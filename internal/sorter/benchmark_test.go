@@ -113,8 +113,12 @@ func BenchmarkSorter(b *testing.B) {
 
 func BenchmarkMerger(b *testing.B) {
 	for _, q := range queryShapes {
-		for _, k := range []int{2, 64} {
-			b.Run(fmt.Sprintf("%s/%d streams", q.name, k), func(b *testing.B) {
+		for _, c := range []struct {
+			streams  int
+			parallel bool
+		}{{2, false}, {16, false}, {16, true}} {
+			k := c.streams
+			b.Run(fmt.Sprintf("%s/%d streams/parallel=%t", q.name, k, c.parallel), func(b *testing.B) {
 				in, batches := q.generate(*benchmarkRows)
 				var streams [][]*vector.Batch
 				for part := range slices.Chunk(batches, (len(batches)+k-1)/k) {
@@ -135,9 +139,10 @@ func BenchmarkMerger(b *testing.B) {
 						}
 						return streams[i][at[i]-1], nil
 					}
-					m := newMerger(MergeOptions{Columns: in.columns, Keys: in.keys, Streams: len(streams), Read: read, BatchSize: 2048})
-					discard(b, m.Next)
-					m.Close()
+					options := MergeOptions{Columns: in.columns, Keys: in.keys, Streams: len(streams), Read: read, BatchSize: 2048}
+					next, stop := startMerge(b, options, c.parallel, plenty)
+					discard(b, next)
+					stop()
 				}
 				reportPerRow(b, *benchmarkRows)
 			})

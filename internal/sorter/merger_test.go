@@ -11,8 +11,21 @@ import (
 	"github.com/flottdb/flott/internal/vector"
 )
 
+func startMerge(t failer, o MergeOptions, parallel bool, budget int64) (next func(context.Context) (*vector.Batch, error), stop func()) {
+	if !parallel {
+		m := newMerger(o)
+		return m.Next, m.Close
+	}
+	m, err := NewParallelMerger(o, inParallel, 3, accountOf(budget).Reserve("the merge"))
+	if err != nil {
+		t.Fatalf("%v", err)
+	}
+	m.rangeRows = 5
+	return m.Next, m.Close
+}
+
 func TestMergeMatchesTheReference(t *testing.T) {
-	for name, streamCount := range map[string]*rapid.Generator[int]{"two": rapid.Just(2), "any": rapid.IntRange(1, 70)} {
+	for name, streamCount := range map[string]*rapid.Generator[int]{"two": rapid.Just(2), "any": rapid.IntRange(1, 70), "parallel": rapid.IntRange(2, 12)} {
 		t.Run(name, rapid.MakeCheck(func(t *rapid.T) {
 			in, r := drawSample(t, 2000), rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "deal"), 0))
 			rows := make([][]row, streamCount.Draw(t, "streams"))
@@ -33,12 +46,10 @@ func TestMergeMatchesTheReference(t *testing.T) {
 				}
 				return lent[i], nil
 			}
-			m, err := NewMerger(MergeOptions{Columns: in.columns, Keys: in.keys, Streams: len(rows), Read: read, BatchSize: pick(r, 1, 50, 2048)})
-			if err != nil {
-				t.Fatal(err)
-			}
-			defer m.Close()
-			expect(t, m.Next, in.sorted(slices.Concat(rows...)))
+			options := MergeOptions{Columns: in.columns, Keys: in.keys, Streams: len(rows), Read: read, BatchSize: pick(r, 1, 50, 2048)}
+			next, stop := startMerge(t, options, name == "parallel", pick[int64](r, 1<<12, plenty))
+			defer stop()
+			expect(t, next, in.sorted(slices.Concat(rows...)))
 		}))
 	}
 }

@@ -6,23 +6,27 @@ import (
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/operator"
 	"github.com/flottdb/flott/internal/sorter"
+	"github.com/flottdb/flott/internal/vector"
 )
 
-type merge struct{ merger *sorter.Merger }
+type merger interface {
+	Next(ctx context.Context) (*vector.Batch, error)
+	Close()
+}
+
+type merge struct{ merger }
 
 // NewMerge returns the source that merges the sorted streams of an edge's producers. The caller closes the inlet.
-func NewMerge(step *operator.Step, inlet operator.Inlet, producers int, keys []*pb.SortKey) (operator.Source, error) {
-	merger, err := sorter.NewMerger(sorter.MergeOptions{
-		Columns: step.Out, Keys: Keys(keys), Streams: producers, Read: inlet.NextFrom, BatchSize: step.BatchSize,
-	})
-	if err != nil {
-		return nil, err
+func NewMerge(step *operator.Step, inlet operator.Inlet, producers int, keys []*pb.SortKey) (source operator.Source, err error) {
+	options := sorter.MergeOptions{Columns: step.Out, Keys: Keys(keys), Streams: producers, Read: inlet.NextFrom, BatchSize: step.BatchSize}
+	var m merge
+	// One core merges two streams as fast as their producers gather them.
+	if cores := step.CPU.Cores(); producers > 2 && cores > 1 {
+		m.merger, err = sorter.NewParallelMerger(options, parallel(step.CPU), cores, step.Memory.Reserve("the merge"))
+	} else {
+		m.merger, err = sorter.NewMerger(options)
 	}
-	return merge{merger}, nil
+	return m, err
 }
 
-func (m merge) Run(ctx context.Context, out operator.Output) error {
-	return drain(ctx, m.merger.Next, out)
-}
-
-func (m merge) Close() { m.merger.Close() }
+func (m merge) Run(ctx context.Context, out operator.Output) error { return drain(ctx, m.Next, out) }

@@ -38,10 +38,14 @@ func SorterOptions(step *operator.Step, columns []types.Type, keys []sorter.Key)
 		Columns: columns, Keys: keys, BatchSize: step.BatchSize, CodeGeneration: config.SorterCodeGeneration.Get(step.Config),
 		Memory: step.Memory.Reserve("the sort"), Spill: step.Spill, CPU: step.CPU,
 		// The peers sort at the same time, so a task takes only the cores that they leave.
-		Cores: step.CPU.Cores() / max(step.Peers.Count, 1),
-		Parallel: func(ctx context.Context, n int, work func(context.Context, sorter.CPU, int) error) error {
-			return step.CPU.Parallel(ctx, n, func(ctx context.Context, cpu operator.CPU, i int) error { return work(ctx, cpu, i) })
-		},
+		Cores:    step.CPU.Cores() / max(step.Peers.Count, 1),
+		Parallel: parallel(step.CPU),
+	}
+}
+
+func parallel(cpu operator.CPU) sorter.Parallel {
+	return func(ctx context.Context, n int, work func(context.Context, sorter.CPU, int) error) error {
+		return cpu.Parallel(ctx, n, func(ctx context.Context, cpu operator.CPU, i int) error { return work(ctx, cpu, i) })
 	}
 }
 
