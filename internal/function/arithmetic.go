@@ -240,11 +240,21 @@ func (op operator) integerKernel(kind types.Kind) Kernel {
 	})
 	room := bitsOf(greatest)
 	return func(out *vector.Vector, args []*vector.Vector) error {
-		if op.wrapping(out.Ints, args[0].Ints, args[1].Ints, 1, 1) <= room {
+		bound := op.wrapping(out.Ints, args[0].Ints, args[1].Ints, 1, 1)
+		if bound <= room || bound < narrowBits && within(out.Ints, least, greatest) {
 			return nil
 		}
 		return checked(out, args)
 	}
+}
+
+// within reports whether values that are far from the ends of int64 all lie in a range that is too.
+func within(values []int64, least, greatest int64) bool {
+	var outside int64
+	for _, x := range values {
+		outside |= (x - least) | (greatest - x)
+	}
+	return outside >= 0
 }
 
 func (op operator) divideIntegers(out *vector.Vector, args []*vector.Vector, least int64) error {
