@@ -23,6 +23,8 @@ type binder struct {
 	// outer is nil outside a subquery, and named is the innermost WITH query in sight.
 	outer *enclosing
 	named *namedQuery
+	// uses are the subqueries bound so far with the same outer and named.
+	uses []subqueryUse
 }
 
 // relation is a bound table or query.

@@ -38,7 +38,11 @@ func (b *binder) join(j *syntax.Join) (relation, error) {
 		return relation{}, err
 	}
 	for _, name := range right.columns.tables() {
-		if slices.ContainsFunc(left.columns, func(c column) bool { return c.table == name }) && !isFile(j.Right) {
+		database := right.columns[slices.IndexFunc(right.columns, func(c column) bool { return c.table == name })].database
+		clashes := func(c column) bool {
+			return c.table == name && (c.database == database || c.database == "" || database == "")
+		}
+		if slices.ContainsFunc(left.columns, clashes) && !isFile(j.Right) {
 			return relation{}, errorAt(j.Right, "table %q appears twice in the FROM clause; give one an alias", name)
 		}
 	}

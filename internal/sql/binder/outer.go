@@ -20,7 +20,7 @@ type enclosing struct {
 // nested returns a binder for a subquery of x's clause.
 func (x *exprBinder) nested() *binder {
 	inner := *x.binder
-	inner.outer = &enclosing{clause: x}
+	inner.outer, inner.uses = &enclosing{clause: x}, nil
 	return &inner
 }
 
@@ -61,7 +61,7 @@ func (x *exprBinder) knows(name syntax.Name) bool {
 	written := name.Last().Text
 	if len(name) > 1 {
 		return slices.ContainsFunc(x.scope, func(c column) bool {
-			return strings.EqualFold(c.name, written) && strings.EqualFold(c.table, name[len(name)-2].Text)
+			return strings.EqualFold(c.name, written) && strings.EqualFold(c.table, name[len(name)-2].Text) && c.inDatabase(name[:len(name)-1])
 		})
 	}
 	return slices.ContainsFunc(x.scope, func(c column) bool { return strings.EqualFold(c.name, written) }) ||

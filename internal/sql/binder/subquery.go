@@ -15,6 +15,31 @@ type innerQuery struct {
 	outer []*plan.Expr
 }
 
+// subqueryUse is a subquery that stands in an expression.
+type subqueryUse struct {
+	written *syntax.Query
+	hash    uint64
+	query   *subquery.Query
+	call    *plan.Expr
+}
+
+// subqueryCall returns the call of a subquery. One that was written before
+// gives an equal expression, so that a select list can repeat a key of GROUP BY.
+func (b *binder) subqueryCall(written *syntax.Query, q *subquery.Query, result types.Type, pos syntax.Pos, args []*plan.Expr) (*plan.Expr, error) {
+	hash := syntax.Hash(written)
+	for _, use := range b.uses {
+		if use.hash == hash && use.query.Kind == q.Kind && use.query.Op == q.Op &&
+			slices.EqualFunc(use.call.Args[1:], args, (*plan.Expr).Equal) && syntax.Same(use.written, written) {
+			return use.call, nil
+		}
+	}
+	call, err := b.subqueries.Call(q, result, pos, args)
+	if err == nil && !b.subqueries.Volatile(call) {
+		b.uses = append(b.uses, subqueryUse{written, hash, q, call})
+	}
+	return call, err
+}
+
 func (x *exprBinder) innerQuery(q *syntax.Query) (innerQuery, error) {
 	inner := x.nested()
 	r, err := inner.query(q)
@@ -33,7 +58,7 @@ func (x *exprBinder) scalarQuery(e *syntax.Subquery) (*plan.Expr, error) {
 	if len(q.columns) != 1 {
 		return nil, errorAt(e, "a subquery used as a value must have one column, not %d", len(q.columns))
 	}
-	return x.subqueries.Call(q.as(subquery.Scalar), x.plan.Type(q.columns[0].id), e.Pos, q.outer)
+	return x.subqueryCall(e.Query, q.as(subquery.Scalar), x.plan.Type(q.columns[0].id), e.Pos, q.outer)
 }
 
 func (x *exprBinder) exists(e *syntax.Exists) (*plan.Expr, error) {
@@ -42,7 +67,7 @@ func (x *exprBinder) exists(e *syntax.Exists) (*plan.Expr, error) {
 		return nil, err
 	}
 	q.columns = nil
-	return x.subqueries.Call(q.as(subquery.Exists), types.Of(types.Boolean), e.Pos, q.outer)
+	return x.subqueryCall(e.Query, q.as(subquery.Exists), types.Of(types.Boolean), e.Pos, q.outer)
 }
 
 // quantified binds ALL as NOT ANY of the opposite comparison.
@@ -81,7 +106,7 @@ func (x *exprBinder) anyRow(pos syntax.Pos, operand syntax.Expr, op syntax.Op, q
 		bound.Columns[i] = casts.column(value, q.columns[i].name)
 	}
 	bound.Op, bound.Root = string(op), casts.over(q.node)
-	return x.subqueries.Call(bound, types.Of(types.Boolean), pos, slices.Concat(q.outer, operands))
+	return x.subqueryCall(query, bound, types.Of(types.Boolean), pos, slices.Concat(q.outer, operands))
 }
 
 // rightOf binds the right side of a join, which can read the left if it is LATERAL.

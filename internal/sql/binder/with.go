@@ -27,6 +27,7 @@ func (b *binder) with(q *syntax.Query) (*binder, error) {
 		return nil, Unsupported(q, "WITH RECURSIVE")
 	}
 	inner := *b
+	inner.uses = nil
 	for i, cte := range q.With {
 		if err := b.subqueries.Name(cte.Pos); err != nil {
 			return nil, err
@@ -41,6 +42,7 @@ func (b *binder) with(q *syntax.Query) (*binder, error) {
 		if err != nil {
 			return nil, err
 		}
+		inner.uses = nil
 		inner.named = &namedQuery{
 			shared: &plan.Shared{Name: cte.Name.Text, Root: r.node}, columns: r.columns, outer: b.outer, previous: inner.named,
 			correlated: b.outer != nil && subquery.MapParams(r.node, func(_ int, param *plan.Expr) *plan.Expr { return param }),

@@ -11,8 +11,8 @@ type Copier struct {
 	// Renamed maps the IDs of the original to those of the copy. It must not be nil.
 	// The caller may put in it beforehand the IDs that some columns are to get.
 	Renamed map[ColumnID]ColumnID
-	// Terms counts the columns and expression nodes copied, as a measure of the work done.
-	Terms int
+	// Nodes counts the nodes copied, and Terms the columns and parts of expressions.
+	Nodes, Terms int
 }
 
 // Column returns the copy's ID for a column.
@@ -62,7 +62,7 @@ func (c *Copier) branch(b Branch) Branch {
 
 // Node returns a copy of the tree under n. A Reuse in it reads the same Shared.
 func (c *Copier) Node(n Node) Node {
-	c.Terms++
+	c.Nodes++
 	switch n := n.(type) {
 	case *Scan:
 		m := *n

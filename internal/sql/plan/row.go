@@ -27,4 +27,3 @@ func CompareRows(op string, pos syntax.Pos, left, right []*Expr) *Expr {
 	}
 	return Predicate(connective, pos, pairs...)
 }
-

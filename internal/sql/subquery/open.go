@@ -127,10 +127,11 @@ func (c *correlation) openRows(root plan.Node, inner bool, o *opened) {
 		}
 		root = l.node(root, pinned)
 		o.conditions, o.values = l.conditions, substituteAll(o.values, l.definition)
-		o.unique = c.groupedBy(root, o.conditions)
 	}
 	root, matches := c.decorrelate(root, false)
-	o.rows, o.conditions = c.node(root), append(matches, o.conditions...)
+	o.conditions = append(matches, o.conditions...)
+	o.unique = c.groupedBy(root, o.conditions)
+	o.rows = c.node(root)
 }
 
 // groupedBy reports whether n is an aggregation, and the conditions equate each of its keys with an outer value.

@@ -17,8 +17,6 @@ type source struct {
 	// columns are those of the subplan as it was given, and copier knows their IDs within shared.
 	columns []plan.ColumnID
 	copier  *plan.Copier
-	// keys are the columns that a domain is made of.
-	keys []plan.ColumnID
 }
 
 func (f *flattener) share(n plan.Node) *source {

@@ -133,7 +133,7 @@ func (s *site) column(e, guard *plan.Expr) *plan.Expr {
 	if e.NeedsGuards() {
 		e = onlyIf(guard, e)
 	}
-	if s.fail(s.spend(MaxTerms / MaxDepth)); s.err != nil {
+	if s.fail(s.spend(termsPerNode)); s.err != nil {
 		return e
 	}
 	var id plan.ColumnID

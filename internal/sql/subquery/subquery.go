@@ -26,8 +26,9 @@ const (
 	MaxQueries = 1000
 	// MaxDepth bounds the operators between the result and a table.
 	MaxDepth = 5000
-	// MaxTerms bounds the columns and expression nodes that are copied.
-	MaxTerms = 4_000_000
+	// MaxTerms bounds the columns and parts of expressions that are copied. An operator counts as termsPerNode.
+	MaxTerms     = 4_000_000
+	termsPerNode = 200
 )
 
 // Kind says what a subquery's rows are used for.
@@ -133,10 +134,13 @@ func (s *Set) Name(pos syntax.Pos) error {
 	return nil
 }
 
+// Volatile reports whether e, or a subquery in it, may give another value each time.
+func (s *Set) Volatile(e *plan.Expr) bool { return s.has(e, volatile) }
+
 // Copy copies a subplan within the statement's limits.
 func (s *Set) Copy(c *plan.Copier, root plan.Node) (plan.Node, error) {
 	root = c.Node(root)
-	return root, s.spend(c.Terms)
+	return root, s.spend(c.Terms + c.Nodes*termsPerNode)
 }
 
 func (s *Set) spend(terms int) error {

@@ -18,8 +18,10 @@ type unnester struct {
 	*correlation
 	params []plan.ColumnID
 	// exact forbids rows for values outside the domain, because an expression may fail on them.
-	exact  bool
-	domain *source
+	exact bool
+	// domain is nil until it is needed, and domainKeys are its columns for the parameters.
+	domain     *source
+	domainKeys []plan.ColumnID
 }
 
 // binding tells which columns of a rewritten node hold the parameters.
@@ -111,9 +113,9 @@ func (u *unnester) readDomain() (plan.Node, binding) {
 			rows = plan.Filtered(rows, []*plan.Expr{u.plan.Ref(columns[slices.Index(u.params, u.guard.Column)])})
 		}
 		u.domain = u.share(u.distinct(rows, columns, u.pos))
-		u.domain.keys = columns
+		u.domainKeys = columns
 	}
-	rows, columns := u.domain.read(u.domain.keys)
+	rows, columns := u.domain.read(u.domainKeys)
 	return rows, binding{columns: columns}
 }
 

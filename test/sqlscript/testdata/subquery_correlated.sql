@@ -184,3 +184,25 @@ cannot read the left side of a RIGHT JOIN
 SELECT * FROM t, (SELECT t.k) l
 ---- error
 no table "t"
+
+# Tables of one name in two databases.
+
+CREATE DATABASE other
+
+CREATE TABLE other.t (k INT, x INT) WITH ('path' = '$DIR/u.csv', 'format' = 'csv')
+
+SELECT x FROM t WHERE EXISTS (SELECT 1 FROM other.t WHERE other.t.x = default_database.t.x)
+----
+10
+20
+50
+
+SELECT other.t.k FROM t JOIN other.t ON other.t.x = default_database.t.x
+----
+1
+2
+NULL
+
+SELECT t.k FROM t, other.t
+---- error
+ambiguous

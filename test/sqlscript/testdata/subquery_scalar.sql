@@ -202,3 +202,18 @@ must have one column, not 2
 SELECT (SELECT z FROM u) FROM t
 ---- error
 no column "z"
+
+# A subquery that is written twice is one expression, unless it is random or its names mean something else.
+
+SELECT (SELECT COUNT(*) FROM u WHERE u.k = t.k), COUNT(*) FROM t GROUP BY (SELECT COUNT(*) FROM u WHERE u.k = t.k)
+----
+0 | 2
+2 | 3
+
+SELECT (SELECT RAND()) = (SELECT RAND()), (SELECT MAX(k) FROM t), (WITH t AS (SELECT 9 AS k) SELECT (SELECT MAX(k) FROM t))
+----
+false | 3 | 9
+
+SELECT (SELECT c.x FROM (SELECT t.x) c) FROM t WHERE k = 1
+----
+10
