@@ -63,6 +63,9 @@ func (s scope) qualified(name syntax.Name) (scope, error) {
 				if len(found) > 0 && c.table != found[0].table {
 					return nil, errorAt(name, "table %q is ambiguous: it could be %q or %q", written, found[0].table, c.table)
 				}
+				if len(found) > 0 && c.database != found[0].database {
+					return nil, errorAt(name, "table %q is ambiguous: it is in both %q and %q", written, found[0].database, c.database)
+				}
 				c.merged = false
 				found = append(found, c)
 			}

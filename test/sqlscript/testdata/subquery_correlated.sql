@@ -203,6 +203,6 @@ SELECT other.t.k FROM t JOIN other.t ON other.t.x = default_database.t.x
 2
 NULL
 
-SELECT t.k FROM t, other.t
+SELECT t.* FROM t, other.t
 ---- error
 ambiguous
