@@ -19,13 +19,13 @@ const (
 func (e *Expr) Volatile() bool { return e.effects&volatile != 0 }
 
 // NeedsGuards reports whether e may fail on ordinary values, as a division or the parsing of text does, so that it
-// must see no row that the query keeps from it. Arithmetic that can only overflow does not count.
+// must see no row that the query keeps from it. Arithmetic or concatenation that can only overflow does not count.
 func (e *Expr) NeedsGuards() bool { return e.effects&needsGuards != 0 }
 
 func ownEffects(e *Expr) (own effects) {
 	mayFail := false
 	switch e.Function {
-	case "+", "-", "*", "ABS", "ROUND", "TRY_CAST":
+	case "+", "-", "*", "ABS", "ROUND", "TRY_CAST", "||", "CONCAT", "CONCAT_WS":
 	case "SUBQUERY", "OUTER VALUE":
 		// Only the binder has these calls, and they have no effects of their own.
 	case "CAST":
