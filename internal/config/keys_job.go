@@ -1,5 +1,11 @@
 package config
 
+// The values of JoinStrategy and AggregateStrategy.
+const (
+	StrategyHash = "hash"
+	StrategySort = "sort"
+)
+
 // Keys that can differ from job to job.
 var (
 	Parallelism = register(intKind(0, 1024), spec{
@@ -13,5 +19,13 @@ var (
 	SorterCodeGeneration = register(boolKind(), spec{
 		name: "execution.sorter.code-generation.enabled", scope: ScopeJob, fallback: "true",
 		description: "Sort with the kernel generated for the key's layout. `false` selects the generic NormalizedKeySorter.",
+	})
+	JoinStrategy = register(enumKind(StrategyHash, StrategySort), spec{
+		name: "execution.join.strategy", scope: ScopeJob, fallback: StrategyHash,
+		description: "How a join with equalities finds its matches: in a hash table, or by sorting and merging both sides.",
+	})
+	AggregateStrategy = register(enumKind(StrategyHash, StrategySort), spec{
+		name: "execution.aggregate.strategy", scope: ScopeJob, fallback: StrategyHash,
+		description: "How an aggregation finds its groups: in a hash table, or by sorting, with a combiner before the exchange.",
 	})
 )

@@ -98,11 +98,16 @@ func (p *graphPrinter) producer(edge uint32) string {
 func (p *graphPrinter) operator(op *pb.Operator) string {
 	switch op := op.GetOp().(type) {
 	case *pb.Operator_Aggregate:
+		if op.Aggregate.GetBySorting() {
+			return fmt.Sprintf("SortAggregate(%s)", op.Aggregate.GetPhase())
+		}
 		return fmt.Sprintf("Aggregate(%s)", op.Aggregate.GetPhase())
 	case *pb.Operator_Join:
 		method := "HashJoin"
 		if len(op.Join.GetKeys()) == 0 {
 			method = "LoopJoin"
+		} else if op.Join.GetBySorting() {
+			method = "SortMergeJoin"
 		}
 		return fmt.Sprintf("%s(%s, build %s)", method, op.Join.GetKind(), p.producer(op.Join.GetBuildEdge()))
 	case *pb.Operator_Sort:

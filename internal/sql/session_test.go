@@ -67,8 +67,12 @@ func TestTheNarrowestSettingWins(t *testing.T) {
 	if keys := outcome.Graph.GetConfig(); err != nil || len(keys) != 2 || keys["parallelism.default"] != "3" || keys["execution.batch-size"] != "7" {
 		t.Errorf("got %v, %v", keys, err)
 	}
-	if listed := inSession(t, e, session, "SET"); !strings.HasPrefix(column(listed, 0), "client.result.delivery execution.batch-size") || !strings.HasPrefix(column(listed, 1), "poll 7") {
-		t.Errorf("SET lists %s: %s", column(listed, 0), column(listed, 1))
+	listed, shown := inSession(t, e, session, "SET").Rows, map[string]string{}
+	for row := range listed.Len {
+		shown[listed.Cols[0].Value(row).Text] = listed.Cols[1].Value(row).Text
+	}
+	if shown["client.result.delivery"] != "poll" || shown["execution.batch-size"] != "7" {
+		t.Errorf("SET lists %v", shown)
 	}
 	for statement, left := range map[string]int{"RESET 'parallelism.default'": 2, "RESET": 0} {
 		if keys := inSession(t, e, session, statement).Session.Config; len(keys) != left || len(session.Config) != 3 {

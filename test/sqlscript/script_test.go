@@ -45,6 +45,9 @@ var settings = []setting{
 	{name: "parallel-single-rows", keys: map[string]string{"parallelism.default": "3", "execution.batch-size": "1"}},
 	{name: "no-rules", keys: map[string]string{"optimizer.disabled-rules": "all", "execution.sorter.code-generation.enabled": "false"}},
 	{name: "protobuf", keys: map[string]string{"parallelism.default": "2", "execution.batch-size": "3"}, encode: asProtobuf},
+	{name: "by-sorting", encode: asProtobuf, keys: map[string]string{
+		"parallelism.default": "3", "execution.batch-size": "2", "execution.join.strategy": "sort", "execution.aggregate.strategy": "sort",
+	}},
 	{name: "json-no-rules", keys: map[string]string{"parallelism.default": "4", "optimizer.disabled-rules": "all"}, encode: asJSON},
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/sql/plan"
 )
 
@@ -22,6 +23,10 @@ func (f *fragmenter) aggregate(n *plan.Aggregate) *stream {
 	}
 	f.addAggregate(s, n, pb.Aggregate_COMPLETE)
 	return s
+}
+
+func (f *fragmenter) sortsGroups(n *plan.Aggregate) bool {
+	return len(n.Keys) > 0 && config.AggregateStrategy.Get(f.plan.Config) == config.StrategySort
 }
 
 func references(n plan.Node) (read plan.ColumnSet) {
@@ -56,7 +61,7 @@ func (f *fragmenter) colocate(s *stream, rows float64, keys, hashed []plan.Colum
 
 // addAggregate adds a phase that reads rows.
 func (f *fragmenter) addAggregate(s *stream, n *plan.Aggregate, phase pb.Aggregate_Phase) {
-	op := &pb.Aggregate{Phase: phase, Keys: s.positions(n.Keys), Calls: make([]*pb.AggregateCall, len(n.Calls))}
+	op := &pb.Aggregate{Phase: phase, Keys: s.positions(n.Keys), Calls: make([]*pb.AggregateCall, len(n.Calls)), BySorting: f.sortsGroups(n)}
 	columns := append(make([]plan.ColumnID, 0, len(n.Keys)+len(n.Calls)), n.Keys...)
 	for i, call := range n.Calls {
 		op.Calls[i] = &pb.AggregateCall{
@@ -151,7 +156,7 @@ func beneathExpand(n *plan.Aggregate, expand *plan.Expand) *plan.Aggregate {
 
 // mergeStates returns the final phase over streams of the keys and states of n.
 func (f *fragmenter) mergeStates(n *plan.Aggregate, partials []*stream) *stream {
-	final := &pb.Aggregate{Phase: pb.Aggregate_FINAL}
+	final := &pb.Aggregate{Phase: pb.Aggregate_FINAL, BySorting: f.sortsGroups(n)}
 	results := append(make([]plan.ColumnID, 0, len(n.Keys)+len(n.Calls)), n.Keys...)
 	for i := range n.Keys {
 		final.Keys = append(final.Keys, uint32(i))

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/sql/plan"
 )
 
@@ -33,7 +34,7 @@ func (f *fragmenter) join(n *plan.Join, needed, below plan.ColumnSet) *stream {
 	f.finish(build.stream)
 	edge := f.distribute(n, &probe, build, carried)
 
-	op := &pb.Join{Kind: n.Kind, BuildEdge: f.connect(build.stream, probe.stream, edge)}
+	op := &pb.Join{Kind: n.Kind, BuildEdge: f.connect(build.stream, probe.stream, edge), BySorting: f.mergesJoin(probe.keys)}
 	for i, key := range keys {
 		op.Keys = append(op.Keys, &pb.JoinKey{Probe: probe.position(probe.keys[i]), Build: build.position(build.keys[i]), NullsEqual: key.NullsEqual})
 	}
@@ -72,6 +73,11 @@ func (f *fragmenter) joinSide(n plan.Node, keys []*plan.Expr, below, carried pla
 	return side
 }
 
+// mergesJoin reports whether a join with these keys is a sort-merge join.
+func (f *fragmenter) mergesJoin(keys []plan.ColumnID) bool {
+	return len(keys) > 0 && config.JoinStrategy.Get(f.plan.Config) == config.StrategySort
+}
+
 // distribute moves the probe side if it has to, and returns the edge that brings the build side to it.
 func (f *fragmenter) distribute(n *plan.Join, probe *joinSide, build joinSide, carried plan.ColumnSet) *pb.Edge {
 	keyed := len(probe.keys) > 0
@@ -93,7 +99,7 @@ func (f *fragmenter) distribute(n *plan.Join, probe *joinSide, build joinSide, c
 		shuffled += probe.rows
 	}
 	// A broadcast reaches each TaskManager once, and its tasks share one table.
-	if n.Broadcastable() && (!keyed || build.rows*float64(min(f.TaskManagers, tasks)) <= shuffled) {
+	if n.Broadcastable() && !f.mergesJoin(probe.keys) && (!keyed || build.rows*float64(min(f.TaskManagers, tasks)) <= shuffled) {
 		if probe.tasks() < tasks {
 			f.narrow(probe.stream, carried)
 			probe.stream = f.exchange(probe.stream, tasks, spread(probe.stream, tasks))
