@@ -97,7 +97,8 @@ func (g *joinGraph) combine(a, b *joinTree) (joinTree, bool) {
 		t.rows = cardinality.Clamp(a.rows * b.attachment.growth * l.selectivity)
 	} else {
 		t.rows, t.oneRow = cardinality.Clamp(a.rows*b.rows*l.selectivity), a.oneRow && b.oneRow
-		t.lastResort = !l.keyed && !(l.connected && (a.oneRow || b.oneRow)) && !(a.closed() && b.closed())
+		justified := l.keyed || l.connected && (a.oneRow || b.oneRow) || a.closed() && b.closed()
+		t.lastResort = !justified
 	}
 	work, _ := cheaperSide(&join, a.rows, b.rows)
 	if !l.keyed {

@@ -3,7 +3,6 @@ package optimizer
 import (
 	"slices"
 
-	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/sql/plan"
 )
 
@@ -39,12 +38,11 @@ func (t *trace) follow(n plan.Node, id plan.ColumnID) bool {
 func (t *trace) followJoin(n *plan.Join, id plan.ColumnID) {
 	var other plan.Node
 	switch {
-	case t.withNulls && n.Kind == pb.Join_FULL:
-	case !(t.withNulls && n.PadsLeft()) && t.follow(n.Left, id):
+	case (!t.withNulls || !n.PadsLeft()) && t.follow(n.Left, id):
 		if !n.KeepsLeft() {
 			other = n.Right
 		}
-	case !(t.withNulls && n.PadsRight()) && t.follow(n.Right, id):
+	case (!t.withNulls || !n.PadsRight()) && t.follow(n.Right, id):
 		if !n.KeepsRight() {
 			other = n.Left
 		}
