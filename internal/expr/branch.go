@@ -1,6 +1,8 @@
 package expr
 
 import (
+	"cmp"
+
 	"github.com/flottdb/flott/internal/types"
 	"github.com/flottdb/flott/internal/vector"
 )
@@ -33,13 +35,13 @@ func (m *merger) add(values *vector.Vector, rows []int32) {
 	m.pieces.Append(values, nil)
 }
 
-func (m *merger) finish(s *scope) *vector.Vector {
+func (m *merger) finish(s *scope) (*vector.Vector, error) {
 	order := m.places[:len(s.rows)]
 	for i, row := range s.rows {
 		order[i] = m.places[row] // rows ascend, so row is at least i and nothing is overwritten too early
 	}
 	m.out.Gather(m.pieces, order)
-	return m.out
+	return m.out, cmp.Or(s.arena.Charge(m.pieces), s.arena.Charge(m.out))
 }
 
 type caseNode struct {
@@ -80,7 +82,7 @@ func (n *caseNode) eval(s *scope) (_ *vector.Vector, err error) {
 		n.merger.add(values, taken)
 		open = subtract(spare, open, taken)
 	}
-	return n.merger.finish(s), nil
+	return n.merger.finish(s)
 }
 
 type coalesceNode struct {
@@ -103,7 +105,7 @@ func (n *coalesceNode) eval(s *scope) (*vector.Vector, error) {
 		}
 		open = spare[:count]
 	}
-	return n.merger.finish(s), nil
+	return n.merger.finish(s)
 }
 
 // connectiveNode is AND or OR. A row leaves once a term gives it the decisive value: FALSE for AND, TRUE for OR.
@@ -145,5 +147,5 @@ func (n *connectiveNode) eval(s *scope) (*vector.Vector, error) {
 			count += bit(x != n.decisive)
 		}
 	}
-	return n.out, nil
+	return n.out, s.arena.Charge(n.out)
 }

@@ -6,6 +6,7 @@ import (
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/function"
+	"github.com/flottdb/flott/internal/memory"
 	"github.com/flottdb/flott/internal/types"
 	"github.com/flottdb/flott/internal/vector"
 )
@@ -17,7 +18,16 @@ type compiler struct {
 	start time.Time
 	// memoized is set below a predicate that remembers its answers for a dictionary, where no other need do so.
 	memoized bool
+	// foldedText is the size of the texts that folding has made and still holds.
+	foldedText int
 }
+
+// Constants are computed outside any job's account, so they have bounds of their own: on the scratch space of one,
+// and on the text that a list of expressions keeps as literals. What passes them is computed with the rows.
+const (
+	maxConstantScratch = 256 << 20
+	maxFoldedText      = 2 * function.MaxValueBytes
+)
 
 func newCompiler(env Env) *compiler {
 	c := &compiler{arena: env.Arena, zone: time.UTC, start: env.Start}
@@ -33,7 +43,9 @@ func newCompiler(env Env) *compiler {
 func (c *compiler) prepare(e *pb.Expr, input []types.Type) (*term, error) {
 	t, err := check(e, input, 0)
 	if err == nil {
+		before := c.foldedText
 		c.fold(t)
+		c.arena.Add(int64(c.foldedText - before))
 	}
 	return t, err
 }
@@ -42,15 +54,17 @@ func (c *compiler) prepare(e *pb.Expr, input []types.Type) (*term, error) {
 // A call that fails stays, since no row may ever reach it.
 func (c *compiler) fold(t *term) {
 	constant := t.name != "" && !t.typ.Kind.IsNested()
+	before := c.foldedText
 	for _, arg := range t.args {
 		c.fold(arg)
 		constant = constant && arg.literal != nil
 	}
 	t.summarize()
-	if !constant || t.volatile {
+	if !constant || t.volatile || before > maxFoldedText {
 		return
 	}
 	if value, err := c.evalConstant(t); err == nil {
+		c.foldedText = before + len(value.Text)
 		*t = term{source: t.source, typ: t.typ, literal: &value, column: noColumn}
 		t.summarize()
 	}
@@ -60,7 +74,8 @@ func (c *compiler) evalConstant(t *term) (types.Value, error) {
 	if literal := t.bare().literal; literal != nil && t.bare().typ.Kind.IsInteger() == t.typ.Kind.IsInteger() {
 		return *literal, nil
 	}
-	once := &compiler{arena: &vector.Arena{}, zone: c.zone, start: c.start}
+	scratch := memory.NewBudget(maxConstantScratch).NewAccount().Reserve("a constant expression")
+	once := &compiler{arena: &vector.Arena{Memory: scratch}, zone: c.zone, start: c.start}
 	defer once.arena.Release()
 	v, err := once.evaluator(t).Eval(&vector.Batch{Len: 1})
 	if err != nil {
@@ -71,7 +86,7 @@ func (c *compiler) evalConstant(t *term) (types.Value, error) {
 
 // evaluator compiles a term in a scope of its own, so that it can run on rows of its own.
 func (c *compiler) evaluator(t *term) *Evaluator {
-	s := &scope{}
+	s := &scope{arena: c.arena}
 	return &Evaluator{typ: t.typ, scope: s, root: c.node(t, s)}
 }
 
@@ -110,7 +125,7 @@ func (c *compiler) nodes(terms []*term, s *scope) []node {
 func (c *compiler) newNode(t *term, s *scope) node {
 	switch {
 	case t.isColumn():
-		return &columnNode{index: t.column, arena: c.arena}
+		return &columnNode{index: t.column}
 	case t.keepsBits() && !t.typ.Kind.IsNested():
 		return &retypeNode{typ: t.typ, arg: c.node(t.args[0], s)}
 	case t.name == "AND" || t.name == "OR":

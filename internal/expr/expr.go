@@ -74,7 +74,7 @@ type List struct {
 // CompileAll is Compile for a list of expressions.
 func CompileAll(list []*pb.Expr, input []types.Type, env Env) (*List, error) {
 	c := newCompiler(env)
-	l := &List{types: make([]types.Type, len(list)), scope: &scope{}, roots: make([]node, len(list))}
+	l := &List{types: make([]types.Type, len(list)), scope: &scope{arena: c.arena}, roots: make([]node, len(list))}
 	l.out.Cols = make([]*vector.Vector, len(list))
 	for i, e := range list {
 		t, err := c.prepare(e, input)

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"unsafe"
@@ -181,5 +182,5 @@ func (n *inNode) eval(s *scope) (*vector.Vector, error) {
 		}
 	}
 	out.AddNulls(operand)
-	return out, nil
+	return out, cmp.Or(s.arena.Charge(n.equal), s.arena.Charge(out))
 }

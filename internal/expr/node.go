@@ -9,6 +9,7 @@ import (
 
 // scope is a set of nodes that run on the same rows, and so can share results.
 type scope struct {
+	arena  *vector.Arena
 	shared map[uint64]*sharedNode
 	batch  *vector.Batch
 	rows   []int32
@@ -57,7 +58,6 @@ func (n *sharedNode) eval(s *scope) (*vector.Vector, error) {
 
 type columnNode struct {
 	index    int
-	arena    *vector.Arena
 	gathered *vector.Vector
 }
 
@@ -67,10 +67,10 @@ func (n *columnNode) eval(s *scope) (*vector.Vector, error) {
 		return column, nil
 	}
 	if n.gathered == nil {
-		n.gathered = n.arena.New(column.Type)
+		n.gathered = s.arena.New(column.Type)
 	}
 	n.gathered.Gather(column, s.rows)
-	return n.gathered, nil
+	return n.gathered, s.arena.Charge(n.gathered)
 }
 
 type literalNode struct {
@@ -91,7 +91,7 @@ func (n *literalNode) eval(s *scope) (*vector.Vector, error) {
 		n.out.Resize(rows)
 		n.out.Const = true
 	}
-	return n.out, nil
+	return n.out, s.arena.Charge(n.out)
 }
 
 // retypeNode shows a vector as another type that holds its values alike.
@@ -127,5 +127,8 @@ func (n *callNode) eval(s *scope) (*vector.Vector, error) {
 		return nil, err
 	}
 	n.out.Reset(len(s.rows))
-	return n.out, locate(n.source, n.kernel(n.out, n.values))
+	if err := n.kernel(n.out, n.values); err != nil {
+		return nil, locate(n.source, err)
+	}
+	return n.out, s.arena.Charge(n.out)
 }

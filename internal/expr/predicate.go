@@ -118,9 +118,11 @@ func (c *compiler) allOf(terms []*term, want bool) predicate {
 
 func (p allOf) narrow(b *vector.Batch, rows []int32) (_ []int32, err error) {
 	for i := 0; i < len(p) && len(rows) > 0; i++ {
-		rows, err = p[i].narrow(b, rows)
+		if rows, err = p[i].narrow(b, rows); err != nil {
+			return nil, err
+		}
 	}
-	return rows, err
+	return rows, nil
 }
 
 // anyOf keeps the rows that pass some predicate. Each sees only the rows that failed those before.
@@ -187,6 +189,7 @@ type testPredicate struct {
 
 func (c *compiler) test(selector selector, dropsNulls bool, operands ...*term) predicate {
 	p := &testPredicate{selector: selector, dropsNulls: dropsNulls, values: make([]*vector.Vector, len(operands)), out: c.rowBuffer()}
+	p.scope.arena = c.arena
 	if slices.ContainsFunc(operands, func(t *term) bool { return !t.bare().isColumn() }) {
 		p.nodes = c.nodes(operands, &p.scope)
 		return p
@@ -202,7 +205,7 @@ func (p *testPredicate) narrow(b *vector.Batch, rows []int32) ([]int32, error) {
 		for i, column := range p.columns {
 			p.values[i] = b.Cols[column]
 		}
-		return p.selectFrom(rows), nil
+		return p.selectFrom(rows), p.scope.arena.Err()
 	}
 	p.scope.begin(b, rows)
 	if err := evalAll(p.nodes, &p.scope, p.values); err != nil {

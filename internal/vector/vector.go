@@ -67,6 +67,8 @@ type Vector struct {
 
 	rows int
 	own  storage
+	// charged is the footprint that the vector's arena last counted.
+	charged int64
 }
 
 type storage struct {

@@ -59,6 +59,7 @@ func Run(ctx context.Context, task *operator.Task) (stats []*pb.OperatorStats, e
 
 func newPipeline(task *operator.Task) *pipeline {
 	vertex := task.Graph.GetVertices()[task.Vertex]
+	task.Arena.Memory = task.Memory.Reserve("the scratch space of a task's expressions")
 	steps := len(vertex.GetOperators()) + 1
 	p := &pipeline{
 		task: task, vertex: vertex, clock: newClock(task.CPU, steps),
@@ -100,6 +101,9 @@ func (p *pipeline) build() error {
 
 func (p *pipeline) run(ctx context.Context) error {
 	defer p.clock.enter(0)
+	if err := p.task.Arena.Err(); err != nil {
+		return err
+	}
 	// Opening goes from the sink back to the source. Once a step wants no input, nothing before it need be opened or run.
 	first := -1
 	for i := len(p.operators) - 1; i >= 0 && first < 0; i-- {
