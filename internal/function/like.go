@@ -116,6 +116,18 @@ func (g *segment) find(s []byte) ([]byte, bool) {
 
 func (g *segment) empty() bool { return len(g.text)+len(g.steps) == 0 }
 
+// retried returns the most bytes that match may compare anew at each place in a string.
+func (p pattern) retried() (most int) {
+	for i := 1; i < len(p)-1; i++ {
+		size := len(p[i].text)
+		for _, text := range p[i].steps {
+			size += 1 + len(text)
+			most = max(most, size)
+		}
+	}
+	return most
+}
+
 func (p pattern) match(s []byte) bool {
 	ok, last := true, len(p)-1
 	if !p[0].empty() {
@@ -137,6 +149,7 @@ func (p pattern) match(s []byte) bool {
 type likeMatcher struct {
 	fold           bool
 	pattern        pattern
+	retried        int
 	source, escape string
 	folded         []byte
 }
@@ -151,6 +164,7 @@ func (m *likeMatcher) prepare(args []*vector.Vector, i int) (err error) {
 	if m.pattern == nil || string(source) != m.source || string(escape) != m.escape {
 		m.source, m.escape = string(source), string(escape)
 		m.pattern, err = compilePattern(source, escape, m.fold)
+		m.retried = m.pattern.retried()
 	}
 	return err
 }
@@ -165,6 +179,11 @@ func likeKernel(c *Call) Kernel {
 			}
 		}
 		s := args[0].Bytes(i)
+		if m.retried > 0 {
+			if err := checkMatchSteps(s, m.retried); err != nil {
+				return fmt.Errorf("%s: %w", c.Name, err)
+			}
+		}
 		if m.fold {
 			m.folded = appendLower(m.folded[:0], s)
 			s = m.folded

@@ -67,42 +67,60 @@ func regexpFunctions() []definition {
 // maxRegexpSize bounds a pattern's bytes, and its terms once repetitions are written out.
 const maxRegexpSize = 100_000
 
+// program is a compiled regular expression, and its size.
+type program struct {
+	re    *regexp.Regexp
+	terms int
+}
+
 // regexps spares the planner and each task of a job from compiling the same pattern.
-var regexps = sync.OnceValue(func() *lru.Cache[string, *regexp.Regexp] {
-	cache, _ := lru.New[string, *regexp.Regexp](32) // only a size below 1 is an error
+var regexps = sync.OnceValue(func() *lru.Cache[string, program] {
+	cache, _ := lru.New[string, program](32) // only a size below 1 is an error
 	return cache
 })
 
-func compileRegexp(source string) (*regexp.Regexp, error) {
+func compileRegexp(source string) (program, error) {
 	if re, ok := regexps().Get(source); ok {
 		return re, nil
 	}
-	if err := checkRegexp(source); err != nil {
-		return nil, fmt.Errorf("regular expression %.100q: %w", source, err)
+	terms, err := checkRegexp(source)
+	if err != nil {
+		return program{}, fmt.Errorf("regular expression %.100q: %w", source, err)
 	}
 	re, err := regexp.Compile(source)
 	if err == nil {
-		regexps().Add(source, re)
+		regexps().Add(source, program{re, terms})
 	}
-	return re, err
+	return program{re, terms}, err
 }
 
-func checkRegexp(source string) error {
+// regexpFor returns the pattern of a row whose first arguments are a string and a pattern.
+func regexpFor(patterns *compiled[program], r row) (*regexp.Regexp, error) {
+	p, err := patterns.of(r.text(1))
+	if err != nil {
+		return nil, err
+	}
+	return p.re, checkMatchSteps(r.text(0), p.terms)
+}
+
+func checkRegexp(source string) (terms int, err error) {
 	tooLarge := fmt.Errorf("it has more than %d terms", maxRegexpSize)
 	if len(source) > maxRegexpSize {
-		return tooLarge
+		return 0, tooLarge
 	}
 	if feature := javaOnlyFeature(source); feature != "" {
-		return fmt.Errorf("%s is not supported", feature)
+		return 0, fmt.Errorf("%s is not supported", feature)
 	}
 	tree, err := syntax.Parse(source, syntax.Perl)
 	if bad, ok := errors.AsType[*syntax.Error](err); ok {
-		return fmt.Errorf("%s at %.40q", bad.Code, bad.Expr)
+		return 0, fmt.Errorf("%s at %.40q", bad.Code, bad.Expr)
+	} else if err != nil {
+		return 0, err
 	}
-	if err == nil && regexpSize(tree) > maxRegexpSize {
-		return tooLarge
+	if terms = regexpSize(tree); terms > maxRegexpSize {
+		return 0, tooLarge
 	}
-	return err
+	return terms, nil
 }
 
 func regexpSize(tree *syntax.Regexp) int {
@@ -154,9 +172,9 @@ func javaOnlyFeature(s string) string {
 
 func regexpInt(f func(re *regexp.Regexp, s []byte) int64) func(*Call) Kernel {
 	return func(c *Call) Kernel {
-		patterns := compiled[*regexp.Regexp]{compile: compileRegexp}
+		patterns := compiled[program]{compile: compileRegexp}
 		return intKernel(c, func(r row) (int64, error) {
-			re, err := patterns.of(r.text(1))
+			re, err := regexpFor(&patterns, r)
 			if err != nil {
 				return 0, err
 			}
@@ -167,9 +185,9 @@ func regexpInt(f func(re *regexp.Regexp, s []byte) int64) func(*Call) Kernel {
 
 func regexpText(f func(dst []byte, re *regexp.Regexp, r row) ([]byte, error)) func(*Call) Kernel {
 	return func(c *Call) Kernel {
-		patterns := compiled[*regexp.Regexp]{compile: compileRegexp}
+		patterns := compiled[program]{compile: compileRegexp}
 		return textKernel(c, func(dst []byte, r row) ([]byte, error) {
-			re, err := patterns.of(r.text(1))
+			re, err := regexpFor(&patterns, r)
 			if err != nil {
 				return nil, err
 			}
@@ -212,12 +230,12 @@ func replaceMatches(_ []byte, re *regexp.Regexp, r row) ([]byte, error) {
 
 func similarKernel(c *Call) Kernel {
 	var escape string
-	patterns := compiled[*regexp.Regexp]{compile: func(source string) (*regexp.Regexp, error) { return compileSimilar(source, escape) }}
+	patterns := compiled[program]{compile: func(source string) (program, error) { return compileSimilar(source, escape) }}
 	return intKernel(c, func(r row) (int64, error) {
 		if given := r.textOr(2, nil); string(given) != escape {
 			escape, patterns.valid = string(given), false
 		}
-		re, err := patterns.of(r.text(1))
+		re, err := regexpFor(&patterns, r)
 		if err != nil {
 			return 0, err
 		}
@@ -226,9 +244,9 @@ func similarKernel(c *Call) Kernel {
 }
 
 // compileSimilar translates the pattern of SIMILAR TO.
-func compileSimilar(source, escape string) (*regexp.Regexp, error) {
+func compileSimilar(source, escape string) (program, error) {
 	if countChars([]byte(escape)) > 1 {
-		return nil, fmt.Errorf("the ESCAPE must be one character, not %.100q", escape)
+		return program{}, fmt.Errorf("the ESCAPE must be one character, not %.100q", escape)
 	}
 	var re strings.Builder
 	escaped, classes, groups := false, 0, 0
@@ -248,13 +266,13 @@ func compileSimilar(source, escape string) (*regexp.Regexp, error) {
 			re.WriteByte('.')
 		default:
 			if groups += int(bit(char == '(') - bit(char == ')')); groups < 0 {
-				return nil, fmt.Errorf("the pattern %.100q closes a group that it did not open", source)
+				return program{}, fmt.Errorf("the pattern %.100q closes a group that it did not open", source)
 			}
 			re.WriteRune(char)
 		}
 	}
 	if escaped {
-		return nil, fmt.Errorf("the pattern %.100q ends with its escape character", source)
+		return program{}, fmt.Errorf("the pattern %.100q ends with its escape character", source)
 	}
 	return compileRegexp("(?s)^(?:" + similarClasses().Replace(re.String()) + ")$")
 }

@@ -13,6 +13,16 @@ const (
 	MaxBatchBytes = 128 << 20
 )
 
+// MaxMatchSteps bounds a string's bytes times the terms of the pattern that it is searched for, since nothing can cancel one match.
+const MaxMatchSteps = 1 << 29
+
+func checkMatchSteps(s []byte, terms int) error {
+	if int64(len(s))*int64(terms) > MaxMatchSteps {
+		return fmt.Errorf("a pattern of %d terms is too large for a string of %d bytes: their product may be at most %d", terms, len(s), MaxMatchSteps)
+	}
+	return nil
+}
+
 var (
 	// errNull is how a function of a row answers NULL.
 	errNull         = errors.New("no value")

@@ -21,6 +21,8 @@ gives NULL unless the entry says otherwise. Places and lengths in a string count
 is spelled as ´CAST(... AS STRING)´ spells it, in the zone UTC.
 
 A function that makes text fails if one value would pass %d MiB, or its values for one batch %d MiB.
+A regular expression, or a LIKE pattern with an underscore between two percent signs, fails if its terms times the
+bytes of the string pass %d.
 `
 
 // notes holds what the functions of a chapter share.
@@ -66,7 +68,7 @@ func main() {
 
 func manual() []byte {
 	var page bytes.Buffer
-	fmt.Fprintf(&page, introduction, function.MaxValueBytes>>20, function.MaxBatchBytes>>20)
+	fmt.Fprintf(&page, introduction, function.MaxValueBytes>>20, function.MaxBatchBytes>>20, function.MaxMatchSteps)
 	for _, chapter := range function.Chapters() {
 		writeChapter(&page, chapter, notes[chapter.Title])
 	}
