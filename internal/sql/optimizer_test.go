@@ -59,6 +59,24 @@ func TestLargeConditionsAreNotMultiplied(t *testing.T) {
 	}
 }
 
+func TestConditionsOfAChainStopGrowing(t *testing.T) {
+	e, _ := newEngine(t)
+	query := "WITH c0 AS (SELECT v FROM small), " +
+		repeated(300, ", ", func(i int) string { return fmt.Sprintf("c%d AS (SELECT v + 1 AS v FROM c%d WHERE v > 0)", i+1, i) }) +
+		" SELECT v FROM c300"
+	if size := proto.Size(prepare(t, e, query).Graph); size > 100*len(query) {
+		t.Errorf("%d bytes of SQL make a graph of %d", len(query), size)
+	}
+}
+
+func TestLongConstantsStayOutOfTheGraph(t *testing.T) {
+	e, _ := newEngine(t)
+	query := "SELECT " + repeated(50, ", ", func(i int) string { return fmt.Sprintf("REPEAT('x', %d)", 1<<20+i) })
+	if size := proto.Size(prepare(t, e, query).Graph); size > 5<<20 {
+		t.Errorf("the graph has %d bytes", size)
+	}
+}
+
 func BenchmarkPrepareJoinOf64(b *testing.B) {
 	e, _ := newEngine(b)
 	query := "SELECT COUNT(*) FROM " + repeated(64, ", ", func(i int) string { return fmt.Sprintf("shops t%d", i) }) +

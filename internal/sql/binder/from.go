@@ -2,6 +2,7 @@ package binder
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
@@ -39,7 +40,31 @@ func (b *binder) from(from syntax.TableExpr) (r relation, err error) {
 		return relation{}, err
 	}
 	r.columns, err = r.columns.aliased(alias)
-	return r, err
+	return b.separated(r), err
+}
+
+// separated gives a column of its own to each further name for one value, as in SELECT x AS a, x AS b.
+// Grouping sets can make one NULL and keep the other.
+func (b *binder) separated(r relation) relation {
+	var seen plan.ColumnSet
+	var copies []plan.Assignment
+	written := r.columns
+	for i, c := range written {
+		if !seen.Has(c.id) {
+			seen.Add(c.id)
+			continue
+		}
+		if &r.columns[0] == &written[0] {
+			r.columns = slices.Clone(written)
+		}
+		if same := slices.IndexFunc(written[:i], func(o column) bool { return o.id == c.id && o.name == c.name }); same >= 0 {
+			r.columns[i].id = r.columns[same].id
+			continue
+		}
+		r.columns[i].id = b.plan.NewColumn(c.name, b.plan.Type(c.id))
+		copies = append(copies, plan.Assignment{Column: r.columns[i].id, Expr: b.plan.Ref(c.id)})
+	}
+	return relation{plan.Computed(r.node, copies), r.columns}
 }
 
 func (b *binder) tableRef(ref *syntax.TableRef) (relation, error) {

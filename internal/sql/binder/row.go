@@ -3,12 +3,18 @@ package binder
 import (
 	"slices"
 
+	"github.com/flottdb/flott/internal/function"
 	"github.com/flottdb/flott/internal/sql/plan"
+	"github.com/flottdb/flott/internal/sql/subquery"
 	"github.com/flottdb/flott/internal/sql/syntax"
+	"github.com/flottdb/flott/internal/types"
 )
 
 // maxOrderedFields bounds the rows of a comparison such as <, which nests once for each field.
 const maxOrderedFields = 100
+
+// maxComparedRows is the length up to which an IN list of rows is tried one by one.
+const maxComparedRows = 64
 
 func isComparison(op syntax.Op) bool {
 	return isOrdering(op) || op == syntax.OpEq || op == syntax.OpNe || op == syntax.OpDistinct || op == syntax.OpNotDistinct
@@ -90,5 +96,43 @@ func (x *exprBinder) rowInList(row *syntax.Row, e *syntax.InList) (*plan.Expr, e
 			return nil, err
 		}
 	}
+	if len(matches) > maxComparedRows {
+		if found, err := x.lookUpRow(e, matches); found != nil || err != nil {
+			return found, err
+		}
+	}
 	return x.apply("OR", e.Pos, matches...)
+}
+
+// lookUpRow returns the OR of some equalities of rows as an IN over VALUES, which a hash join answers.
+// It returns nil unless they all compare one row with constants.
+func (x *exprBinder) lookUpRow(e *syntax.InList, matches []*plan.Expr) (*plan.Expr, error) {
+	pos, first := e.Pos, plan.Conjuncts(nil, matches[0])
+	operands, columnTypes := make([]*plan.Expr, len(first)), make([][]types.Type, len(first))
+	table := &plan.Values{Rows: make([][]*plan.Expr, len(matches))}
+	for i, match := range matches {
+		for j, pair := range plan.Conjuncts(nil, match) {
+			value := x.plan.Fold(pair.Args[1])
+			if operands[j] = first[j].Args[0]; !value.IsLiteral() || !pair.Args[0].Equal(operands[j]) {
+				return nil, nil
+			}
+			table.Rows[i], columnTypes[j] = append(table.Rows[i], value), append(columnTypes[j], value.Type)
+		}
+	}
+	for j, operand := range operands {
+		common, err := function.CommonType(append(columnTypes[j], operand.Type)...)
+		if err != nil {
+			return nil, errorAt(pos, "field %d of the rows: %v", j+1, err)
+		}
+		operands[j], table.Columns = x.coerce(operand, common, pos), append(table.Columns, x.plan.NewColumn("", common))
+		for _, row := range table.Rows {
+			row[j] = x.coerce(row[j], common, pos)
+		}
+	}
+	q := &subquery.Query{Kind: subquery.Any, Op: string(syntax.OpEq), Root: table, Columns: slices.Clone(table.Columns)}
+	written := &syntax.Values{Pos: pos}
+	for _, candidate := range e.List {
+		written.Rows = append(written.Rows, fieldsOf(candidate))
+	}
+	return x.subqueryCall(&syntax.Query{Pos: pos, Body: written}, q, types.Of(types.Boolean), pos, operands)
 }

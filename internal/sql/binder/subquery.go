@@ -110,7 +110,7 @@ func (x *exprBinder) anyRow(pos syntax.Pos, operand syntax.Expr, op syntax.Op, q
 }
 
 // rightOf binds the right side of a join, which can read the left if it is LATERAL.
-func (b *binder) rightOf(j *syntax.Join, left relation) (r relation, err error) {
+func (b *binder) rightOf(j *syntax.Join, left relation) (relation, error) {
 	if !isLateral(j.Right) {
 		return b.from(j.Right)
 	}
@@ -119,14 +119,14 @@ func (b *binder) rightOf(j *syntax.Join, left relation) (r relation, err error) 
 	if err != nil {
 		return relation{}, err
 	}
-	r = q.relation
-	if plan.And(q.outer).Columns().Empty() {
-		subquery.MapParams(r.node, func(i int, _ *plan.Expr) *plan.Expr { return q.outer[i] })
-	} else if r, err = b.lateral(j, q); err != nil {
+	if q.columns, err = q.columns.aliased(derived.Alias); err != nil {
 		return relation{}, err
 	}
-	r.columns, err = r.columns.aliased(derived.Alias)
-	return r, err
+	if !plan.And(q.outer).Columns().Empty() {
+		return b.lateral(j, q)
+	}
+	subquery.MapParams(q.node, func(i int, _ *plan.Expr) *plan.Expr { return q.outer[i] })
+	return b.separated(q.relation), nil
 }
 
 func (b *binder) lateral(j *syntax.Join, q innerQuery) (relation, error) {

@@ -12,6 +12,7 @@ import (
 var typeKinds = map[string]types.Kind{
 	"BOOLEAN": types.Boolean, "BOOL": types.Boolean,
 	"TINYINT": types.TinyInt, "SMALLINT": types.SmallInt, "INT": types.Int, "INTEGER": types.Int, "BIGINT": types.BigInt,
+	"INT2": types.SmallInt, "INT4": types.Int, "INT8": types.BigInt, "FLOAT4": types.Float, "FLOAT8": types.Double,
 	"FLOAT": types.Float, "REAL": types.Float, "DOUBLE": types.Double,
 	"DECIMAL": types.Decimal, "DEC": types.Decimal, "NUMERIC": types.Decimal,
 	"STRING": types.String, "TEXT": types.String, "VARCHAR": types.String, "CHAR": types.String, "CHARACTER": types.String,

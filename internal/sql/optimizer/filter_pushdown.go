@@ -10,6 +10,13 @@ import (
 // maxGrowth bounds how much larger a condition may get when a computed column in it is replaced by its definition.
 const maxGrowth = 64
 
+// A condition grows at each step of a chain of computed columns. Once it is larger than maxGrowth, it stops sinking
+// when the plan has restated maxRestated nodes of such conditions, or when it would be deeper than maxRestatedDepth.
+const (
+	maxRestated      = 2_000_000
+	maxRestatedDepth = 100
+)
+
 // maxCopied bounds the nodes of expressions that are copied into the branches of unions, or searched for what they imply.
 const maxCopied = 500_000
 
@@ -28,7 +35,8 @@ type pusher struct {
 	folds, impliesFromOr                              bool
 	narrowsOuterJoins, detectsAntiJoins, settlesMarks bool
 	// budget is what is left of maxCopied.
-	budget int
+	budget   int
+	restated int
 }
 
 func newPusher(p *plan.Plan) pusher {
@@ -96,17 +104,26 @@ func merge(list, conditions []*plan.Expr) []*plan.Expr {
 
 // inline restates c over the input of n, or returns nil.
 func (s *pusher) inline(c *plan.Expr, n *plan.Compute) *plan.Expr {
+	if c.Size() > maxGrowth {
+		if s.restated += c.Size(); s.restated > maxRestated {
+			return nil
+		}
+	}
 	inlined := c.Substitute(n.Definition)
 	switch {
 	case inlined == c:
 		return c
-	case inlined.Volatile() || inlined.Size() > c.Size()+maxGrowth:
+	case inlined.Volatile() || inlined.Size() > c.Size()+maxGrowth || deeperThan(inlined, maxRestatedDepth):
 		return nil
 	case s.folds:
 		return fold(s.plan, inlined)
 	default:
 		return inlined
 	}
+}
+
+func deeperThan(e *plan.Expr, depth int) bool {
+	return e.Size() > depth && (depth == 0 || slices.ContainsFunc(e.Args, func(arg *plan.Expr) bool { return deeperThan(arg, depth-1) }))
 }
 
 // divideByKeys sinks the conditions that keep or drop whole groups.

@@ -25,15 +25,26 @@ func (e *Expr) Proto(position func(ColumnID) uint32) *pb.Expr {
 	return call
 }
 
+// A short call can make a long text, so a plan folds at most maxFoldedText bytes of texts above longText.
+const (
+	longText      = 4 << 10
+	maxFoldedText = 4 << 20
+)
+
 // Fold returns the value of e as a literal, or e itself if it is not constant or fails.
 // A failure is left for the job to meet, since no row may ever reach the expression.
 func (p *Plan) Fold(e *Expr) *Expr {
-	if e.IsLiteral() || e.Volatile() || e.Type.Kind.IsNested() || !e.timeless() {
+	if e.IsLiteral() || e.Volatile() || e.Type.Kind.IsNested() || e.Type.Kind.IsText() && p.foldedText > maxFoldedText || !e.timeless() {
 		return e
 	}
 	value, err := expr.Fold(e.Proto(nil), expr.Env{Config: p.Config})
 	if err != nil {
 		return e
+	}
+	if len(value.Text) > longText {
+		if p.foldedText += len(value.Text); p.foldedText > maxFoldedText {
+			return e
+		}
 	}
 	return Literal(value, e.Type)
 }

@@ -39,6 +39,8 @@ type Plan struct {
 	Config *config.Config
 
 	columns []types.Field
+	// foldedText is the size of the long texts that Fold has computed.
+	foldedText int
 }
 
 // Shared is a subplan that runs once for all its consumers.
