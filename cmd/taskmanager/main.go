@@ -18,9 +18,11 @@ func main() {
 		Name:    "taskmanager",
 		Summary: "Run the tasks of a Flott cluster's jobs",
 		Example: "  taskmanager -D jobmanager.rpc.port=6123 -D taskmanager.memory.managed.size=4gb",
-		Serve: func(ctx context.Context, cfg *config.Config, log *zap.Logger) error {
+		Serve: func(ctx context.Context, cfg *config.Config, log *zap.Logger, process telemetry.Process) error {
 			metrics := telemetry.NewRegistry()
-			return taskmanager.New(cfg, log, metrics).RunDaemon(ctx, metrics)
+			tm := taskmanager.New(cfg, log, metrics)
+			tm.Profiler = process.Profiler
+			return tm.RunDaemon(ctx, metrics)
 		},
 	}.Main())
 }

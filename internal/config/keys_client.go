@@ -12,6 +12,10 @@ var (
 		name: "client.result.delivery", scope: ScopeClient, fallback: DeliveryPush,
 		description: "Whether rows stream back as they are produced or are fetched page by page.",
 	})
+	LocalSearch = register(boolKind(), spec{
+		name: "client.local-search.enabled", scope: ScopeClient, fallback: "true",
+		description: "With `-m`, answer a query that reads no table in the client, without contacting the cluster.",
+	})
 	RetrySleepMillis = register(intKind(0, 3_600_000), spec{
 		name: "retry.sleep.interval.in.mills", scope: ScopeClient, fallback: "100", olap: "10",
 		description: "The pause in milliseconds between polls, and between reconnects of a push.",

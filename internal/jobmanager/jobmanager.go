@@ -17,7 +17,6 @@ import (
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
 	"github.com/flottdb/flott/internal/jobmanager/rest"
-	"github.com/flottdb/flott/internal/program"
 	"github.com/flottdb/flott/internal/sql"
 	"github.com/flottdb/flott/internal/telemetry"
 )
@@ -38,9 +37,13 @@ type JobManager struct {
 
 // New returns a JobManager that listens nowhere. Close its Dispatcher to stop it; the catalog stays the caller's.
 func New(cfg *config.Config, tables *catalog.Catalog, log *zap.Logger, metrics *prometheus.Registry) *JobManager {
+	return assemble(cfg, tables, log, metrics, telemetry.Process{Version: "embedded"})
+}
+
+func assemble(cfg *config.Config, tables *catalog.Catalog, log *zap.Logger, metrics *prometheus.Registry, process telemetry.Process) *JobManager {
 	d := dispatcher.New(cfg, log, metrics)
 	return &JobManager{Dispatcher: d, Handler: rest.NewHandler(rest.Backend{
-		Config: cfg, Engine: sql.NewEngine(tables, cfg), Dispatcher: d, Log: log, Metrics: metrics, Version: program.Version,
+		Config: cfg, Engine: sql.NewEngine(tables, cfg), Dispatcher: d, Log: log, Metrics: metrics, Version: process.Version, Profiler: process.Profiler,
 	})}
 }
 
@@ -54,7 +57,7 @@ func OpenCatalog(cfg *config.Config) (*catalog.Catalog, error) {
 }
 
 // Serve runs a JobManager on its configured ports until ctx ends.
-func Serve(ctx context.Context, cfg *config.Config, log *zap.Logger) error {
+func Serve(ctx context.Context, cfg *config.Config, log *zap.Logger, process telemetry.Process) error {
 	rpcListener, err := listen(cfg, config.JobManagerRPCAddress, config.JobManagerRPCPort)
 	if err != nil {
 		return err
@@ -70,7 +73,7 @@ func Serve(ctx context.Context, cfg *config.Config, log *zap.Logger) error {
 		return err
 	}
 	defer tables.Close()
-	manager := New(cfg, tables, log, telemetry.NewRegistry())
+	manager := assemble(cfg, tables, log, telemetry.NewRegistry(), process)
 	server := &http.Server{
 		Handler: manager.Handler, ErrorLog: zap.NewStdLog(log),
 		ReadHeaderTimeout: headerTimeout, ReadTimeout: requestTimeout, IdleTimeout: keepAliveTimeout,

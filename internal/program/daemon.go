@@ -21,7 +21,7 @@ type Daemon struct {
 	Summary string
 	Example string
 	// Serve returns nil once ctx has ended and everything it started has stopped.
-	Serve func(ctx context.Context, cfg *config.Config, log *zap.Logger) error
+	Serve func(ctx context.Context, cfg *config.Config, log *zap.Logger, process telemetry.Process) error
 }
 
 // Main parses the command line, serves until SIGINT or SIGTERM, and returns the exit status.
@@ -59,7 +59,7 @@ func (d Daemon) run(cfg *config.Config, log *zap.Logger) int {
 	// A second signal ends the process at once.
 	context.AfterFunc(ctx, stop)
 	log.Info("starting", zap.String("version", Version), zap.String("profile", config.Profile.Get(cfg)))
-	if err := d.Serve(ctx, cfg, log); err != nil {
+	if err := d.Serve(ctx, cfg, log, telemetry.Process{Version: Version, Profiler: newProfiler(cfg)}); err != nil {
 		log.Error("cannot serve", zap.Error(err))
 		return ExitFailure
 	}

@@ -12,6 +12,7 @@ type Profile struct {
 	TaskManagers                             int
 	PeakMemory, ExchangedBytes, SpilledBytes int64
 	Phases                                   []Phase
+	TaskManagerPhases                        []TaskManagerPhases
 	// Steps has, for each vertex of the graph, its source and then its operators.
 	Steps [][]StepProfile
 }
@@ -20,6 +21,12 @@ type Profile struct {
 type Phase struct {
 	Name     string
 	Duration time.Duration
+}
+
+// TaskManagerPhases is how one TaskManager spent its part of the job.
+type TaskManagerPhases struct {
+	ID     string
+	Phases []Phase
 }
 
 // StepProfile is what a step did, summed over its vertex's tasks.
@@ -42,13 +49,21 @@ func (p Profile) note(vertex, step int) string {
 	return text + ")"
 }
 
-func (p Profile) summary() string {
-	phases := make([]string, len(p.Phases))
-	for i, phase := range p.Phases {
-		phases[i] = phase.Name + " " + formatDuration(phase.Duration)
+func formatPhases(phases []Phase) string {
+	parts := make([]string, len(phases))
+	for i, phase := range phases {
+		parts[i] = phase.Name + " " + formatDuration(phase.Duration)
 	}
-	return fmt.Sprintf("Elapsed: %s\nPhases: %s\nTaskManagers: %d\nPeak memory: %s\nExchanged: %s\nSpilled: %s\n",
-		formatDuration(p.Elapsed), strings.Join(phases, ", "), p.TaskManagers,
+	return strings.Join(parts, ", ")
+}
+
+func (p Profile) summary() string {
+	var hosts strings.Builder
+	for _, host := range p.TaskManagerPhases {
+		fmt.Fprintf(&hosts, "Phases on %s: %s\n", host.ID, formatPhases(host.Phases))
+	}
+	return fmt.Sprintf("Elapsed: %s\nPhases: %s\n%sTaskManagers: %d\nPeak memory: %s\nExchanged: %s\nSpilled: %s\n",
+		formatDuration(p.Elapsed), formatPhases(p.Phases), hosts.String(), p.TaskManagers,
 		formatBytes(p.PeakMemory), formatBytes(p.ExchangedBytes), formatBytes(p.SpilledBytes))
 }
 

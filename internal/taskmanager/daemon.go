@@ -21,6 +21,7 @@ import (
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/memory"
+	"github.com/flottdb/flott/internal/telemetry"
 	"github.com/flottdb/flott/internal/wire"
 )
 
@@ -115,6 +116,9 @@ func (tm *TaskManager) listen(port config.Key[int]) (net.Listener, int, error) {
 func (tm *TaskManager) statusRoutes(gatherer prometheus.Gatherer) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", promhttp.HandlerFor(gatherer, promhttp.HandlerOpts{}))
+	if tm.Profiler != nil {
+		mux.Handle(telemetry.ProfilerPath, tm.Profiler)
+	}
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
 		if !tm.Ready() {

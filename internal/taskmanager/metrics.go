@@ -5,17 +5,22 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/flottdb/flott/internal/memory"
+	"github.com/flottdb/flott/internal/telemetry"
 )
 
-type phases struct{ deserialize, wait, run prometheus.Observer }
+type timings struct {
+	phases *prometheus.HistogramVec
+	wait   prometheus.Observer
+}
 
 func (tm *TaskManager) registerMetrics(registerer prometheus.Registerer) {
 	factory := promauto.With(registerer)
-	seconds := factory.NewHistogramVec(prometheus.HistogramOpts{
-		Name: "flott_task_phase_seconds", Help: "Time spent decoding a deployment, and by each task without and with a CPU token.",
-		Buckets: prometheus.ExponentialBuckets(10e-6, 2.5, 19),
-	}, []string{"phase"})
-	tm.phases = phases{seconds.WithLabelValues("deserialize"), seconds.WithLabelValues("wait"), seconds.WithLabelValues("run")}
+	tm.timings = timings{
+		phases: telemetry.NewPhaseHistogram(registerer, "flott_task_phase_seconds", "Time that the TaskManager's part of a job spent in each phase."),
+		wait: factory.NewHistogram(prometheus.HistogramOpts{
+			Name: "flott_task_wait_seconds", Help: "Time that each task spent without a CPU token.", Buckets: telemetry.TimeBuckets(),
+		}),
+	}
 
 	gauge := func(name, help string, read func() int64) {
 		factory.NewGaugeFunc(prometheus.GaugeOpts{Name: "flott_taskmanager_" + name, Help: help}, func() float64 { return float64(read()) })

@@ -17,6 +17,7 @@ import (
 	"github.com/flottdb/flott/internal/operator"
 	"github.com/flottdb/flott/internal/operator/pipeline"
 	"github.com/flottdb/flott/internal/taskmanager/cpu"
+	"github.com/flottdb/flott/internal/telemetry"
 )
 
 // maxTail is the largest batch that may travel on the control link, together with the news that the run has stopped.
@@ -36,6 +37,7 @@ type run struct {
 	account  *memory.Account
 	splits   map[uint32]*splitQueue
 	vertices []vertexScope
+	watch    telemetry.Stopwatch
 
 	mu       sync.Mutex
 	running  int // tasks
@@ -55,7 +57,7 @@ type vertexScope struct {
 // newRun does only what must precede the next message from the JobManager.
 func newRun(s *session, deploy *pb.Deploy) *run {
 	r := &run{
-		session: s, id: deploy.Run, jobID: deploy.JobId, exchange: s.tm.node.Open(deploy.Run),
+		watch: telemetry.StartStopwatch(), session: s, id: deploy.Run, jobID: deploy.JobId, exchange: s.tm.node.Open(deploy.Run),
 		share: s.tm.cpu.NewShare(), account: s.tm.budget.NewAccount(), splits: make(map[uint32]*splitQueue, len(deploy.Splits)),
 	}
 	r.ctx, r.cancel = context.WithCancel(s.ctx)
@@ -72,6 +74,7 @@ func newRun(s *session, deploy *pb.Deploy) *run {
 func (r *run) execute(deploy *pb.Deploy) {
 	defer r.cancel()
 	defer r.exchange.Close()
+	r.watch.Lap("schedule")
 	var tasks []*operator.Task
 	err := cpu.Confine(func() (err error) {
 		tasks, err = r.prepare(deploy)
@@ -81,6 +84,7 @@ func (r *run) execute(deploy *pb.Deploy) {
 		r.fail(deployError{err})
 		return
 	}
+	r.watch.Lap("deploy")
 	var others sync.WaitGroup
 	for i, task := range tasks {
 		if i == len(tasks)-1 {
@@ -94,17 +98,19 @@ func (r *run) execute(deploy *pb.Deploy) {
 		})
 	}
 	others.Wait()
+	r.watch.Lap("run")
 	if err := r.exchange.Confirm(r.ctx); err != nil {
 		r.fail(err)
 	}
 }
 
 func (r *run) prepare(deploy *pb.Deploy) ([]*operator.Task, error) {
-	tm, began := r.session.tm, time.Now()
+	tm := r.session.tm
 	graph := &pb.JobGraph{}
 	if err := proto.Unmarshal(deploy.Graph, graph); err != nil {
 		return nil, fmt.Errorf("cannot decode the job graph: %w", err)
 	}
+	r.watch.Lap("deserialise")
 	cfg, err := tm.cfg.WithJob(deploy.Config)
 	if err != nil {
 		return nil, err
@@ -134,12 +140,11 @@ func (r *run) prepare(deploy *pb.Deploy) ([]*operator.Task, error) {
 		Memory: r.account, Spill: tm.spill, Result: r.sendResult, Fail: r.fail,
 		Unwanted: func(vertex int) { r.vertices[vertex].cancel(errUnwanted) },
 	})
-	tm.phases.deserialize.Observe(time.Since(began).Seconds())
 	return tasks, nil
 }
 
 func (r *run) runTask(task *operator.Task) {
-	ctx, began := r.vertices[task.Vertex].ctx, time.Now()
+	ctx := r.vertices[task.Vertex].ctx
 	r.share.Run(ctx, func(claim *cpu.Claim) {
 		var stats []*pb.OperatorStats
 		err := cpu.Confine(func() (err error) {
@@ -150,9 +155,7 @@ func (r *run) runTask(task *operator.Task) {
 			stats, err = pipeline.Run(ctx, task)
 			return err
 		})
-		phases := &r.session.tm.phases
-		phases.wait.Observe(claim.Waited().Seconds())
-		phases.run.Observe((time.Since(began) - claim.Waited()).Seconds())
+		r.session.tm.timings.wait.Observe(claim.Waited().Seconds())
 
 		r.mu.Lock()
 		r.running--
@@ -177,12 +180,24 @@ func (r *run) sendResult(task int, payload []byte, last bool) {
 	r.session.results.Send(&pb.TaskManagerMessage{Kind: &pb.TaskManagerMessage_ResultRows{ResultRows: rows}}, payload)
 }
 
+// endPhases ends the last phase, and exports them all.
+func (r *run) endPhases() []*pb.Phase {
+	r.watch.Lap("release")
+	r.watch.Export(r.session.tm.timings.phases)
+	block, phases := make([]pb.Phase, len(r.watch.Phases)), make([]*pb.Phase, len(r.watch.Phases))
+	for i, phase := range r.watch.Phases {
+		block[i].Name, block[i].Nanos, phases[i] = phase.Name, int64(phase.Duration), &block[i]
+	}
+	return phases
+}
+
 func (r *run) reportStopped() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.stopped = true
 	report := &pb.RunStopped{Run: r.id, Failure: r.describe(r.failure), Vertices: r.stats, PeakMemory: r.account.Peak()}
 	report.ExchangedBytes, report.SpooledBytes = r.exchange.Traffic()
+	report.Phases = r.endPhases()
 	out := r.session.control
 	if r.streamed {
 		out = r.session.results

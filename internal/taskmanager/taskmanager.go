@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -19,6 +20,7 @@ import (
 	"github.com/flottdb/flott/internal/exchange"
 	"github.com/flottdb/flott/internal/memory"
 	"github.com/flottdb/flott/internal/spill"
+	"github.com/flottdb/flott/internal/storage"
 	"github.com/flottdb/flott/internal/taskmanager/cpu"
 	"github.com/flottdb/flott/internal/wire"
 )
@@ -36,6 +38,9 @@ type Link = wire.Link[*pb.JobManagerMessage, *pb.TaskManagerMessage]
 
 // TaskManager holds one worker's slots, cores, memory and spill files. It is run once, by Run, Serve or RunDaemon.
 type TaskManager struct {
+	// Profiler, if set before Serve, answers under telemetry.ProfilerPath on the metrics port.
+	Profiler http.Handler
+
 	cfg      *config.Config
 	log      *zap.Logger
 	identity *pb.Register
@@ -44,7 +49,7 @@ type TaskManager struct {
 	spill    *spill.Store
 	node     *exchange.Node
 	crew     crew
-	phases   phases
+	timings  timings
 
 	ready     atomic.Bool
 	usedSlots atomic.Int64
@@ -60,6 +65,7 @@ func New(cfg *config.Config, log *zap.Logger, registerer prometheus.Registerer) 
 	if managed == 0 {
 		managed = physical / 2
 	}
+	storage.SizeCaches(cfg)
 	tm := &TaskManager{
 		cfg: cfg,
 		log: log,

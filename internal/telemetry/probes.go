@@ -11,6 +11,16 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 )
 
+// ProfilerPath is the prefix under which a daemon serves its profiler, if it has one.
+const ProfilerPath = "/debug/pprof/"
+
+// Process is what a daemon has only when it is a program of its own.
+type Process struct {
+	Version string
+	// Profiler answers under ProfilerPath. It is nil unless it has been enabled.
+	Profiler http.Handler
+}
+
 // NewRegistry returns a daemon's registry, with the metrics of the Go runtime and of the process in it.
 func NewRegistry() *prometheus.Registry {
 	registry := prometheus.NewRegistry()

@@ -133,7 +133,7 @@ func (x DataMessage_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use DataMessage_Kind.Descriptor instead.
 func (DataMessage_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{17, 0}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{18, 0}
 }
 
 // Frame is a piece of a stream of records. It may hold many records, or a part of one.
@@ -1282,8 +1282,10 @@ type RunStopped struct {
 	// The bytes sent to other TaskManagers, and those that blocking edges wrote to disk.
 	ExchangedBytes int64 `protobuf:"varint,5,opt,name=exchanged_bytes,json=exchangedBytes,proto3" json:"exchanged_bytes,omitempty"`
 	SpooledBytes   int64 `protobuf:"varint,6,opt,name=spooled_bytes,json=spooledBytes,proto3" json:"spooled_bytes,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// The time from the arrival of Deploy to this message, in order.
+	Phases        []*Phase `protobuf:"bytes,7,rep,name=phases,proto3" json:"phases,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *RunStopped) Reset() {
@@ -1358,6 +1360,66 @@ func (x *RunStopped) GetSpooledBytes() int64 {
 	return 0
 }
 
+func (x *RunStopped) GetPhases() []*Phase {
+	if x != nil {
+		return x.Phases
+	}
+	return nil
+}
+
+// Phase is the time that a TaskManager spent on one part of a run.
+type Phase struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Nanos         int64                  `protobuf:"varint,2,opt,name=nanos,proto3" json:"nanos,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Phase) Reset() {
+	*x = Phase{}
+	mi := &file_flott_v1_rpc_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Phase) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Phase) ProtoMessage() {}
+
+func (x *Phase) ProtoReflect() protoreflect.Message {
+	mi := &file_flott_v1_rpc_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Phase.ProtoReflect.Descriptor instead.
+func (*Phase) Descriptor() ([]byte, []int) {
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *Phase) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Phase) GetNanos() int64 {
+	if x != nil {
+		return x.Nanos
+	}
+	return 0
+}
+
 // VertexStats is what the source and each operator of a vertex did.
 type VertexStats struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1368,7 +1430,7 @@ type VertexStats struct {
 
 func (x *VertexStats) Reset() {
 	*x = VertexStats{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[16]
+	mi := &file_flott_v1_rpc_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1380,7 +1442,7 @@ func (x *VertexStats) String() string {
 func (*VertexStats) ProtoMessage() {}
 
 func (x *VertexStats) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[16]
+	mi := &file_flott_v1_rpc_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1393,7 +1455,7 @@ func (x *VertexStats) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VertexStats.ProtoReflect.Descriptor instead.
 func (*VertexStats) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{16}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *VertexStats) GetSteps() []*OperatorStats {
@@ -1420,7 +1482,7 @@ type DataMessage struct {
 
 func (x *DataMessage) Reset() {
 	*x = DataMessage{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[17]
+	mi := &file_flott_v1_rpc_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1432,7 +1494,7 @@ func (x *DataMessage) String() string {
 func (*DataMessage) ProtoMessage() {}
 
 func (x *DataMessage) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[17]
+	mi := &file_flott_v1_rpc_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1445,7 +1507,7 @@ func (x *DataMessage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DataMessage.ProtoReflect.Descriptor instead.
 func (*DataMessage) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{17}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *DataMessage) GetKind() DataMessage_Kind {
@@ -1589,7 +1651,7 @@ const file_flott_v1_rpc_proto_rawDesc = "" +
 	"\vUNAVAILABLE\x10\x02\"J\n" +
 	"\tRunFailed\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\x04R\x03run\x12+\n" +
-	"\afailure\x18\x02 \x01(\v2\x11.flott.v1.FailureR\afailure\"\xed\x01\n" +
+	"\afailure\x18\x02 \x01(\v2\x11.flott.v1.FailureR\afailure\"\x96\x02\n" +
 	"\n" +
 	"RunStopped\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\x04R\x03run\x12+\n" +
@@ -1598,7 +1660,11 @@ const file_flott_v1_rpc_proto_rawDesc = "" +
 	"\vpeak_memory\x18\x04 \x01(\x03R\n" +
 	"peakMemory\x12'\n" +
 	"\x0fexchanged_bytes\x18\x05 \x01(\x03R\x0eexchangedBytes\x12#\n" +
-	"\rspooled_bytes\x18\x06 \x01(\x03R\fspooledBytes\"<\n" +
+	"\rspooled_bytes\x18\x06 \x01(\x03R\fspooledBytes\x12'\n" +
+	"\x06phases\x18\a \x03(\v2\x0f.flott.v1.PhaseR\x06phases\"1\n" +
+	"\x05Phase\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
+	"\x05nanos\x18\x02 \x01(\x03R\x05nanos\"<\n" +
 	"\vVertexStats\x12-\n" +
 	"\x05steps\x18\x01 \x03(\v2\x17.flott.v1.OperatorStatsR\x05steps\"\x99\x02\n" +
 	"\vDataMessage\x12.\n" +
@@ -1635,7 +1701,7 @@ func file_flott_v1_rpc_proto_rawDescGZIP() []byte {
 }
 
 var file_flott_v1_rpc_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_flott_v1_rpc_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
+var file_flott_v1_rpc_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
 var file_flott_v1_rpc_proto_goTypes = []any{
 	(Failure_Blame)(0),         // 0: flott.v1.Failure.Blame
 	(DataMessage_Kind)(0),      // 1: flott.v1.DataMessage.Kind
@@ -1655,11 +1721,12 @@ var file_flott_v1_rpc_proto_goTypes = []any{
 	(*Failure)(nil),            // 15: flott.v1.Failure
 	(*RunFailed)(nil),          // 16: flott.v1.RunFailed
 	(*RunStopped)(nil),         // 17: flott.v1.RunStopped
-	(*VertexStats)(nil),        // 18: flott.v1.VertexStats
-	(*DataMessage)(nil),        // 19: flott.v1.DataMessage
-	nil,                        // 20: flott.v1.Deploy.ConfigEntry
-	(*Split)(nil),              // 21: flott.v1.Split
-	(*OperatorStats)(nil),      // 22: flott.v1.OperatorStats
+	(*Phase)(nil),              // 18: flott.v1.Phase
+	(*VertexStats)(nil),        // 19: flott.v1.VertexStats
+	(*DataMessage)(nil),        // 20: flott.v1.DataMessage
+	nil,                        // 21: flott.v1.Deploy.ConfigEntry
+	(*Split)(nil),              // 22: flott.v1.Split
+	(*OperatorStats)(nil),      // 23: flott.v1.OperatorStats
 }
 var file_flott_v1_rpc_proto_depIdxs = []int32{
 	5,  // 0: flott.v1.TaskManagerMessage.register:type_name -> flott.v1.Register
@@ -1675,24 +1742,25 @@ var file_flott_v1_rpc_proto_depIdxs = []int32{
 	11, // 10: flott.v1.JobManagerMessage.split_grant:type_name -> flott.v1.SplitGrant
 	13, // 11: flott.v1.JobManagerMessage.result_credit:type_name -> flott.v1.ResultCredit
 	14, // 12: flott.v1.JobManagerMessage.halt:type_name -> flott.v1.Halt
-	20, // 13: flott.v1.Deploy.config:type_name -> flott.v1.Deploy.ConfigEntry
+	21, // 13: flott.v1.Deploy.config:type_name -> flott.v1.Deploy.ConfigEntry
 	11, // 14: flott.v1.Deploy.splits:type_name -> flott.v1.SplitGrant
-	21, // 15: flott.v1.SplitGrant.splits:type_name -> flott.v1.Split
+	22, // 15: flott.v1.SplitGrant.splits:type_name -> flott.v1.Split
 	0,  // 16: flott.v1.Failure.blame:type_name -> flott.v1.Failure.Blame
 	15, // 17: flott.v1.RunFailed.failure:type_name -> flott.v1.Failure
 	15, // 18: flott.v1.RunStopped.failure:type_name -> flott.v1.Failure
-	18, // 19: flott.v1.RunStopped.vertices:type_name -> flott.v1.VertexStats
-	22, // 20: flott.v1.VertexStats.steps:type_name -> flott.v1.OperatorStats
-	1,  // 21: flott.v1.DataMessage.kind:type_name -> flott.v1.DataMessage.Kind
-	2,  // 22: flott.v1.JobManagerService.Link:input_type -> flott.v1.Frame
-	2,  // 23: flott.v1.ExchangeService.Link:input_type -> flott.v1.Frame
-	2,  // 24: flott.v1.JobManagerService.Link:output_type -> flott.v1.Frame
-	2,  // 25: flott.v1.ExchangeService.Link:output_type -> flott.v1.Frame
-	24, // [24:26] is the sub-list for method output_type
-	22, // [22:24] is the sub-list for method input_type
-	22, // [22:22] is the sub-list for extension type_name
-	22, // [22:22] is the sub-list for extension extendee
-	0,  // [0:22] is the sub-list for field type_name
+	19, // 19: flott.v1.RunStopped.vertices:type_name -> flott.v1.VertexStats
+	18, // 20: flott.v1.RunStopped.phases:type_name -> flott.v1.Phase
+	23, // 21: flott.v1.VertexStats.steps:type_name -> flott.v1.OperatorStats
+	1,  // 22: flott.v1.DataMessage.kind:type_name -> flott.v1.DataMessage.Kind
+	2,  // 23: flott.v1.JobManagerService.Link:input_type -> flott.v1.Frame
+	2,  // 24: flott.v1.ExchangeService.Link:input_type -> flott.v1.Frame
+	2,  // 25: flott.v1.JobManagerService.Link:output_type -> flott.v1.Frame
+	2,  // 26: flott.v1.ExchangeService.Link:output_type -> flott.v1.Frame
+	25, // [25:27] is the sub-list for method output_type
+	23, // [23:25] is the sub-list for method input_type
+	23, // [23:23] is the sub-list for extension type_name
+	23, // [23:23] is the sub-list for extension extendee
+	0,  // [0:23] is the sub-list for field type_name
 }
 
 func init() { file_flott_v1_rpc_proto_init() }
@@ -1725,7 +1793,7 @@ func file_flott_v1_rpc_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_flott_v1_rpc_proto_rawDesc), len(file_flott_v1_rpc_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   19,
+			NumMessages:   20,
 			NumExtensions: 0,
 			NumServices:   2,
 		},

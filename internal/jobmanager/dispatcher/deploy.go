@@ -8,9 +8,6 @@ import (
 )
 
 const (
-	// A job's edges share this fraction of the smallest managed memory among its TaskManagers, up to a limit for each.
-	exchangeFraction = 16
-	maxEdgeCredit    = 32 << 20
 	// A scan that runs on one TaskManager has nothing to balance, and gets up to this many splits with the deploy.
 	soleHostSplits = 1024
 )
@@ -22,7 +19,7 @@ type plan struct {
 	edges        int
 	resultCredit int64
 	scans        []scan
-	queued       time.Time
+	demand       scheduler.Demand
 	hosts        []*session
 	tail         []byte
 }
@@ -33,19 +30,19 @@ type scan struct {
 	splits []*pb.Split
 }
 
-func (d *Dispatcher) deploy(j *Job, workers []scheduler.WorkerID) {
+func (d *Dispatcher) deploy(j *Job, workers []scheduler.WorkerID, extraMemory int64) {
 	p, now := j.plan, time.Now()
 	d.dequeue(j)
 	d.lastStarted = j.run
 	j.state, j.started, j.modified, j.taskManagers = StateRunning, now, now, len(workers)
-	j.addPhase(Phase{"queue", now.Sub(p.queued)})
+	j.watch.LapAt("queue", d.consulted)
+	j.watch.LapAt("schedule", now)
 
-	peers, edgeCredit := make([]string, len(workers)), int64(maxEdgeCredit)
+	peers, edgeCredit := make([]string, len(workers)), extraMemory/int64(max(p.edges, 1))
 	p.hosts = make([]*session, len(workers))
 	for i, id := range workers {
 		p.hosts[i] = d.sessions[id]
 		peers[i] = p.hosts[i].info.DataAddress
-		edgeCredit = min(edgeCredit, p.hosts[i].info.ManagedMemory/exchangeFraction/int64(max(p.edges, 1)))
 	}
 	deploys := make([]pb.Deploy, len(workers))
 	for i := range deploys {
@@ -61,6 +58,7 @@ func (d *Dispatcher) deploy(j *Job, workers []scheduler.WorkerID) {
 		host.send(&pb.JobManagerMessage{Kind: &pb.JobManagerMessage_Deploy{Deploy: &deploys[i]}})
 	}
 	p.graph = nil
+	j.watch.Lap("deploy")
 }
 
 // deal gives each task its first split. A TaskManager asks for another whenever a task takes one.

@@ -20,6 +20,7 @@ import (
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/jobmanager/scheduler"
+	"github.com/flottdb/flott/internal/storage"
 	"github.com/flottdb/flott/internal/wire"
 )
 
@@ -40,6 +41,8 @@ type Dispatcher struct {
 	closed    bool
 	servers   []*grpc.Server
 	scheduler *scheduler.Scheduler
+	consulted time.Time // when the scheduler's latest event began
+	slow      []*Job    // ended, and yet to be logged
 
 	sessions    map[scheduler.WorkerID]*session
 	lastSession scheduler.WorkerID
@@ -60,6 +63,7 @@ type Dispatcher struct {
 
 // New returns a dispatcher with no TaskManagers, which must be closed. The registerer may be nil.
 func New(cfg *config.Config, log *zap.Logger, registerer prometheus.Registerer) *Dispatcher {
+	storage.SizeCaches(cfg)
 	d := &Dispatcher{
 		cfg: cfg, log: log, epoch: rand.Uint64() | 1,
 		scheduler: scheduler.New(scheduler.Limits{
@@ -117,7 +121,9 @@ func (d *Dispatcher) keepTime() {
 		select {
 		case <-ticker.C:
 			d.tick()
+			d.logSlowJobs()
 		case <-d.ctx.Done():
+			d.logSlowJobs()
 			return
 		}
 	}
@@ -128,7 +134,7 @@ func (d *Dispatcher) tick() {
 	defer d.mu.Unlock()
 	now, idleTimeout := time.Now(), config.ResultIdleTimeout.Get(d.cfg)
 	d.checkSessions(now)
-	d.apply(d.scheduler.Tick(now), nil)
+	d.apply(d.consult().Tick(now), nil)
 	for _, j := range d.active {
 		switch {
 		case j.err != nil:

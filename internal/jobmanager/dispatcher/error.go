@@ -63,5 +63,5 @@ func (d *Dispatcher) queueError(reason error) *Error {
 		return errorf(KindUnavailable, "no TaskManager is registered, and none came in time (%s); start one, or check its %s and %s",
 			config.NoTaskManagerTimeout.Name(), config.JobManagerRPCAddress.Name(), config.JobManagerRPCPort.Name())
 	}
-	return errorf(KindUnavailable, "no slot came free within %s (%s)", config.QueueTimeout.Get(d.cfg), config.QueueTimeout.Name())
+	return errorf(KindUnavailable, "no slot came free within %s (%s), or none with memory for the job", config.QueueTimeout.Get(d.cfg), config.QueueTimeout.Name())
 }

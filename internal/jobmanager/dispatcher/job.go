@@ -9,6 +9,7 @@ import (
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/jobmanager/results"
 	"github.com/flottdb/flott/internal/jobmanager/scheduler"
+	"github.com/flottdb/flott/internal/telemetry"
 	"github.com/flottdb/flott/internal/types"
 	"github.com/flottdb/flott/internal/vector"
 )
@@ -31,7 +32,8 @@ type Job struct {
 	state                    State
 	err                      *Error
 	started, ended, modified time.Time
-	phases                   []Phase
+	watch                    telemetry.Stopwatch
+	hostPhases               []hostPhases
 	vertices                 []vertex
 	plan                     *plan // nil once the job has ended
 	retired                  bool
@@ -40,6 +42,12 @@ type Job struct {
 
 	taskManagers                   int
 	peakMemory, exchanged, spooled int64
+}
+
+// hostPhases is what one TaskManager reported.
+type hostPhases struct {
+	taskManager string
+	phases      []*pb.Phase
 }
 
 type vertex struct {
@@ -109,7 +117,7 @@ func (j *Job) fetched() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if !j.retired {
-		j.addPhase(Phase{"fetch", time.Since(j.ended)})
+		j.watch.Lap("fetch")
 		d.retire(j)
 	}
 }
@@ -124,28 +132,6 @@ func (j *Job) Cancel() bool {
 	}
 	d.stop(j, errCanceled)
 	return true
-}
-
-// AddPhase adds time to a phase of the job. The name becomes a metric's label, so it must be one of a fixed few.
-func (j *Job) AddPhase(name string, duration time.Duration) {
-	j.dispatcher.mu.Lock()
-	defer j.dispatcher.mu.Unlock()
-	j.addPhase(Phase{name, duration})
-}
-
-func (j *Job) addPhase(p Phase) {
-	j.dispatcher.observe(p)
-	for i := range j.phases {
-		if j.phases[i].Name == p.Name {
-			j.phases[i].Duration += p.Duration
-			return
-		}
-	}
-	j.phases = append(j.phases, p)
-}
-
-func (d *Dispatcher) observe(p Phase) {
-	d.metrics.phases.WithLabelValues(p.Name).Observe(p.Duration.Seconds())
 }
 
 func (j *Job) credit(task int, bytes int64) {

@@ -13,13 +13,19 @@ import (
 	"github.com/flottdb/flott/internal/memory"
 )
 
+// consult returns the scheduler for one event, and notes the time: a job that the event starts has been queued until then.
+func (d *Dispatcher) consult() *scheduler.Scheduler {
+	d.consulted = time.Now()
+	return d.scheduler
+}
+
 // apply does what the scheduler asks. If the event was the loss of a TaskManager, loss describes it.
 func (d *Dispatcher) apply(actions []scheduler.Action, loss *Error) {
 	for _, a := range actions {
 		j := d.active[a.Job]
 		switch a.Verb {
 		case scheduler.Deploy:
-			d.deploy(j, a.Workers)
+			d.deploy(j, a.Workers, a.Extra)
 		case scheduler.Fail:
 			if errors.Is(a.Reason, scheduler.ErrWorkerLost) {
 				d.fail(j, loss)
@@ -39,7 +45,7 @@ func (d *Dispatcher) apply(actions []scheduler.Action, loss *Error) {
 // stop ends an active job early.
 func (d *Dispatcher) stop(j *Job, cause *Error) {
 	d.fail(j, cause)
-	d.apply(d.scheduler.Stop(j.run), nil)
+	d.apply(d.consult().Stop(j.run), nil)
 }
 
 // abandon gives up a result that nobody will read, whether or not its job has ended.
@@ -77,6 +83,7 @@ func (d *Dispatcher) stopped(s *session, report *pb.RunStopped, tail []byte) {
 	for i, stats := range report.Vertices[:min(len(report.Vertices), len(j.vertices))] {
 		j.vertices[i].stats.Add(stats.Steps)
 	}
+	j.hostPhases = append(j.hostPhases, hostPhases{s.info.Id, report.Phases})
 	j.peakMemory += report.PeakMemory
 	j.exchanged += report.ExchangedBytes
 	j.spooled += report.SpooledBytes
@@ -85,7 +92,7 @@ func (d *Dispatcher) stopped(s *session, report *pb.RunStopped, tail []byte) {
 	}
 	// If this ends the job, the reader gets the last rows and the end together, and can answer in one write.
 	j.plan.tail = tail
-	d.apply(d.scheduler.Stopped(j.run, s.id), nil)
+	d.apply(d.consult().Stopped(j.run, s.id), nil)
 	if j.plan != nil {
 		j.result.Add(results.NoTask, tail)
 		j.plan.tail = nil
@@ -97,11 +104,7 @@ func (d *Dispatcher) release(j *Job) {
 	delete(d.active, j.run)
 	d.dequeue(j)
 	now, tail := time.Now(), j.plan.tail
-	if j.started.IsZero() {
-		j.addPhase(Phase{"queue", now.Sub(j.plan.queued)})
-	} else {
-		j.addPhase(Phase{"run", now.Sub(j.started)})
-	}
+	j.watch.LapAt(j.openPhase(), now)
 	j.plan, j.ended, j.modified = nil, now, now
 	switch j.state {
 	case StateFailing:
@@ -112,6 +115,7 @@ func (d *Dispatcher) release(j *Job) {
 		j.state = StateFinished
 	}
 	d.ended[j.state]++
+	d.noteIfSlow(j)
 	d.metrics.jobs.WithLabelValues(string(j.state)).Inc()
 	if entry := d.log.Check(zap.DebugLevel, "job ended"); entry != nil {
 		entry.Write(zap.String("job", j.ID), zap.String("state", string(j.state)), zap.Duration("elapsed", now.Sub(j.submitted)))
@@ -125,6 +129,14 @@ func (d *Dispatcher) release(j *Job) {
 	d.unread[j] = struct{}{}
 	d.unreadBytes += j.keptBytes
 	j.result.Complete(tail)
+}
+
+// openPhase names the phase that a job is in until it ends.
+func (j *Job) openPhase() string {
+	if j.started.IsZero() {
+		return "queue"
+	}
+	return "run"
 }
 
 func (d *Dispatcher) dequeue(j *Job) {
@@ -152,8 +164,8 @@ func (d *Dispatcher) retire(j *Job) {
 
 // footprint estimates the memory that an ended job keeps.
 func (j *Job) footprint() int64 {
-	const perJob, perConfig, perPart = 1024, 4096, 160
-	size := perJob + len(j.name)
+	const perJob, perHost, perConfig, perPart = 1024, 512, 4096, 160
+	size := perJob + perHost*len(j.hostPhases) + len(j.name)
 	if j.Config != j.dispatcher.cfg {
 		size += perConfig
 	}

@@ -3,6 +3,9 @@ package dispatcher
 import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/telemetry"
 )
 
 type metrics struct {
@@ -14,10 +17,8 @@ type metrics struct {
 func (d *Dispatcher) registerMetrics(registerer prometheus.Registerer) {
 	factory := promauto.With(registerer)
 	d.metrics = metrics{
-		jobs: factory.NewCounterVec(prometheus.CounterOpts{Name: "flott_jobs_total", Help: "Jobs that have ended."}, []string{"state"}),
-		phases: factory.NewHistogramVec(prometheus.HistogramOpts{
-			Name: "flott_job_phase_seconds", Help: "Time that jobs spent in each phase.", Buckets: prometheus.ExponentialBuckets(10e-6, 2.5, 19),
-		}, []string{"phase"}),
+		jobs:    factory.NewCounterVec(prometheus.CounterOpts{Name: "flott_jobs_total", Help: "Jobs that have ended."}, []string{"state"}),
+		phases:  telemetry.NewPhaseHistogram(registerer, "flott_job_phase_seconds", "Time that jobs spent in each phase."),
 		refused: factory.NewCounter(prometheus.CounterOpts{Name: "flott_jobs_refused_total", Help: "Jobs refused because too much work was waiting."}),
 		lost:    factory.NewCounter(prometheus.CounterOpts{Name: "flott_taskmanagers_lost_total", Help: "TaskManager sessions that have ended."}),
 	}
@@ -32,4 +33,23 @@ func (d *Dispatcher) registerMetrics(registerer prometheus.Registerer) {
 	gauge("flott_slots_free", "Slots that hold no job.", func(o Overview) int { return o.FreeSlots })
 	gauge("flott_jobs_queued", "Jobs that wait for a slot.", func(o Overview) int { return o.Queued })
 	gauge("flott_jobs_running", "Jobs that hold slots.", func(o Overview) int { return o.Running - o.Queued })
+
+	locked := func(name, help string, read func() int64) {
+		factory.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 {
+			d.mu.Lock()
+			defer d.mu.Unlock()
+			return float64(read())
+		})
+	}
+	locked("flott_queue_capacity", "How many jobs may wait.", func() int64 { return int64(config.QueueCapacity.Get(d.cfg)) })
+	locked("flott_queue_bytes", "The graphs of the jobs that wait.", func() int64 { return d.queuedBytes })
+	locked("flott_memory_granted_bytes", "Managed memory that admission has set aside for running jobs.", d.scheduler.Granted)
+	locked("flott_history_bytes", "Memory that remembered jobs take.", func() int64 { return d.historyBytes })
+	locked("flott_result_buffer_bytes", "Rows that wait for their clients.", func() int64 {
+		bytes := d.unreadBytes
+		for _, j := range d.active {
+			bytes += j.result.Bytes()
+		}
+		return bytes
+	})
 }

@@ -126,7 +126,7 @@ func (c *connection) attach(id scheduler.WorkerID) error {
 	c.session, s.attached, s.links = s, true, append(s.links, c.end)
 	s.greet(time.Now())
 	d.log.Info("TaskManager registered", zap.String("id", s.info.Id), zap.Uint32("slots", s.info.Slots))
-	d.apply(d.scheduler.AddWorker(id, int(s.info.Slots)), nil)
+	d.apply(d.consult().AddWorker(id, int(s.info.Slots), s.info.ManagedMemory/grantedFraction), nil)
 	close(d.joined)
 	d.joined = make(chan struct{})
 	return nil
@@ -182,7 +182,7 @@ func (d *Dispatcher) lose(s *session, cause error) {
 		d.metrics.lost.Inc()
 		d.log.Warn("TaskManager lost", zap.String("id", s.info.Id), zap.Error(cause))
 	}
-	d.apply(d.scheduler.RemoveWorker(s.id, time.Now()), loss)
+	d.apply(d.consult().RemoveWorker(s.id, time.Now()), loss)
 }
 
 // AwaitTaskManagers returns once at least n TaskManagers are registered.

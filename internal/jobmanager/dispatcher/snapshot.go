@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"github.com/flottdb/flott/internal/telemetry"
 )
 
 // State is a job's state, by Flink's name for it.
@@ -23,10 +25,10 @@ const (
 	StateCanceled   State = "CANCELED"
 )
 
-// Phase is the time that a job spent on one part of its way.
-type Phase struct {
-	Name     string
-	Duration time.Duration
+// TaskManagerPhases is how a TaskManager spent its part of the job's phase "run".
+type TaskManagerPhases struct {
+	ID     string
+	Phases []telemetry.Phase
 }
 
 // JobInfo is a snapshot of a job. A TaskManager's statistics are in it once its tasks have stopped.
@@ -36,8 +38,10 @@ type JobInfo struct {
 	// Started and Ended are zero until then. Modified is the last change of state.
 	Submitted, Started, Ended, Modified time.Time
 	Err                                 *Error
-	Phases                              []Phase
-	TaskManagers                        int
+	// Phases add up to Elapsed, which ends when the result has been fetched or else when the job has ended.
+	Phases       []telemetry.Phase
+	Elapsed      time.Duration
+	TaskManagers int
 	// PeakMemory adds up the peaks on each TaskManager. ExchangedBytes went from one TaskManager to another.
 	SpilledBytes, PeakMemory, ExchangedBytes int64
 	Sorters                                  []string
@@ -88,10 +92,14 @@ func (j *Job) Info() JobInfo {
 	j.dispatcher.mu.Lock()
 	defer j.dispatcher.mu.Unlock()
 	info := JobInfo{
-		ID: j.ID, Name: j.name, State: j.state, Err: j.err, Phases: slices.Clone(j.phases),
+		ID: j.ID, Name: j.name, State: j.state, Err: j.err, Phases: slices.Clip(j.watch.Phases), Elapsed: j.watch.Mark.Sub(j.submitted),
 		Submitted: j.submitted, Started: j.started, Ended: j.ended, Modified: j.modified,
 		TaskManagers: j.taskManagers, SpilledBytes: j.spooled, PeakMemory: j.peakMemory, ExchangedBytes: j.exchanged,
 		Vertices: make([]VertexInfo, len(j.vertices)),
+	}
+	if j.plan != nil {
+		open := telemetry.Phase{Name: j.openPhase(), Duration: time.Since(j.watch.Mark)}
+		info.Phases, info.Elapsed = append(info.Phases, open), info.Elapsed+open.Duration
 	}
 	for i := range j.vertices {
 		v := &j.vertices[i]
@@ -112,6 +120,20 @@ func (j *Job) Info() JobInfo {
 	slices.Sort(info.Sorters)
 	info.Sorters = slices.Compact(info.Sorters)
 	return info
+}
+
+// TaskManagerPhases returns what the TaskManagers that have stopped the job reported.
+func (j *Job) TaskManagerPhases() []TaskManagerPhases {
+	j.dispatcher.mu.Lock()
+	defer j.dispatcher.mu.Unlock()
+	hosts := make([]TaskManagerPhases, len(j.hostPhases))
+	for i, host := range j.hostPhases {
+		hosts[i].ID = host.taskManager
+		for _, phase := range host.phases {
+			hosts[i].Phases = append(hosts[i].Phases, telemetry.Phase{Name: phase.Name, Duration: time.Duration(phase.Nanos)})
+		}
+	}
+	return hosts
 }
 
 // Job returns the job with that ID, unless it has been forgotten.

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"google.golang.org/protobuf/proto"
@@ -17,6 +16,7 @@ import (
 	"github.com/flottdb/flott/internal/format/table"
 	"github.com/flottdb/flott/internal/graph"
 	"github.com/flottdb/flott/internal/jobmanager/results"
+	"github.com/flottdb/flott/internal/telemetry"
 	"github.com/flottdb/flott/internal/types"
 )
 
@@ -34,10 +34,8 @@ type Submission struct {
 	Graph *pb.JobGraph
 	// Config is the job's configuration. Nil means the cluster's with the graph's own keys.
 	Config *config.Config
-	// Received, if set, is when the request arrived.
-	Received time.Time
-	// Phases are those that the job has been through already.
-	Phases []Phase
+	// Stopwatch, if it was started, has the phases that the job has been through already. The job takes it over.
+	Stopwatch telemetry.Stopwatch
 }
 
 // Submit lists a job's splits, and then starts or queues it. The context bounds only this call.
@@ -53,9 +51,7 @@ func (d *Dispatcher) Submit(ctx context.Context, s Submission) (*Job, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	for _, p := range j.phases {
-		d.observe(p)
-	}
+	j.watch.Export(d.metrics.phases)
 
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -63,15 +59,16 @@ func (d *Dispatcher) Submit(ctx context.Context, s Submission) (*Job, error) {
 		return nil, errShutdown
 	}
 	d.lastRun++
-	j.run, j.modified = d.lastRun, time.Now()
-	j.plan.queued = j.modified
+	j.run, d.jobs[j.ID] = d.lastRun, j
+	j.watch.Lap("store")
+	j.modified = j.watch.Mark
 	if failure != nil {
-		d.jobs[j.ID] = j
 		d.fail(j, failure)
 		d.release(j)
 		return nil, failure
 	}
 	if refusal := d.admit(j); refusal != nil {
+		delete(d.jobs, j.ID)
 		d.metrics.refused.Inc()
 		return nil, refusal
 	}
@@ -85,15 +82,11 @@ func (d *Dispatcher) admit(j *Job) *Error {
 	if d.queuedBytes > maxQueuedBytes {
 		return errorf(KindQueueFull, "the queue is full: its job graphs take over %d MiB; try again later", maxQueuedBytes>>20)
 	}
-	width := 0
-	for i := range j.vertices {
-		width = max(width, j.vertices[i].parallelism)
-	}
-	actions, err := d.scheduler.Submit(j.run, width, j.modified)
+	actions, err := d.consult().Submit(j.run, j.plan.demand, j.modified)
 	if err != nil {
-		return errorf(KindQueueFull, "the queue is full: %d jobs wait for a slot (%s); try again later", d.scheduler.Queued(), config.QueueCapacity.Name())
+		return errorf(KindQueueFull, "the queue is full: %d jobs wait for a slot or for memory (%s); try again later", d.scheduler.Queued(), config.QueueCapacity.Name())
 	}
-	d.jobs[j.ID], d.active[j.run] = j, j
+	d.active[j.run] = j
 	j.queuedBytes = int64(len(j.plan.graph))
 	d.queuedBytes += j.queuedBytes
 	d.apply(actions, nil)
@@ -105,14 +98,14 @@ func (d *Dispatcher) newJob(s Submission) *Job {
 	var id [16]byte
 	rand.Read(id[:])
 	g := s.Graph
+	if s.Stopwatch.Began.IsZero() {
+		s.Stopwatch = telemetry.StartStopwatch()
+	}
 	j := &Job{
 		ID: hex.EncodeToString(id[:]), Columns: graph.Fields(g.Columns), Config: s.Config, dispatcher: d, name: shorten(g.Name),
-		submitted: s.Received, timeout: config.QueryTimeout.Get(s.Config), state: StateCreated,
-		phases: append(make([]Phase, 0, len(s.Phases)+6), s.Phases...), vertices: make([]vertex, len(g.Vertices)),
-		plan: &plan{config: s.Config.JobSettings(), edges: len(g.Edges)},
-	}
-	if j.submitted.IsZero() {
-		j.submitted = time.Now()
+		submitted: s.Stopwatch.Began, timeout: config.QueryTimeout.Get(s.Config), state: StateCreated,
+		watch: s.Stopwatch, vertices: make([]vertex, len(g.Vertices)),
+		plan: &plan{config: s.Config.JobSettings(), edges: len(g.Edges), demand: demandOf(g)},
 	}
 	for i, v := range g.Vertices {
 		j.vertices[i].name, j.vertices[i].parallelism, j.vertices[i].steps = shorten(v.Name), int(v.Parallelism), stepNames(v)
@@ -162,7 +155,23 @@ func (j *Job) prepare(ctx context.Context, g *pb.JobGraph) *Error {
 		ctx, cancel = context.WithDeadline(ctx, j.submitted.Add(j.timeout))
 		defer cancel()
 	}
-	began := time.Now()
+	if err := j.listScans(ctx, g); err != nil {
+		return err
+	}
+	var err error
+	if j.plan.graph, err = proto.Marshal(g); err != nil {
+		return errorf(KindCaller, "cannot encode the job graph: %v", err)
+	}
+	for key, value := range j.plan.config {
+		if !utf8.ValidString(value) {
+			return errorf(KindCaller, "configuration key %q: the value is not UTF-8", key)
+		}
+	}
+	return nil
+}
+
+func (j *Job) listScans(ctx context.Context, g *pb.JobGraph) *Error {
+	defer j.watch.Lap("splits")
 	for i, v := range g.Vertices {
 		if v.GetScan() == nil {
 			continue
@@ -175,17 +184,6 @@ func (j *Job) prepare(ctx context.Context, g *pb.JobGraph) *Error {
 		}
 		j.plan.scans = append(j.plan.scans, scan{vertex: uint32(i), splits: splits})
 	}
-	listed := time.Now()
-	var err error
-	if j.plan.graph, err = proto.Marshal(g); err != nil {
-		return errorf(KindCaller, "cannot encode the job graph: %v", err)
-	}
-	for key, value := range j.plan.config {
-		if !utf8.ValidString(value) {
-			return errorf(KindCaller, "configuration key %q: the value is not UTF-8", key)
-		}
-	}
-	j.phases = append(j.phases, Phase{"splits", listed.Sub(began)}, Phase{"serialize", time.Since(listed)})
 	return nil
 }
 

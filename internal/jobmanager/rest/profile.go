@@ -2,22 +2,30 @@ package rest
 
 import (
 	"net/http"
+	"time"
 
 	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
 	"github.com/flottdb/flott/internal/sql"
+	"github.com/flottdb/flott/internal/telemetry"
 )
 
 type jobProfile struct {
-	JobID           string           `json:"jobId"`
-	Name            string           `json:"name"`
-	State           dispatcher.State `json:"state"`
-	ElapsedMs       float64          `json:"elapsedMs"`
-	TaskManagers    int              `json:"taskManagers"`
-	PeakMemoryBytes int64            `json:"peakMemoryBytes"`
-	ExchangedBytes  int64            `json:"exchangedBytes"`
-	SpilledBytes    int64            `json:"spilledBytes"`
-	Phases          []phaseProfile   `json:"phases"`
-	Vertices        []vertexProfile  `json:"vertices"`
+	JobID             string               `json:"jobId"`
+	Name              string               `json:"name"`
+	State             dispatcher.State     `json:"state"`
+	ElapsedMs         float64              `json:"elapsedMs"`
+	TaskManagers      int                  `json:"taskManagers"`
+	PeakMemoryBytes   int64                `json:"peakMemoryBytes"`
+	ExchangedBytes    int64                `json:"exchangedBytes"`
+	SpilledBytes      int64                `json:"spilledBytes"`
+	Phases            []phaseProfile       `json:"phases"`
+	TaskManagerPhases []taskManagerProfile `json:"taskManagerPhases"`
+	Vertices          []vertexProfile      `json:"vertices"`
+}
+
+type taskManagerProfile struct {
+	ID     string         `json:"id"`
+	Phases []phaseProfile `json:"phases"`
 }
 
 type phaseProfile struct {
@@ -44,12 +52,12 @@ type operatorProfile struct {
 func (s *server) profile(w *response, _ *http.Request, job *dispatcher.Job) error {
 	info := job.Info()
 	profile := jobProfile{
-		JobID: info.ID, Name: info.Name, State: info.State, ElapsedMs: milliseconds(duration(info)), TaskManagers: info.TaskManagers,
+		JobID: info.ID, Name: info.Name, State: info.State, ElapsedMs: milliseconds(info.Elapsed), TaskManagers: info.TaskManagers,
 		PeakMemoryBytes: info.PeakMemory, ExchangedBytes: info.ExchangedBytes, SpilledBytes: info.SpilledBytes,
-		Phases: []phaseProfile{}, Vertices: []vertexProfile{},
+		Phases: phaseProfiles(info.Phases), TaskManagerPhases: []taskManagerProfile{}, Vertices: []vertexProfile{},
 	}
-	for _, phase := range info.Phases {
-		profile.Phases = append(profile.Phases, phaseProfile{Name: phase.Name, ElapsedMs: milliseconds(phase.Duration)})
+	for _, host := range job.TaskManagerPhases() {
+		profile.TaskManagerPhases = append(profile.TaskManagerPhases, taskManagerProfile{ID: host.ID, Phases: phaseProfiles(host.Phases)})
 	}
 	for _, vertex := range info.Vertices {
 		operators := []operatorProfile{}
@@ -64,15 +72,31 @@ func (s *server) profile(w *response, _ *http.Request, job *dispatcher.Job) erro
 	return w.json(http.StatusOK, profile)
 }
 
+func phaseProfiles(phases []telemetry.Phase) []phaseProfile {
+	profiles := make([]phaseProfile, len(phases))
+	for i, phase := range phases {
+		profiles[i] = phaseProfile{Name: phase.Name, ElapsedMs: milliseconds(phase.Duration)}
+	}
+	return profiles
+}
+
+func explainedPhases(phases []telemetry.Phase) []sql.Phase {
+	explained := make([]sql.Phase, len(phases))
+	for i, phase := range phases {
+		explained[i] = sql.Phase{Name: phase.Name, Duration: phase.Duration.Round(time.Microsecond)}
+	}
+	return explained
+}
+
 // profileOf returns the same figures for EXPLAIN ANALYZE.
-func profileOf(info dispatcher.JobInfo) sql.Profile {
+func profileOf(info dispatcher.JobInfo, hosts []dispatcher.TaskManagerPhases) sql.Profile {
 	profile := sql.Profile{
-		Elapsed: duration(info), TaskManagers: info.TaskManagers,
+		Elapsed: info.Elapsed.Round(time.Microsecond), Phases: explainedPhases(info.Phases), TaskManagers: info.TaskManagers,
 		PeakMemory: info.PeakMemory, ExchangedBytes: info.ExchangedBytes, SpilledBytes: info.SpilledBytes,
 		Steps: make([][]sql.StepProfile, len(info.Vertices)),
 	}
-	for _, phase := range info.Phases {
-		profile.Phases = append(profile.Phases, sql.Phase(phase))
+	for _, host := range hosts {
+		profile.TaskManagerPhases = append(profile.TaskManagerPhases, sql.TaskManagerPhases{ID: host.ID, Phases: explainedPhases(host.Phases)})
 	}
 	for i, vertex := range info.Vertices {
 		for _, step := range vertex.Steps {

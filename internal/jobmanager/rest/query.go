@@ -1,6 +1,7 @@
 package rest
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,7 +10,6 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
-	"time"
 
 	"go.uber.org/zap"
 
@@ -18,6 +18,7 @@ import (
 	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
 	"github.com/flottdb/flott/internal/resultformat"
 	"github.com/flottdb/flott/internal/sql"
+	"github.com/flottdb/flott/internal/telemetry"
 )
 
 type queryRequest struct {
@@ -25,6 +26,8 @@ type queryRequest struct {
 	Config  map[string]setting `json:"config"`
 	Params  []sql.Param        `json:"params"`
 	Session *sql.Session       `json:"session"`
+	// Paged leaves the result of a query to be fetched in pages.
+	Paged bool `json:"paged"`
 }
 
 // setting is a configuration value, which may be written as a JSON string, number or boolean.
@@ -43,14 +46,13 @@ func (s *setting) UnmarshalJSON(text []byte) error {
 
 // query runs one statement and streams its result.
 func (s *server) query(w *response, r *http.Request) error {
-	received := time.Now()
-	ctx := r.Context()
-	request, err := s.readQuery(w, r)
+	watch := telemetry.StartStopwatch()
+	ctx, received := r.Context(), watch.Began
+	request, err := s.readQuery(w, r, &watch)
 	if err != nil {
 		return err
 	}
-	read := time.Now()
-	outcome, err := s.Engine.Prepare(ctx, request)
+	outcome, err := s.Engine.Prepare(ctx, s.statement(request))
 	if errors.Is(err, sql.ErrInternal) || errors.Is(err, catalog.ErrStore) {
 		s.Log.Error("a statement failed", zap.Error(err))
 		return err
@@ -66,21 +68,23 @@ func (s *server) query(w *response, r *http.Request) error {
 	if outcome.Graph == nil {
 		return beginResult(w, outcome.Columns, zone, received).complete(outcome, dispatcher.JobInfo{})
 	}
-	job, err := s.Dispatcher.Submit(ctx, dispatcher.Submission{
-		Graph: outcome.Graph, Config: outcome.Config, Received: received,
-		Phases: []dispatcher.Phase{{Name: "receive", Duration: read.Sub(received)}, {Name: "plan", Duration: time.Since(read)}},
-	})
+	watch.Lap("plan")
+	job, err := s.Dispatcher.Submit(ctx, dispatcher.Submission{Graph: outcome.Graph, Config: outcome.Config, Stopwatch: watch})
 	if err != nil {
 		return err
 	}
-	defer job.Close()
 	w.jobID = job.ID
+	if request.Paged && outcome.Report == nil {
+		w.format = resultformat.JSON
+		return accepted(w, job)
+	}
+	defer job.Close()
 	if outcome.Report != nil {
 		if err := discardRows(ctx, job); err != nil {
 			return err
 		}
 		info := job.Info()
-		report := outcome.Report(profileOf(info))
+		report := outcome.Report(profileOf(info, job.TaskManagerPhases()))
 		return beginResult(w, report.Columns, zone, received).complete(report, info)
 	}
 	return beginResult(w, job.Columns, zone, received).stream(ctx, job)
@@ -94,24 +98,35 @@ func discardRows(ctx context.Context, job *dispatcher.Job) error {
 	}
 }
 
-func (s *server) readQuery(w *response, r *http.Request) (sql.Request, error) {
+func (s *server) readQuery(w *response, r *http.Request, watch *telemetry.Stopwatch) (*queryRequest, error) {
 	const thing = `request; expected {"sql": "...", "params": [...], "config": {...}, "session": {...}}`
 	if err := s.boundBody(w, r); err != nil {
-		return sql.Request{}, err
+		return nil, err
 	}
-	var request queryRequest
-	decoder := json.NewDecoder(r.Body)
+	// The body borrows the buffer of the answer. Only once it has been read to its end does net/http notice that a client has gone.
+	body := bytes.NewBuffer(w.body)
+	if _, err := body.ReadFrom(r.Body); err != nil {
+		return nil, badBody(thing, err)
+	}
+	w.body = body.Bytes()[:0]
+	watch.Lap("receive")
+	request := &queryRequest{}
+	decoder := json.NewDecoder(body)
 	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&request); err != nil {
-		return sql.Request{}, badBody(thing, err)
+	if err := decoder.Decode(request); err != nil {
+		return nil, badBody(thing, err)
 	}
-	// net/http notices that a client has gone only once the body has been read to its end.
 	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
-		return sql.Request{}, badBody(thing, errors.Join(errors.New("there is more after the object"), err))
+		return nil, badBody(thing, errors.Join(errors.New("there is more after the object"), err))
 	}
 	if request.SQL == "" {
-		return sql.Request{}, badBody(thing, errors.New(`"sql" is missing or empty`))
+		return nil, badBody(thing, errors.New(`"sql" is missing or empty`))
 	}
+	watch.Lap("deserialise")
+	return request, nil
+}
+
+func (s *server) statement(request *queryRequest) sql.Request {
 	settings := make(map[string]string, len(request.Config))
 	for key, value := range request.Config {
 		settings[key] = string(value)
@@ -120,7 +135,7 @@ func (s *server) readQuery(w *response, r *http.Request) (sql.Request, error) {
 	return sql.Request{
 		SQL: request.SQL, Params: request.Params, Session: request.Session, Config: s.Config, Settings: settings,
 		Cluster: sql.Cluster{TaskManagers: cluster.TaskManagers, Cores: cluster.Cores},
-	}, nil
+	}
 }
 
 // negotiate returns the format that an Accept header prefers, and JSON if it names none.

@@ -149,4 +149,6 @@ func appendStats(dst []byte, elapsed time.Duration, info dispatcher.JobInfo) []b
 	return append(dst, "]}}\n"...)
 }
 
-func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
+func milliseconds(d time.Duration) float64 {
+	return float64(d.Round(time.Microsecond).Microseconds()) / 1000
+}

@@ -25,6 +25,8 @@ type Backend struct {
 	Log        *zap.Logger
 	Metrics    *prometheus.Registry
 	Version    string
+	// Profiler, if set, answers under telemetry.ProfilerPath.
+	Profiler http.Handler
 }
 
 type server struct {
@@ -73,6 +75,9 @@ func NewHandler(backend Backend) http.Handler {
 		router.Get(prefix+"/jobs/{id}/stream/{token}", s.handleJob(s.push))
 	}
 	telemetry.Mount(router, backend.Metrics, s.ready)
+	if backend.Profiler != nil {
+		router.Handle(telemetry.ProfilerPath+"*", backend.Profiler)
+	}
 	// Flink answers 404 for a wrong method too.
 	unknown := s.handle(func(_ *response, r *http.Request) error {
 		return errorf(http.StatusNotFound, "no route for %s %.200s; docs/rest.md lists the routes", r.Method, r.URL.Path)

@@ -9,7 +9,6 @@ import (
 	"mime"
 	"net/http"
 	"os"
-	"time"
 
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
@@ -18,11 +17,12 @@ import (
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
 	"github.com/flottdb/flott/internal/operator/pipeline"
+	"github.com/flottdb/flott/internal/telemetry"
 )
 
 // submit starts the job of a graph. Its result waits to be polled or pushed.
 func (s *server) submit(w *response, r *http.Request) error {
-	received := time.Now()
+	watch := telemetry.StartStopwatch()
 	if err := s.boundBody(w, r); err != nil {
 		return err
 	}
@@ -30,7 +30,7 @@ func (s *server) submit(w *response, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	read := time.Now()
+	watch.Lap("receive")
 	graph := &pb.JobGraph{}
 	if err := unmarshal(serialized, graph); err != nil {
 		return badBody("job graph", err)
@@ -38,13 +38,16 @@ func (s *server) submit(w *response, r *http.Request) error {
 	if err := pipeline.Validate(graph); err != nil {
 		return badBody("job graph", err)
 	}
-	job, err := s.Dispatcher.Submit(r.Context(), dispatcher.Submission{
-		Graph: graph, Received: received,
-		Phases: []dispatcher.Phase{{Name: "receive", Duration: read.Sub(received)}, {Name: "deserialise", Duration: time.Since(read)}},
-	})
+	watch.Lap("deserialise")
+	job, err := s.Dispatcher.Submit(r.Context(), dispatcher.Submission{Graph: graph, Stopwatch: watch})
 	if err != nil {
 		return err
 	}
+	return accepted(w, job)
+}
+
+// accepted answers that a job's result waits to be polled or pushed.
+func accepted(w *response, job *dispatcher.Job) error {
 	w.body = fmt.Appendf(w.body, `{"jobid":%q,"jobUrl":"/jobs/%s"}`+"\n", job.ID, job.ID)
 	return w.finish(http.StatusAccepted)
 }
@@ -92,7 +95,7 @@ func (s *server) readUpload(r *http.Request) ([]byte, error) {
 		}
 		serialized, err := throughFile(config.TmpDir(s.Config), part)
 		if _, ours := errors.AsType[*fs.PathError](err); ours {
-			return nil, fmt.Errorf("cannot store the uploaded job graph: %w", err)
+			return nil, fmt.Errorf("cannot store the uploaded job graph (%s=false needs no file): %w", config.JobGraphLocalFile.Name(), err)
 		} else if err != nil {
 			return nil, badBody("upload", err)
 		}

@@ -1,8 +1,9 @@
 // Package scheduler decides which jobs run on which TaskManagers. It is a state machine with no I/O and no clock:
 // each method is an event, and returns the actions that follow from it.
 //
-// A job takes one slot on each worker it uses, all in one step, so admission cannot deadlock. Jobs start in the order of
-// their submission. Every accepted job gets exactly one Release, after each of its workers has stopped it or was lost:
+// A job takes one slot and a grant of memory on each worker it uses, all in one step, so admission cannot deadlock.
+// Jobs start in the order of their submission.
+// Every accepted job gets exactly one Release, after each of its workers has stopped it or was lost:
 //
 //	Submit(1, width 2)   Deploy 1 on a, b
 //	RemoveWorker(a)      Fail 1, Halt 1 on b
@@ -47,7 +48,24 @@ type Action struct {
 	Job     JobID
 	Workers []WorkerID
 	Reason  error
+	// Extra is the memory that a deployed job has on each worker beyond its minimum.
+	Extra int64
 }
+
+// Demand is what a job asks for.
+type Demand struct {
+	// Width is the number of tasks in its widest vertex.
+	Width int
+	// Minimum is the memory that it waits for, which its workers share. Extra is how much more it could use on each.
+	Minimum, Extra int64
+}
+
+const (
+	// No minimum counts for more than this fraction of a worker's memory, so no job has to wait for an idle worker.
+	minimumFraction = 4
+	// A job's extra is at most this fraction of what is left, so many jobs run with less before any has to wait.
+	extraFraction = 8
+)
 
 // Limits bound the admission queue.
 type Limits struct {
@@ -57,16 +75,19 @@ type Limits struct {
 }
 
 type worker struct {
-	id          WorkerID
-	slots, used int
+	id              WorkerID
+	slots, used     int
+	memory, granted int64
 }
 
 type job struct {
-	id        JobID
-	width     int
-	submitted time.Time
-	holds     []*worker // empty while the job is queued
-	halted    bool
+	id     JobID
+	demand Demand
+	// On each worker that it holds, the job has the extra and at most the minimum.
+	minimum, extra int64
+	submitted      time.Time
+	holds          []*worker // empty while the job is queued
+	halted         bool
 }
 
 // Scheduler holds the queue and the slots. It is not safe for concurrent use.
@@ -82,14 +103,16 @@ type Scheduler struct {
 // New returns a scheduler with no workers.
 func New(limits Limits) *Scheduler { return &Scheduler{limits: limits, jobs: map[JobID]*job{}} }
 
-// Submit admits a job whose widest vertex has so many tasks, or refuses it with ErrQueueFull.
-func (s *Scheduler) Submit(id JobID, width int, now time.Time) ([]Action, error) {
-	if len(s.queue) >= s.limits.Capacity && !slices.ContainsFunc(s.workers, hasRoom) {
-		return nil, ErrQueueFull
+// Submit admits a job, or refuses it with ErrQueueFull.
+func (s *Scheduler) Submit(id JobID, demand Demand, now time.Time) ([]Action, error) {
+	j := &job{id: id, demand: demand, submitted: now}
+	if len(s.queue) > 0 || !s.start(j) {
+		if len(s.queue) >= s.limits.Capacity {
+			return nil, ErrQueueFull
+		}
+		s.queue = append(s.queue, j)
 	}
-	j := &job{id: id, width: max(width, 1), submitted: now}
 	s.jobs[id] = j
-	s.queue = append(s.queue, j)
 	return s.settle(), nil
 }
 
@@ -109,9 +132,9 @@ func (s *Scheduler) Stopped(id JobID, on WorkerID) []Action {
 	return s.settle()
 }
 
-// AddWorker offers a worker's slots.
-func (s *Scheduler) AddWorker(id WorkerID, slots int) []Action {
-	s.workers = append(s.workers, &worker{id: id, slots: slots})
+// AddWorker offers a worker's slots, and the memory that jobs may be granted on it.
+func (s *Scheduler) AddWorker(id WorkerID, slots int, memory int64) []Action {
+	s.workers = append(s.workers, &worker{id: id, slots: slots, memory: memory})
 	return s.settle()
 }
 
@@ -159,14 +182,27 @@ func (s *Scheduler) FreeSlots(id WorkerID) int {
 	return 0
 }
 
-func hasRoom(w *worker) bool { return w.used < w.slots }
+// Granted returns the memory that running jobs have been granted on all workers.
+func (s *Scheduler) Granted() (bytes int64) {
+	for _, w := range s.workers {
+		bytes += w.granted
+	}
+	return bytes
+}
+
+func (w *worker) capped(minimum int64) int64 { return min(minimum, w.memory/minimumFraction) }
+
+// spare returns the memory that a job with that minimum would leave.
+func (w *worker) spare(minimum int64) int64 { return w.memory - w.granted - w.capped(minimum) }
 
 func (j *job) vacate(id WorkerID) bool {
 	i := slices.IndexFunc(j.holds, func(w *worker) bool { return w.id == id })
 	if i < 0 {
 		return false
 	}
-	j.holds[i].used--
+	w := j.holds[i]
+	w.used--
+	w.granted -= w.capped(j.minimum) + j.extra
 	j.holds = slices.Delete(j.holds, i, i+1)
 	return true
 }
@@ -199,20 +235,45 @@ func (s *Scheduler) release(j *job) {
 }
 
 // settle starts the jobs that can start, and hands over the event's actions.
-// A wide job does without the workers that are full: waiting for them would hold up the whole queue.
 func (s *Scheduler) settle() []Action {
-	for len(s.queue) > 0 && slices.ContainsFunc(s.workers, hasRoom) {
-		j := s.queue[0]
+	for len(s.queue) > 0 && s.start(s.queue[0]) {
 		s.queue = slices.Delete(s.queue, 0, 1)
-		free := slices.DeleteFunc(slices.Clone(s.workers), func(w *worker) bool { return !hasRoom(w) })
-		slices.SortStableFunc(free, func(a, b *worker) int { return a.used*b.slots - b.used*a.slots })
-		j.holds = free[:min(j.width, len(free))]
-		for _, w := range j.holds {
-			w.used++
-		}
-		s.actions = append(s.actions, j.action(Deploy))
 	}
 	actions := s.actions
 	s.actions = nil
 	return actions
+}
+
+// start deploys a job on as many workers as have room for their part of it, and reports whether there were any.
+// A wide job does without the workers that are full: waiting for them would hold up the whole queue.
+func (s *Scheduler) start(j *job) bool {
+	for count := min(max(j.demand.Width, 1), len(s.workers)); count > 0; count-- {
+		minimum := j.demand.Minimum / int64(count)
+		var free []*worker
+		for _, w := range s.workers {
+			if w.used < w.slots && w.spare(minimum) >= 0 {
+				free = append(free, w)
+			}
+		}
+		if len(free) >= count {
+			slices.SortStableFunc(free, func(a, b *worker) int { return a.used*b.slots - b.used*a.slots })
+			s.grant(j, free[:count], minimum)
+			return true
+		}
+	}
+	return false
+}
+
+func (s *Scheduler) grant(j *job, workers []*worker, minimum int64) {
+	j.holds, j.minimum, j.extra = workers, minimum, j.demand.Extra
+	for _, w := range workers {
+		j.extra = min(j.extra, w.spare(minimum)/extraFraction)
+	}
+	for _, w := range workers {
+		w.used++
+		w.granted += w.capped(minimum) + j.extra
+	}
+	deploy := j.action(Deploy)
+	deploy.Extra = j.extra
+	s.actions = append(s.actions, deploy)
 }

@@ -33,7 +33,7 @@ func transcript(actions []Action) string {
 func TestTranscript(t *testing.T) {
 	s := New(limits)
 	submit := func(id JobID, width, now int) []Action {
-		actions, err := s.Submit(id, width, at(now))
+		actions, err := s.Submit(id, Demand{Width: width}, at(now))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -50,13 +50,13 @@ func TestTranscript(t *testing.T) {
 	expect(s.Tick(at(5)), "fail 1: no worker is registered; release 1")
 
 	expect(submit(2, 1, 10), "")
-	expect(s.AddWorker(7, 2), "deploy 2 on [7]")
-	expect(s.AddWorker(8, 2), "")
+	expect(s.AddWorker(7, 2, 0), "deploy 2 on [7]")
+	expect(s.AddWorker(8, 2, 0), "")
 	expect(submit(3, 1, 10), "deploy 3 on [8]")
 	expect(submit(4, 16, 10), "deploy 4 on [7 8]")
 	expect(submit(5, 2, 10), "")
 	expect(submit(6, 2, 20), "")
-	if _, err := s.Submit(9, 1, at(20)); !errors.Is(err, ErrQueueFull) {
+	if _, err := s.Submit(9, Demand{}, at(20)); !errors.Is(err, ErrQueueFull) {
 		t.Fatalf("a third waiting job got %v", err)
 	}
 	expect(s.Tick(at(70)), "fail 5: no slot came free in time; release 5")
@@ -71,8 +71,8 @@ func TestTranscript(t *testing.T) {
 
 func TestWaitForAWorkerStartsWhenTheLastOneLeaves(t *testing.T) {
 	s := New(limits)
-	s.AddWorker(1, 0)
-	if _, err := s.Submit(1, 1, at(0)); err != nil {
+	s.AddWorker(1, 0, 0)
+	if _, err := s.Submit(1, Demand{}, at(0)); err != nil {
 		t.Fatal(err)
 	}
 	s.RemoveWorker(1, at(30))
@@ -183,7 +183,7 @@ func simulate(t *testing.T, r *rand.Rand) {
 		case event < 30:
 			lastJob++
 			width := 1 + r.IntN(4)
-			actions, err := w.s.Submit(lastJob, width, at(now))
+			actions, err := w.s.Submit(lastJob, Demand{Width: width}, at(now))
 			if err == nil {
 				w.widths[lastJob] = width
 			} else if w.s.Queued() < capacity {
@@ -202,7 +202,7 @@ func simulate(t *testing.T, r *rand.Rand) {
 		case event < 90:
 			lastWorker++
 			w.slots[lastWorker], w.running[lastWorker] = 1+r.IntN(3), map[JobID]bool{}
-			w.apply(w.s.AddWorker(lastWorker, w.slots[lastWorker]))
+			w.apply(w.s.AddWorker(lastWorker, w.slots[lastWorker], 0))
 		default:
 			now += r.IntN(8)
 			w.apply(w.s.Tick(at(now)))
@@ -224,5 +224,32 @@ func simulate(t *testing.T, r *rand.Rand) {
 	}
 	if len(w.widths) > 0 || len(w.s.jobs) > 0 {
 		t.Errorf("jobs %v were never released", w.widths)
+	}
+}
+
+func TestJobsWaitForTheirMinimumOfMemory(t *testing.T) {
+	s := New(Limits{Capacity: 1, Timeout: time.Hour})
+	s.AddWorker(1, 100, 1000)
+	// The extra shrinks as memory runs short, and a minimum beyond reach counts as a quarter.
+	for id, extra := range []int64{93, 50, 13} {
+		actions, err := s.Submit(JobID(id), Demand{Minimum: 1 << 40, Extra: 500}, at(0))
+		if err != nil || len(actions) != 1 || actions[0].Verb != Deploy || actions[0].Extra != extra {
+			t.Fatalf("job %d: %+v, %v", id, actions, err)
+		}
+	}
+	if actions, err := s.Submit(3, Demand{Minimum: 100}, at(0)); err != nil || len(actions) != 0 || s.Queued() != 1 {
+		t.Fatalf("with 94 bytes left: %+v, %v", actions, err)
+	}
+	if _, err := s.Submit(4, Demand{}, at(0)); !errors.Is(err, ErrQueueFull) {
+		t.Errorf("behind a full queue: %v", err)
+	}
+	if actions := s.Stopped(0, 1); len(actions) != 2 || actions[1].Verb != Deploy || actions[1].Job != 3 {
+		t.Errorf("once memory is free: %+v", actions)
+	}
+	for id := range JobID(4) {
+		s.Stopped(id, 1)
+	}
+	if s.Granted() != 0 {
+		t.Errorf("%d bytes are still granted", s.Granted())
 	}
 }
