@@ -79,6 +79,9 @@ func (b *binder) apply(name string, pos syntax.Pos, args ...*plan.Expr) (*plan.E
 	if err != nil {
 		return nil, errorAt(pos, "%v", err)
 	}
+	if signature.Name == "NULLIF" && args[0].Type.Kind != types.Null && !args[0].Type.SameValues(signature.Result) {
+		return b.convertingNullIf(pos, args[0], args[1])
+	}
 	for i, arg := range args {
 		args[i] = b.coerce(arg, signature.Params[i], pos)
 	}
@@ -87,6 +90,18 @@ func (b *binder) apply(name string, pos syntax.Pos, args ...*plan.Expr) (*plan.E
 		return nil, errorAt(pos, "the expression has more than %d terms", maxExprSize)
 	}
 	return e, nil
+}
+
+// convertingNullIf binds a NULLIF whose value must be converted to be compared. The result is the value as it was.
+func (b *binder) convertingNullIf(pos syntax.Pos, value, other *plan.Expr) (*plan.Expr, error) {
+	if value.Volatile() {
+		return nil, Unsupported(pos, "NULLIF of a random "+value.Type.String()+" and a "+other.Type.String())
+	}
+	equal, err := b.apply("=", pos, value, other)
+	if err != nil {
+		return nil, err
+	}
+	return b.apply("CASE", pos, equal, plan.Null(value.Type), value)
 }
 
 // coerce returns e with the values of type t, to which it can be cast.

@@ -27,6 +27,21 @@ func joinKind(kind syntax.JoinKind) pb.Join_Kind {
 	}
 }
 
+// repeatedTable returns a name that both sides have for a table, if no database tells the two apart.
+func repeatedTable(left, right scope) string {
+	for i, r := range right {
+		if r.table == "" || i > 0 && right[i-1].table == r.table && right[i-1].database == r.database {
+			continue
+		}
+		if slices.ContainsFunc(left, func(l column) bool {
+			return l.table == r.table && (l.database == r.database || l.database == "" || r.database == "")
+		}) {
+			return r.table
+		}
+	}
+	return ""
+}
+
 func (b *binder) join(j *syntax.Join) (relation, error) {
 	j = withLateralInSight(j)
 	left, err := b.from(j.Left)
@@ -37,14 +52,8 @@ func (b *binder) join(j *syntax.Join) (relation, error) {
 	if err != nil {
 		return relation{}, err
 	}
-	for _, name := range right.columns.tables() {
-		database := right.columns[slices.IndexFunc(right.columns, func(c column) bool { return c.table == name })].database
-		clashes := func(c column) bool {
-			return c.table == name && (c.database == database || c.database == "" || database == "")
-		}
-		if slices.ContainsFunc(left.columns, clashes) && !isFile(j.Right) {
-			return relation{}, errorAt(j.Right, "table %q appears twice in the FROM clause; give one an alias", name)
-		}
+	if name := repeatedTable(left.columns, right.columns); name != "" && !isFile(j.Right) {
+		return relation{}, errorAt(j.Right, "table %q appears twice in the FROM clause; give one an alias", name)
 	}
 	n := &plan.Join{Kind: joinKind(j.Kind), Left: left.node, Right: right.node}
 	r := relation{n, slices.Concat(left.columns, right.columns)}

@@ -82,3 +82,34 @@ is too large for a string of 1000000 bytes
 SELECT REPEAT('a', 1000000) LIKE '%' || REPEAT('a', 5000) || '%'
 ----
 true
+
+# Databases tell apart tables of one name, wherever they stand in a join.
+
+CREATE DATABASE east
+
+CREATE DATABASE west
+
+CREATE VIEW east.t AS SELECT 1 AS x
+
+CREATE VIEW west.t AS SELECT 2 AS x
+
+SELECT east.t.x, west.t.x FROM east.t, west.t
+----
+1 | 2
+
+SELECT x FROM east.t WHERE EXISTS (SELECT 1 FROM west.t WHERE east.t.x < west.t.x)
+----
+1
+
+SELECT * FROM west.t, (east.t CROSS JOIN west.t)
+---- error
+table "t" appears twice in the FROM clause
+
+# NULLIF keeps the type and the value of its first argument, whatever it is compared with.
+
+SELECT NULLIF(n, 2e0) / 2 AS half, NULLIF(big, 0e0) AS big, NULLIF(d, TIMESTAMP '2024-01-01 00:00:00') AS d, NULLIF(s, 7) AS s
+FROM (VALUES (7, 9007199254740993, DATE '2024-01-02', '08'), (2, 0, DATE '2024-01-01', '07')) v(n, big, d, s)
+---- columns
+half INT | big BIGINT | d DATE | s CHAR(2)
+3 | 9007199254740993 | 2024-01-02 | 08
+NULL | NULL | NULL | NULL
