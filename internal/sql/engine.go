@@ -32,11 +32,12 @@ const maxNameBytes = 1000
 type Engine struct {
 	catalog *catalog.Catalog
 	config  *config.Config
+	plans   *planCache
 }
 
 // NewEngine returns an engine over a catalog, with the cluster's configuration.
 func NewEngine(tables *catalog.Catalog, cfg *config.Config) *Engine {
-	return &Engine{catalog: tables, config: cfg}
+	return &Engine{catalog: tables, config: cfg, plans: newPlanCache(cfg)}
 }
 
 // Param is the value of a ?.
@@ -65,6 +66,7 @@ type Cluster struct {
 
 // Outcome is a job to run or, if Graph is nil, the statement's result.
 type Outcome struct {
+	// Graph may be shared with other outcomes, and must not be changed.
 	Graph   *pb.JobGraph
 	Columns []types.Field
 	Rows    *vector.Batch
@@ -99,7 +101,8 @@ func (e *Engine) Prepare(ctx context.Context, request Request) (outcome Outcome,
 	if request.Session != nil {
 		r.session = *request.Session
 	}
-	cfg, err := r.session.configure(cmp.Or(request.Config, e.config))
+	base := cmp.Or(request.Config, e.config)
+	cfg, err := r.session.configure(base)
 	if err == nil {
 		cfg, err = cfg.WithJob(request.Settings)
 	}
@@ -107,18 +110,22 @@ func (e *Engine) Prepare(ctx context.Context, request Request) (outcome Outcome,
 		return Outcome{}, err
 	}
 	r.env = binder.Environment{Catalog: e.catalog.Snapshot(), Temporary: r.session.Temporary, Database: r.session.Database, Params: request.Params, Config: cfg}
-	statement, err := syntax.Parse(request.SQL)
-	if err == nil {
-		err = checkParams(statement, request)
-	}
-	if err == nil {
-		outcome, err = r.execute(statement)
-	}
-	if err != nil {
+	if outcome, err = e.plans.outcome(r, base); err != nil {
 		return Outcome{}, err
 	}
 	outcome.Config = cfg
 	return outcome, nil
+}
+
+func (r *run) prepare() (Outcome, error) {
+	statement, err := syntax.Parse(r.request.SQL)
+	if err == nil {
+		err = checkParams(statement, r.request)
+	}
+	if err != nil {
+		return Outcome{}, err
+	}
+	return r.execute(statement)
 }
 
 func checkParams(statement syntax.Statement, request Request) error {

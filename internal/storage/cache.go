@@ -2,75 +2,59 @@ package storage
 
 import (
 	"math"
-	"sync"
 
-	"github.com/hashicorp/golang-lru/v2/simplelru"
+	"github.com/flottdb/flott/internal/cache"
+	"github.com/flottdb/flott/internal/config"
 )
 
 const (
-	cacheBytes = 64 << 20
+	// These are the defaults of the keys that SizeCaches reads.
+	defaultFactBytes, defaultListingBytes = 64 << 20, 16 << 20
 	// entryBytes is roughly what an entry costs beside its value and the text of its key.
 	entryBytes = 256
 )
 
-type cacheKey struct {
+type factKey struct {
 	file File
 	fact string
 }
 
-type cacheEntry struct {
-	value any
-	bytes int
-}
+var (
+	facts = cache.New[factKey, any](within(defaultFactBytes))
+	// listings has the paths in each version of a directory.
+	listings = cache.New[File, []string](within(defaultListingBytes))
+)
 
-// cache keeps the most recently used facts about files, within a number of bytes.
-type cache struct {
-	mu          sync.Mutex
-	entries     *simplelru.LRU[cacheKey, cacheEntry]
-	used, limit int
-}
+func within(bytes int64) cache.Limits { return cache.Limits{Entries: math.MaxInt, Bytes: bytes} }
 
-var facts = newCache(cacheBytes)
-
-func newCache(limit int) *cache {
-	c := &cache{limit: limit}
-	// NewLRU fails only for a size below 1.
-	c.entries, _ = simplelru.NewLRU(math.MaxInt, func(_ cacheKey, e cacheEntry) { c.used -= e.bytes })
-	return c
-}
-
-func (c *cache) get(key cacheKey) (any, bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	entry, ok := c.entries.Get(key)
-	return entry.value, ok
-}
-
-func (c *cache) put(key cacheKey, value any, bytes int) {
-	bytes += entryBytes + len(key.file.Path) + len(key.fact)
-	if bytes > c.limit {
-		return
+// SizeCaches applies the limits that cfg sets explicitly. The whole process shares the caches, so a default must not
+// undo what another cluster in it has set.
+func SizeCaches(cfg *config.Config) {
+	if config.FooterCacheSize.IsSet(cfg) {
+		facts.Resize(within(config.FooterCacheSize.Get(cfg)))
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.entries.Remove(key)
-	c.entries.Add(key, cacheEntry{value, bytes})
-	for c.used += bytes; c.used > c.limit; {
-		c.entries.RemoveOldest()
+	if config.ListingCacheSize.IsSet(cfg) {
+		listings.Resize(within(config.ListingCacheSize.Get(cfg)))
 	}
 }
+
+// FactCacheStats describes the cache behind Cached: Parquet footers and samples of CSV files.
+func FactCacheStats() cache.Stats { return facts.Stats() }
+
+// ListingCacheStats describes the cache of the names in directories.
+func ListingCacheStats() cache.Stats { return listings.Stats() }
 
 // Cached returns a fact about one version of a file, calling learn unless the process remembers it. The fact's name
 // must spell out everything else that the value depends on. learn returns the value, which is shared and must
 // not be changed, and about how many bytes it takes. Nothing is remembered of a file that has not settled.
 func Cached[T any](f File, fact string, learn func() (T, int, error)) (T, error) {
-	key := cacheKey{f, fact}
-	if value, ok := facts.get(key); ok {
+	key := factKey{f, fact}
+	if value, ok := facts.Get(key); ok {
 		return value.(T), nil
 	}
 	value, bytes, err := learn()
 	if err == nil && f.Settled {
-		facts.put(key, value, bytes)
+		facts.Put(key, value, int64(bytes+entryBytes+len(f.Path)+len(fact)))
 	}
 	return value, err
 }

@@ -45,15 +45,3 @@ func TestSettlingAllowsForCoarseClocks(t *testing.T) {
 		}
 	}
 }
-
-func TestCacheIsBounded(t *testing.T) {
-	c := newCache(10_000)
-	for size := range int64(100) {
-		c.put(cacheKey{file: File{Size: size / 2}}, size, 1000)
-	}
-	_, oldest := c.get(cacheKey{file: File{Size: 0}})
-	_, newest := c.get(cacheKey{file: File{Size: 49}})
-	if oldest || !newest || c.used != 7*(1000+entryBytes) {
-		t.Errorf("oldest kept %v, newest kept %v, %d bytes", oldest, newest, c.used)
-	}
-}

@@ -93,15 +93,13 @@ func collect(ctx context.Context, files []File, path string, st *unix.Stat_t, no
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	entries, err := os.ReadDir(path)
+	paths, err := children(describe(path, st, now))
 	if err != nil {
 		return nil, err
 	}
-	for _, entry := range entries {
-		if hidden(entry.Name()) {
-			continue
-		}
-		if files, err = visit(ctx, files, filepath.Join(path, entry.Name()), now); err != nil {
+	files = slices.Grow(files, len(paths))
+	for _, child := range paths {
+		if files, err = visit(ctx, files, child, now); err != nil {
 			return nil, err
 		}
 	}

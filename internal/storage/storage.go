@@ -53,7 +53,13 @@ func List(ctx context.Context, location string) ([]File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return store.List(ctx, location)
+	files, err := store.List(ctx, location)
+	if err != nil {
+		noteFailure(ctx)
+		return nil, err
+	}
+	noteListing(ctx, location, files)
+	return files, nil
 }
 
 // Open opens a file in its store.
@@ -62,7 +68,11 @@ func Open(ctx context.Context, f File) (Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	return store.Open(ctx, f)
+	r, err := store.Open(ctx, f)
+	if err != nil {
+		noteFailure(ctx)
+	}
+	return r, err
 }
 
 func changedError(path string) error {

@@ -1,0 +1,48 @@
+package storage
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/sys/unix"
+)
+
+// stampingFileSystems are Linux's numbers for ext4, XFS, Btrfs, ZFS, F2FS, tmpfs and overlayfs, on which a directory's
+// times change with its names. NFS reports them late, and a mounted object store may never change them.
+var stampingFileSystems = [...]int64{0xef53, 0x58465342, 0x9123683e, 0x2fc12fc1, 0xf2f52010, 0x01021994, 0x794c7630}
+
+// children returns the paths in a directory that are not hidden, in order. The result is shared.
+// Only names can be cached: writing to a file does not change its directory.
+func children(directory File) ([]string, error) {
+	if paths, ok := listings.Get(directory); ok {
+		return paths, nil
+	}
+	entries, err := os.ReadDir(directory.Path)
+	if err != nil {
+		return nil, err
+	}
+	const perPath = 32
+	paths, bytes := make([]string, 0, len(entries)), entryBytes+len(directory.Path)+perPath*len(entries)
+	for _, entry := range entries {
+		if !hidden(entry.Name()) {
+			path := filepath.Join(directory.Path, entry.Name())
+			paths, bytes = append(paths, path), bytes+len(path)
+		}
+	}
+	if directory.Settled && stampsDirectories(directory.Path) && unchanged(directory) {
+		listings.Put(directory, paths, int64(bytes))
+	}
+	return paths, nil
+}
+
+// unchanged reports whether the path still leads to the same version, which a link that was switched meanwhile does not.
+func unchanged(f File) bool {
+	var st unix.Stat_t
+	return stat(f.Path, &st) == nil && st.Ino == f.Inode && st.Ctim.Nano() == f.ChangedNanos
+}
+
+func stampsDirectories(path string) bool {
+	var fs unix.Statfs_t
+	return unix.Statfs(path, &fs) == nil && slices.Contains(stampingFileSystems[:], int64(uint32(fs.Type)))
+}
