@@ -29,6 +29,7 @@ type app struct {
 	configFlags program.ConfigFlags
 	addresses   []string
 	format      outputFormat
+	verbose     bool
 }
 
 // usageError is a mistake on the command line, as opposed to a failure of what it asked for.
@@ -47,6 +48,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		RunE: func(*cobra.Command, []string) error { return errors.New("a command is needed, such as sql") },
 	}
 	a.configFlags.AddTo(root.PersistentFlags())
+	root.PersistentFlags().BoolVar(&a.verbose, "verbose", false, "log the time of each phase of a statement or job to standard error")
 	root.AddCommand(a.sqlCommand(), a.compileCommand(), a.runCommand(), a.listCommand(), a.cancelCommand(), a.profileCommand())
 	// Whatever goes wrong before one of these commands starts is a matter of usage.
 	started := false
@@ -101,7 +103,7 @@ func (a *app) loadConfig() (*config.Config, error) {
 	return cfg, nil
 }
 
-// connection is a client together with its configuration and, without -m, its mini cluster.
+// connection is a client together with its configuration and its mini cluster, which with -m starts only for local search.
 type connection struct {
 	*client.Client
 	cfg  *config.Config

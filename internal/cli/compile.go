@@ -36,10 +36,14 @@ func (a *app) compileCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			graph, err := compile(command.Context(), text, cfg)
+			ctx, timing := startTiming(command.Context())
+			defer a.logPhases(timing)
+			graph, err := compile(ctx, text, cfg)
 			if err != nil {
 				return err
 			}
+			timing.Lap("plan")
+			defer timing.Lap("serialise")
 			return writeGraph(output, graph)
 		},
 	}

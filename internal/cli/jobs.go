@@ -75,12 +75,18 @@ func (a *app) cancelCommand() *cobra.Command {
 	})
 }
 
-type profile struct {
-	State     string
+type phase struct {
+	Name      string
 	ElapsedMs float64
-	Phases    []struct {
-		Name      string
-		ElapsedMs float64
+}
+
+type profile struct {
+	State             string
+	ElapsedMs         float64
+	Phases            []phase
+	TaskManagerPhases []struct {
+		ID     string
+		Phases []phase
 	}
 	Vertices []struct {
 		Parallelism int
@@ -119,9 +125,15 @@ func (a *app) profileCommand() *cobra.Command {
 
 func (p *profile) render() string {
 	ms := func(value float64) string { return strconv.FormatFloat(value, 'f', 3, 64) }
-	phases := newTable(table.Row{"phase", "ms"}, 1)
-	for _, phase := range p.Phases {
-		phases.AppendRow(table.Row{printable(phase.Name), ms(phase.ElapsedMs)})
+	phases := newTable(table.Row{"on", "phase", "ms"}, 2)
+	add := func(daemon string, list []phase) {
+		for _, phase := range list {
+			phases.AppendRow(table.Row{printable(daemon), printable(phase.Name), ms(phase.ElapsedMs)})
+		}
+	}
+	add("JobManager", p.Phases)
+	for _, host := range p.TaskManagerPhases {
+		add(host.ID, host.Phases)
 	}
 	operators := newTable(table.Row{"vertex", "tasks", "operator", "rows", "bytes", "busy ms", "spilled", "sorters"}, 5)
 	for v, vertex := range p.Vertices {

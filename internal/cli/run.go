@@ -27,12 +27,15 @@ func (a *app) runCommand() *cobra.Command {
 				return err
 			}
 			defer conn.close()
+			ctx, timing := startTiming(command.Context())
+			defer a.logPhases(timing)
 			graph, err := readGraph(args[0])
 			if err != nil {
 				return err
 			}
 			addSettings(graph, conn.cfg.JobSettings())
-			return interruptibly(command.Context(), func(ctx context.Context) error { return a.runGraph(ctx, conn, graph) })
+			timing.Lap("plan")
+			return interruptibly(ctx, func(ctx context.Context) error { return a.runGraph(ctx, conn, graph, timing) })
 		},
 	}
 	a.addAddressFlag(command, "a cluster in this process")
@@ -56,16 +59,18 @@ func readGraph(path string) (*pb.JobGraph, error) {
 	return graph, nil
 }
 
-func (a *app) runGraph(ctx context.Context, conn *connection, graph *pb.JobGraph) error {
+func (a *app) runGraph(ctx context.Context, conn *connection, graph *pb.JobGraph, timing *timing) error {
 	serialized, err := proto.Marshal(graph)
 	if err != nil {
 		return err
 	}
+	timing.Lap("serialise")
 	// Ctrl-C waits for the job's id, without which the job could not be cancelled.
 	id, err := conn.Submit(context.WithoutCancel(ctx), serialized, conn.cfg)
 	if err != nil {
 		return err
 	}
+	timing.subject = "job " + id
 	rows, err := conn.Result(ctx, id, conn.cfg)
 	if err != nil {
 		return err

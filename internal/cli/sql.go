@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -90,9 +91,22 @@ func (s *session) run(ctx context.Context, text script, params ...string) error 
 }
 
 func (s *session) execute(ctx context.Context, statement string, params []json.RawMessage) (summary string, err error) {
-	rows, err := s.remote.Query(ctx, statement, params...)
+	ctx, timing := startTiming(ctx)
+	defer s.logPhases(timing)
+	local, err := s.localSession(ctx, statement, params)
 	if err != nil {
 		return "", err
+	}
+	timing.Lap("plan")
+	s.remote.Config = s.conn.cfg
+	rows, err := cmp.Or(local, s.remote).Query(ctx, statement, params...)
+	if err != nil {
+		return "", err
+	}
+	if local != nil {
+		timing.subject = "local search"
+	} else if rows.JobID != "" {
+		timing.subject = "job " + rows.JobID
 	}
 	defer rows.Close()
 	if onlyAcknowledges(statement) && s.format != formatJSON {

@@ -16,6 +16,8 @@ import (
 	"sync/atomic"
 	"time"
 	"unicode/utf8"
+
+	"github.com/flottdb/flott/internal/config"
 )
 
 const (
@@ -77,6 +79,8 @@ type request struct {
 	method, path string
 	contentType  string
 	body         *io.SectionReader // nil for none
+	// accepted, unless nil, learns whether the status was 202.
+	accepted *bool
 }
 
 func bytesBody(b []byte) *io.SectionReader {
@@ -120,6 +124,9 @@ func (c *Client) sendTo(ctx context.Context, address string, r request) (io.Read
 		return nil, fmt.Errorf("lost the JobManager at %s: %w", address, err)
 	}
 	if response.StatusCode < http.StatusMultipleChoices {
+		if r.accepted != nil {
+			*r.accepted = response.StatusCode == http.StatusAccepted
+		}
 		return response.Body, nil
 	}
 	defer response.Body.Close()
@@ -154,7 +161,7 @@ func (c *Client) Get(ctx context.Context, path string, answer any) error {
 
 // Query runs one statement, in no session, with the given job-level keys. Closing the rows early cancels its job.
 func (c *Client) Query(ctx context.Context, sql string, settings map[string]string) (*Rows, error) {
-	return c.query(ctx, queryRequest{SQL: sql, Config: settings})
+	return c.query(ctx, queryRequest{SQL: sql, Config: settings}, config.Default())
 }
 
 type queryRequest struct {
@@ -162,22 +169,36 @@ type queryRequest struct {
 	Params  []json.RawMessage `json:"params,omitempty"`
 	Config  map[string]string `json:"config,omitempty"`
 	Session json.RawMessage   `json:"session,omitempty"`
+	Paged   bool              `json:"paged,omitempty"`
 }
 
-func (c *Client) query(ctx context.Context, q queryRequest) (*Rows, error) {
+// query takes the way of delivery from cfg.
+func (c *Client) query(ctx context.Context, q queryRequest, cfg *config.Config) (*Rows, error) {
 	// Encoding would replace the bad bytes, and so change the statement.
 	if !utf8.ValidString(q.SQL) {
 		return nil, errors.New("the statement is not valid UTF-8")
 	}
+	q.Paged = config.ResultDelivery.Get(cfg) == config.DeliveryPoll
 	text, err := json.Marshal(q)
 	if err != nil {
 		return nil, err
 	}
-	body, err := c.send(ctx, request{method: http.MethodPost, path: "/v1/query", contentType: jsonType, body: bytesBody(text)})
+	trace, accepted := traceOf(ctx), false
+	trace.lap("serialise")
+	submitting, answered := trace.submission(ctx)
+	body, err := c.send(submitting, request{method: http.MethodPost, path: "/v1/query", contentType: jsonType, body: bytesBody(text), accepted: &accepted})
+	answered()
 	if err != nil {
 		return nil, err
 	}
-	return newRows(body)
+	if !accepted {
+		return trace.rows(body)
+	}
+	id, err := readJobID(body)
+	if err != nil {
+		return nil, err
+	}
+	return c.Result(ctx, id, cfg)
 }
 
 // Job is one line of the job list. Times are in milliseconds.

@@ -28,6 +28,7 @@ type Rows struct {
 
 	// owner, if set, takes on Session.
 	owner    *Session
+	trace    trace
 	body     io.ReadCloser
 	scanner  scanner
 	cells    [][]byte
@@ -81,6 +82,7 @@ func (r *Rows) readMembers() {
 
 func (r *Rows) finish() {
 	r.done = true
+	r.trace.lap("last row")
 	var reported *Error
 	switch err := r.scanner.err; {
 	case errors.As(err, &reported):
@@ -105,6 +107,9 @@ func (r *Rows) Next() bool {
 	if !r.scanner.more(']') {
 		r.readMembers()
 		return false
+	}
+	if r.cells == nil {
+		defer r.trace.lap("first row")
 	}
 	r.cells = splitArray(r.cells[:0], r.scanner.value())
 	if r.scanner.err == nil && len(r.cells) != len(r.Columns) {

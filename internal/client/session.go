@@ -4,11 +4,16 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
+
+	"github.com/flottdb/flott/internal/config"
 )
 
 // Session runs statements one after another, and carries what each leaves behind to the next: the keys of SET,
 // the current database and temporary objects. No JobManager keeps any of that, so a session outlives them.
 type Session struct {
+	// Config says how results are delivered. It may be replaced between statements.
+	Config *config.Config
+
 	client *Client
 	// initial are the job-level keys that hold where SET has given no other value.
 	initial, keys map[string]string
@@ -17,7 +22,7 @@ type Session struct {
 
 // NewSession returns a session that starts with the given job-level keys.
 func (c *Client) NewSession(settings map[string]string) *Session {
-	return &Session{client: c, initial: settings}
+	return &Session{Config: config.Default(), client: c, initial: settings}
 }
 
 // Query runs a statement with the JSON of a value for each ?. What the statement changes in the session
@@ -28,7 +33,7 @@ func (s *Session) Query(ctx context.Context, sql string, params ...json.RawMessa
 	for key := range s.keys {
 		delete(settings, key)
 	}
-	rows, err := s.client.query(ctx, queryRequest{SQL: sql, Params: params, Config: settings, Session: s.state})
+	rows, err := s.client.query(ctx, queryRequest{SQL: sql, Params: params, Config: settings, Session: s.state}, s.Config)
 	if err == nil {
 		rows.owner = s
 	}

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -26,16 +27,27 @@ func (c *Client) Submit(ctx context.Context, graph []byte, cfg *config.Config) (
 			return "", fileRouteError(err)
 		}
 	}
-	var answer struct {
-		ID string `json:"jobid"`
-	}
-	if err := c.call(ctx, r, &answer); err != nil {
+	submitting, answered := traceOf(ctx).submission(ctx)
+	body, err := c.send(submitting, r)
+	answered()
+	if err != nil {
 		return "", err
 	}
-	if answer.ID == "" {
+	return readJobID(body)
+}
+
+// readJobID reads and closes the answer that accepts a job.
+func readJobID(body io.ReadCloser) (string, error) {
+	defer body.Close()
+	var answer struct{ JobID string }
+	text, err := io.ReadAll(body)
+	if err != nil {
+		return "", fmt.Errorf("reading the job's id: %w", err)
+	}
+	if json.Unmarshal(text, &answer) != nil || answer.JobID == "" {
 		return "", errors.New("the JobManager's answer has no job id")
 	}
-	return answer.ID, nil
+	return answer.JobID, nil
 }
 
 func fileRouteError(err error) error {

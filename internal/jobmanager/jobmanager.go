@@ -18,6 +18,7 @@ import (
 	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
 	"github.com/flottdb/flott/internal/jobmanager/rest"
 	"github.com/flottdb/flott/internal/sql"
+	"github.com/flottdb/flott/internal/storage"
 	"github.com/flottdb/flott/internal/telemetry"
 )
 
@@ -32,6 +33,7 @@ const (
 // JobManager takes statements and job graphs through Handler, and runs them on the TaskManagers of its Dispatcher.
 type JobManager struct {
 	Handler    http.Handler
+	Engine     *sql.Engine
 	Dispatcher *dispatcher.Dispatcher
 }
 
@@ -41,9 +43,12 @@ func New(cfg *config.Config, tables *catalog.Catalog, log *zap.Logger, metrics *
 }
 
 func assemble(cfg *config.Config, tables *catalog.Catalog, log *zap.Logger, metrics *prometheus.Registry, process telemetry.Process) *JobManager {
-	d := dispatcher.New(cfg, log, metrics)
-	return &JobManager{Dispatcher: d, Handler: rest.NewHandler(rest.Backend{
-		Config: cfg, Engine: sql.NewEngine(tables, cfg), Dispatcher: d, Log: log, Metrics: metrics, Version: process.Version, Profiler: process.Profiler,
+	d, engine := dispatcher.New(cfg, log, metrics), sql.NewEngine(tables, cfg)
+	telemetry.RegisterCache(metrics, "plans", engine.PlanCacheStats)
+	telemetry.RegisterCache(metrics, "listings", storage.ListingCacheStats)
+	telemetry.RegisterCache(metrics, "footers", storage.FactCacheStats)
+	return &JobManager{Engine: engine, Dispatcher: d, Handler: rest.NewHandler(rest.Backend{
+		Config: cfg, Engine: engine, Dispatcher: d, Log: log, Metrics: metrics, Version: process.Version, Profiler: process.Profiler,
 	})}
 }
 

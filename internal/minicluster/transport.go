@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptrace"
 )
 
 // handlerTransport answers requests by calling a handler. Bodies stream through a pipe, as they would through a socket.
@@ -19,6 +20,9 @@ func (t handlerTransport) RoundTrip(request *http.Request) (*http.Response, erro
 	served := request.WithContext(ctx)
 	if served.Body == nil {
 		served.Body = http.NoBody
+	}
+	if trace := httptrace.ContextClientTrace(ctx); trace != nil && trace.WroteRequest != nil {
+		trace.WroteRequest(httptrace.WroteRequestInfo{})
 	}
 	go func() {
 		defer hangUp()

@@ -5,6 +5,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/flottdb/flott/internal/memory"
+	"github.com/flottdb/flott/internal/storage"
 	"github.com/flottdb/flott/internal/telemetry"
 )
 
@@ -21,6 +22,7 @@ func (tm *TaskManager) registerMetrics(registerer prometheus.Registerer) {
 			Name: "flott_task_wait_seconds", Help: "Time that each task spent without a CPU token.", Buckets: telemetry.TimeBuckets(),
 		}),
 	}
+	telemetry.RegisterCache(registerer, "footers", storage.FactCacheStats)
 
 	gauge := func(name, help string, read func() int64) {
 		factory.NewGaugeFunc(prometheus.GaugeOpts{Name: "flott_taskmanager_" + name, Help: help}, func() float64 { return float64(read()) })

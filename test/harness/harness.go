@@ -207,13 +207,33 @@ func (c *Cluster) Get(path string, answer any) {
 // Metric returns the JobManager's sample with that name and labels.
 func (c *Cluster) Metric(series string) float64 {
 	c.t.Helper()
-	_, rest, _ := strings.Cut(c.Call(http.MethodGet, "/metrics", "").Body, "\n"+series+" ")
+	return c.MetricAt(c.Address, series)
+}
+
+// MetricAt is Metric for the daemon at an address.
+func (c *Cluster) MetricAt(address, series string) float64 {
+	c.t.Helper()
+	_, rest, _ := strings.Cut(c.GetAt(address, "/metrics").Body, "\n"+series+" ")
 	text, _, _ := strings.Cut(rest, "\n")
 	value, err := strconv.ParseFloat(text, 64)
 	if err != nil {
 		c.t.Fatalf("no sample %s", series)
 	}
 	return value
+}
+
+// GetAt gets a path from the daemon at an address.
+func (c *Cluster) GetAt(address, path string) Answer {
+	daemon := Cluster{Cluster: &localcluster.Cluster{Address: address}, t: c.t}
+	return daemon.Call(http.MethodGet, path, "")
+}
+
+// TaskManagerAddress returns where the first TaskManager serves its metrics.
+func (c *Cluster) TaskManagerAddress() string {
+	c.t.Helper()
+	var list struct{ TaskManagers []struct{ MetricsPort int } }
+	c.Get("/v1/taskmanagers", &list)
+	return fmt.Sprint("127.0.0.1:", list.TaskManagers[0].MetricsPort)
 }
 
 // AwaitJob returns the id of a job once there is one in that state.

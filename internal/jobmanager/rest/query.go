@@ -80,20 +80,22 @@ func (s *server) query(w *response, r *http.Request) error {
 	}
 	defer job.Close()
 	if outcome.Report != nil {
-		if err := discardRows(ctx, job); err != nil {
+		report, err := Analyze(ctx, job, outcome)
+		if err != nil {
 			return err
 		}
-		info := job.Info()
-		report := outcome.Report(profileOf(info, job.TaskManagerPhases()))
-		return beginResult(w, report.Columns, zone, received).complete(report, info)
+		return beginResult(w, report.Columns, zone, received).complete(report, job.Info())
 	}
 	return beginResult(w, job.Columns, zone, received).stream(ctx, job)
 }
 
-func discardRows(ctx context.Context, job *dispatcher.Job) error {
+// Analyze discards the rows of the job of an EXPLAIN ANALYZE, and returns the statement's result.
+func Analyze(ctx context.Context, job *dispatcher.Job, planned sql.Outcome) (sql.Outcome, error) {
 	for {
-		if batch, err := job.Next(ctx); batch == nil || err != nil {
-			return err
+		if batch, err := job.Next(ctx); err != nil {
+			return sql.Outcome{}, err
+		} else if batch == nil {
+			return planned.Report(profileOf(job.Info(), job.TaskManagerPhases())), nil
 		}
 	}
 }

@@ -1,0 +1,58 @@
+package client
+
+import (
+	"context"
+	"io"
+	"net/http/httptrace"
+	"sync/atomic"
+	"time"
+
+	"github.com/flottdb/flott/internal/telemetry"
+)
+
+type stopwatchKey struct{}
+
+// WithStopwatch returns a context under which one statement or job graph records its phases:
+// serialise (for a statement), upload, submit, first row and last row.
+func WithStopwatch(ctx context.Context, watch *telemetry.Stopwatch) context.Context {
+	return context.WithValue(ctx, stopwatchKey{}, trace{watch})
+}
+
+// trace records nothing if it has no stopwatch.
+type trace struct{ watch *telemetry.Stopwatch }
+
+func traceOf(ctx context.Context) trace {
+	t, _ := ctx.Value(stopwatchKey{}).(trace)
+	return t
+}
+
+func (t trace) lap(phase string) {
+	if t.watch != nil {
+		t.watch.Lap(phase)
+	}
+}
+
+// submission returns the context for the request that submits, and a function to call once it has been answered.
+func (t trace) submission(ctx context.Context) (_ context.Context, answered func()) {
+	if t.watch == nil {
+		return ctx, func() {}
+	}
+	// The transport writes on a goroutine of its own.
+	var written atomic.Pointer[time.Time]
+	hooks := &httptrace.ClientTrace{WroteRequest: func(httptrace.WroteRequestInfo) { written.Store(new(time.Now())) }}
+	return httptrace.WithClientTrace(ctx, hooks), func() {
+		if at := written.Load(); at != nil {
+			t.watch.LapAt("upload", *at)
+		}
+		t.watch.Lap("submit")
+	}
+}
+
+// rows returns the rows of a body, which record when their first and their last have been read.
+func (t trace) rows(body io.ReadCloser) (*Rows, error) {
+	rows, err := newRows(body)
+	if err == nil {
+		rows.trace = t
+	}
+	return rows, err
+}

@@ -1,0 +1,83 @@
+// Package minicluster runs a Flott cluster inside the calling program, to query files with SQL.
+// It is the daemons' own code. It opens no socket, logs nothing, and leaves the settings of the Go runtime alone.
+package minicluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	"go.uber.org/zap"
+
+	embedded "github.com/flottdb/flott/internal/minicluster"
+	"github.com/flottdb/flott/internal/sql"
+)
+
+// ErrClosed is the error of a query on a cluster that has been closed.
+var ErrClosed = errors.New("the mini cluster is closed")
+
+// Cluster is a JobManager and a TaskManager. It is safe for concurrent use.
+// It is one session: SET, USE and temporary objects hold for every later query.
+type Cluster struct {
+	cluster *embedded.Cluster
+	session atomic.Pointer[sql.Session]
+	closed  atomic.Bool
+}
+
+// Start returns a running cluster, which must be closed. The context bounds only this call.
+// The settings are configuration keys, applied on top of the olap profile, and may be nil.
+func Start(ctx context.Context, settings map[string]string) (*Cluster, error) {
+	cfg, err := embedded.Defaults().With(settings)
+	if err != nil {
+		return nil, err
+	}
+	cluster, err := embedded.Start(ctx, cfg, zap.NewNop())
+	if err != nil {
+		return nil, err
+	}
+	return &Cluster{cluster: cluster}, nil
+}
+
+// Query runs one statement, with a value for each ? in it. The job is cancelled if ctx ends before the rows have been read.
+//
+// A parameter is nil, a bool, an integer, a float, a [Decimal], a string, a []byte or a [time.Time], which is a TIMESTAMP_LTZ.
+func (c *Cluster) Query(ctx context.Context, statement string, params ...any) (*Rows, error) {
+	request := sql.Request{SQL: statement, Params: make([]sql.Param, len(params))}
+	for i, param := range params {
+		var err error
+		if request.Params[i], err = paramOf(param); err != nil {
+			return nil, fmt.Errorf("parameter %d: %w", i+1, err)
+		}
+	}
+	for {
+		if err := c.interruption(ctx); err != nil {
+			return nil, err
+		}
+		request.Session = c.session.Load()
+		result, err := c.cluster.Execute(ctx, request)
+		if err != nil {
+			return nil, err
+		}
+		// A change to the session is made again if another came in between.
+		if result.Session == nil || c.session.CompareAndSwap(request.Session, result.Session) {
+			return &Rows{ctx: ctx, cluster: c, result: result}, nil
+		}
+	}
+}
+
+// interruption returns the reason, if there is one, why a query cannot go on.
+func (c *Cluster) interruption(ctx context.Context) error {
+	if c.closed.Load() {
+		return ErrClosed
+	}
+	return ctx.Err()
+}
+
+// Close ends every query, and returns once the cluster's goroutines have stopped. Closing again does nothing.
+func (c *Cluster) Close() error {
+	if !c.closed.Swap(true) {
+		c.cluster.Close()
+	}
+	return nil
+}
