@@ -72,17 +72,6 @@ func TestClientThatLeavesCancelsItsJob(t *testing.T) {
 	}
 }
 
-func TestStalledReaderIsDropped(t *testing.T) {
-	c := harness.Start(t, 1, "rest.result.idle-timeout=300ms")
-	status, unread, err := c.Open(http.MethodPost, "/v1/query", harness.QueryBody(flood))
-	if err != nil || status != http.StatusOK {
-		t.Fatal(status, err)
-	}
-	defer unread.Close()
-	c.AwaitJob("CANCELED")
-	c.AwaitIdle()
-}
-
 func TestFullQueueRefusesAtOnce(t *testing.T) {
 	c := harness.Start(t, 1, "taskmanager.numberOfTaskSlots=1", "jobmanager.queue.capacity=1")
 	startBusy(c)

@@ -49,14 +49,20 @@ func TestCompiledGraphRunsByEveryRoute(t *testing.T) {
 }
 
 func TestByteRouteNeedsNoTemporaryDirectory(t *testing.T) {
-	nowhere := "io.tmp.dirs=" + filepath.Join(os.DevNull, "tmp")
-	c := harness.Start(t, 1, nowhere)
+	const asBytes = "client.job.graph.local.file.enabled=false"
+	// Not even root can write below a device.
+	nowhere, writable := filepath.Join(os.DevNull, "tmp"), t.TempDir()
+	t.Setenv("TMPDIR", nowhere)
+	c := harness.Start(t, 1)
 	run := []string{"run", "-m", c.Address, "--format", "csv", compile(t, c, sample.Query, "job.graph")}
-	if got := harness.Run(t, "client", append(run, "-D", nowhere, "-D", "cluster.profile=olap")...); got.Stdout != sampleCSV() {
+	if got := harness.Run(t, "client", append(run, "-D", asBytes)...); got.Stdout != sampleCSV() {
 		t.Errorf("as bytes: %+v", got)
 	}
-	if got := harness.Run(t, "client", run...); got.Status != 1 || !strings.Contains(got.Stderr, "cannot store the uploaded job graph") {
-		t.Errorf("through a file: %+v", got)
+	for dir, want := range map[string]string{nowhere: "cannot write the job graph", writable: "cannot store the uploaded job graph"} {
+		got := harness.Run(t, "client", append(run, "-D", "io.tmp.dirs="+dir)...)
+		if got.Status != 1 || !strings.Contains(got.Stderr, want) || !strings.Contains(got.Stderr, nowhere) || !strings.Contains(got.Stderr, asBytes) {
+			t.Errorf("through a file in %s: %+v", dir, got)
+		}
 	}
 }
 

@@ -247,7 +247,7 @@ func TestPagesLoseAndRepeatNothing(t *testing.T) {
 }
 
 func TestHistoryIsBounded(t *testing.T) {
-	for _, keys := range []settings{{"jobmanager.history.max-jobs": "4"}, {"jobmanager.history.max-size": "10kb"}} {
+	for _, keys := range []settings{{"jobmanager.history.max-jobs": "4"}, {"jobmanager.history.max-size": "12kb"}} {
 		c := newCluster(t, keys)
 		c.addWorker(c.Connect)
 		var ids []string

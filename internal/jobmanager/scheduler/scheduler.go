@@ -63,8 +63,9 @@ type Demand struct {
 const (
 	// No minimum counts for more than this fraction of a worker's memory, so no job has to wait for an idle worker.
 	minimumFraction = 4
-	// A job's extra is at most this fraction of what is left, so many jobs run with less before any has to wait.
-	extraFraction = 8
+	// Half of a worker's memory is kept for minimums, and a job's extra is at most this fraction of what is left of the
+	// other half. So many jobs run with less before any has to wait.
+	extraFraction = 4
 )
 
 // Limits bound the admission queue.
@@ -267,7 +268,7 @@ func (s *Scheduler) start(j *job) bool {
 func (s *Scheduler) grant(j *job, workers []*worker, minimum int64) {
 	j.holds, j.minimum, j.extra = workers, minimum, j.demand.Extra
 	for _, w := range workers {
-		j.extra = min(j.extra, w.spare(minimum)/extraFraction)
+		j.extra = min(j.extra, max(w.spare(minimum)-w.memory/2, 0)/extraFraction)
 	}
 	for _, w := range workers {
 		w.used++

@@ -231,14 +231,14 @@ func TestJobsWaitForTheirMinimumOfMemory(t *testing.T) {
 	s := New(Limits{Capacity: 1, Timeout: time.Hour})
 	s.AddWorker(1, 100, 1000)
 	// The extra shrinks as memory runs short, and a minimum beyond reach counts as a quarter.
-	for id, extra := range []int64{93, 50, 13} {
+	for id, extra := range []int64{62, 0, 0} {
 		actions, err := s.Submit(JobID(id), Demand{Minimum: 1 << 40, Extra: 500}, at(0))
 		if err != nil || len(actions) != 1 || actions[0].Verb != Deploy || actions[0].Extra != extra {
 			t.Fatalf("job %d: %+v, %v", id, actions, err)
 		}
 	}
-	if actions, err := s.Submit(3, Demand{Minimum: 100}, at(0)); err != nil || len(actions) != 0 || s.Queued() != 1 {
-		t.Fatalf("with 94 bytes left: %+v, %v", actions, err)
+	if actions, err := s.Submit(3, Demand{Minimum: 200}, at(0)); err != nil || len(actions) != 0 || s.Queued() != 1 {
+		t.Fatalf("with 188 bytes left: %+v, %v", actions, err)
 	}
 	if _, err := s.Submit(4, Demand{}, at(0)); !errors.Is(err, ErrQueueFull) {
 		t.Errorf("behind a full queue: %v", err)
