@@ -42,12 +42,12 @@ type cachedPlan struct {
 	directory string
 }
 
-// planCache keeps the graphs of queries from their second run on, so statements that never repeat push nothing out.
+// planCache keeps the graphs of queries from their third run on, so statements that never repeat push nothing out.
 type planCache struct {
 	plans   *cache.LRU[planKey, cachedPlan]
 	enabled bool
 	seed    maphash.Seed
-	// seen has the hashes of recent keys. A collision only admits a plan one run sooner or later.
+	// seen has the hashes of recent keys, each with a count in its lowest bit. A collision only changes when a plan is kept.
 	seen [sightings]atomic.Uint32
 }
 
@@ -83,8 +83,7 @@ func (c *planCache) outcome(r *run, base *config.Config) (Outcome, error) {
 	if kept, ok := c.plans.GetValid(key, func(p cachedPlan) bool { return p.holds(r.ctx) }); ok {
 		return Outcome{Graph: kept.graph}, nil
 	}
-	hash := maphash.Comparable(c.seed, key)
-	if mark := uint32(hash >> 32); c.seen[hash%sightings].Swap(mark) != mark {
+	if !c.repeated(key) {
 		return r.prepare()
 	}
 	p := cachedPlan{directory: workingDirectory()}
@@ -95,6 +94,21 @@ func (c *planCache) outcome(r *run, base *config.Config) (Outcome, error) {
 		c.plans.Put(key, p, int64(bytes)+p.files.Bytes())
 	}
 	return outcome, err
+}
+
+// repeated notes a run of a statement, and reports whether two others came shortly before it. One would not do:
+// among thousands of random literals a second, some recur by chance.
+func (c *planCache) repeated(key planKey) bool {
+	hash := maphash.Comparable(c.seed, key)
+	slot, once := &c.seen[hash%sightings], uint32(hash>>32)&^1
+	twice := once | 1
+	if slot.Load() == twice {
+		return true
+	}
+	if !slot.CompareAndSwap(once, twice) {
+		slot.Store(once)
+	}
+	return false
 }
 
 func (p cachedPlan) holds(ctx context.Context) bool {

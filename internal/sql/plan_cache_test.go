@@ -131,11 +131,11 @@ func TestCachedPlansLeaveTheClockAndChanceToTheJob(t *testing.T) {
 	}
 }
 
-func TestStatementsThatNeverRepeatPushNothingOut(t *testing.T) {
+func TestRareStatementsPushNothingOut(t *testing.T) {
 	e := engineWith(t, catalog.New(), map[string]string{config.PlanCacheEntries.Name(): "1"})
 	kept := cachedGraph(t, e, Request{SQL: "SELECT 'kept'"})
 	for i := range 2 * sightings {
-		prepare(t, e, fmt.Sprint("SELECT ", i))
+		prepare(t, e, fmt.Sprint("SELECT ", i/2))
 	}
 	if prepare(t, e, "SELECT 'kept'").Graph != kept {
 		t.Error("the plan was pushed out")
@@ -155,8 +155,8 @@ func TestPlanCacheIsBounded(t *testing.T) {
 		var callers sync.WaitGroup
 		for range 3 {
 			callers.Go(func() {
-				for i := range 50 {
-					if _, err := e.Prepare(t.Context(), Request{SQL: fmt.Sprint("SELECT ", i)}); err != nil {
+				for i := range 150 {
+					if _, err := e.Prepare(t.Context(), Request{SQL: fmt.Sprint("SELECT ", i/3)}); err != nil {
 						t.Error(err)
 					}
 				}
@@ -171,7 +171,7 @@ func TestPlanCacheIsBounded(t *testing.T) {
 
 func TestOnlyQueriesAreCached(t *testing.T) {
 	e := engineWith(t, catalog.New(), nil)
-	for range 3 {
+	for range 5 {
 		if prepare(t, e, "EXPLAIN ANALYZE SELECT 1").Report == nil || prepare(t, e, "SHOW TABLES").Rows == nil {
 			t.Fatal("a statement lost its result")
 		}

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,7 +11,7 @@ import (
 	"github.com/flottdb/flott/internal/config"
 )
 
-func putFile(t *testing.T, path, text string) {
+func putFile(t testing.TB, path, text string) {
 	t.Helper()
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
@@ -103,5 +104,24 @@ func TestKeysTurnTheCachesOff(t *testing.T) {
 	}
 	if l, f := ListingCacheStats(), FactCacheStats(); l.Entries+f.Entries != 0 {
 		t.Errorf("kept %+v and %+v", l, f)
+	}
+}
+
+func BenchmarkList(b *testing.B) {
+	dir := b.TempDir()
+	for i := range 1000 {
+		putFile(b, filepath.Join(dir, fmt.Sprintf("part-%04d.csv", i)), "1")
+	}
+	time.Sleep(2 * settleTime)
+	for name, bytes := range map[string]int64{"uncached": 0, "cached": defaultListingBytes} {
+		b.Run(name, func(b *testing.B) {
+			listings.Resize(within(bytes))
+			defer listings.Resize(within(defaultListingBytes))
+			for b.Loop() {
+				if _, err := List(b.Context(), dir); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }
