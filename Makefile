@@ -4,7 +4,7 @@ VERSION ?= $(shell git describe --tags --always 2>/dev/null || echo devel)
 BUILD = go build -buildvcs=false -ldflags '-s -X github.com/flottdb/flott/internal/program.Version=$(VERSION)' -o bin/
 CONCURRENT = client exchange jobmanager memory minicluster operator/pipeline taskmanager wire
 
-.PHONY: build run test race lint generate tools clean
+.PHONY: build run test race bench lint generate tools clean
 
 # Write bin/jobmanager, bin/taskmanager and bin/client.
 build:
@@ -17,19 +17,27 @@ run:
 
 test:
 	go test ./...
+	go -C bench test ./...
 
 # The race detector needs a C compiler.
 race:
 	CGO_ENABLED=1 go test -race -tags invariants $(CONCURRENT:%=./internal/%/...)
 
+# Measure the built programs on loopback, in about a minute and a half. See docs/performance.md.
+bench: build
+	go -C bench run -buildvcs=false . latency
+
 lint: tools
 	go vet ./...
+	go -C bench vet ./...
 	.tools/bin/golangci-lint run
+	cd bench && ../.tools/bin/golangci-lint run
 
 generate: tools
 	.tools/bin/buf generate
 	go generate ./...
 	go mod tidy
+	go -C bench mod tidy
 
 tools:
 	@.ci/install-tools
