@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/google/renameio/v2"
+	"github.com/spf13/cobra"
+
+	"github.com/flottdb/flott/internal/bundle"
+	"github.com/flottdb/flott/internal/bundle/build"
+	"github.com/flottdb/flott/internal/config"
+)
+
+func (a *app) bundleBuildCommand() *cobra.Command {
+	var output string
+	command := &cobra.Command{
+		Use:   "build PACKAGE -o NAME.bundle",
+		Short: "Make a bundle from a Go main package, or from a .wasm file",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			if output == "" {
+				return usagef("-o must name the bundle to write")
+			}
+			cfg, err := a.loadConfig()
+			if err != nil {
+				return err
+			}
+			ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+			defer stop()
+			archive, err := buildBundle(ctx, args[0], config.LoaderMemory.Get(cfg))
+			if err != nil {
+				return fmt.Errorf("%s: %w", args[0], err)
+			}
+			if err := renameio.WriteFile(output, archive, 0o644); err != nil {
+				return fmt.Errorf("writing %s: %w", output, err)
+			}
+			fmt.Fprintf(a.stdout, "%s  %s\n", bundle.HashOf(archive), output)
+			return nil
+		},
+	}
+	command.Flags().StringVarP(&output, "output", "o", "", "the `FILE` to write")
+	return command
+}
+
+func buildBundle(ctx context.Context, source string, memory int64) (archive []byte, err error) {
+	var module []byte
+	if strings.HasSuffix(source, ".wasm") {
+		module, err = os.ReadFile(source)
+	} else {
+		module, err = build.Compile(ctx, source)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return build.Pack(ctx, module, memory)
+}
