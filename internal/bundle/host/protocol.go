@@ -44,7 +44,7 @@ func readFrame(r io.Reader, buffer []byte, headerSize int) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	size, _ := abi.ReadHeader(buffer)
+	size, _ := abi.ReadHeader(buffer[:n])
 	total := headerSize + int(size)
 	if size > abi.MaxMessage || n > total {
 		return nil, fmt.Errorf("a frame of %d bytes is out of place", size)
