@@ -6,10 +6,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/gofrs/flock"
-	"github.com/google/renameio/v2"
+
+	"github.com/flottdb/flott/internal/durable"
 )
 
 const (
@@ -27,7 +27,7 @@ type FileStore struct {
 func OpenFileStore(dir string) (*FileStore, error) {
 	dir, err := filepath.Abs(dir)
 	if err == nil {
-		err = makeDir(dir)
+		err = durable.MakeDir(dir)
 	}
 	if err != nil {
 		return nil, err
@@ -38,18 +38,8 @@ func OpenFileStore(dir string) (*FileStore, error) {
 	} else if !locked {
 		return nil, fmt.Errorf("%s is in use by another JobManager", dir)
 	}
-	s.removeUnfinished()
+	durable.RemoveUnfinished(s.String())
 	return s, nil
-}
-
-// removeUnfinished removes what a process that died in Save left behind. Failing to costs only space.
-func (s *FileStore) removeUnfinished() {
-	entries, _ := os.ReadDir(s.dir)
-	for _, entry := range entries {
-		if rest, ok := strings.CutPrefix(entry.Name(), "."+recordName); ok && strings.Trim(rest, "0123456789") == "" {
-			_ = os.Remove(filepath.Join(s.dir, entry.Name()))
-		}
-	}
 }
 
 // Load implements Store.
@@ -66,37 +56,10 @@ func (s *FileStore) Save(record []byte) error {
 	if !s.lock.Locked() {
 		return fs.ErrClosed
 	}
-	// A table's options can hold secrets, so the file is its owner's alone.
-	if err := renameio.WriteFile(s.String(), record, 0o600, renameio.WithTempDir(s.dir)); err != nil {
-		return err
-	}
-	return syncDir(s.dir)
+	return durable.WriteFile(s.String(), record)
 }
 
 // Close implements Store.
 func (s *FileStore) Close() error { return s.lock.Close() }
 
 func (s *FileStore) String() string { return filepath.Join(s.dir, recordName) }
-
-// makeDir is os.MkdirAll whose new directories outlast a crash.
-func makeDir(dir string) error {
-	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	parent := filepath.Dir(dir)
-	if err := makeDir(parent); err != nil {
-		return err
-	}
-	if err := os.MkdirAll(dir, 0o750); err != nil {
-		return err
-	}
-	return syncDir(parent)
-}
-
-func syncDir(path string) error {
-	dir, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
-}
