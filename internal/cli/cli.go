@@ -49,16 +49,10 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	}
 	a.configFlags.AddTo(root.PersistentFlags())
 	root.PersistentFlags().BoolVar(&a.verbose, "verbose", false, "log the time of each phase of a statement or job to standard error")
-	root.AddCommand(a.sqlCommand(), a.compileCommand(), a.runCommand(), a.listCommand(), a.cancelCommand(), a.profileCommand())
+	root.AddCommand(a.sqlCommand(), a.compileCommand(), a.runCommand(), a.listCommand(), a.cancelCommand(), a.profileCommand(), a.bundleCommand())
 	// Whatever goes wrong before one of these commands starts is a matter of usage.
 	started := false
-	for _, command := range root.Commands() {
-		run := command.RunE
-		command.RunE = func(command *cobra.Command, args []string) error {
-			started = true
-			return run(command, args)
-		}
-	}
+	noteStart(root, &started)
 	root.SetArgs(append([]string{}, args...))
 	root.SetOut(stdout)
 	root.SetErr(stderr)
@@ -73,6 +67,18 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		return program.ExitUsage
 	}
 	return program.ExitFailure
+}
+
+// noteStart makes every command below parent set started when it runs.
+func noteStart(parent *cobra.Command, started *bool) {
+	for _, command := range parent.Commands() {
+		run := command.RunE
+		command.RunE = func(command *cobra.Command, args []string) error {
+			*started = true
+			return run(command, args)
+		}
+		noteStart(command, started)
+	}
 }
 
 func (a *app) report(err error) {

@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/bundle"
 	"github.com/flottdb/flott/internal/catalog"
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/sql"
@@ -38,7 +39,11 @@ func (a *app) compileCommand() *cobra.Command {
 			}
 			ctx, timing := startTiming(command.Context())
 			defer a.logPhases(timing)
-			graph, err := compile(ctx, text, cfg)
+			bundles, err := a.compileBundles(ctx)
+			if err != nil {
+				return err
+			}
+			graph, err := compile(ctx, text, cfg, bundles)
 			if err != nil {
 				return err
 			}
@@ -48,17 +53,18 @@ func (a *app) compileCommand() *cobra.Command {
 		},
 	}
 	source.addTo(command)
+	a.addAddressFlag(command, "none; it is asked only for its shared bundles")
 	command.Flags().StringVarP(&output, "output", "o", "", "the `file` to write: protobuf, or its JSON form if the name ends in .json")
 	command.MarkFlagsOneRequired("execute", "file")
 	cobra.CheckErr(command.MarkFlagRequired("output"))
 	return command
 }
 
-func compile(ctx context.Context, text script, base *config.Config) (*pb.JobGraph, error) {
+func compile(ctx context.Context, text script, base *config.Config, bundles bundle.Finder) (*pb.JobGraph, error) {
 	engine := sql.NewEngine(catalog.New(), base)
 	var session *sql.Session
 	prepare := func(statement string) (*pb.JobGraph, error) {
-		outcome, err := engine.Prepare(ctx, sql.Request{SQL: statement, Session: session})
+		outcome, err := engine.Prepare(ctx, sql.Request{SQL: statement, Session: session, Bundles: bundles})
 		if outcome.Report != nil {
 			return nil, errors.New("EXPLAIN ANALYZE cannot be compiled; compile its query, run that, and use 'client profile'")
 		}
@@ -78,6 +84,9 @@ func compile(ctx context.Context, text script, base *config.Config) (*pb.JobGrap
 	if graph == nil {
 		return nil, errors.New("there is no query to compile")
 	}
+	// A graph names its bundles, and each run says where they come from.
+	graph = proto.CloneOf(graph)
+	delete(graph.Config, config.Jars.Name())
 	return graph, nil
 }
 

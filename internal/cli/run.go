@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/client"
 )
 
 func (a *app) runCommand() *cobra.Command {
@@ -65,8 +66,12 @@ func (a *app) runGraph(ctx context.Context, conn *connection, graph *pb.JobGraph
 		return err
 	}
 	timing.Lap("serialise")
+	cfg, err := client.WithBundleSettings(conn.cfg, graph.Config)
+	if err != nil {
+		return err
+	}
 	// Ctrl-C waits for the job's id, without which the job could not be cancelled.
-	id, err := conn.Submit(context.WithoutCancel(ctx), serialized, conn.cfg)
+	id, err := conn.Submit(context.WithoutCancel(ctx), serialized, cfg)
 	if err != nil {
 		return err
 	}

@@ -17,6 +17,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/flottdb/flott/internal/bundle/disk"
 	"github.com/flottdb/flott/internal/config"
 )
 
@@ -30,6 +31,7 @@ const (
 type Client struct {
 	addresses []string
 	transport http.RoundTripper
+	files     *disk.Files
 	// current is the address that answered last, and so the one that knows this client's jobs.
 	current atomic.Int32
 }
@@ -39,7 +41,7 @@ func New(addresses []string) (*Client, error) {
 	if len(addresses) == 0 {
 		return nil, errors.New("no JobManager address was given")
 	}
-	c := &Client{transport: &http.Transport{
+	c := &Client{files: disk.NewFiles(), transport: &http.Transport{
 		DialContext:        (&net.Dialer{Timeout: dialTimeout}).DialContext,
 		DisableCompression: true,
 		IdleConnTimeout:    time.Minute,
@@ -60,7 +62,7 @@ func New(addresses []string) (*Client, error) {
 
 // Over returns a client whose requests all go to the transport.
 func Over(transport http.RoundTripper) *Client {
-	return &Client{addresses: []string{"in-process"}, transport: transport}
+	return &Client{addresses: []string{"in-process"}, transport: transport, files: disk.NewFiles()}
 }
 
 // Close drops idle connections.
@@ -161,7 +163,11 @@ func (c *Client) Get(ctx context.Context, path string, answer any) error {
 
 // Query runs one statement, in no session, with the given job-level keys. Closing the rows early cancels its job.
 func (c *Client) Query(ctx context.Context, sql string, settings map[string]string) (*Rows, error) {
-	return c.query(ctx, queryRequest{SQL: sql, Config: settings}, config.Default())
+	cfg, err := WithBundleSettings(config.Default(), settings)
+	if err != nil {
+		return nil, err
+	}
+	return c.query(ctx, queryRequest{SQL: sql, Config: settings}, cfg)
 }
 
 type queryRequest struct {
@@ -172,7 +178,7 @@ type queryRequest struct {
 	Paged   bool              `json:"paged,omitempty"`
 }
 
-// query takes the way of delivery from cfg.
+// query takes the way of delivery and the bundles from cfg.
 func (c *Client) query(ctx context.Context, q queryRequest, cfg *config.Config) (*Rows, error) {
 	// Encoding would replace the bad bytes, and so change the statement.
 	if !utf8.ValidString(q.SQL) {
@@ -185,9 +191,11 @@ func (c *Client) query(ctx context.Context, q queryRequest, cfg *config.Config) 
 	}
 	trace, accepted := traceOf(ctx), false
 	trace.lap("serialise")
-	submitting, answered := trace.submission(ctx)
-	body, err := c.send(submitting, request{method: http.MethodPost, path: "/v1/query", contentType: jsonType, body: bytesBody(text), accepted: &accepted})
-	answered()
+	jars := cfg
+	if needsNoBundles(q.SQL) {
+		jars = config.Default()
+	}
+	body, err := c.sendWithJars(ctx, request{method: http.MethodPost, path: "/v1/query", contentType: jsonType, body: bytesBody(text), accepted: &accepted}, jars)
 	if err != nil {
 		return nil, err
 	}

@@ -33,7 +33,11 @@ func (s *Session) Query(ctx context.Context, sql string, params ...json.RawMessa
 	for key := range s.keys {
 		delete(settings, key)
 	}
-	rows, err := s.client.query(ctx, queryRequest{SQL: sql, Params: params, Config: settings, Session: s.state}, s.Config)
+	cfg, err := WithBundleSettings(s.Config, s.initial, s.keys)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := s.client.query(ctx, queryRequest{SQL: sql, Params: params, Config: settings, Session: s.state}, cfg)
 	if err == nil {
 		rows.owner = s
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/flottdb/flott/internal/config"
 )
 
-// Submit starts the job of a serialized graph, by the route that cfg selects, and returns its id.
+// Submit starts the job of a serialized graph, by the route and with the bundles that cfg selects, and returns its id.
 func (c *Client) Submit(ctx context.Context, graph []byte, cfg *config.Config) (string, error) {
 	r := request{method: http.MethodPost, path: "/v1/jobs", contentType: "application/x-protobuf", body: bytesBody(graph)}
 	if config.JobGraphLocalFile.Get(cfg) {
@@ -27,9 +27,7 @@ func (c *Client) Submit(ctx context.Context, graph []byte, cfg *config.Config) (
 			return "", fileRouteError(err)
 		}
 	}
-	submitting, answered := traceOf(ctx).submission(ctx)
-	body, err := c.send(submitting, r)
-	answered()
+	body, err := c.sendWithJars(ctx, r, cfg)
 	if err != nil {
 		return "", err
 	}

@@ -13,7 +13,7 @@ import (
 type stopwatchKey struct{}
 
 // WithStopwatch returns a context under which one statement or job graph records its phases:
-// serialise (for a statement), upload, submit, first row and last row.
+// serialise (for a statement), bundles (if it has its own), upload, submit, first row and last row.
 func WithStopwatch(ctx context.Context, watch *telemetry.Stopwatch) context.Context {
 	return context.WithValue(ctx, stopwatchKey{}, trace{watch})
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"go.uber.org/zap"
 
+	"github.com/flottdb/flott/internal/bundle/sharing"
 	"github.com/flottdb/flott/internal/catalog"
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
@@ -35,25 +36,56 @@ type JobManager struct {
 	Handler    http.Handler
 	Engine     *sql.Engine
 	Dispatcher *dispatcher.Dispatcher
+	Bundles    *sharing.SharedJarManager
+
+	tables *catalog.Catalog
 }
 
-// New returns a JobManager that listens nowhere. Close its Dispatcher to stop it; the catalog stays the caller's.
+// New returns a JobManager that listens nowhere, and keeps its bundles in memory. It takes over the catalog.
 func New(cfg *config.Config, tables *catalog.Catalog, log *zap.Logger, metrics *prometheus.Registry) *JobManager {
-	return assemble(cfg, tables, log, metrics, telemetry.Process{Version: "embedded"})
+	return assemble(cfg, tables, sharing.New(cfg, log), log, metrics, embedded)
 }
 
-func assemble(cfg *config.Config, tables *catalog.Catalog, log *zap.Logger, metrics *prometheus.Registry, process telemetry.Process) *JobManager {
+// Open is New with the catalog and the bundles of cluster.data-dir, which no other JobManager can use until it is closed.
+func Open(cfg *config.Config, log *zap.Logger, metrics *prometheus.Registry) (*JobManager, error) {
+	return open(cfg, log, metrics, embedded)
+}
+
+var embedded = telemetry.Process{Version: "embedded"}
+
+func open(cfg *config.Config, log *zap.Logger, metrics *prometheus.Registry, process telemetry.Process) (*JobManager, error) {
+	tables, err := openCatalog(cfg)
+	if err != nil {
+		return nil, err
+	}
+	bundles, err := openBundles(cfg, log)
+	if err != nil {
+		return nil, errors.Join(err, tables.Close())
+	}
+	return assemble(cfg, tables, bundles, log, metrics, process), nil
+}
+
+// Close fails the jobs that have not ended, and releases the data directory.
+func (m *JobManager) Close() {
+	m.Dispatcher.Close()
+	m.Bundles.Close()
+	// Every change is already stored.
+	_ = m.tables.Close()
+}
+
+func assemble(cfg *config.Config, tables *catalog.Catalog, bundles *sharing.SharedJarManager, log *zap.Logger, metrics *prometheus.Registry, process telemetry.Process) *JobManager {
 	d, engine := dispatcher.New(cfg, log, metrics), sql.NewEngine(tables, cfg)
 	telemetry.RegisterCache(metrics, "plans", engine.PlanCacheStats)
 	telemetry.RegisterCache(metrics, "listings", storage.ListingCacheStats)
 	telemetry.RegisterCache(metrics, "footers", storage.FactCacheStats)
-	return &JobManager{Engine: engine, Dispatcher: d, Handler: rest.NewHandler(rest.Backend{
-		Config: cfg, Engine: engine, Dispatcher: d, Log: log, Metrics: metrics, Version: process.Version, Profiler: process.Profiler,
+	registerBundleMetrics(metrics, bundles)
+	d.ServeBlobs(bundles.Blobs)
+	return &JobManager{Engine: engine, Dispatcher: d, Bundles: bundles, tables: tables, Handler: rest.NewHandler(rest.Backend{
+		Config: cfg, Engine: engine, Dispatcher: d, Bundles: bundles, Log: log, Metrics: metrics, Version: process.Version, Profiler: process.Profiler,
 	})}
 }
 
-// OpenCatalog returns the catalog in cluster.data-dir, which no other JobManager can use until it is closed.
-func OpenCatalog(cfg *config.Config) (*catalog.Catalog, error) {
+func openCatalog(cfg *config.Config) (*catalog.Catalog, error) {
 	store, err := catalog.OpenFileStore(config.DataDir.Get(cfg))
 	if err != nil {
 		return nil, fmt.Errorf("%w; check %s", err, config.DataDir.Name())
@@ -73,12 +105,11 @@ func Serve(ctx context.Context, cfg *config.Config, log *zap.Logger, process tel
 		return err
 	}
 	defer restListener.Close()
-	tables, err := OpenCatalog(cfg)
+	manager, err := open(cfg, log, telemetry.NewRegistry(), process)
 	if err != nil {
 		return err
 	}
-	defer tables.Close()
-	manager := assemble(cfg, tables, log, telemetry.NewRegistry(), process)
+	defer manager.Close()
 	server := &http.Server{
 		Handler: manager.Handler, ErrorLog: zap.NewStdLog(log),
 		ReadHeaderTimeout: headerTimeout, ReadTimeout: requestTimeout, IdleTimeout: keepAliveTimeout,

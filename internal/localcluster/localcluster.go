@@ -92,9 +92,9 @@ func (c *Cluster) StartJobManager(ctx context.Context) (err error) {
 	return err
 }
 
-// StartTaskManager adds a TaskManager, and does not wait for it to register.
-func (c *Cluster) StartTaskManager() error {
-	daemon, err := c.spawn("taskmanager")
+// StartTaskManager adds a TaskManager with further key=value settings, and does not wait for it to register.
+func (c *Cluster) StartTaskManager(defines ...string) error {
+	daemon, err := c.spawn("taskmanager", defines...)
 	if err == nil {
 		c.TaskManagers = append(c.TaskManagers, daemon)
 	}
@@ -143,7 +143,7 @@ func (c *Cluster) Stop() {
 	}
 }
 
-func (c *Cluster) spawn(program string) (*Daemon, error) {
+func (c *Cluster) spawn(program string, defines ...string) (*Daemon, error) {
 	d := &Daemon{logPath: filepath.Join(c.options.Dir, fmt.Sprintf("%d-%s.log", len(c.daemons), program)), exited: make(chan struct{})}
 	log, err := os.Create(d.logPath)
 	if err != nil {
@@ -151,7 +151,7 @@ func (c *Cluster) spawn(program string) (*Daemon, error) {
 	}
 	defer log.Close()
 	d.command = exec.Command(filepath.Join(c.options.Programs, program))
-	for _, define := range c.options.Defines {
+	for _, define := range slices.Concat(c.options.Defines, defines) {
 		d.command.Args = append(d.command.Args, "-D", define)
 	}
 	d.command.Stdout, d.command.Stderr, d.command.SysProcAttr = log, log, childAttributes()

@@ -16,7 +16,6 @@ import (
 // Cluster is an http.RoundTripper that answers the JobManager's REST API.
 type Cluster struct {
 	handlerTransport
-	tables  *catalog.Catalog
 	manager *jobmanager.JobManager
 	stop    context.CancelFunc
 	stopped chan struct{}
@@ -31,19 +30,20 @@ func Defaults() *config.Config {
 	return cfg
 }
 
-// Start returns a cluster whose TaskManager has registered. Its catalog is in memory unless cluster.data-dir is set.
+// Start returns a cluster whose TaskManager has registered. Its catalog and its bundles are in memory unless cluster.data-dir is set.
 func Start(ctx context.Context, cfg *config.Config, log *zap.Logger) (*Cluster, error) {
-	tables := catalog.New()
+	var manager *jobmanager.JobManager
 	if config.DataDir.IsSet(cfg) {
 		var err error
-		if tables, err = jobmanager.OpenCatalog(cfg); err != nil {
+		if manager, err = jobmanager.Open(cfg, log, prometheus.NewRegistry()); err != nil {
 			return nil, err
 		}
+	} else {
+		manager = jobmanager.New(cfg, catalog.New(), log, prometheus.NewRegistry())
 	}
-	manager := jobmanager.New(cfg, tables, log, prometheus.NewRegistry())
 	worker := taskmanager.New(cfg, log, prometheus.NewRegistry())
 	life, stop := context.WithCancel(context.WithoutCancel(ctx))
-	c := &Cluster{handlerTransport: handlerTransport{manager.Handler}, tables: tables, manager: manager, stop: stop, stopped: make(chan struct{})}
+	c := &Cluster{handlerTransport: handlerTransport{manager.Handler}, manager: manager, stop: stop, stopped: make(chan struct{})}
 	go func() {
 		defer close(c.stopped)
 		worker.Run(life, manager.Dispatcher.Connect)
@@ -59,7 +59,5 @@ func Start(ctx context.Context, cfg *config.Config, log *zap.Logger) (*Cluster, 
 func (c *Cluster) Close() {
 	c.stop()
 	<-c.stopped
-	c.manager.Dispatcher.Close()
-	// Every change is already stored; this only releases the directory.
-	_ = c.tables.Close()
+	c.manager.Close()
 }

@@ -17,10 +17,13 @@ type Result struct {
 	detach func() bool
 }
 
-// Execute starts a statement, whose job is cancelled if ctx ends. It fills in the request's Cluster.
+// Execute starts a statement, whose job is cancelled if ctx ends. It fills in the request's Cluster and Bundles.
 func (c *Cluster) Execute(ctx context.Context, request sql.Request) (*Result, error) {
 	watch, overview := telemetry.StartStopwatch(), c.manager.Dispatcher.Overview()
 	request.Cluster = sql.Cluster{TaskManagers: overview.TaskManagers, Cores: overview.Cores}
+	bundles := c.manager.Bundles.LocalScope()
+	defer bundles.Close()
+	request.Bundles = bundles
 	outcome, err := c.manager.Engine.Prepare(ctx, request)
 	if err != nil {
 		return nil, err
@@ -29,7 +32,7 @@ func (c *Cluster) Execute(ctx context.Context, request sql.Request) (*Result, er
 		return &Result{Outcome: outcome}, nil
 	}
 	watch.Lap("plan")
-	job, err := c.manager.Dispatcher.Submit(ctx, dispatcher.Submission{Graph: outcome.Graph, Config: outcome.Config, Stopwatch: watch})
+	job, err := c.manager.Dispatcher.Submit(ctx, dispatcher.Submission{Graph: outcome.Graph, Config: outcome.Config, Bundles: bundles, Stopwatch: watch})
 	if err != nil {
 		return nil, err
 	}

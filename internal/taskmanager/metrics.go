@@ -23,6 +23,11 @@ func (tm *TaskManager) registerMetrics(registerer prometheus.Registerer) {
 		}),
 	}
 	telemetry.RegisterCache(registerer, "footers", storage.FactCacheStats)
+	telemetry.RegisterCache(registerer, "blobs", tm.blobs.Stats)
+	telemetry.RegisterCache(registerer, "installed", tm.installed.Stats)
+	telemetry.RegisterCache(registerer, "loaders", tm.loaders.Stats)
+	factory.NewCounterFunc(prometheus.CounterOpts{Name: "flott_bundle_downloaded_bytes_total", Help: "Bytes of bundles fetched from the JobManager."},
+		func() float64 { return float64(tm.downloaded.Load()) })
 
 	gauge := func(name, help string, read func() int64) {
 		factory.NewGaugeFunc(prometheus.GaugeOpts{Name: "flott_taskmanager_" + name, Help: help}, func() float64 { return float64(read()) })
@@ -37,6 +42,7 @@ func (tm *TaskManager) registerMetrics(registerer prometheus.Registerer) {
 	gauge("memory_bytes", "The size of the managed memory.", tm.budget.Limit)
 	gauge("memory_used_bytes", "Managed memory that jobs have reserved.", tm.budget.Used)
 	gauge("memory_idle_bytes", "Large buffers that wait in the pool.", memory.IdleBytes)
+	gauge("loader_processes", "Child processes that run user functions.", func() int64 { return int64(tm.loaders.Processes()) })
 	gauge("spill_files", "Spill files in use.", tm.spill.Open)
 	counter("spilled_bytes_total", "Bytes written to spill files.", tm.spill.Written)
 	counter("exchange_sent_bytes_total", "Bytes of rows sent to other TaskManagers.", func() int64 {

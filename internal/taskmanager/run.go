@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/bundle/invoke"
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/exchange"
 	"github.com/flottdb/flott/internal/memory"
@@ -38,6 +39,9 @@ type run struct {
 	splits   map[uint32]*splitQueue
 	vertices []vertexScope
 	watch    telemetry.Stopwatch
+	// Both are nil for a job without bundles.
+	functions invoke.Functions
+	release   func()
 
 	mu       sync.Mutex
 	running  int // tasks
@@ -77,11 +81,14 @@ func (r *run) execute(deploy *pb.Deploy) {
 	r.watch.Lap("schedule")
 	var tasks []*operator.Task
 	err := cpu.Confine(func() (err error) {
-		tasks, err = r.prepare(deploy)
+		tasks, err = r.setUp(deploy)
 		return err
 	})
+	if r.release != nil {
+		defer r.release()
+	}
 	if err != nil {
-		r.fail(deployError{err})
+		r.fail(err)
 		return
 	}
 	r.watch.Lap("deploy")
@@ -104,13 +111,26 @@ func (r *run) execute(deploy *pb.Deploy) {
 	}
 }
 
-func (r *run) prepare(deploy *pb.Deploy) ([]*operator.Task, error) {
-	tm := r.session.tm
+func (r *run) setUp(deploy *pb.Deploy) ([]*operator.Task, error) {
 	graph := &pb.JobGraph{}
 	if err := proto.Unmarshal(deploy.Graph, graph); err != nil {
-		return nil, fmt.Errorf("cannot decode the job graph: %w", err)
+		return nil, deployError{fmt.Errorf("cannot decode the job graph: %w", err)}
 	}
 	r.watch.Lap("deserialise")
+	if len(graph.Bundles) > 0 {
+		if err := r.acquire(graph, deploy.Bundles); err != nil {
+			return nil, err
+		}
+	}
+	tasks, err := r.prepare(graph, deploy)
+	if err != nil {
+		return nil, deployError{err}
+	}
+	return tasks, nil
+}
+
+func (r *run) prepare(graph *pb.JobGraph, deploy *pb.Deploy) ([]*operator.Task, error) {
+	tm := r.session.tm
 	cfg, err := tm.cfg.WithJob(deploy.Config)
 	if err != nil {
 		return nil, err
@@ -129,7 +149,7 @@ func (r *run) prepare(deploy *pb.Deploy) ([]*operator.Task, error) {
 			peers.Count++
 			tasks = append(tasks, &operator.Task{
 				Graph: graph, Vertex: v, Index: index, Schemas: schemas, Config: cfg, Start: time.Unix(0, deploy.StartUnixNanos),
-				Memory: r.account, Spill: tm.spill, Peers: peers,
+				Memory: r.account, Spill: tm.spill, Peers: peers, Functions: r.functions,
 			})
 		}
 	}

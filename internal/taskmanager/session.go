@@ -10,6 +10,7 @@ import (
 	"go.uber.org/zap"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/bundle"
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/wire"
 )
@@ -93,6 +94,10 @@ func (s *session) handle(message *pb.JobManagerMessage, _ []byte) error {
 	case *pb.JobManagerMessage_Halt:
 		if r := s.find(m.Halt.Run); r != nil {
 			r.cancel()
+		}
+	case *pb.JobManagerMessage_BlobCollected:
+		if hash := m.BlobCollected.Hash; len(hash) == len(bundle.Hash{}) {
+			s.tm.blobs.Forget(bundle.Hash(hash))
 		}
 	case *pb.JobManagerMessage_Welcome:
 		s.setTimeout(time.Duration(m.Welcome.HeartbeatTimeoutNanos))

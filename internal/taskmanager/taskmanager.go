@@ -16,6 +16,9 @@ import (
 	"go.uber.org/zap"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/bundle/blob"
+	"github.com/flottdb/flott/internal/bundle/disk"
+	"github.com/flottdb/flott/internal/bundle/loader"
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/exchange"
 	"github.com/flottdb/flott/internal/memory"
@@ -51,8 +54,14 @@ type TaskManager struct {
 	crew     crew
 	timings  timings
 
-	ready     atomic.Bool
-	usedSlots atomic.Int64
+	// Bundles come from the JobManager through blobs, or are installed, and run in loaders.
+	blobs     *blob.Cache
+	installed *disk.Files
+	loaders   *loader.Cache
+
+	ready      atomic.Bool
+	usedSlots  atomic.Int64
+	downloaded atomic.Int64
 }
 
 // New returns a TaskManager with a CPU token for each core that the process may use. The registerer may be nil.
@@ -78,6 +87,8 @@ func New(cfg *config.Config, log *zap.Logger, registerer prometheus.Registerer) 
 		spill:  &spill.Store{Dirs: config.TmpDirs.Get(cfg)},
 		node:   exchange.NewNode(config.HeartbeatTimeout.Get(cfg)),
 		crew:   crew{work: make(chan func()), maxIdle: int32(4 * cores)},
+
+		blobs: blob.NewCache(config.TmpDir(cfg), config.BlobCacheSize.Get(cfg)), installed: disk.NewFiles(), loaders: loader.NewCache(cfg),
 	}
 	tm.registerMetrics(registerer)
 	return tm
@@ -101,6 +112,8 @@ func (tm *TaskManager) Ready() bool { return tm.ready.Load() }
 // Run works for the JobManager behind link, and registers again whenever the session is lost.
 // It opens no port, and returns once ctx has ended and every task has stopped.
 func (tm *TaskManager) Run(ctx context.Context, link Link) {
+	defer tm.blobs.Clear()
+	defer tm.loaders.Close()
 	defer tm.node.Close()
 	defer tm.crew.dismiss()
 	backoff, reported := minBackoff, ""

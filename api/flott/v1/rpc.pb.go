@@ -21,6 +21,58 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type BoundBundle_Origin int32
+
+const (
+	// A blob that was uploaded for this job.
+	BoundBundle_PRIVATE BoundBundle_Origin = 0
+	// A blob under a shared name.
+	BoundBundle_SHARED BoundBundle_Origin = 1
+	// A file in each machine's cluster.bundle-dir.
+	BoundBundle_INSTALLED BoundBundle_Origin = 2
+)
+
+// Enum value maps for BoundBundle_Origin.
+var (
+	BoundBundle_Origin_name = map[int32]string{
+		0: "PRIVATE",
+		1: "SHARED",
+		2: "INSTALLED",
+	}
+	BoundBundle_Origin_value = map[string]int32{
+		"PRIVATE":   0,
+		"SHARED":    1,
+		"INSTALLED": 2,
+	}
+)
+
+func (x BoundBundle_Origin) Enum() *BoundBundle_Origin {
+	p := new(BoundBundle_Origin)
+	*p = x
+	return p
+}
+
+func (x BoundBundle_Origin) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (BoundBundle_Origin) Descriptor() protoreflect.EnumDescriptor {
+	return file_flott_v1_rpc_proto_enumTypes[0].Descriptor()
+}
+
+func (BoundBundle_Origin) Type() protoreflect.EnumType {
+	return &file_flott_v1_rpc_proto_enumTypes[0]
+}
+
+func (x BoundBundle_Origin) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use BoundBundle_Origin.Descriptor instead.
+func (BoundBundle_Origin) EnumDescriptor() ([]byte, []int) {
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{8, 0}
+}
+
 type Failure_Blame int32
 
 const (
@@ -57,11 +109,11 @@ func (x Failure_Blame) String() string {
 }
 
 func (Failure_Blame) Descriptor() protoreflect.EnumDescriptor {
-	return file_flott_v1_rpc_proto_enumTypes[0].Descriptor()
+	return file_flott_v1_rpc_proto_enumTypes[1].Descriptor()
 }
 
 func (Failure_Blame) Type() protoreflect.EnumType {
-	return &file_flott_v1_rpc_proto_enumTypes[0]
+	return &file_flott_v1_rpc_proto_enumTypes[1]
 }
 
 func (x Failure_Blame) Number() protoreflect.EnumNumber {
@@ -70,7 +122,7 @@ func (x Failure_Blame) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Failure_Blame.Descriptor instead.
 func (Failure_Blame) EnumDescriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{13, 0}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{17, 0}
 }
 
 type DataMessage_Kind int32
@@ -120,11 +172,11 @@ func (x DataMessage_Kind) String() string {
 }
 
 func (DataMessage_Kind) Descriptor() protoreflect.EnumDescriptor {
-	return file_flott_v1_rpc_proto_enumTypes[1].Descriptor()
+	return file_flott_v1_rpc_proto_enumTypes[2].Descriptor()
 }
 
 func (DataMessage_Kind) Type() protoreflect.EnumType {
-	return &file_flott_v1_rpc_proto_enumTypes[1]
+	return &file_flott_v1_rpc_proto_enumTypes[2]
 }
 
 func (x DataMessage_Kind) Number() protoreflect.EnumNumber {
@@ -133,7 +185,7 @@ func (x DataMessage_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use DataMessage_Kind.Descriptor instead.
 func (DataMessage_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{18, 0}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{22, 0}
 }
 
 // Frame is a piece of a stream of records. It may hold many records, or a part of one.
@@ -194,6 +246,7 @@ type TaskManagerMessage struct {
 	//	*TaskManagerMessage_ResultRows
 	//	*TaskManagerMessage_RunFailed
 	//	*TaskManagerMessage_RunStopped
+	//	*TaskManagerMessage_BlobRequest
 	Kind          isTaskManagerMessage_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -299,6 +352,15 @@ func (x *TaskManagerMessage) GetRunStopped() *RunStopped {
 	return nil
 }
 
+func (x *TaskManagerMessage) GetBlobRequest() *BlobRequest {
+	if x != nil {
+		if x, ok := x.Kind.(*TaskManagerMessage_BlobRequest); ok {
+			return x.BlobRequest
+		}
+	}
+	return nil
+}
+
 type isTaskManagerMessage_Kind interface {
 	isTaskManagerMessage_Kind()
 }
@@ -331,6 +393,10 @@ type TaskManagerMessage_RunStopped struct {
 	RunStopped *RunStopped `protobuf:"bytes,7,opt,name=run_stopped,json=runStopped,proto3,oneof"`
 }
 
+type TaskManagerMessage_BlobRequest struct {
+	BlobRequest *BlobRequest `protobuf:"bytes,8,opt,name=blob_request,json=blobRequest,proto3,oneof"`
+}
+
 func (*TaskManagerMessage_Register) isTaskManagerMessage_Kind() {}
 
 func (*TaskManagerMessage_Attach) isTaskManagerMessage_Kind() {}
@@ -345,6 +411,8 @@ func (*TaskManagerMessage_RunFailed) isTaskManagerMessage_Kind() {}
 
 func (*TaskManagerMessage_RunStopped) isTaskManagerMessage_Kind() {}
 
+func (*TaskManagerMessage_BlobRequest) isTaskManagerMessage_Kind() {}
+
 // JobManagerMessage is what the JobManager tells a TaskManager.
 type JobManagerMessage struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -356,6 +424,8 @@ type JobManagerMessage struct {
 	//	*JobManagerMessage_SplitGrant
 	//	*JobManagerMessage_ResultCredit
 	//	*JobManagerMessage_Halt
+	//	*JobManagerMessage_BlobReply
+	//	*JobManagerMessage_BlobCollected
 	Kind          isJobManagerMessage_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -452,6 +522,24 @@ func (x *JobManagerMessage) GetHalt() *Halt {
 	return nil
 }
 
+func (x *JobManagerMessage) GetBlobReply() *BlobReply {
+	if x != nil {
+		if x, ok := x.Kind.(*JobManagerMessage_BlobReply); ok {
+			return x.BlobReply
+		}
+	}
+	return nil
+}
+
+func (x *JobManagerMessage) GetBlobCollected() *BlobCollected {
+	if x != nil {
+		if x, ok := x.Kind.(*JobManagerMessage_BlobCollected); ok {
+			return x.BlobCollected
+		}
+	}
+	return nil
+}
+
 type isJobManagerMessage_Kind interface {
 	isJobManagerMessage_Kind()
 }
@@ -480,6 +568,14 @@ type JobManagerMessage_Halt struct {
 	Halt *Halt `protobuf:"bytes,6,opt,name=halt,proto3,oneof"`
 }
 
+type JobManagerMessage_BlobReply struct {
+	BlobReply *BlobReply `protobuf:"bytes,7,opt,name=blob_reply,json=blobReply,proto3,oneof"`
+}
+
+type JobManagerMessage_BlobCollected struct {
+	BlobCollected *BlobCollected `protobuf:"bytes,8,opt,name=blob_collected,json=blobCollected,proto3,oneof"`
+}
+
 func (*JobManagerMessage_Welcome) isJobManagerMessage_Kind() {}
 
 func (*JobManagerMessage_Heartbeat) isJobManagerMessage_Kind() {}
@@ -491,6 +587,10 @@ func (*JobManagerMessage_SplitGrant) isJobManagerMessage_Kind() {}
 func (*JobManagerMessage_ResultCredit) isJobManagerMessage_Kind() {}
 
 func (*JobManagerMessage_Halt) isJobManagerMessage_Kind() {}
+
+func (*JobManagerMessage_BlobReply) isJobManagerMessage_Kind() {}
+
+func (*JobManagerMessage_BlobCollected) isJobManagerMessage_Kind() {}
 
 // Register opens a session. The TaskManager runs no task at that time.
 type Register struct {
@@ -776,7 +876,9 @@ type Deploy struct {
 	// The first splits of every scan.
 	Splits []*SplitGrant `protobuf:"bytes,9,rep,name=splits,proto3" json:"splits,omitempty"`
 	// The credit of each task of the last vertex.
-	ResultCredit  int64 `protobuf:"varint,10,opt,name=result_credit,json=resultCredit,proto3" json:"result_credit,omitempty"`
+	ResultCredit int64 `protobuf:"varint,10,opt,name=result_credit,json=resultCredit,proto3" json:"result_credit,omitempty"`
+	// What each of the graph's bundles stood for when the job was submitted.
+	Bundles       []*BoundBundle `protobuf:"bytes,11,rep,name=bundles,proto3" json:"bundles,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -881,6 +983,209 @@ func (x *Deploy) GetResultCredit() int64 {
 	return 0
 }
 
+func (x *Deploy) GetBundles() []*BoundBundle {
+	if x != nil {
+		return x.Bundles
+	}
+	return nil
+}
+
+// BoundBundle is the archive that a job keeps for one name.
+type BoundBundle struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Hash          []byte                 `protobuf:"bytes,2,opt,name=hash,proto3" json:"hash,omitempty"`
+	Origin        BoundBundle_Origin     `protobuf:"varint,3,opt,name=origin,proto3,enum=flott.v1.BoundBundle_Origin" json:"origin,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BoundBundle) Reset() {
+	*x = BoundBundle{}
+	mi := &file_flott_v1_rpc_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BoundBundle) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BoundBundle) ProtoMessage() {}
+
+func (x *BoundBundle) ProtoReflect() protoreflect.Message {
+	mi := &file_flott_v1_rpc_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BoundBundle.ProtoReflect.Descriptor instead.
+func (*BoundBundle) Descriptor() ([]byte, []int) {
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *BoundBundle) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *BoundBundle) GetHash() []byte {
+	if x != nil {
+		return x.Hash
+	}
+	return nil
+}
+
+func (x *BoundBundle) GetOrigin() BoundBundle_Origin {
+	if x != nil {
+		return x.Origin
+	}
+	return BoundBundle_PRIVATE
+}
+
+// BlobRequest asks for the archive with a hash.
+type BlobRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Hash          []byte                 `protobuf:"bytes,1,opt,name=hash,proto3" json:"hash,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BlobRequest) Reset() {
+	*x = BlobRequest{}
+	mi := &file_flott_v1_rpc_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BlobRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BlobRequest) ProtoMessage() {}
+
+func (x *BlobRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_flott_v1_rpc_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BlobRequest.ProtoReflect.Descriptor instead.
+func (*BlobRequest) Descriptor() ([]byte, []int) {
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *BlobRequest) GetHash() []byte {
+	if x != nil {
+		return x.Hash
+	}
+	return nil
+}
+
+// BlobReply has the archive as its payload, or says why not.
+type BlobReply struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Failure       string                 `protobuf:"bytes,1,opt,name=failure,proto3" json:"failure,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BlobReply) Reset() {
+	*x = BlobReply{}
+	mi := &file_flott_v1_rpc_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BlobReply) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BlobReply) ProtoMessage() {}
+
+func (x *BlobReply) ProtoReflect() protoreflect.Message {
+	mi := &file_flott_v1_rpc_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BlobReply.ProtoReflect.Descriptor instead.
+func (*BlobReply) Descriptor() ([]byte, []int) {
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *BlobReply) GetFailure() string {
+	if x != nil {
+		return x.Failure
+	}
+	return ""
+}
+
+// BlobCollected says that nothing refers to an archive any more, so no cache need keep it.
+type BlobCollected struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Hash          []byte                 `protobuf:"bytes,1,opt,name=hash,proto3" json:"hash,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BlobCollected) Reset() {
+	*x = BlobCollected{}
+	mi := &file_flott_v1_rpc_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BlobCollected) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BlobCollected) ProtoMessage() {}
+
+func (x *BlobCollected) ProtoReflect() protoreflect.Message {
+	mi := &file_flott_v1_rpc_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BlobCollected.ProtoReflect.Descriptor instead.
+func (*BlobCollected) Descriptor() ([]byte, []int) {
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *BlobCollected) GetHash() []byte {
+	if x != nil {
+		return x.Hash
+	}
+	return nil
+}
+
 // SplitRequest asks for one more split of a scan.
 type SplitRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -892,7 +1197,7 @@ type SplitRequest struct {
 
 func (x *SplitRequest) Reset() {
 	*x = SplitRequest{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[8]
+	mi := &file_flott_v1_rpc_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -904,7 +1209,7 @@ func (x *SplitRequest) String() string {
 func (*SplitRequest) ProtoMessage() {}
 
 func (x *SplitRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[8]
+	mi := &file_flott_v1_rpc_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -917,7 +1222,7 @@ func (x *SplitRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SplitRequest.ProtoReflect.Descriptor instead.
 func (*SplitRequest) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{8}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *SplitRequest) GetRun() uint64 {
@@ -948,7 +1253,7 @@ type SplitGrant struct {
 
 func (x *SplitGrant) Reset() {
 	*x = SplitGrant{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[9]
+	mi := &file_flott_v1_rpc_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -960,7 +1265,7 @@ func (x *SplitGrant) String() string {
 func (*SplitGrant) ProtoMessage() {}
 
 func (x *SplitGrant) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[9]
+	mi := &file_flott_v1_rpc_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -973,7 +1278,7 @@ func (x *SplitGrant) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SplitGrant.ProtoReflect.Descriptor instead.
 func (*SplitGrant) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{9}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *SplitGrant) GetRun() uint64 {
@@ -1015,7 +1320,7 @@ type ResultRows struct {
 
 func (x *ResultRows) Reset() {
 	*x = ResultRows{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[10]
+	mi := &file_flott_v1_rpc_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1027,7 +1332,7 @@ func (x *ResultRows) String() string {
 func (*ResultRows) ProtoMessage() {}
 
 func (x *ResultRows) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[10]
+	mi := &file_flott_v1_rpc_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1040,7 +1345,7 @@ func (x *ResultRows) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResultRows.ProtoReflect.Descriptor instead.
 func (*ResultRows) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{10}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *ResultRows) GetRun() uint64 {
@@ -1069,7 +1374,7 @@ type ResultCredit struct {
 
 func (x *ResultCredit) Reset() {
 	*x = ResultCredit{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[11]
+	mi := &file_flott_v1_rpc_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1081,7 +1386,7 @@ func (x *ResultCredit) String() string {
 func (*ResultCredit) ProtoMessage() {}
 
 func (x *ResultCredit) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[11]
+	mi := &file_flott_v1_rpc_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1094,7 +1399,7 @@ func (x *ResultCredit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResultCredit.ProtoReflect.Descriptor instead.
 func (*ResultCredit) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{11}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ResultCredit) GetRun() uint64 {
@@ -1128,7 +1433,7 @@ type Halt struct {
 
 func (x *Halt) Reset() {
 	*x = Halt{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[12]
+	mi := &file_flott_v1_rpc_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1140,7 +1445,7 @@ func (x *Halt) String() string {
 func (*Halt) ProtoMessage() {}
 
 func (x *Halt) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[12]
+	mi := &file_flott_v1_rpc_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1153,7 +1458,7 @@ func (x *Halt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Halt.ProtoReflect.Descriptor instead.
 func (*Halt) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{12}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Halt) GetRun() uint64 {
@@ -1174,7 +1479,7 @@ type Failure struct {
 
 func (x *Failure) Reset() {
 	*x = Failure{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[13]
+	mi := &file_flott_v1_rpc_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1186,7 +1491,7 @@ func (x *Failure) String() string {
 func (*Failure) ProtoMessage() {}
 
 func (x *Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[13]
+	mi := &file_flott_v1_rpc_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1199,7 +1504,7 @@ func (x *Failure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Failure.ProtoReflect.Descriptor instead.
 func (*Failure) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{13}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Failure) GetBlame() Failure_Blame {
@@ -1227,7 +1532,7 @@ type RunFailed struct {
 
 func (x *RunFailed) Reset() {
 	*x = RunFailed{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[14]
+	mi := &file_flott_v1_rpc_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1239,7 +1544,7 @@ func (x *RunFailed) String() string {
 func (*RunFailed) ProtoMessage() {}
 
 func (x *RunFailed) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[14]
+	mi := &file_flott_v1_rpc_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1252,7 +1557,7 @@ func (x *RunFailed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunFailed.ProtoReflect.Descriptor instead.
 func (*RunFailed) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{14}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *RunFailed) GetRun() uint64 {
@@ -1290,7 +1595,7 @@ type RunStopped struct {
 
 func (x *RunStopped) Reset() {
 	*x = RunStopped{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[15]
+	mi := &file_flott_v1_rpc_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1302,7 +1607,7 @@ func (x *RunStopped) String() string {
 func (*RunStopped) ProtoMessage() {}
 
 func (x *RunStopped) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[15]
+	mi := &file_flott_v1_rpc_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1315,7 +1620,7 @@ func (x *RunStopped) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunStopped.ProtoReflect.Descriptor instead.
 func (*RunStopped) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{15}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *RunStopped) GetRun() uint64 {
@@ -1378,7 +1683,7 @@ type Phase struct {
 
 func (x *Phase) Reset() {
 	*x = Phase{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[16]
+	mi := &file_flott_v1_rpc_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1390,7 +1695,7 @@ func (x *Phase) String() string {
 func (*Phase) ProtoMessage() {}
 
 func (x *Phase) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[16]
+	mi := &file_flott_v1_rpc_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1403,7 +1708,7 @@ func (x *Phase) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Phase.ProtoReflect.Descriptor instead.
 func (*Phase) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{16}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Phase) GetName() string {
@@ -1430,7 +1735,7 @@ type VertexStats struct {
 
 func (x *VertexStats) Reset() {
 	*x = VertexStats{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[17]
+	mi := &file_flott_v1_rpc_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1442,7 +1747,7 @@ func (x *VertexStats) String() string {
 func (*VertexStats) ProtoMessage() {}
 
 func (x *VertexStats) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[17]
+	mi := &file_flott_v1_rpc_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1455,7 +1760,7 @@ func (x *VertexStats) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VertexStats.ProtoReflect.Descriptor instead.
 func (*VertexStats) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{17}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *VertexStats) GetSteps() []*OperatorStats {
@@ -1482,7 +1787,7 @@ type DataMessage struct {
 
 func (x *DataMessage) Reset() {
 	*x = DataMessage{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[18]
+	mi := &file_flott_v1_rpc_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1494,7 +1799,7 @@ func (x *DataMessage) String() string {
 func (*DataMessage) ProtoMessage() {}
 
 func (x *DataMessage) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[18]
+	mi := &file_flott_v1_rpc_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1507,7 +1812,7 @@ func (x *DataMessage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DataMessage.ProtoReflect.Descriptor instead.
 func (*DataMessage) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{18}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *DataMessage) GetKind() DataMessage_Kind {
@@ -1565,7 +1870,7 @@ const file_flott_v1_rpc_proto_rawDesc = "" +
 	"\n" +
 	"\x12flott/v1/rpc.proto\x12\bflott.v1\x1a\x14flott/v1/split.proto\x1a\x14flott/v1/stats.proto\"\x1b\n" +
 	"\x05Frame\x12\x12\n" +
-	"\x04data\x18\x01 \x01(\fR\x04data\"\x96\x03\n" +
+	"\x04data\x18\x01 \x01(\fR\x04data\"\xd2\x03\n" +
 	"\x12TaskManagerMessage\x120\n" +
 	"\bregister\x18\x01 \x01(\v2\x12.flott.v1.RegisterH\x00R\bregister\x12*\n" +
 	"\x06attach\x18\x02 \x01(\v2\x10.flott.v1.AttachH\x00R\x06attach\x123\n" +
@@ -1576,8 +1881,9 @@ const file_flott_v1_rpc_proto_rawDesc = "" +
 	"\n" +
 	"run_failed\x18\x06 \x01(\v2\x13.flott.v1.RunFailedH\x00R\trunFailed\x127\n" +
 	"\vrun_stopped\x18\a \x01(\v2\x14.flott.v1.RunStoppedH\x00R\n" +
-	"runStoppedB\x06\n" +
-	"\x04kind\"\xc9\x02\n" +
+	"runStopped\x12:\n" +
+	"\fblob_request\x18\b \x01(\v2\x15.flott.v1.BlobRequestH\x00R\vblobRequestB\x06\n" +
+	"\x04kind\"\xc1\x03\n" +
 	"\x11JobManagerMessage\x12-\n" +
 	"\awelcome\x18\x01 \x01(\v2\x11.flott.v1.WelcomeH\x00R\awelcome\x123\n" +
 	"\theartbeat\x18\x02 \x01(\v2\x13.flott.v1.HeartbeatH\x00R\theartbeat\x12*\n" +
@@ -1585,7 +1891,10 @@ const file_flott_v1_rpc_proto_rawDesc = "" +
 	"\vsplit_grant\x18\x04 \x01(\v2\x14.flott.v1.SplitGrantH\x00R\n" +
 	"splitGrant\x12=\n" +
 	"\rresult_credit\x18\x05 \x01(\v2\x16.flott.v1.ResultCreditH\x00R\fresultCredit\x12$\n" +
-	"\x04halt\x18\x06 \x01(\v2\x0e.flott.v1.HaltH\x00R\x04haltB\x06\n" +
+	"\x04halt\x18\x06 \x01(\v2\x0e.flott.v1.HaltH\x00R\x04halt\x124\n" +
+	"\n" +
+	"blob_reply\x18\a \x01(\v2\x13.flott.v1.BlobReplyH\x00R\tblobReply\x12@\n" +
+	"\x0eblob_collected\x18\b \x01(\v2\x17.flott.v1.BlobCollectedH\x00R\rblobCollectedB\x06\n" +
 	"\x04kind\"\x87\x02\n" +
 	"\bRegister\x12)\n" +
 	"\x10protocol_version\x18\x01 \x01(\rR\x0fprotocolVersion\x12\x0e\n" +
@@ -1605,7 +1914,7 @@ const file_flott_v1_rpc_proto_rawDesc = "" +
 	"\asession\x18\x01 \x01(\x04R\asession\",\n" +
 	"\tHeartbeat\x12\x1f\n" +
 	"\vused_memory\x18\x01 \x01(\x03R\n" +
-	"usedMemory\"\x80\x03\n" +
+	"usedMemory\"\xb1\x03\n" +
 	"\x06Deploy\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\x04R\x03run\x12\x15\n" +
 	"\x06job_id\x18\x02 \x01(\tR\x05jobId\x12\x14\n" +
@@ -1618,10 +1927,26 @@ const file_flott_v1_rpc_proto_rawDesc = "" +
 	"edgeCredit\x12,\n" +
 	"\x06splits\x18\t \x03(\v2\x14.flott.v1.SplitGrantR\x06splits\x12#\n" +
 	"\rresult_credit\x18\n" +
-	" \x01(\x03R\fresultCredit\x1a9\n" +
+	" \x01(\x03R\fresultCredit\x12/\n" +
+	"\abundles\x18\v \x03(\v2\x15.flott.v1.BoundBundleR\abundles\x1a9\n" +
 	"\vConfigEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"8\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x9d\x01\n" +
+	"\vBoundBundle\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
+	"\x04hash\x18\x02 \x01(\fR\x04hash\x124\n" +
+	"\x06origin\x18\x03 \x01(\x0e2\x1c.flott.v1.BoundBundle.OriginR\x06origin\"0\n" +
+	"\x06Origin\x12\v\n" +
+	"\aPRIVATE\x10\x00\x12\n" +
+	"\n" +
+	"\x06SHARED\x10\x01\x12\r\n" +
+	"\tINSTALLED\x10\x02\"!\n" +
+	"\vBlobRequest\x12\x12\n" +
+	"\x04hash\x18\x01 \x01(\fR\x04hash\"%\n" +
+	"\tBlobReply\x12\x18\n" +
+	"\afailure\x18\x01 \x01(\tR\afailure\"#\n" +
+	"\rBlobCollected\x12\x12\n" +
+	"\x04hash\x18\x01 \x01(\fR\x04hash\"8\n" +
 	"\fSplitRequest\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\x04R\x03run\x12\x16\n" +
 	"\x06vertex\x18\x02 \x01(\rR\x06vertex\"s\n" +
@@ -1700,67 +2025,77 @@ func file_flott_v1_rpc_proto_rawDescGZIP() []byte {
 	return file_flott_v1_rpc_proto_rawDescData
 }
 
-var file_flott_v1_rpc_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_flott_v1_rpc_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
+var file_flott_v1_rpc_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
+var file_flott_v1_rpc_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
 var file_flott_v1_rpc_proto_goTypes = []any{
-	(Failure_Blame)(0),         // 0: flott.v1.Failure.Blame
-	(DataMessage_Kind)(0),      // 1: flott.v1.DataMessage.Kind
-	(*Frame)(nil),              // 2: flott.v1.Frame
-	(*TaskManagerMessage)(nil), // 3: flott.v1.TaskManagerMessage
-	(*JobManagerMessage)(nil),  // 4: flott.v1.JobManagerMessage
-	(*Register)(nil),           // 5: flott.v1.Register
-	(*Welcome)(nil),            // 6: flott.v1.Welcome
-	(*Attach)(nil),             // 7: flott.v1.Attach
-	(*Heartbeat)(nil),          // 8: flott.v1.Heartbeat
-	(*Deploy)(nil),             // 9: flott.v1.Deploy
-	(*SplitRequest)(nil),       // 10: flott.v1.SplitRequest
-	(*SplitGrant)(nil),         // 11: flott.v1.SplitGrant
-	(*ResultRows)(nil),         // 12: flott.v1.ResultRows
-	(*ResultCredit)(nil),       // 13: flott.v1.ResultCredit
-	(*Halt)(nil),               // 14: flott.v1.Halt
-	(*Failure)(nil),            // 15: flott.v1.Failure
-	(*RunFailed)(nil),          // 16: flott.v1.RunFailed
-	(*RunStopped)(nil),         // 17: flott.v1.RunStopped
-	(*Phase)(nil),              // 18: flott.v1.Phase
-	(*VertexStats)(nil),        // 19: flott.v1.VertexStats
-	(*DataMessage)(nil),        // 20: flott.v1.DataMessage
-	nil,                        // 21: flott.v1.Deploy.ConfigEntry
-	(*Split)(nil),              // 22: flott.v1.Split
-	(*OperatorStats)(nil),      // 23: flott.v1.OperatorStats
+	(BoundBundle_Origin)(0),    // 0: flott.v1.BoundBundle.Origin
+	(Failure_Blame)(0),         // 1: flott.v1.Failure.Blame
+	(DataMessage_Kind)(0),      // 2: flott.v1.DataMessage.Kind
+	(*Frame)(nil),              // 3: flott.v1.Frame
+	(*TaskManagerMessage)(nil), // 4: flott.v1.TaskManagerMessage
+	(*JobManagerMessage)(nil),  // 5: flott.v1.JobManagerMessage
+	(*Register)(nil),           // 6: flott.v1.Register
+	(*Welcome)(nil),            // 7: flott.v1.Welcome
+	(*Attach)(nil),             // 8: flott.v1.Attach
+	(*Heartbeat)(nil),          // 9: flott.v1.Heartbeat
+	(*Deploy)(nil),             // 10: flott.v1.Deploy
+	(*BoundBundle)(nil),        // 11: flott.v1.BoundBundle
+	(*BlobRequest)(nil),        // 12: flott.v1.BlobRequest
+	(*BlobReply)(nil),          // 13: flott.v1.BlobReply
+	(*BlobCollected)(nil),      // 14: flott.v1.BlobCollected
+	(*SplitRequest)(nil),       // 15: flott.v1.SplitRequest
+	(*SplitGrant)(nil),         // 16: flott.v1.SplitGrant
+	(*ResultRows)(nil),         // 17: flott.v1.ResultRows
+	(*ResultCredit)(nil),       // 18: flott.v1.ResultCredit
+	(*Halt)(nil),               // 19: flott.v1.Halt
+	(*Failure)(nil),            // 20: flott.v1.Failure
+	(*RunFailed)(nil),          // 21: flott.v1.RunFailed
+	(*RunStopped)(nil),         // 22: flott.v1.RunStopped
+	(*Phase)(nil),              // 23: flott.v1.Phase
+	(*VertexStats)(nil),        // 24: flott.v1.VertexStats
+	(*DataMessage)(nil),        // 25: flott.v1.DataMessage
+	nil,                        // 26: flott.v1.Deploy.ConfigEntry
+	(*Split)(nil),              // 27: flott.v1.Split
+	(*OperatorStats)(nil),      // 28: flott.v1.OperatorStats
 }
 var file_flott_v1_rpc_proto_depIdxs = []int32{
-	5,  // 0: flott.v1.TaskManagerMessage.register:type_name -> flott.v1.Register
-	7,  // 1: flott.v1.TaskManagerMessage.attach:type_name -> flott.v1.Attach
-	8,  // 2: flott.v1.TaskManagerMessage.heartbeat:type_name -> flott.v1.Heartbeat
-	10, // 3: flott.v1.TaskManagerMessage.split_request:type_name -> flott.v1.SplitRequest
-	12, // 4: flott.v1.TaskManagerMessage.result_rows:type_name -> flott.v1.ResultRows
-	16, // 5: flott.v1.TaskManagerMessage.run_failed:type_name -> flott.v1.RunFailed
-	17, // 6: flott.v1.TaskManagerMessage.run_stopped:type_name -> flott.v1.RunStopped
-	6,  // 7: flott.v1.JobManagerMessage.welcome:type_name -> flott.v1.Welcome
-	8,  // 8: flott.v1.JobManagerMessage.heartbeat:type_name -> flott.v1.Heartbeat
-	9,  // 9: flott.v1.JobManagerMessage.deploy:type_name -> flott.v1.Deploy
-	11, // 10: flott.v1.JobManagerMessage.split_grant:type_name -> flott.v1.SplitGrant
-	13, // 11: flott.v1.JobManagerMessage.result_credit:type_name -> flott.v1.ResultCredit
-	14, // 12: flott.v1.JobManagerMessage.halt:type_name -> flott.v1.Halt
-	21, // 13: flott.v1.Deploy.config:type_name -> flott.v1.Deploy.ConfigEntry
-	11, // 14: flott.v1.Deploy.splits:type_name -> flott.v1.SplitGrant
-	22, // 15: flott.v1.SplitGrant.splits:type_name -> flott.v1.Split
-	0,  // 16: flott.v1.Failure.blame:type_name -> flott.v1.Failure.Blame
-	15, // 17: flott.v1.RunFailed.failure:type_name -> flott.v1.Failure
-	15, // 18: flott.v1.RunStopped.failure:type_name -> flott.v1.Failure
-	19, // 19: flott.v1.RunStopped.vertices:type_name -> flott.v1.VertexStats
-	18, // 20: flott.v1.RunStopped.phases:type_name -> flott.v1.Phase
-	23, // 21: flott.v1.VertexStats.steps:type_name -> flott.v1.OperatorStats
-	1,  // 22: flott.v1.DataMessage.kind:type_name -> flott.v1.DataMessage.Kind
-	2,  // 23: flott.v1.JobManagerService.Link:input_type -> flott.v1.Frame
-	2,  // 24: flott.v1.ExchangeService.Link:input_type -> flott.v1.Frame
-	2,  // 25: flott.v1.JobManagerService.Link:output_type -> flott.v1.Frame
-	2,  // 26: flott.v1.ExchangeService.Link:output_type -> flott.v1.Frame
-	25, // [25:27] is the sub-list for method output_type
-	23, // [23:25] is the sub-list for method input_type
-	23, // [23:23] is the sub-list for extension type_name
-	23, // [23:23] is the sub-list for extension extendee
-	0,  // [0:23] is the sub-list for field type_name
+	6,  // 0: flott.v1.TaskManagerMessage.register:type_name -> flott.v1.Register
+	8,  // 1: flott.v1.TaskManagerMessage.attach:type_name -> flott.v1.Attach
+	9,  // 2: flott.v1.TaskManagerMessage.heartbeat:type_name -> flott.v1.Heartbeat
+	15, // 3: flott.v1.TaskManagerMessage.split_request:type_name -> flott.v1.SplitRequest
+	17, // 4: flott.v1.TaskManagerMessage.result_rows:type_name -> flott.v1.ResultRows
+	21, // 5: flott.v1.TaskManagerMessage.run_failed:type_name -> flott.v1.RunFailed
+	22, // 6: flott.v1.TaskManagerMessage.run_stopped:type_name -> flott.v1.RunStopped
+	12, // 7: flott.v1.TaskManagerMessage.blob_request:type_name -> flott.v1.BlobRequest
+	7,  // 8: flott.v1.JobManagerMessage.welcome:type_name -> flott.v1.Welcome
+	9,  // 9: flott.v1.JobManagerMessage.heartbeat:type_name -> flott.v1.Heartbeat
+	10, // 10: flott.v1.JobManagerMessage.deploy:type_name -> flott.v1.Deploy
+	16, // 11: flott.v1.JobManagerMessage.split_grant:type_name -> flott.v1.SplitGrant
+	18, // 12: flott.v1.JobManagerMessage.result_credit:type_name -> flott.v1.ResultCredit
+	19, // 13: flott.v1.JobManagerMessage.halt:type_name -> flott.v1.Halt
+	13, // 14: flott.v1.JobManagerMessage.blob_reply:type_name -> flott.v1.BlobReply
+	14, // 15: flott.v1.JobManagerMessage.blob_collected:type_name -> flott.v1.BlobCollected
+	26, // 16: flott.v1.Deploy.config:type_name -> flott.v1.Deploy.ConfigEntry
+	16, // 17: flott.v1.Deploy.splits:type_name -> flott.v1.SplitGrant
+	11, // 18: flott.v1.Deploy.bundles:type_name -> flott.v1.BoundBundle
+	0,  // 19: flott.v1.BoundBundle.origin:type_name -> flott.v1.BoundBundle.Origin
+	27, // 20: flott.v1.SplitGrant.splits:type_name -> flott.v1.Split
+	1,  // 21: flott.v1.Failure.blame:type_name -> flott.v1.Failure.Blame
+	20, // 22: flott.v1.RunFailed.failure:type_name -> flott.v1.Failure
+	20, // 23: flott.v1.RunStopped.failure:type_name -> flott.v1.Failure
+	24, // 24: flott.v1.RunStopped.vertices:type_name -> flott.v1.VertexStats
+	23, // 25: flott.v1.RunStopped.phases:type_name -> flott.v1.Phase
+	28, // 26: flott.v1.VertexStats.steps:type_name -> flott.v1.OperatorStats
+	2,  // 27: flott.v1.DataMessage.kind:type_name -> flott.v1.DataMessage.Kind
+	3,  // 28: flott.v1.JobManagerService.Link:input_type -> flott.v1.Frame
+	3,  // 29: flott.v1.ExchangeService.Link:input_type -> flott.v1.Frame
+	3,  // 30: flott.v1.JobManagerService.Link:output_type -> flott.v1.Frame
+	3,  // 31: flott.v1.ExchangeService.Link:output_type -> flott.v1.Frame
+	30, // [30:32] is the sub-list for method output_type
+	28, // [28:30] is the sub-list for method input_type
+	28, // [28:28] is the sub-list for extension type_name
+	28, // [28:28] is the sub-list for extension extendee
+	0,  // [0:28] is the sub-list for field type_name
 }
 
 func init() { file_flott_v1_rpc_proto_init() }
@@ -1778,6 +2113,7 @@ func file_flott_v1_rpc_proto_init() {
 		(*TaskManagerMessage_ResultRows)(nil),
 		(*TaskManagerMessage_RunFailed)(nil),
 		(*TaskManagerMessage_RunStopped)(nil),
+		(*TaskManagerMessage_BlobRequest)(nil),
 	}
 	file_flott_v1_rpc_proto_msgTypes[2].OneofWrappers = []any{
 		(*JobManagerMessage_Welcome)(nil),
@@ -1786,14 +2122,16 @@ func file_flott_v1_rpc_proto_init() {
 		(*JobManagerMessage_SplitGrant)(nil),
 		(*JobManagerMessage_ResultCredit)(nil),
 		(*JobManagerMessage_Halt)(nil),
+		(*JobManagerMessage_BlobReply)(nil),
+		(*JobManagerMessage_BlobCollected)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_flott_v1_rpc_proto_rawDesc), len(file_flott_v1_rpc_proto_rawDesc)),
-			NumEnums:      2,
-			NumMessages:   20,
+			NumEnums:      3,
+			NumMessages:   24,
 			NumExtensions: 0,
 			NumServices:   2,
 		},

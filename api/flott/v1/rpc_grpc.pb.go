@@ -30,6 +30,7 @@ const (
 type JobManagerServiceClient interface {
 	// Link carries TaskManagerMessage records one way and JobManagerMessage records back. A TaskManager opens two,
 	// on separate connections: the control link starts with Register, and the link for bulky results with Attach.
+	// To download a bundle it opens one more, for a single BlobRequest.
 	Link(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[Frame, Frame], error)
 }
 
@@ -62,6 +63,7 @@ type JobManagerService_LinkClient = grpc.BidiStreamingClient[Frame, Frame]
 type JobManagerServiceServer interface {
 	// Link carries TaskManagerMessage records one way and JobManagerMessage records back. A TaskManager opens two,
 	// on separate connections: the control link starts with Register, and the link for bulky results with Attach.
+	// To download a bundle it opens one more, for a single BlobRequest.
 	Link(grpc.BidiStreamingServer[Frame, Frame]) error
 	mustEmbedUnimplementedJobManagerServiceServer()
 }

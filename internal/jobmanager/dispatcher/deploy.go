@@ -4,6 +4,7 @@ import (
 	"time"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/bundle/sharing"
 	"github.com/flottdb/flott/internal/jobmanager/scheduler"
 )
 
@@ -22,6 +23,7 @@ type plan struct {
 	demand       scheduler.Demand
 	hosts        []*session
 	tail         []byte
+	bundles      sharing.Binding
 }
 
 // scan holds the splits of a vertex that are yet to be handed out.
@@ -48,7 +50,7 @@ func (d *Dispatcher) deploy(j *Job, workers []scheduler.WorkerID, extraMemory in
 	for i := range deploys {
 		deploys[i] = pb.Deploy{
 			Run: uint64(j.run), JobId: j.ID, Graph: p.graph, Config: p.config, StartUnixNanos: j.submitted.UnixNano(),
-			Peers: peers, Self: uint32(i), EdgeCredit: edgeCredit, ResultCredit: p.resultCredit,
+			Peers: peers, Self: uint32(i), EdgeCredit: edgeCredit, ResultCredit: p.resultCredit, Bundles: p.bundles.Bundles,
 		}
 	}
 	for i := range p.scans {

@@ -18,6 +18,7 @@ import (
 	"google.golang.org/grpc"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/bundle/blob"
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/jobmanager/scheduler"
 	"github.com/flottdb/flott/internal/storage"
@@ -36,6 +37,7 @@ type Dispatcher struct {
 	ctx     context.Context
 	cancel  context.CancelFunc
 	ticking sync.WaitGroup
+	blobs   *blob.Server
 
 	mu        sync.Mutex
 	closed    bool

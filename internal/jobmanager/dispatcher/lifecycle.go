@@ -103,6 +103,7 @@ func (d *Dispatcher) stopped(s *session, report *pb.RunStopped, tail []byte) {
 func (d *Dispatcher) release(j *Job) {
 	delete(d.active, j.run)
 	d.dequeue(j)
+	j.plan.bundles.Release()
 	now, tail := time.Now(), j.plan.tail
 	j.watch.LapAt(j.openPhase(), now)
 	j.plan, j.ended, j.modified = nil, now, now

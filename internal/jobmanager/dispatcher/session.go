@@ -52,11 +52,12 @@ func (d *Dispatcher) Connect(ctx context.Context, out *wire.Outbox[*pb.TaskManag
 
 // connection is one link. Its first message binds it to a session.
 type connection struct {
-	dispatcher *Dispatcher
-	ctx        context.Context
-	end        context.CancelCauseFunc
-	out        *wire.Outbox[*pb.JobManagerMessage]
-	session    *session
+	dispatcher  *Dispatcher
+	ctx         context.Context
+	end         context.CancelCauseFunc
+	out         *wire.Outbox[*pb.JobManagerMessage]
+	session     *session
+	downloading bool
 }
 
 func (d *Dispatcher) serve(ctx context.Context, link wire.Link[*pb.TaskManagerMessage, *pb.JobManagerMessage]) error {
@@ -76,6 +77,9 @@ func (d *Dispatcher) serve(ctx context.Context, link wire.Link[*pb.TaskManagerMe
 }
 
 func (c *connection) handle(message *pb.TaskManagerMessage, payload []byte) error {
+	if request := message.GetBlobRequest(); request != nil {
+		return c.sendBlob(request)
+	}
 	d := c.dispatcher
 	d.mu.Lock()
 	defer d.mu.Unlock()

@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/bundle/sharing"
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/format/table"
 	"github.com/flottdb/flott/internal/graph"
@@ -34,6 +35,8 @@ type Submission struct {
 	Graph *pb.JobGraph
 	// Config is the job's configuration. Nil means the cluster's with the graph's own keys.
 	Config *config.Config
+	// Bundles finds those that the graph names. The job takes references of its own.
+	Bundles *sharing.Scope
 	// Stopwatch, if it was started, has the phases that the job has been through already. The job takes it over.
 	Stopwatch telemetry.Stopwatch
 }
@@ -47,8 +50,12 @@ func (d *Dispatcher) Submit(ctx context.Context, s Submission) (*Job, error) {
 		}
 	}
 	j := d.newJob(s)
-	failure := j.prepare(ctx, s.Graph)
+	failure := j.bind(s.Graph, s.Bundles)
+	if failure == nil {
+		failure = j.prepare(ctx, s.Graph)
+	}
 	if err := ctx.Err(); err != nil {
+		j.plan.bundles.Release()
 		return nil, err
 	}
 	j.watch.Export(d.metrics.phases)
@@ -56,6 +63,7 @@ func (d *Dispatcher) Submit(ctx context.Context, s Submission) (*Job, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.closed {
+		j.plan.bundles.Release()
 		return nil, errShutdown
 	}
 	d.lastRun++
@@ -68,6 +76,7 @@ func (d *Dispatcher) Submit(ctx context.Context, s Submission) (*Job, error) {
 		return nil, failure
 	}
 	if refusal := d.admit(j); refusal != nil {
+		j.plan.bundles.Release()
 		delete(d.jobs, j.ID)
 		d.metrics.refused.Inc()
 		return nil, refusal

@@ -13,6 +13,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/flottdb/flott/internal/bundle/sharing"
 	"github.com/flottdb/flott/internal/catalog"
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
@@ -45,14 +46,14 @@ func (s *setting) UnmarshalJSON(text []byte) error {
 }
 
 // query runs one statement and streams its result.
-func (s *server) query(w *response, r *http.Request) error {
+func (s *server) query(w *response, r *http.Request, bundles *sharing.Scope) error {
 	watch := telemetry.StartStopwatch()
 	ctx, received := r.Context(), watch.Began
 	request, err := s.readQuery(w, r, &watch)
 	if err != nil {
 		return err
 	}
-	outcome, err := s.Engine.Prepare(ctx, s.statement(request))
+	outcome, err := s.Engine.Prepare(ctx, s.statement(request, bundles))
 	if errors.Is(err, sql.ErrInternal) || errors.Is(err, catalog.ErrStore) {
 		s.Log.Error("a statement failed", zap.Error(err))
 		return err
@@ -69,7 +70,7 @@ func (s *server) query(w *response, r *http.Request) error {
 		return beginResult(w, outcome.Columns, zone, received).complete(outcome, dispatcher.JobInfo{})
 	}
 	watch.Lap("plan")
-	job, err := s.Dispatcher.Submit(ctx, dispatcher.Submission{Graph: outcome.Graph, Config: outcome.Config, Stopwatch: watch})
+	job, err := s.Dispatcher.Submit(ctx, dispatcher.Submission{Graph: outcome.Graph, Config: outcome.Config, Bundles: bundles, Stopwatch: watch})
 	if err != nil {
 		return err
 	}
@@ -128,14 +129,14 @@ func (s *server) readQuery(w *response, r *http.Request, watch *telemetry.Stopwa
 	return request, nil
 }
 
-func (s *server) statement(request *queryRequest) sql.Request {
+func (s *server) statement(request *queryRequest, bundles *sharing.Scope) sql.Request {
 	settings := make(map[string]string, len(request.Config))
 	for key, value := range request.Config {
 		settings[key] = string(value)
 	}
 	cluster := s.Dispatcher.Overview()
 	return sql.Request{
-		SQL: request.SQL, Params: request.Params, Session: request.Session, Config: s.Config, Settings: settings,
+		SQL: request.SQL, Params: request.Params, Session: request.Session, Config: s.Config, Settings: settings, Bundles: bundles,
 		Cluster: sql.Cluster{TaskManagers: cluster.TaskManagers, Cores: cluster.Cores},
 	}
 }

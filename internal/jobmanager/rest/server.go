@@ -11,6 +11,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"go.uber.org/zap"
 
+	"github.com/flottdb/flott/internal/bundle/sharing"
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
 	"github.com/flottdb/flott/internal/sql"
@@ -22,6 +23,7 @@ type Backend struct {
 	Config     *config.Config
 	Engine     *sql.Engine
 	Dispatcher *dispatcher.Dispatcher
+	Bundles    *sharing.SharedJarManager
 	Log        *zap.Logger
 	Metrics    *prometheus.Registry
 	Version    string
@@ -34,8 +36,9 @@ type server struct {
 	idleTimeout  time.Duration
 	maxBodyBytes int64
 	replay       *replayBuffer
+	receiving    chan struct{} // a place for each archive in memory
 
-	byteSubmissions, fileSubmissions, polls prometheus.Counter
+	byteSubmissions, fileSubmissions, polls, uploaded prometheus.Counter
 }
 
 // NewHandler returns the router. Every route of the API is served both bare and under /v1.
@@ -50,19 +53,21 @@ func NewHandler(backend Backend) http.Handler {
 		maxBodyBytes:    config.RestMaxContentLength.Get(backend.Config),
 		byteSubmissions: submissions.WithLabelValues("bytes"),
 		fileSubmissions: submissions.WithLabelValues("file"),
+		receiving:       make(chan struct{}, maxReceiving),
+		uploaded:        metrics.NewCounter(prometheus.CounterOpts{Name: "flott_bundle_uploaded_bytes_total", Help: "Bytes of bundles that clients have sent."}),
 		polls:           metrics.NewCounter(prometheus.CounterOpts{Name: "flott_result_polls_total", Help: "Requests for a polled page of a result."}),
 	}
 	s.replay = newReplayBuffer(replayTotalBytes, s.idleTimeout)
 
 	router := chi.NewRouter()
 	for _, prefix := range []string{"/v1", ""} {
-		router.Post(prefix+"/query", s.handle(s.query))
+		router.Post(prefix+"/query", s.handle(s.withJars(s.query)))
 		router.Get(prefix+"/overview", s.handle(s.overview))
 		router.Get(prefix+"/config", s.handle(s.dashboardConfig))
 		router.Get(prefix+"/jobmanager/config", s.handle(s.jobManagerConfig))
 		router.Get(prefix+"/taskmanagers", s.handle(s.taskManagers))
 		router.Get(prefix+"/taskmanagers/{id}", s.handle(s.taskManager))
-		router.Post(prefix+"/jobs", s.handle(s.submit))
+		router.Post(prefix+"/jobs", s.handle(s.withJars(s.submit)))
 		router.Get(prefix+"/jobs", s.handle(s.jobIDs))
 		router.Get(prefix+"/jobs/overview", s.handle(s.jobsOverview))
 		router.Get(prefix+"/jobs/{id}", s.handleJob(s.jobDetails))
@@ -73,6 +78,12 @@ func NewHandler(backend Backend) http.Handler {
 		router.Get(prefix+"/jobs/{id}/profile", s.handleJob(s.profile))
 		router.Get(prefix+"/jobs/{id}/result/{token}", s.handleJob(s.poll))
 		router.Get(prefix+"/jobs/{id}/stream/{token}", s.handleJob(s.push))
+		router.Get(prefix+"/shared-jars", s.handle(s.sharedJars))
+		router.Post(prefix+"/shared-jars", s.handle(s.shareJar))
+		router.Get(prefix+"/shared-jars/*", s.handle(s.sharedJar))
+		router.Put(prefix+"/shared-jars/*", s.handle(s.shareJar))
+		router.Delete(prefix+"/shared-jars/*", s.handle(s.removeSharedJar))
+		router.Post(prefix+"/job-jars", s.handle(s.uploadJar))
 	}
 	telemetry.Mount(router, backend.Metrics, s.ready)
 	if backend.Profiler != nil {

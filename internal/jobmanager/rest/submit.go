@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/bundle/sharing"
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
 	"github.com/flottdb/flott/internal/operator/pipeline"
@@ -21,7 +22,7 @@ import (
 )
 
 // submit starts the job of a graph. Its result waits to be polled or pushed.
-func (s *server) submit(w *response, r *http.Request) error {
+func (s *server) submit(w *response, r *http.Request, bundles *sharing.Scope) error {
 	watch := telemetry.StartStopwatch()
 	if err := s.boundBody(w, r); err != nil {
 		return err
@@ -39,7 +40,7 @@ func (s *server) submit(w *response, r *http.Request) error {
 		return badBody("job graph", err)
 	}
 	watch.Lap("deserialise")
-	job, err := s.Dispatcher.Submit(r.Context(), dispatcher.Submission{Graph: graph, Stopwatch: watch})
+	job, err := s.Dispatcher.Submit(r.Context(), dispatcher.Submission{Graph: graph, Bundles: bundles, Stopwatch: watch})
 	if err != nil {
 		return err
 	}

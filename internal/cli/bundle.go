@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/jedib0t/go-pretty/v6/table"
+	"github.com/spf13/cobra"
+
+	"github.com/flottdb/flott/internal/bundle/disk"
+)
+
+func (a *app) bundleCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "bundle", Short: "Build bundles of user functions, and manage the shared ones", Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			return usageError{errors.New("a command is needed: build, add, list or remove")}
+		},
+	}
+	command.AddCommand(a.bundleBuildCommand(), a.bundleAddCommand(), a.bundleListCommand(), a.bundleRemoveCommand())
+	return command
+}
+
+func (a *app) bundleAddCommand() *cobra.Command {
+	var name string
+	command := &cobra.Command{
+		Use: "add FILE", Short: "Share a bundle, in place of any of the same name", Args: cobra.ExactArgs(1),
+		Example: "  client bundle add -m 127.0.0.1:8081 example.bundle",
+	}
+	command.Flags().StringVar(&name, "name", "", "the `name` to share it under (default: the file's)")
+	return a.onCluster(command, func(ctx context.Context, conn *connection, args []string) error {
+		archive, err := disk.Read(args[0])
+		if err != nil {
+			return err
+		}
+		shared, err := conn.ShareBundle(ctx, cmp.Or(name, filepath.Base(args[0])), archive)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(a.stderr, "shared %s (%.12s)\n", printable(shared.Name), shared.Hash)
+		return nil
+	})
+}
+
+func (a *app) bundleListCommand() *cobra.Command {
+	command := &cobra.Command{Use: "list", Short: "List the shared bundles", Args: cobra.NoArgs}
+	command.Flags().Var(&a.format, "format", "how to print the list: table or json")
+	return a.onCluster(command, func(ctx context.Context, conn *connection, _ []string) error {
+		if a.format == formatJSON {
+			var answer json.RawMessage
+			if err := conn.Get(ctx, "/v1/shared-jars", &answer); err != nil {
+				return err
+			}
+			_, err := fmt.Fprintln(a.stdout, printable(string(answer)))
+			return err
+		} else if a.format != formatTable {
+			return usagef("bundles are listed as table or json, not as %s", a.format)
+		}
+		bundles, err := conn.Bundles(ctx)
+		if err != nil {
+			return err
+		}
+		t := newTable(table.Row{"name", "hash", "bytes", "added", "functions"})
+		for _, b := range bundles {
+			t.AppendRow(table.Row{printable(b.Name), fmt.Sprintf("%.12s", b.Hash), b.Size, b.Added.Local().Format(time.DateTime), abridge(strings.Join(b.Manifest.Names(), ", "))})
+		}
+		_, err = fmt.Fprintln(a.stdout, t.Render())
+		return err
+	})
+}
+
+func (a *app) bundleRemoveCommand() *cobra.Command {
+	command := &cobra.Command{Use: "remove NAME", Short: "Stop sharing a bundle; running jobs keep it", Args: cobra.ExactArgs(1)}
+	return a.onCluster(command, func(ctx context.Context, conn *connection, args []string) error {
+		if err := conn.RemoveBundle(ctx, args[0]); err != nil {
+			return err
+		}
+		fmt.Fprintln(a.stderr, "removed", args[0])
+		return nil
+	})
+}
