@@ -88,15 +88,34 @@ type integer interface {
 	int8 | int16 | int32 | int64 | int
 }
 
+// In WebAssembly every turn of a Go loop goes through a jump table, which costs more than moving a value.
+// So these two move eight values a turn.
+
 func readIntegers[T integer](a array, offset uintptr, slots []uint64) {
-	for i, slot := range slots {
-		*(*T)(unsafe.Add(a.base, uintptr(i)*a.stride+offset)) = T(slot)
+	i, step := 0, a.stride
+	for ; i+8 <= len(slots); i += 8 {
+		p, s := unsafe.Add(a.base, uintptr(i)*step+offset), (*[8]uint64)(slots[i:])
+		*(*T)(p), *(*T)(unsafe.Add(p, step)) = T(s[0]), T(s[1])
+		*(*T)(unsafe.Add(p, 2*step)), *(*T)(unsafe.Add(p, 3*step)) = T(s[2]), T(s[3])
+		*(*T)(unsafe.Add(p, 4*step)), *(*T)(unsafe.Add(p, 5*step)) = T(s[4]), T(s[5])
+		*(*T)(unsafe.Add(p, 6*step)), *(*T)(unsafe.Add(p, 7*step)) = T(s[6]), T(s[7])
+	}
+	for ; i < len(slots); i++ {
+		*at[T](a, i, offset) = T(slots[i])
 	}
 }
 
 func writeIntegers[T integer](a array, offset uintptr, slots []uint64) {
-	for i := range slots {
-		slots[i] = uint64(*(*T)(unsafe.Add(a.base, uintptr(i)*a.stride+offset)))
+	i, step := 0, a.stride
+	for ; i+8 <= len(slots); i += 8 {
+		p, s := unsafe.Add(a.base, uintptr(i)*step+offset), (*[8]uint64)(slots[i:])
+		s[0], s[1] = uint64(*(*T)(p)), uint64(*(*T)(unsafe.Add(p, step)))
+		s[2], s[3] = uint64(*(*T)(unsafe.Add(p, 2*step))), uint64(*(*T)(unsafe.Add(p, 3*step)))
+		s[4], s[5] = uint64(*(*T)(unsafe.Add(p, 4*step))), uint64(*(*T)(unsafe.Add(p, 5*step)))
+		s[6], s[7] = uint64(*(*T)(unsafe.Add(p, 6*step))), uint64(*(*T)(unsafe.Add(p, 7*step)))
+	}
+	for ; i < len(slots); i++ {
+		slots[i] = uint64(*at[T](a, i, offset))
 	}
 }
 

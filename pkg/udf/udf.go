@@ -63,18 +63,39 @@ func Scalar[A, R any](name string, fn func(A) (R, error), options ...Option) {
 	f.serve = func(r request) ([]byte, error) {
 		in := args.read(r.body)
 		out := results.resize(len(in))
-		for i := range in {
-			var err error
-			if out[i], err = fn(in[i]); err != nil {
-				return nil, err
-			}
-			if results.hasBytes {
-				results.detach(i)
-			}
+		if err := apply(fn, in, out, results); err != nil {
+			return nil, err
 		}
 		return results.reply(), nil
 	}
 	register(f)
+}
+
+// apply makes four calls a turn where it can, since a turn of a loop is costly in WebAssembly.
+func apply[A, R any](fn func(A) (R, error), in []A, out []R, results *rows[R]) (err error) {
+	i := 0
+	for ; !results.hasBytes && i+4 <= len(in); i += 4 {
+		args, values := (*[4]A)(in[i:]), (*[4]R)(out[i:])
+		if values[0], err = fn(args[0]); err != nil {
+			return err
+		}
+		if values[1], err = fn(args[1]); err != nil {
+			return err
+		}
+		if values[2], err = fn(args[2]); err != nil {
+			return err
+		}
+		if values[3], err = fn(args[3]); err != nil {
+			return err
+		}
+	}
+	for ; i < len(in); i++ {
+		if out[i], err = fn(in[i]); err != nil {
+			return err
+		}
+		results.detach(i)
+	}
+	return nil
 }
 
 // Scalar2 is [Scalar] for a function of two arguments.

@@ -98,3 +98,17 @@ func TestRepliesAreChecked(t *testing.T) {
 		t.Errorf("%d children were kept after a bad reply", n)
 	}
 }
+
+// BenchmarkIdentity measures the host and the pipes alone.
+func BenchmarkIdentity(b *testing.B) {
+	const rows = 4096
+	f := find(b, acquire(b, common(), true, identity(b, "same")), "same")
+	args := batch(ints(slices.Repeat([]any{1}, rows)...))
+	out := scalar(b, f, args)
+	for b.Loop() {
+		if err := f.Scalar(b.Context(), args, out); err != nil {
+			b.Fatal(err)
+		}
+	}
+	b.ReportMetric(float64(b.Elapsed())/float64(b.N*rows), "ns/row")
+}

@@ -174,6 +174,8 @@ func TestScalar(t *testing.T) {
 	expect(t, scalar(t, find(t, lease, "add_one"), args), "NULL NULL NULL 5")
 	expect(t, scalar(t, find(t, lease, "boom"), batch(ints(nil, nil))), "NULL NULL")
 
+	expect(t, scalar(t, find(t, lease, "add_one"), batch(ints(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12))), "1 2 3 4 5 6 7 8 9 10 11 12 13")
+
 	long := strings.Repeat("x", chunkBytes)
 	texts := batch(column(types.String, "é", long, nil, "b", long, ""), column(types.BigInt, 2, 1, 1, nil, 0, 3))
 	expect(t, scalar(t, find(t, lease, "repeat_text"), texts), "éé "+long+" NULL NULL  ")
