@@ -67,6 +67,11 @@ linters:
           files: ["**/internal/{types,decimal,vector,memory,spill,graph,lexical,function,resultformat,expr,sorter,format,storage,sql,catalog,operator,jobmanager,taskmanager,exchange,wire,minicluster,client,localcluster}/**", "**/pkg/{client,jobgraph,minicluster,sqldriver,udf}/**"]
           deny:
             - {pkg: github.com/flottdb/flott/internal/cli$, desc: it is in a higher layer}
+        sandbox:
+          files: ["**/internal/{sql,catalog,operator,expr,graph,function}/**", "**/internal/bundle/*.go", "**/internal/bundle/invoke/**", "!$test"]
+          deny:
+            - {pkg: github.com/flottdb/flott/internal/bundle/loader, desc: the engine calls user functions through package invoke}
+            - {pkg: github.com/flottdb/flott/internal/bundle/host, desc: the engine calls user functions through package invoke}
         planner:
           files:
             - "**/internal/{sql,catalog}/**"

@@ -24,7 +24,7 @@ func TestStatesSurviveSerialising(t *testing.T) {
 		tree    node
 	}
 	want := state{
-		Time: time.Unix(5, 6).UTC(), count: -3, pair: [2]string{"a", ""}, numbers: []float64{},
+		Time: time.Unix(5, 6).UTC(), count: -3, pair: [2]string{"a", ""}, numbers: []float64{}, none: nil,
 		seen: map[string][]int32{"x": {1, 2}, "y": nil}, tree: node{"root", []node{{name: "leaf"}}},
 	}
 	c := new(function).codecOf(reflect.TypeOf(want), map[reflect.Type]*codec{})
