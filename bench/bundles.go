@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -18,9 +19,7 @@ const (
 	calledSum     = "SELECT SUM(add_one(v)) FROM small"
 	plainSum      = "SELECT SUM(v + 1) FROM small"
 	smallSum      = smallStep*smallRows*(smallRows-1)/2 + smallRows
-	// The large queries pair the small table's rows with each other, and with this many of them again.
-	largeCopies = 8
-	largeRows   = largeCopies * smallRows * smallRows
+	largeRows     = 4_000_000
 )
 
 func bundlesCommand(bin *string) *cobra.Command {
@@ -28,7 +27,9 @@ func bundlesCommand(bin *string) *cobra.Command {
 	var source string
 	command := &cobra.Command{
 		Use: "bundles", Short: "Measure a user function by the way that its bundle takes", Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error { return reportBundles(command.Context(), *bin, source, span) },
+		RunE: func(command *cobra.Command, _ []string) error {
+			return reportBundles(command.Context(), *bin, source, span)
+		},
 	}
 	command.Flags().DurationVar(&span, "for", 2*time.Second, "how long to measure each figure")
 	command.Flags().StringVar(&source, "example", "../examples/udf", "the `package` that has add_one")
@@ -91,12 +92,15 @@ func (c smallCluster) declareAddOne(ctx context.Context, source, path string) er
 }
 
 func (c smallCluster) reportRowCost(ctx context.Context, span time.Duration) error {
-	large := func(value string) rival {
-		statement := fmt.Sprintf("SELECT SUM(%s) FROM small a, small b, small c WHERE c.v < %d", value, largeCopies*smallStep)
-		const want = largeRows + smallRows*smallRows*smallStep*largeCopies*(largeCopies-1)/2
-		return rival{1, c.sum(statement, want, map[string]string{config.Parallelism.Name(): "1"})}
+	path := filepath.Join(c.dir, "large.csv")
+	if err := os.WriteFile(path, append([]byte("v\n"), bytes.Repeat([]byte("1\n2\n"), largeRows/2)...), 0o600); err != nil {
+		return err
 	}
-	samples, err := race(ctx, span, large("add_one(a.v - b.v + c.v)"), large("a.v - b.v + c.v + 1"))
+	large := func(value string) rival {
+		statement := fmt.Sprintf("SELECT SUM(%s) FROM '%s'", value, strings.ReplaceAll(path, "'", "''"))
+		return rival{1, c.sum(statement, largeRows/2*5, map[string]string{config.Parallelism.Name(): "1"})}
+	}
+	samples, err := race(ctx, span, large("add_one(CAST(v AS INT))"), large("CAST(v AS INT) + 1"))
 	if err != nil {
 		return err
 	}
