@@ -25,7 +25,7 @@ func children(directory File) ([]string, error) {
 	const perPath = 32
 	paths, bytes := make([]string, 0, len(entries)), entryBytes+len(directory.Path)+perPath*len(entries)
 	for _, entry := range entries {
-		if !hidden(entry.Name()) {
+		if !Hidden(entry.Name()) {
 			path := filepath.Join(directory.Path, entry.Name())
 			paths, bytes = append(paths, path), bytes+len(path)
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -26,41 +27,45 @@ const (
 type local struct{}
 
 func (local) List(ctx context.Context, location string) ([]File, error) {
-	path := location
-	if strings.HasPrefix(path, "file:/") {
-		path = path[len("file:"):]
-	}
-	path, err := filepath.Abs(path)
+	path, err := Absolute(location)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", location, err)
+		return nil, err
 	}
 	var st unix.Stat_t
-	now := time.Now()
+	w := walk{now: time.Now()}
 	err = stat(path, &st)
 	switch {
 	case err == nil:
-		return collect(ctx, nil, path, &st, now)
-	case errors.Is(err, unix.ENOENT) && strings.ContainsAny(location, "*?[{"):
-		return glob(ctx, path, now)
+		return w.collect(ctx, nil, path, &st)
+	case errors.Is(err, unix.ENOENT) && IsGlob(location):
+		return w.glob(ctx, path)
 	default:
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 }
 
-func glob(ctx context.Context, pattern string, now time.Time) ([]File, error) {
+// walk is a listing that began at some time.
+type walk struct {
+	now time.Time
+	// shared is set once the walk is one of several goroutines.
+	shared bool
+}
+
+func (w walk) glob(ctx context.Context, pattern string) ([]File, error) {
 	base, rest := doublestar.SplitPattern(pattern)
 	matches, err := doublestar.Glob(os.DirFS(base), rest, doublestar.WithNoFollow(), doublestar.WithFailOnIOErrors())
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", pattern, err)
 	}
-	var files []File
+	var paths []string
 	for _, match := range matches {
-		if match != "." && slices.ContainsFunc(strings.Split(match, "/"), hidden) {
-			continue
+		if match == "." || !slices.ContainsFunc(strings.Split(match, "/"), Hidden) {
+			paths = append(paths, filepath.Join(base, match))
 		}
-		if files, err = visit(ctx, files, filepath.Join(base, match), now); err != nil {
-			return nil, err
-		}
+	}
+	files, err := w.visitAll(ctx, nil, paths)
+	if err != nil {
+		return nil, err
 	}
 	if len(files) == 0 {
 		return nil, fmt.Errorf("%s: no file matches the pattern", pattern)
@@ -70,9 +75,31 @@ func glob(ctx context.Context, pattern string, now time.Time) ([]File, error) {
 	return slices.CompactFunc(files, func(a, b File) bool { return a.Path == b.Path }), nil
 }
 
-func hidden(name string) bool { return name[0] == '_' || name[0] == '.' }
+// visitAll appends the files of some paths in order, using every core if they are many.
+func (w walk) visitAll(ctx context.Context, files []File, paths []string) (_ []File, err error) {
+	const pathsPerPart = 64
+	if !w.shared && len(paths) >= 4*pathsPerPart {
+		parts, worker := make([][]File, (len(paths)+pathsPerPart-1)/pathsPerPart), walk{now: w.now, shared: true}
+		err := spread(ctx, len(parts), min(len(parts), runtime.GOMAXPROCS(0)), func(ctx context.Context, i int) (err error) {
+			parts[i], err = worker.visitAll(ctx, nil, paths[i*pathsPerPart:min(len(paths), (i+1)*pathsPerPart)])
+			return err
+		})
+		files := slices.Grow(files, len(paths))
+		for _, part := range parts {
+			files = append(files, part...)
+		}
+		return files, err
+	}
+	files = slices.Grow(files, len(paths))
+	for _, path := range paths {
+		if files, err = w.visit(ctx, files, path); err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
 
-func visit(ctx context.Context, files []File, path string, now time.Time) ([]File, error) {
+func (w walk) visit(ctx context.Context, files []File, path string) ([]File, error) {
 	if !utf8.ValidString(path) {
 		return nil, fmt.Errorf("%q: the file's name is not valid UTF-8", path)
 	}
@@ -80,30 +107,24 @@ func visit(ctx context.Context, files []File, path string, now time.Time) ([]Fil
 	if err := stat(path, &st); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return collect(ctx, files, path, &st, now)
+	return w.collect(ctx, files, path, &st)
 }
 
 // collect appends a file, or every file below a directory.
-func collect(ctx context.Context, files []File, path string, st *unix.Stat_t, now time.Time) ([]File, error) {
+func (w walk) collect(ctx context.Context, files []File, path string, st *unix.Stat_t) ([]File, error) {
 	if kind := st.Mode & unix.S_IFMT; kind == unix.S_IFREG {
-		return append(files, describe(path, st, now)), nil
+		return append(files, describe(path, st, w.now)), nil
 	} else if kind != unix.S_IFDIR {
 		return nil, fmt.Errorf("%s is not a regular file or a directory", path)
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	paths, err := children(describe(path, st, now))
+	paths, err := children(describe(path, st, w.now))
 	if err != nil {
 		return nil, err
 	}
-	files = slices.Grow(files, len(paths))
-	for _, child := range paths {
-		if files, err = visit(ctx, files, child, now); err != nil {
-			return nil, err
-		}
-	}
-	return files, nil
+	return w.visitAll(ctx, files, paths)
 }
 
 // describe turns a status that was taken after now into a File.
@@ -145,7 +166,7 @@ func (local) Open(_ context.Context, f File) (Reader, error) {
 		if r.file.Size == f.Size && r.file.ModifiedNanos == f.ModifiedNanos && r.file.ChangedNanos == f.ChangedNanos {
 			return r, nil
 		}
-		err = changedError(f.Path)
+		err = ChangedError(f.Path)
 	}
 	r.Close()
 	return nil, err
@@ -175,7 +196,7 @@ func (r *localReader) ReadRange(p []byte, offset int64) error {
 		case err != nil:
 			return fmt.Errorf("%s: %w", r.file.Path, err)
 		case n == 0:
-			return changedError(r.file.Path)
+			return ChangedError(r.file.Path)
 		}
 		p, offset = p[n:], offset+int64(n)
 	}
@@ -186,7 +207,7 @@ func (r *localReader) ReadRange(p []byte, offset int64) error {
 func (r *localReader) Verify() error {
 	current, err := r.status(r.file.Path, time.Time{})
 	if err == nil && (current.Size != r.file.Size || current.ModifiedNanos != r.file.ModifiedNanos) {
-		return changedError(r.file.Path)
+		return ChangedError(r.file.Path)
 	}
 	return err
 }

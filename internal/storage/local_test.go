@@ -30,16 +30,18 @@ func TestList(t *testing.T) {
 	}
 	t.Chdir(dir)
 	for location, want := range map[string]string{
-		".":               "a.csv b[1].txt sub/c.csv",
-		"file://" + dir:   "a.csv b[1].txt sub/c.csv",
-		"**":              "a.csv b[1].txt sub/c.csv",
-		"*.csv":           "a.csv",
-		"**/*.csv":        "a.csv sub/c.csv",
-		"b[1].txt":        "b[1].txt",
-		"_SUCCESS":        "_SUCCESS",
-		"none.csv":        "none.csv: no such file or directory",
-		"*.parquet":       "*.parquet: no file matches the pattern",
-		"s3://bucket/key": "s3://bucket/key: s3 storage is not supported; use a path that every TaskManager can read",
+		".":                "a.csv b[1].txt sub/c.csv",
+		"file://" + dir:    "a.csv b[1].txt sub/c.csv",
+		"**":               "a.csv b[1].txt sub/c.csv",
+		"*.csv":            "a.csv",
+		"**/*.csv":         "a.csv sub/c.csv",
+		"b[1].txt":         "b[1].txt",
+		"_SUCCESS":         "_SUCCESS",
+		"none.csv":         "none.csv: no such file or directory",
+		"*.parquet":        "*.parquet: no file matches the pattern",
+		"s3://bucket/key":  "s3://bucket/key: only a cluster can reach S3 storage",
+		"s3://id:word@b/k": "an S3 path is s3://bucket/key; the endpoint and credentials are in the cluster's configuration",
+		"gs://bucket/key":  "gs://bucket/key: gs storage is not supported; use s3:// or a path that every TaskManager can read",
 	} {
 		files, err := List(t.Context(), location)
 		var got []string

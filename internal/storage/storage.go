@@ -1,10 +1,10 @@
-// Package storage lists and reads the files behind tables, and caches what is learnt from them.
+// Package storage lists, reads and writes the files behind tables, and caches what is learnt from them.
 package storage
 
 import (
 	"context"
 	"fmt"
-	"strings"
+	"io"
 )
 
 // File identifies one version of a file.
@@ -13,6 +13,8 @@ type File struct {
 	Size                        int64
 	ModifiedNanos, ChangedNanos int64
 	Inode                       uint64
+	// ETag is an object's entity tag. Objects have no change time and no inode.
+	ETag string
 	// Settled promises that any later version will differ in some field.
 	// That is not so of a file changed within the last few ticks of its file system's clock.
 	Settled bool
@@ -25,6 +27,23 @@ type Store interface {
 	List(ctx context.Context, location string) ([]File, error)
 	// Open fails if the file is no longer the version that was listed.
 	Open(ctx context.Context, f File) (Reader, error)
+
+	// The other methods take paths as Absolute and Join return them.
+
+	// Create starts a file whose name is not in use, making the directories above it. A local file is visible at once,
+	// and an object on Commit.
+	Create(ctx context.Context, path string) (Writer, error)
+	// Rename moves one file, making the directories above its new name and replacing a file that has it. It is atomic
+	// locally. An object is copied and then removed. If there is no such file, the error is fs.ErrNotExist.
+	Rename(ctx context.Context, from, to string) error
+	// Remove deletes a file or an empty directory, if there is one.
+	Remove(ctx context.Context, path string) error
+	// RemoveAll deletes a directory with all below it, if there is one.
+	RemoveAll(ctx context.Context, directory string) error
+	// Entries returns the names in a directory, hidden ones too, in order. A directory that does not exist has none.
+	Entries(ctx context.Context, directory string) ([]Entry, error)
+	// Sync makes the names in a directory durable, after files were created in it, renamed or removed.
+	Sync(ctx context.Context, directory string) error
 }
 
 // Reader is an open file. Its errors name the file.
@@ -38,18 +57,47 @@ type Reader interface {
 	Close()
 }
 
+// Writer is a new file. Its errors name the file. Only one goroutine may use it at a time.
+type Writer interface {
+	io.Writer
+	// Commit makes the content durable, and ends the Writer's life.
+	Commit() error
+	// Abort discards the file. It does nothing after a Commit that succeeded.
+	Abort()
+}
+
+// Entry is a name in a directory.
+type Entry struct {
+	Name      string
+	Directory bool
+	// ModifiedNanos is 0 for a directory in an object store.
+	ModifiedNanos int64
+}
+
+type remoteKey struct{}
+
+// WithS3 returns a context under which s3:// locations lead to a store. Each cluster in a process has its own.
+func WithS3(ctx context.Context, s3 Store) context.Context {
+	return context.WithValue(ctx, remoteKey{}, s3)
+}
+
 // For returns the store that holds a location.
-func For(location string) (Store, error) {
-	scheme, _, found := strings.Cut(location, "://")
-	if !found || scheme == "file" || strings.Contains(scheme, "/") {
+func For(ctx context.Context, location string) (Store, error) {
+	if err := Check(location); err != nil {
+		return nil, err
+	}
+	if !IsRemote(location) {
 		return local{}, nil
 	}
-	return nil, fmt.Errorf("%s: %s storage is not supported; use a path that every TaskManager can read", location, scheme)
+	if s3, ok := ctx.Value(remoteKey{}).(Store); ok {
+		return s3, nil
+	}
+	return nil, fmt.Errorf("%s: only a cluster can reach S3 storage", location)
 }
 
 // List lists a location in its store.
 func List(ctx context.Context, location string) ([]File, error) {
-	store, err := For(location)
+	store, err := For(ctx, location)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +112,7 @@ func List(ctx context.Context, location string) ([]File, error) {
 
 // Open opens a file in its store.
 func Open(ctx context.Context, f File) (Reader, error) {
-	store, err := For(f.Path)
+	store, err := For(ctx, f.Path)
 	if err != nil {
 		return nil, err
 	}
@@ -75,6 +123,7 @@ func Open(ctx context.Context, f File) (Reader, error) {
 	return r, err
 }
 
-func changedError(path string) error {
+// ChangedError says that a file is no longer the version that was listed.
+func ChangedError(path string) error {
 	return fmt.Errorf("%s changed while the query was running; run the query again", path)
 }

@@ -32,7 +32,11 @@ type Split struct {
 	Begin int64 `protobuf:"varint,4,opt,name=begin,proto3" json:"begin,omitempty"`
 	End   int64 `protobuf:"varint,5,opt,name=end,proto3" json:"end,omitempty"`
 	// The file's status change time when it was listed, which tells a replacement that kept the modification time.
-	ChangedNanos  int64 `protobuf:"varint,6,opt,name=changed_nanos,json=changedNanos,proto3" json:"changed_nanos,omitempty"`
+	ChangedNanos int64 `protobuf:"varint,6,opt,name=changed_nanos,json=changedNanos,proto3" json:"changed_nanos,omitempty"`
+	// An object's entity tag when it was listed.
+	Etag string `protobuf:"bytes,7,opt,name=etag,proto3" json:"etag,omitempty"`
+	// Further small files that the same task reads after this one. They have none of their own.
+	Followers     []*Split `protobuf:"bytes,8,rep,name=followers,proto3" json:"followers,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -109,18 +113,34 @@ func (x *Split) GetChangedNanos() int64 {
 	return 0
 }
 
+func (x *Split) GetEtag() string {
+	if x != nil {
+		return x.Etag
+	}
+	return ""
+}
+
+func (x *Split) GetFollowers() []*Split {
+	if x != nil {
+		return x.Followers
+	}
+	return nil
+}
+
 var File_flott_v1_split_proto protoreflect.FileDescriptor
 
 const file_flott_v1_split_proto_rawDesc = "" +
 	"\n" +
-	"\x14flott/v1/split.proto\x12\bflott.v1\"\xac\x01\n" +
+	"\x14flott/v1/split.proto\x12\bflott.v1\"\xef\x01\n" +
 	"\x05Split\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x1b\n" +
 	"\tfile_size\x18\x02 \x01(\x03R\bfileSize\x12%\n" +
 	"\x0emodified_nanos\x18\x03 \x01(\x03R\rmodifiedNanos\x12\x14\n" +
 	"\x05begin\x18\x04 \x01(\x03R\x05begin\x12\x10\n" +
 	"\x03end\x18\x05 \x01(\x03R\x03end\x12#\n" +
-	"\rchanged_nanos\x18\x06 \x01(\x03R\fchangedNanosB/Z-github.com/flottdb/flott/api/flott/v1;flottv1b\x06proto3"
+	"\rchanged_nanos\x18\x06 \x01(\x03R\fchangedNanos\x12\x12\n" +
+	"\x04etag\x18\a \x01(\tR\x04etag\x12-\n" +
+	"\tfollowers\x18\b \x03(\v2\x0f.flott.v1.SplitR\tfollowersB/Z-github.com/flottdb/flott/api/flott/v1;flottv1b\x06proto3"
 
 var (
 	file_flott_v1_split_proto_rawDescOnce sync.Once
@@ -139,11 +159,12 @@ var file_flott_v1_split_proto_goTypes = []any{
 	(*Split)(nil), // 0: flott.v1.Split
 }
 var file_flott_v1_split_proto_depIdxs = []int32{
-	0, // [0:0] is the sub-list for method output_type
-	0, // [0:0] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	0, // 0: flott.v1.Split.followers:type_name -> flott.v1.Split
+	1, // [1:1] is the sub-list for method output_type
+	1, // [1:1] is the sub-list for method input_type
+	1, // [1:1] is the sub-list for extension type_name
+	1, // [1:1] is the sub-list for extension extendee
+	0, // [0:1] is the sub-list for field type_name
 }
 
 func init() { file_flott_v1_split_proto_init() }

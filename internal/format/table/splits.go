@@ -91,3 +91,12 @@ func (o Opener) Read(ctx context.Context, split *pb.Split, read func(format.Read
 	}
 	return err
 }
+
+// Scan calls read with a Reader of each file of the split, until it wants no more.
+func (o Opener) Scan(ctx context.Context, split *pb.Split, _ func(context.Context, func() error) error, read func(format.Reader) (bool, error)) (more bool, err error) {
+	err = o.Read(ctx, split, func(r format.Reader) (err error) {
+		more, err = read(r)
+		return err
+	})
+	return more, err
+}

@@ -27,7 +27,7 @@ func Check(t *pb.Table) error {
 	if t.GetPath() == "" {
 		return errors.New("the table needs a 'path': a file, a directory or a glob")
 	}
-	if _, err := storage.For(t.GetPath()); err != nil {
+	if err := storage.Check(t.GetPath()); err != nil {
 		return err
 	}
 	for _, column := range t.GetColumns() {

@@ -1,0 +1,70 @@
+package storage
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+)
+
+func schemeOf(location string) string {
+	scheme, _, found := strings.Cut(location, "://")
+	if !found || strings.Contains(scheme, "/") {
+		return "file"
+	}
+	return scheme
+}
+
+// IsRemote reports whether a location is in an object store.
+func IsRemote(location string) bool { return schemeOf(location) != "file" }
+
+// Check fails if no store could hold a location.
+func Check(location string) error {
+	switch scheme := schemeOf(location); scheme {
+	case "file":
+		return nil
+	case "s3", "s3a":
+		bucket, _, _ := strings.Cut(location[len(scheme+"://"):], "/")
+		if strings.ContainsAny(bucket, "@:") {
+			// The location is left out, since it may hold a password.
+			return fmt.Errorf("an S3 path is %s://bucket/key; the endpoint and credentials are in the cluster's configuration", scheme)
+		}
+		if bucket == "" || IsGlob(bucket) {
+			return fmt.Errorf("%s: an S3 path must name one bucket, as in %s://bucket/key", location, scheme)
+		}
+		return nil
+	default:
+		return fmt.Errorf("%s: %s storage is not supported; use s3:// or a path that every TaskManager can read", location, scheme)
+	}
+}
+
+// IsGlob reports whether a location has a character that is special in a pattern.
+func IsGlob(location string) bool { return strings.ContainsAny(location, "*?[{") }
+
+// Hidden reports whether listings skip a name.
+func Hidden(name string) bool { return name != "" && (name[0] == '_' || name[0] == '.') }
+
+// Absolute spells a location as the paths of its files begin, without a slash at the end.
+func Absolute(location string) (string, error) {
+	if scheme := schemeOf(location); scheme != "file" {
+		return "s3://" + strings.TrimRight(location[len(scheme+"://"):], "/"), Check(location)
+	}
+	path := location
+	if strings.HasPrefix(path, "file:/") {
+		path = path[len("file:"):]
+	}
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", location, err)
+	}
+	return path, nil
+}
+
+// Join appends names to a directory's path. Unlike path.Join, it keeps the two slashes after a scheme.
+func Join(directory string, names ...string) string {
+	for _, name := range names {
+		if name != "" {
+			directory = strings.TrimSuffix(directory, "/") + "/" + name
+		}
+	}
+	return directory
+}

@@ -1,0 +1,83 @@
+package storage
+
+import (
+	"context"
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+const (
+	// remoteCalls is how many calls wait on an object store at once.
+	remoteCalls = 32
+	// localFilesPerWorker keeps a few small files from paying for goroutines.
+	localFilesPerWorker = 4
+)
+
+// Parallel calls work with the index of each file, as many at once as suits their store.
+// It returns the error that a loop would have returned.
+func Parallel(ctx context.Context, files []File, work func(ctx context.Context, i int) error) error {
+	workers := min(runtime.GOMAXPROCS(0), len(files)/localFilesPerWorker)
+	if len(files) > 0 && IsRemote(files[0].Path) {
+		workers = min(remoteCalls, len(files))
+	}
+	return spread(ctx, len(files), workers, work)
+}
+
+// spread shares the indexes below n among goroutines. A panic in one is raised again in the caller.
+func spread(ctx context.Context, n, workers int, work func(ctx context.Context, i int) error) error {
+	if workers <= 1 {
+		for i := range n {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			if err := work(ctx, i); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	return spreadOver(WithTask(ctx, Task{}), n, workers, work)
+}
+
+func spreadOver(ctx context.Context, n, workers int, work func(ctx context.Context, i int) error) error {
+	var (
+		next     atomic.Int64
+		running  sync.WaitGroup
+		mu       sync.Mutex
+		failedAt = n
+		failure  error
+		panicked any
+	)
+	for range workers {
+		running.Go(func() {
+			defer func() {
+				if cause := recover(); cause != nil {
+					mu.Lock()
+					defer mu.Unlock()
+					panicked = cause
+				}
+			}()
+			for i := int(next.Add(1) - 1); i < n; i = int(next.Add(1) - 1) {
+				err := ctx.Err()
+				if err == nil {
+					err = work(ctx, i)
+				}
+				if err != nil {
+					// The indexes below i are all taken, so only later ones are given up.
+					next.Store(int64(n))
+					mu.Lock()
+					if i < failedAt {
+						failedAt, failure = i, err
+					}
+					mu.Unlock()
+				}
+			}
+		})
+	}
+	running.Wait()
+	if panicked != nil {
+		panic(panicked)
+	}
+	return failure
+}
