@@ -1,0 +1,52 @@
+package format
+
+import (
+	"github.com/flottdb/flott/internal/types"
+	"github.com/flottdb/flott/internal/vector"
+)
+
+// EstimateColumn estimates a column that is not nested, taking v as the first of so many rows.
+func EstimateColumn(v *vector.Vector, rows int64) ColumnStats {
+	var s ColumnStats
+	counts := map[types.Value]int{}
+	var previous types.Value
+	present, ascending := 0, true
+	for i := range v.Len() {
+		value := v.Value(i)
+		if value.Null {
+			continue
+		}
+		if present == 0 || value.Compare(s.Min) < 0 {
+			s.Min = value
+		}
+		if present == 0 || value.Compare(s.Max) > 0 {
+			s.Max = value
+		}
+		ascending = ascending && (present == 0 || value.Compare(previous) >= 0)
+		previous = value
+		counts[value]++
+		present++
+	}
+	factor := float64(rows) / float64(v.Len())
+	s.Nulls = int64(float64(v.Len()-present) * factor)
+	if present == 0 {
+		return s
+	}
+	// The start of an ordered column shows neither its range nor its later values.
+	ordered := ascending && len(counts) > 1 && rows > int64(v.Len())
+	if s.HasRange = !ordered && !v.Type.Kind.IsText(); !s.HasRange {
+		s.Min, s.Max = types.Value{}, types.Value{}
+	}
+	once := 0.0
+	for _, count := range counts {
+		if count == 1 {
+			once++
+		}
+	}
+	// This is the Duj1 estimator of Haas and Stokes.
+	n, distinct := float64(present), float64(len(counts))
+	if s.Distinct = int64(n*distinct/(n-once+once/factor) + 0.5); ordered {
+		s.Distinct = int64(distinct * factor)
+	}
+	return s
+}

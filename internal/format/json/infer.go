@@ -1,0 +1,181 @@
+package json
+
+import (
+	"context"
+	"fmt"
+	"math/bits"
+	"slices"
+
+	"github.com/flottdb/flott/internal/format"
+	"github.com/flottdb/flott/internal/storage"
+	"github.com/flottdb/flott/internal/types"
+)
+
+const (
+	// The files of a table share tableSampleBytes of text, but each gets at least fileSampleBytes.
+	tableSampleBytes, fileSampleBytes = 16 << 20, 64 << 10
+	// samplesAtOnce is how many files' samples are held before they are merged.
+	samplesAtOnce = 64
+
+	// These bound what inference holds in memory. A value within maxTypeDepth others is left as text.
+	maxColumns, maxShapes, maxNameBytes, maxTypeDepth = 4096, 100_000, 4 << 20, 32
+	// shapeBytes is roughly what a shape takes.
+	shapeBytes = 160
+)
+
+// Infer takes the columns from the first records of every file, in the order in which they first appear.
+func (f *Format) Infer(ctx context.Context, files []storage.File) ([]types.Field, map[string]string, error) {
+	// A power of two keeps the cached samples of use while a table gains files.
+	bytes := int64(max(tableSampleBytes>>bits.Len(uint(len(files)-1)), fileSampleBytes))
+	fact := fmt.Sprint("json sample ", f.encoding, f.ignoreErrors, f.sampleRecords, bytes)
+	all := &shape{kind: types.Row}
+	for group := range slices.Chunk(files, samplesAtOnce) {
+		samples := make([]*shape, len(group))
+		err := storage.Parallel(ctx, group, func(ctx context.Context, i int) (err error) {
+			samples[i], err = storage.Cached(group[i], fact, func() (*shape, int, error) { return f.sample(ctx, group[i], bytes) })
+			return err
+		})
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, sample := range samples {
+			all.merge(sample, maxColumns)
+		}
+		if _, err := checkSize(all, group[len(group)-1]); err != nil {
+			return nil, nil, err
+		}
+	}
+	if len(all.names) == 0 {
+		return nil, nil, fmt.Errorf("%s has no record with a field, so its columns cannot be inferred; declare them with CREATE TABLE", files[0].Path)
+	}
+	return all.columns(), map[string]string{optionInferred: "true"}, nil
+}
+
+// checkSize returns the bytes that the shape of records takes, unless it is too large for a table.
+func checkSize(records *shape, file storage.File) (int, error) {
+	shapes, nameBytes := records.size()
+	if records.kind != types.Row || shapes > maxShapes || nameBytes > maxNameBytes {
+		return 0, fmt.Errorf("%s has too many keys to infer columns from (the limits are %d columns, and %d fields with %d MiB of names); "+
+			"declare those that you need with CREATE TABLE", file.Path, maxColumns, maxShapes, maxNameBytes>>20)
+	}
+	return shapes*shapeBytes + nameBytes, nil
+}
+
+// sampler adds records whose syntax has been checked to a shape.
+type sampler struct {
+	window
+	records *shape
+	// growth is the most bytes that records has grown by since its size was checked.
+	growth  int
+	scratch []byte
+}
+
+func (f *Format) sample(ctx context.Context, file storage.File, bytes int64) (*shape, int, error) {
+	r, err := storage.Open(ctx, file)
+	if err != nil {
+		return nil, 0, err
+	}
+	defer r.Close()
+	s := sampler{records: &shape{kind: types.Row}}
+	if err := s.open(f, r, format.Part{}, &format.Buffers{}); err != nil {
+		return nil, 0, err
+	}
+	defer s.close()
+	check := func(at int) int { return s.value(at, 0) }
+	for n := int64(0); n < f.sampleRecords || f.sampleRecords == 0 && s.start+int64(s.at) < bytes; n++ {
+		if err := ctx.Err(); err != nil {
+			return nil, 0, err
+		}
+		start, err := s.nextRecord(check, false)
+		if err != nil {
+			return nil, 0, err
+		}
+		if start < 0 {
+			break
+		}
+		if _, err := s.addObject(s.records, start, 0, maxColumns); err != nil {
+			return nil, 0, err
+		}
+	}
+	size, err := checkSize(s.records, file)
+	if err != nil {
+		return nil, 0, err
+	}
+	return s.records, size, r.Verify()
+}
+
+// add widens a shape for the value at a position, and returns the value's end.
+func (s *sampler) add(to *shape, at, depth int) (int, error) {
+	b := s.padded
+	c := b[at]
+	if depth < maxTypeDepth {
+		if c == '{' && to.admit(types.Row) {
+			return s.addObject(to, at, depth, maxRowFields)
+		}
+		if c == '[' && to.admit(types.Array) {
+			return s.addArray(to, at, depth)
+		}
+	}
+	end := s.value(at, depth)
+	switch {
+	case c == 'n' || to.kind == types.String:
+	case c == '{' || c == '[':
+		to.admit(types.String)
+	case c == 't' || c == 'f':
+		to.admit(types.Boolean)
+	case c == '"':
+		// Text that cannot be decoded counts as a STRING, and is left for the scan to report.
+		s.scratch, _ = appendUnescaped(s.scratch[:0], b[at+1:end-1])
+		to.addString(s.scratch)
+	default:
+		to.addNumber(b[at:end])
+	}
+	return end, nil
+}
+
+func (s *sampler) addArray(to *shape, at, depth int) (_ int, err error) {
+	at, more := enter(s.padded, at)
+	for more {
+		if at, err = s.add(to.element, at, depth+1); err != nil {
+			return 0, err
+		}
+		at, more = advance(s.padded, at, ']')
+	}
+	return at, nil
+}
+
+func (s *sampler) addObject(to *shape, at, depth, limit int) (int, error) {
+	b := s.padded
+	at, more := enter(b, at)
+	for more {
+		end := skipString(b, at)
+		field, err := s.member(to, at, end, limit)
+		if err != nil {
+			return 0, err
+		}
+		if at, err = s.add(field, skipColon(b, end), depth+1); err != nil {
+			return 0, err
+		}
+		at, more = advance(b, at, '}')
+	}
+	return at, nil
+}
+
+// member returns the shape for the key between two positions.
+func (s *sampler) member(of *shape, at, end, limit int) (_ *shape, err error) {
+	if s.scratch, err = appendUnescaped(s.scratch[:0], s.padded[at+1:end-1]); err != nil {
+		if s.ignoreErrors {
+			return &shape{kind: types.String}, nil
+		}
+		return nil, s.errorAt(at, err)
+	}
+	field, added := of.member(s.scratch, limit)
+	if added {
+		s.growth += shapeBytes + end - at
+	}
+	if s.growth > maxNameBytes || s.records.kind != types.Row {
+		s.growth = 0
+		_, err = checkSize(s.records, s.file.File())
+	}
+	return field, err
+}

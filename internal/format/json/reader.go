@@ -1,0 +1,107 @@
+package json
+
+import (
+	"fmt"
+
+	"github.com/flottdb/flott/internal/format"
+	"github.com/flottdb/flott/internal/memory"
+	"github.com/flottdb/flott/internal/storage"
+	"github.com/flottdb/flott/internal/vector"
+)
+
+type reader struct {
+	window
+	request *format.Request
+	index   *fieldIndex
+	// cells has, for each wanted column, stride places as in fieldIndex.
+	cells      []int32
+	cellBuffer format.Buffer
+	stride     int
+	rows       int
+	// decoders are made when a column is first loaded.
+	decoders []*decoder
+	// charged is what the elements of arrays and maps have been charged.
+	charged int64
+	scratch []byte
+}
+
+// Open starts reading a part of a file.
+func (f *Format) Open(file storage.Reader, part format.Part, request *format.Request) (format.Reader, error) {
+	r, err := f.open(file, part, request)
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+func (f *Format) open(file storage.Reader, part format.Part, request *format.Request) (*reader, error) {
+	r := &reader{request: request, index: newFieldIndex(request.Columns, f.inferred), decoders: make([]*decoder, len(request.Wanted))}
+	if err := r.open(f, file, part, &request.Buffers); err != nil {
+		return nil, err
+	}
+	r.stride = min(request.BatchSize, len(r.text)/len("{}")+1)
+	space, err := r.buffers.Take(&r.cellBuffer, 4*r.stride*len(request.Wanted))
+	if err != nil {
+		r.Close()
+		return nil, fmt.Errorf("%s: %w", file.File().Path, err)
+	}
+	r.cells = memory.Cast[int32](space)
+	return r, nil
+}
+
+func (r *reader) Close() {
+	r.buffers.Free(&r.cellBuffer)
+	_ = r.buffers.Charge(-r.charged) // shrinking cannot fail
+	r.charged = 0
+	r.close()
+}
+
+func (r *reader) scanRecord(at int) int { return r.index.scan(&r.scanner, at) }
+
+func (r *reader) Next() (int, error) {
+	columns, wanted := r.request.Columns, r.request.Wanted
+	// A query that leaves out some columns loses nothing by a column that the sample lacked.
+	complete := r.inferred && len(wanted) == len(columns)
+	for r.rows = 0; r.rows < r.stride; r.rows++ {
+		start, err := r.nextRecord(r.scanRecord, r.rows > 0)
+		if start < 0 {
+			return r.rows, err
+		}
+		if !r.ignoreErrors {
+			if at, err := r.index.checkKeys(r.padded, complete); err != nil {
+				return 0, r.errorAt(at, err)
+			}
+		}
+		for w, c := range wanted {
+			place := r.index.places[c]
+			if place == 0 && r.failOnMissing {
+				return 0, fmt.Errorf("%s, column %q: %w", r.place(start), columns[c].Name, errMissing)
+			}
+			r.cells[w*r.stride+r.rows] = place
+		}
+	}
+	return r.rows, nil
+}
+
+func (r *reader) Load(wanted int, v *vector.Vector, sel []int32) error {
+	d := r.decoders[wanted]
+	if d == nil {
+		column := r.request.Columns[r.request.Wanted[wanted]]
+		d = r.newDecoder(column.Name, column.Type)
+		r.decoders[wanted] = d
+	}
+	v.Reset(0)
+	d.begin(v)
+	d.resize(r.rows)
+	if sel == nil {
+		sel = vector.Sequence(r.rows)
+	}
+	cells := r.cells[wanted*r.stride:][:r.rows]
+	for _, row := range sel {
+		if err := d.field(int(row), int(cells[row])); err != nil {
+			return err
+		}
+	}
+	d.finish()
+	return nil
+}
