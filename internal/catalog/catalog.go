@@ -1,4 +1,4 @@
-// Package catalog holds the cluster's databases, tables and views as a series of immutable snapshots,
+// Package catalog holds the cluster's databases, tables, views and functions as a series of immutable snapshots,
 // and keeps the latest in a Store.
 package catalog
 

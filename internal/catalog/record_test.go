@@ -13,8 +13,8 @@ import (
 // golden uses every field of format version 1.
 func golden() *Snapshot {
 	tags := types.Nested(types.Array, types.Field{Name: "element", Type: types.Type{Kind: types.String, Precision: 3, Padded: true}})
-	return &Snapshot{Revision: 3, Databases: map[string]*Database{
-		DefaultDatabase: {},
+	return &Snapshot{Revision: 3, SystemFunctions: map[string]*Function{"twice": {Bundle: "maths.bundle", Export: "double"}}, Databases: map[string]*Database{
+		DefaultDatabase: {Functions: map[string]*Function{"add_one": {Bundle: "example.bundle", Export: "add_one"}}},
 		"shop": {Comment: "Sales <é>", Options: map[string]string{"owner": "finance"}, Relations: map[string]*Relation{
 			"orders": {Comment: "One row an order", Table: &Table{
 				Path: "/data/orders", Format: "csv", Options: map[string]string{"csv.field-delimiter": "|"},

@@ -35,7 +35,7 @@ type Column struct {
 
 // View is a named query.
 type View struct {
-	// Query names the database of every table that it reads, so it means the same in every session.
+	// Query names the database of every table and user function in it, so it means the same in every session.
 	Query string `json:"query"`
 	// Columns, if any, rename the query's. Renamed has the names that those had when the view was made.
 	Columns []string `json:"columns,omitempty"`

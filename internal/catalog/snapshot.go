@@ -12,15 +12,17 @@ import (
 // Nothing that it refers to may be changed. Its JSON form is the stored one.
 type Snapshot struct {
 	// Revision counts the changes that a Catalog has published.
-	Revision  uint64               `json:"revision,omitempty"`
-	Databases map[string]*Database `json:"databases,omitempty"`
+	Revision        uint64               `json:"revision,omitempty"`
+	Databases       map[string]*Database `json:"databases,omitempty"`
+	SystemFunctions map[string]*Function `json:"systemFunctions,omitempty"`
 }
 
-// Database is a namespace, which tables and views share.
+// Database is a namespace, which tables and views share. Functions have one of their own.
 type Database struct {
 	Comment   string               `json:"comment,omitempty"`
 	Options   map[string]string    `json:"options,omitempty"`
 	Relations map[string]*Relation `json:"relations,omitempty"`
+	Functions map[string]*Function `json:"functions,omitempty"`
 }
 
 // Relations returns the tables and views of a database by name, and none if there is no such database.
@@ -62,13 +64,16 @@ func (s Snapshot) Validate() error {
 		if database == "" || d == nil {
 			return errors.New("a database lacks its name or its content")
 		}
+		if err := validateFunctions(d.Functions); err != nil {
+			return err
+		}
 		for name, r := range d.Relations {
 			if name == "" || r == nil || (r.Table == nil) == (r.View == nil) {
 				return fmt.Errorf("%.200q in %.200q needs a name and either a table or a view", name, database)
 			}
 		}
 	}
-	return nil
+	return validateFunctions(s.SystemFunctions)
 }
 
 // Match returns name if one of the maps has that key and otherwise, sorted, their keys that differ from it

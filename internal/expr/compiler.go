@@ -6,6 +6,7 @@ import (
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/function"
+	"github.com/flottdb/flott/internal/function/user"
 	"github.com/flottdb/flott/internal/memory"
 	"github.com/flottdb/flott/internal/types"
 	"github.com/flottdb/flott/internal/vector"
@@ -16,6 +17,7 @@ type compiler struct {
 	arena *vector.Arena
 	zone  *time.Location
 	start time.Time
+	user  user.Set
 	// memoized is set below a predicate that remembers its answers for a dictionary, where no other need do so.
 	memoized bool
 	// foldedText is the size of the texts that folding has made and still holds.
@@ -30,7 +32,7 @@ const (
 )
 
 func newCompiler(env Env) *compiler {
-	c := &compiler{arena: env.Arena, zone: time.UTC, start: env.Start}
+	c := &compiler{arena: env.Arena, zone: time.UTC, start: env.Start, user: env.User}
 	if c.arena == nil {
 		c.arena = &vector.Arena{}
 	}
@@ -41,7 +43,7 @@ func newCompiler(env Env) *compiler {
 }
 
 func (c *compiler) prepare(e *pb.Expr, input []types.Type) (*term, error) {
-	t, err := check(e, input, 0)
+	t, err := check(e, input, c.user, 0)
 	if err == nil {
 		before := c.foldedText
 		c.fold(t)
@@ -51,9 +53,9 @@ func (c *compiler) prepare(e *pb.Expr, input []types.Type) (*term, error) {
 }
 
 // fold summarizes a term and turns its calls on literals into literals.
-// A call that fails stays, since no row may ever reach it.
+// A call that fails stays, since no row may ever reach it, and so does that of a user function.
 func (c *compiler) fold(t *term) {
-	constant := t.name != "" && !t.typ.Kind.IsNested()
+	constant := t.name != "" && t.user == nil && !t.typ.Kind.IsNested()
 	before := c.foldedText
 	for _, arg := range t.args {
 		c.fold(arg)
@@ -139,10 +141,13 @@ func (c *compiler) newNode(t *term, s *scope) node {
 	case t.name == "IN":
 		return c.inNode(t, s)
 	}
-	return &callNode{
-		source: t.source, kernel: c.kernel(t.name, t.functionArgs(), t.typ),
-		args: c.nodes(t.args, s), values: make([]*vector.Vector, len(t.args)), out: c.arena.New(t.typ),
+	call := &callNode{source: t.source, args: c.nodes(t.args, s), values: make([]*vector.Vector, len(t.args)), out: c.arena.New(t.typ)}
+	if t.user != nil {
+		call.kernel = c.user.Kernel(t.user, c.arena)
+	} else {
+		call.kernel = c.kernel(t.name, t.functionArgs(), t.typ)
 	}
+	return call
 }
 
 func (c *compiler) kernel(name string, args []function.Arg, result types.Type) function.Kernel {

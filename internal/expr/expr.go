@@ -14,6 +14,7 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/function/user"
 	"github.com/flottdb/flott/internal/types"
 	"github.com/flottdb/flott/internal/vector"
 )
@@ -26,11 +27,13 @@ type Env struct {
 	Config *config.Config
 	// Start is the time at which the job began.
 	Start time.Time
+	// User has the user functions that may be called.
+	User user.Set
 }
 
 // Check reports what is wrong with an untrusted expression over columns of the given types. Compiling does so too.
-func Check(e *pb.Expr, input []types.Type) error {
-	_, err := check(e, input, 0)
+func Check(e *pb.Expr, input []types.Type, functions user.Set) error {
+	_, err := check(e, input, functions, 0)
 	return err
 }
 

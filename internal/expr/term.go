@@ -9,6 +9,7 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/function"
+	"github.com/flottdb/flott/internal/function/user"
 	"github.com/flottdb/flott/internal/graph"
 	"github.com/flottdb/flott/internal/types"
 )
@@ -29,6 +30,8 @@ type term struct {
 	literal *types.Value
 	name    string
 	args    []*term
+	// user is set in a call of a user function.
+	user *pb.UserFunction
 	// column is the one column that the term reads, noColumn or manyColumns.
 	column   int
 	volatile bool
@@ -37,7 +40,7 @@ type term struct {
 
 func (t *term) isColumn() bool { return t.name == "" && t.literal == nil }
 
-func check(e *pb.Expr, input []types.Type, depth int) (*term, error) {
+func check(e *pb.Expr, input []types.Type, functions user.Set, depth int) (*term, error) {
 	if depth > MaxDepth {
 		return nil, locate(e, fmt.Errorf("the expression nests more than %d levels deep", MaxDepth))
 	}
@@ -60,11 +63,15 @@ func check(e *pb.Expr, input []types.Type, depth int) (*term, error) {
 	case *pb.Expr_Call:
 		t.args = make([]*term, len(node.Call.GetArgs()))
 		for i, arg := range node.Call.GetArgs() {
-			if t.args[i], err = check(arg, input, depth+1); err != nil {
+			if t.args[i], err = check(arg, input, functions, depth+1); err != nil {
 				return nil, err
 			}
 		}
-		t.name, err = function.Verify(node.Call.GetFunction(), t.functionArgs(), t.typ)
+		if t.user = functions.Find(node.Call.GetFunction()); t.user != nil {
+			t.name, err = t.user.GetName(), user.CheckCall(t.user, t.argTypes(), t.typ)
+		} else {
+			t.name, err = function.Verify(node.Call.GetFunction(), t.functionArgs(), t.typ)
+		}
 	default:
 		err = errors.New("an expression is neither a column, a literal nor a call")
 	}
@@ -112,6 +119,14 @@ func (t *term) functionArgs() []function.Arg {
 	return args
 }
 
+func (t *term) argTypes() []types.Type {
+	list := make([]types.Type, len(t.args))
+	for i, arg := range t.args {
+		list[i] = arg.typ
+	}
+	return list
+}
+
 var seed = maphash.MakeSeed()
 
 // summarize derives what a term reads, whether it is volatile and its hash, from those of its arguments.
@@ -123,6 +138,9 @@ func (t *term) summarize() {
 		mix(uint64(v.Int) ^ math.Float64bits(v.Float) ^ v.Decimal.Lo ^ maphash.String(seed, v.Text))
 	case t.isColumn():
 		mix(uint64(t.column))
+	case t.user != nil:
+		mix(maphash.String(seed, t.name))
+		t.volatile = t.user.GetVolatile()
 	default:
 		mix(maphash.String(seed, t.name))
 		t.volatile = function.Describe(t.name).Volatile

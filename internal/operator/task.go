@@ -6,8 +6,10 @@ import (
 	"time"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/bundle/invoke"
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/expr"
+	"github.com/flottdb/flott/internal/function/user"
 	"github.com/flottdb/flott/internal/memory"
 	"github.com/flottdb/flott/internal/spill"
 	"github.com/flottdb/flott/internal/types"
@@ -29,6 +31,10 @@ type Task struct {
 	CPU    CPU
 	Memory *memory.Account
 	Spill  *spill.Store
+	// Functions finds the user functions, by the hashes in Graph.Bundles. It may be nil if the graph declares none.
+	Functions invoke.Functions
+	// User calls them. The pipeline sets it.
+	User user.Set
 	// Peers joins the vertex's tasks on this TaskManager.
 	Peers *Peers
 
@@ -45,7 +51,9 @@ type Task struct {
 }
 
 // Env returns what the task's expressions are compiled with.
-func (t *Task) Env() expr.Env { return expr.Env{Arena: &t.Arena, Config: t.Config, Start: t.Start} }
+func (t *Task) Env() expr.Env {
+	return expr.Env{Arena: &t.Arena, Config: t.Config, Start: t.Start, User: t.User}
+}
 
 // Inlet is the receiving end of an edge. It gives up the task's CPU token while it waits.
 type Inlet interface {

@@ -113,8 +113,8 @@ func (r *run) dropRelation(s *syntax.Drop) (Outcome, error) {
 		case s.Temporary && !o.Temporary:
 			return nil, syntax.Errorf(s.Name.Position(), "%s %q is not temporary", o.Kind(), o.Name)
 		}
-		if o.Temporary && len(from.Relations(o.Database)) == 1 {
-			return from.WithDatabase(o.Database, nil), nil
+		if o.Temporary {
+			return from.WithRelation(o.Database, o.Name, nil).WithoutEmpty(o.Database), nil
 		}
 		return from.WithRelation(o.Database, o.Name, nil), nil
 	})
@@ -153,13 +153,13 @@ func (r *run) dropDatabase(s *syntax.Drop) (Outcome, error) {
 			return nil, syntax.Errorf(at, "%s cannot be dropped", name)
 		case name == env.CurrentDatabase():
 			return nil, syntax.Errorf(at, "database %q is the current one; choose another with USE first", name)
-		case !s.Cascade && len(env.Objects(name)) > 0:
-			return nil, syntax.Errorf(at, "database %q is not empty; add CASCADE to drop its tables and views too", name)
+		case !s.Cascade && len(env.Objects(name))+len(env.FunctionNames(name)) > 0:
+			return nil, syntax.Errorf(at, "database %q is not empty; add CASCADE to drop its tables, views and functions too", name)
 		}
 		dropped = name
 		return from.WithDatabase(name, nil), nil
 	})
-	if err != nil || len(r.session.Temporary.Relations(dropped)) == 0 {
+	if err != nil || r.session.Temporary.Databases[dropped] == nil {
 		return outcome, err
 	}
 	next := r.session

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/bundle"
 	"github.com/flottdb/flott/internal/catalog"
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/sql/binder"
@@ -55,6 +56,8 @@ type Request struct {
 	Config   *config.Config
 	Settings map[string]string
 	Cluster  Cluster
+	// Bundles finds the bundles of user functions. It is nil if there are none.
+	Bundles bundle.Finder
 }
 
 // Cluster is what a job may run on. The zero value stands for one TaskManager on this machine.
@@ -109,7 +112,7 @@ func (e *Engine) Prepare(ctx context.Context, request Request) (outcome Outcome,
 	if err != nil {
 		return Outcome{}, err
 	}
-	r.env = binder.Environment{Catalog: e.catalog.Snapshot(), Temporary: r.session.Temporary, Database: r.session.Database, Params: request.Params, Config: cfg}
+	r.env = binder.Environment{Catalog: e.catalog.Snapshot(), Temporary: r.session.Temporary, Database: r.session.Database, Params: request.Params, Config: cfg, Bundles: request.Bundles}
 	if outcome, err = e.plans.outcome(r, base); err != nil {
 		return Outcome{}, err
 	}
@@ -159,9 +162,14 @@ func (r *run) execute(statement syntax.Statement) (Outcome, error) {
 		return r.createView(s)
 	case *syntax.CreateDatabase:
 		return r.createDatabase(s)
+	case *syntax.CreateFunction:
+		return r.createFunction(s)
 	case *syntax.Drop:
-		if s.Kind == syntax.DatabaseObject {
+		switch s.Kind {
+		case syntax.DatabaseObject:
 			return r.dropDatabase(s)
+		case syntax.FunctionObject:
+			return r.dropFunction(s)
 		}
 		return r.dropRelation(s)
 	case *syntax.Use:

@@ -116,6 +116,8 @@ func (p *graphPrinter) operator(op *pb.Operator) string {
 		}
 	case *pb.Operator_Expand:
 		return fmt.Sprintf("Expand(%d projections)", len(op.Expand.GetProjections()))
+	case *pb.Operator_Generate:
+		return "Generate(" + op.Generate.GetFunction() + ")"
 	case *pb.Operator_Window:
 		var functions []string
 		for _, call := range op.Window.GetCalls() {

@@ -1,6 +1,7 @@
 package sql
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"hash/maphash"
@@ -24,7 +25,7 @@ const (
 	planEntryBytes = 1024
 )
 
-// planKey is everything that a plan depends on, except for files. The clock and random numbers are not among that:
+// planKey is everything that a plan depends on, except for files and bundles. The clock and random numbers are not among that:
 // the planner never evaluates NOW() or RAND().
 type planKey struct {
 	text string
@@ -62,7 +63,7 @@ func (e *Engine) PlanCacheStats() cache.Stats { return e.plans.plans.Stats() }
 // planKey returns the statement's key, given the configuration that its session and settings were applied to.
 func (r *run) planKey(base *config.Config) (key planKey, ok bool) {
 	key = planKey{text: r.request.SQL, config: base, revision: r.env.Catalog.Revision, cluster: r.request.Cluster}
-	if len(r.env.Params) == 0 && r.env.Config == base && r.env.Database == "" && len(r.env.Temporary.Databases) == 0 {
+	if len(r.env.Params) == 0 && r.env.Config == base && r.env.Database == "" && len(r.env.Temporary.Databases)+len(r.env.Temporary.SystemFunctions) == 0 {
 		return key, true
 	}
 	text, err := json.Marshal([]any{r.env.Params, r.env.Config.JobSettings(), r.env.Database, r.env.Temporary})
@@ -80,7 +81,7 @@ func (c *planCache) outcome(r *run, base *config.Config) (Outcome, error) {
 	if !ok {
 		return r.prepare()
 	}
-	if kept, ok := c.plans.GetValid(key, func(p cachedPlan) bool { return p.holds(r.ctx) }); ok {
+	if kept, ok := c.plans.GetValid(key, func(p cachedPlan) bool { return p.holds(r.ctx) && r.hasBundlesOf(p.graph) }); ok {
 		return Outcome{Graph: kept.graph}, nil
 	}
 	if !c.repeated(key) {
@@ -90,8 +91,8 @@ func (c *planCache) outcome(r *run, base *config.Config) (Outcome, error) {
 	r.ctx, p.files = storage.Watch(r.ctx)
 	outcome, err := r.prepare()
 	if p.graph = outcome.Graph; err == nil && p.graph != nil && outcome.Report == nil && p.files.Sure() {
-		bytes := planEntryBytes + len(key.text) + len(key.circumstances) + graphExpansion*proto.Size(p.graph)
-		c.plans.Put(key, p, int64(bytes)+p.files.Bytes())
+		size := planEntryBytes + len(key.text) + len(key.circumstances) + graphExpansion*proto.Size(p.graph)
+		c.plans.Put(key, p, int64(size)+p.files.Bytes())
 	}
 	return outcome, err
 }
@@ -113,6 +114,20 @@ func (c *planCache) repeated(key planKey) bool {
 
 func (p cachedPlan) holds(ctx context.Context) bool {
 	return p.directory == workingDirectory() && p.files.Holds(ctx)
+}
+
+// hasBundlesOf reports whether the names of a graph's bundles still stand for the archives that it was planned with.
+func (r *run) hasBundlesOf(g *pb.JobGraph) bool {
+	for _, planned := range g.GetBundles() {
+		if r.env.Bundles == nil {
+			return false
+		}
+		found, err := r.env.Bundles.Find(planned.GetName(), r.env.Config)
+		if err != nil || !bytes.Equal(found.Hash[:], planned.GetHash()) {
+			return false
+		}
+	}
+	return true
 }
 
 // workingDirectory is empty if the directory is gone, and then no relative path can be planned.

@@ -50,9 +50,9 @@ func (r *run) showContents(s *syntax.Show) (Outcome, error) {
 	}
 	switch s.Kind {
 	case syntax.ShowFunctions:
-		return listNames("function name", s.Filter, builtinNames()...)
+		return listNames("function name", s.Filter, append(builtinNames(), r.env.FunctionNames(catalog.System, database)...)...)
 	case syntax.ShowUserFunctions:
-		return listNames("function name", nil)
+		return listNames("function name", s.Filter, r.env.FunctionNames(catalog.System, database)...)
 	}
 	var names []string
 	for _, o := range r.env.Objects(database) {

@@ -19,6 +19,8 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/flottdb/flott/internal/bundle/bundletest"
+	"github.com/flottdb/flott/internal/bundle/sharing"
 	"github.com/flottdb/flott/internal/catalog"
 	"github.com/flottdb/flott/internal/client"
 	"github.com/flottdb/flott/internal/config"
@@ -43,6 +45,7 @@ type cluster struct {
 	setting
 	config  *config.Config
 	server  *httptest.Server
+	bundles *sharing.SharedJarManager
 	client  *client.Client
 	session *client.Session
 	// compiler sees every statement too, so that it can compile the queries that travel as job graphs.
@@ -64,7 +67,7 @@ func startCluster(t testing.TB, s setting) *cluster {
 		t.Fatal(err)
 	}
 	manager := jobmanager.New(cfg, catalog.New(), zap.NewNop(), prometheus.NewRegistry())
-	c := &cluster{setting: s, config: cfg, server: httptest.NewServer(manager.Handler), compiler: sql.NewEngine(catalog.New(), cfg)}
+	c := &cluster{setting: s, config: cfg, bundles: manager.Bundles, server: httptest.NewServer(manager.Handler), compiler: sql.NewEngine(catalog.New(), cfg)}
 	var daemons sync.WaitGroup
 	run := func(serve func() error) {
 		daemons.Go(func() {
@@ -94,11 +97,29 @@ func startCluster(t testing.TB, s setting) *cluster {
 	return c
 }
 
+// addBundle shares the bundle that a block names, if it names one.
+func (c *cluster) addBundle(t testing.TB, b *block) bool {
+	name, ok := strings.CutPrefix(strings.TrimSpace(b.sql), "bundle ")
+	if !ok {
+		return false
+	}
+	build := map[string]func(testing.TB) []byte{"example.bundle": bundletest.Example, "faulty.bundle": bundletest.Faulty}[name]
+	if build == nil {
+		t.Fatalf("line %d: no bundle %q", b.line, name)
+	}
+	if _, _, err := c.bundles.Add(name, build(t), true); err != nil {
+		t.Fatal(err)
+	}
+	return true
+}
+
 func (c *cluster) run(ctx context.Context, statement string) (*client.Rows, error) {
 	if c.encode.marshal == nil {
 		return c.session.Query(ctx, statement)
 	}
-	outcome, err := c.compiler.Prepare(ctx, sql.Request{SQL: statement, Session: c.compilerSession, Cluster: sql.Cluster{TaskManagers: 2, Cores: 4}})
+	scope := c.bundles.Scope()
+	defer scope.Close()
+	outcome, err := c.compiler.Prepare(ctx, sql.Request{SQL: statement, Session: c.compilerSession, Bundles: scope, Cluster: sql.Cluster{TaskManagers: 2, Cores: 4}})
 	c.compilerSession = cmp.Or(outcome.Session, c.compilerSession)
 	if err != nil || outcome.Graph == nil || outcome.Report != nil {
 		return c.session.Query(ctx, statement)

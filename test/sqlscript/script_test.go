@@ -6,6 +6,8 @@
 //
 //	file t.csv             writes the following lines to $DIR/t.csv
 //
+//	bundle example.bundle  shares that bundle of package bundletest, or faulty.bundle
+//
 //	CREATE VIEW v AS ...   a statement that must succeed
 //
 //	SELECT a, b FROM v
@@ -116,7 +118,7 @@ func runScript(t *testing.T, path string, s setting, record bool) {
 	}
 	c, dir, blocks := startCluster(t, s), t.TempDir(), parseScript(string(text))
 	for _, b := range blocks {
-		if b.sql != "" && !b.writeFile(t, dir) {
+		if b.sql != "" && !b.writeFile(t, dir) && !c.addBundle(t, b) {
 			b.check(t, path, c, dir, record)
 		}
 	}

@@ -460,6 +460,8 @@ func (x *Literal) GetBytes() []byte {
 }
 
 // Call applies a function or operator, named in upper case as SQL spells it: "+", "<=", "AND", "IS NULL", "UPPER".
+// A user function goes by the name that the job graph declares. A user's aggregate function, called without
+// arguments, gives its result for no rows.
 // Arguments already have the types that the function takes. These have a shape of their own:
 //
 //	CAST, TRY_CAST  (value), to the expression's type

@@ -21,6 +21,55 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type UserFunction_Kind int32
+
+const (
+	UserFunction_SCALAR    UserFunction_Kind = 0
+	UserFunction_AGGREGATE UserFunction_Kind = 1
+	UserFunction_TABLE     UserFunction_Kind = 2
+)
+
+// Enum value maps for UserFunction_Kind.
+var (
+	UserFunction_Kind_name = map[int32]string{
+		0: "SCALAR",
+		1: "AGGREGATE",
+		2: "TABLE",
+	}
+	UserFunction_Kind_value = map[string]int32{
+		"SCALAR":    0,
+		"AGGREGATE": 1,
+		"TABLE":     2,
+	}
+)
+
+func (x UserFunction_Kind) Enum() *UserFunction_Kind {
+	p := new(UserFunction_Kind)
+	*p = x
+	return p
+}
+
+func (x UserFunction_Kind) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (UserFunction_Kind) Descriptor() protoreflect.EnumDescriptor {
+	return file_flott_v1_graph_proto_enumTypes[0].Descriptor()
+}
+
+func (UserFunction_Kind) Type() protoreflect.EnumType {
+	return &file_flott_v1_graph_proto_enumTypes[0]
+}
+
+func (x UserFunction_Kind) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use UserFunction_Kind.Descriptor instead.
+func (UserFunction_Kind) EnumDescriptor() ([]byte, []int) {
+	return file_flott_v1_graph_proto_rawDescGZIP(), []int{2, 0}
+}
+
 type Edge_Distribution int32
 
 const (
@@ -72,11 +121,11 @@ func (x Edge_Distribution) String() string {
 }
 
 func (Edge_Distribution) Descriptor() protoreflect.EnumDescriptor {
-	return file_flott_v1_graph_proto_enumTypes[0].Descriptor()
+	return file_flott_v1_graph_proto_enumTypes[1].Descriptor()
 }
 
 func (Edge_Distribution) Type() protoreflect.EnumType {
-	return &file_flott_v1_graph_proto_enumTypes[0]
+	return &file_flott_v1_graph_proto_enumTypes[1]
 }
 
 func (x Edge_Distribution) Number() protoreflect.EnumNumber {
@@ -85,7 +134,7 @@ func (x Edge_Distribution) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Edge_Distribution.Descriptor instead.
 func (Edge_Distribution) EnumDescriptor() ([]byte, []int) {
-	return file_flott_v1_graph_proto_rawDescGZIP(), []int{2, 0}
+	return file_flott_v1_graph_proto_rawDescGZIP(), []int{4, 0}
 }
 
 type Aggregate_Phase int32
@@ -124,11 +173,11 @@ func (x Aggregate_Phase) String() string {
 }
 
 func (Aggregate_Phase) Descriptor() protoreflect.EnumDescriptor {
-	return file_flott_v1_graph_proto_enumTypes[1].Descriptor()
+	return file_flott_v1_graph_proto_enumTypes[2].Descriptor()
 }
 
 func (Aggregate_Phase) Type() protoreflect.EnumType {
-	return &file_flott_v1_graph_proto_enumTypes[1]
+	return &file_flott_v1_graph_proto_enumTypes[2]
 }
 
 func (x Aggregate_Phase) Number() protoreflect.EnumNumber {
@@ -137,7 +186,7 @@ func (x Aggregate_Phase) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Aggregate_Phase.Descriptor instead.
 func (Aggregate_Phase) EnumDescriptor() ([]byte, []int) {
-	return file_flott_v1_graph_proto_rawDescGZIP(), []int{10, 0}
+	return file_flott_v1_graph_proto_rawDescGZIP(), []int{12, 0}
 }
 
 type Join_Kind int32
@@ -203,11 +252,11 @@ func (x Join_Kind) String() string {
 }
 
 func (Join_Kind) Descriptor() protoreflect.EnumDescriptor {
-	return file_flott_v1_graph_proto_enumTypes[2].Descriptor()
+	return file_flott_v1_graph_proto_enumTypes[3].Descriptor()
 }
 
 func (Join_Kind) Type() protoreflect.EnumType {
-	return &file_flott_v1_graph_proto_enumTypes[2]
+	return &file_flott_v1_graph_proto_enumTypes[3]
 }
 
 func (x Join_Kind) Number() protoreflect.EnumNumber {
@@ -216,7 +265,59 @@ func (x Join_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Join_Kind.Descriptor instead.
 func (Join_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_flott_v1_graph_proto_rawDescGZIP(), []int{12, 0}
+	return file_flott_v1_graph_proto_rawDescGZIP(), []int{14, 0}
+}
+
+type Sink_Mode int32
+
+const (
+	// Adds to the table.
+	Sink_APPEND Sink_Mode = 0
+	// Replaces the partitions that get rows, or all of a table that has no partitions.
+	Sink_OVERWRITE Sink_Mode = 1
+	// Fails if the table has files.
+	Sink_CREATE Sink_Mode = 2
+)
+
+// Enum value maps for Sink_Mode.
+var (
+	Sink_Mode_name = map[int32]string{
+		0: "APPEND",
+		1: "OVERWRITE",
+		2: "CREATE",
+	}
+	Sink_Mode_value = map[string]int32{
+		"APPEND":    0,
+		"OVERWRITE": 1,
+		"CREATE":    2,
+	}
+)
+
+func (x Sink_Mode) Enum() *Sink_Mode {
+	p := new(Sink_Mode)
+	*p = x
+	return p
+}
+
+func (x Sink_Mode) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Sink_Mode) Descriptor() protoreflect.EnumDescriptor {
+	return file_flott_v1_graph_proto_enumTypes[4].Descriptor()
+}
+
+func (Sink_Mode) Type() protoreflect.EnumType {
+	return &file_flott_v1_graph_proto_enumTypes[4]
+}
+
+func (x Sink_Mode) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Sink_Mode.Descriptor instead.
+func (Sink_Mode) EnumDescriptor() ([]byte, []int) {
+	return file_flott_v1_graph_proto_rawDescGZIP(), []int{25, 0}
 }
 
 // JobGraph is a self-contained job. Vertices and edges are referred to by their position.
@@ -231,7 +332,11 @@ type JobGraph struct {
 	// The names and types of the result's columns.
 	Columns []*Field `protobuf:"bytes,5,rep,name=columns,proto3" json:"columns,omitempty"`
 	// Job-level configuration keys.
-	Config        map[string]string `protobuf:"bytes,6,rep,name=config,proto3" json:"config,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Config map[string]string `protobuf:"bytes,6,rep,name=config,proto3" json:"config,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The bundles that hold the user functions.
+	Bundles []*BundleRef `protobuf:"bytes,7,rep,name=bundles,proto3" json:"bundles,omitempty"`
+	// The user functions that the job calls.
+	Functions     []*UserFunction `protobuf:"bytes,8,rep,name=functions,proto3" json:"functions,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -308,6 +413,189 @@ func (x *JobGraph) GetConfig() map[string]string {
 	return nil
 }
 
+func (x *JobGraph) GetBundles() []*BundleRef {
+	if x != nil {
+		return x.Bundles
+	}
+	return nil
+}
+
+func (x *JobGraph) GetFunctions() []*UserFunction {
+	if x != nil {
+		return x.Functions
+	}
+	return nil
+}
+
+// BundleRef names a bundle that a job needs.
+type BundleRef struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// The SHA-256 of its archive. It may be empty or out of date: a job gets the bundle that has the name when it is submitted.
+	Hash          []byte `protobuf:"bytes,2,opt,name=hash,proto3" json:"hash,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BundleRef) Reset() {
+	*x = BundleRef{}
+	mi := &file_flott_v1_graph_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BundleRef) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BundleRef) ProtoMessage() {}
+
+func (x *BundleRef) ProtoReflect() protoreflect.Message {
+	mi := &file_flott_v1_graph_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BundleRef.ProtoReflect.Descriptor instead.
+func (*BundleRef) Descriptor() ([]byte, []int) {
+	return file_flott_v1_graph_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *BundleRef) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *BundleRef) GetHash() []byte {
+	if x != nil {
+		return x.Hash
+	}
+	return nil
+}
+
+// UserFunction declares a function of a bundle. The job fails if the bundle's own signature is another.
+type UserFunction struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The name by which calls refer to it. No built-in function has it.
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// The name of one of the graph's bundles, and the function's name there.
+	Bundle     string            `protobuf:"bytes,2,opt,name=bundle,proto3" json:"bundle,omitempty"`
+	Export     string            `protobuf:"bytes,3,opt,name=export,proto3" json:"export,omitempty"`
+	Kind       UserFunction_Kind `protobuf:"varint,4,opt,name=kind,proto3,enum=flott.v1.UserFunction_Kind" json:"kind,omitempty"`
+	Parameters []*Type           `protobuf:"bytes,5,rep,name=parameters,proto3" json:"parameters,omitempty"`
+	// Of a scalar or aggregate function.
+	Result *Type `protobuf:"bytes,6,opt,name=result,proto3" json:"result,omitempty"`
+	// Of a table function.
+	Columns []*Field `protobuf:"bytes,7,rep,name=columns,proto3" json:"columns,omitempty"`
+	// Says that equal arguments may give different results.
+	Volatile bool `protobuf:"varint,8,opt,name=volatile,proto3" json:"volatile,omitempty"`
+	// For each parameter, whether the function is called for a NULL. If empty, it never is.
+	Nullable      []bool `protobuf:"varint,9,rep,packed,name=nullable,proto3" json:"nullable,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UserFunction) Reset() {
+	*x = UserFunction{}
+	mi := &file_flott_v1_graph_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UserFunction) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UserFunction) ProtoMessage() {}
+
+func (x *UserFunction) ProtoReflect() protoreflect.Message {
+	mi := &file_flott_v1_graph_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UserFunction.ProtoReflect.Descriptor instead.
+func (*UserFunction) Descriptor() ([]byte, []int) {
+	return file_flott_v1_graph_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *UserFunction) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *UserFunction) GetBundle() string {
+	if x != nil {
+		return x.Bundle
+	}
+	return ""
+}
+
+func (x *UserFunction) GetExport() string {
+	if x != nil {
+		return x.Export
+	}
+	return ""
+}
+
+func (x *UserFunction) GetKind() UserFunction_Kind {
+	if x != nil {
+		return x.Kind
+	}
+	return UserFunction_SCALAR
+}
+
+func (x *UserFunction) GetParameters() []*Type {
+	if x != nil {
+		return x.Parameters
+	}
+	return nil
+}
+
+func (x *UserFunction) GetResult() *Type {
+	if x != nil {
+		return x.Result
+	}
+	return nil
+}
+
+func (x *UserFunction) GetColumns() []*Field {
+	if x != nil {
+		return x.Columns
+	}
+	return nil
+}
+
+func (x *UserFunction) GetVolatile() bool {
+	if x != nil {
+		return x.Volatile
+	}
+	return false
+}
+
+func (x *UserFunction) GetNullable() []bool {
+	if x != nil {
+		return x.Nullable
+	}
+	return nil
+}
+
 // Vertex is a source followed by a chain of operators. Each of its tasks runs the whole chain.
 type Vertex struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
@@ -326,7 +614,7 @@ type Vertex struct {
 
 func (x *Vertex) Reset() {
 	*x = Vertex{}
-	mi := &file_flott_v1_graph_proto_msgTypes[1]
+	mi := &file_flott_v1_graph_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -338,7 +626,7 @@ func (x *Vertex) String() string {
 func (*Vertex) ProtoMessage() {}
 
 func (x *Vertex) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_graph_proto_msgTypes[1]
+	mi := &file_flott_v1_graph_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -351,7 +639,7 @@ func (x *Vertex) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Vertex.ProtoReflect.Descriptor instead.
 func (*Vertex) Descriptor() ([]byte, []int) {
-	return file_flott_v1_graph_proto_rawDescGZIP(), []int{1}
+	return file_flott_v1_graph_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Vertex) GetName() string {
@@ -448,7 +736,7 @@ type Edge struct {
 
 func (x *Edge) Reset() {
 	*x = Edge{}
-	mi := &file_flott_v1_graph_proto_msgTypes[2]
+	mi := &file_flott_v1_graph_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -460,7 +748,7 @@ func (x *Edge) String() string {
 func (*Edge) ProtoMessage() {}
 
 func (x *Edge) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_graph_proto_msgTypes[2]
+	mi := &file_flott_v1_graph_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -473,7 +761,7 @@ func (x *Edge) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Edge.ProtoReflect.Descriptor instead.
 func (*Edge) Descriptor() ([]byte, []int) {
-	return file_flott_v1_graph_proto_rawDescGZIP(), []int{2}
+	return file_flott_v1_graph_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Edge) GetFrom() uint32 {
@@ -534,7 +822,7 @@ type Table struct {
 
 func (x *Table) Reset() {
 	*x = Table{}
-	mi := &file_flott_v1_graph_proto_msgTypes[3]
+	mi := &file_flott_v1_graph_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -546,7 +834,7 @@ func (x *Table) String() string {
 func (*Table) ProtoMessage() {}
 
 func (x *Table) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_graph_proto_msgTypes[3]
+	mi := &file_flott_v1_graph_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -559,7 +847,7 @@ func (x *Table) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Table.ProtoReflect.Descriptor instead.
 func (*Table) Descriptor() ([]byte, []int) {
-	return file_flott_v1_graph_proto_rawDescGZIP(), []int{3}
+	return file_flott_v1_graph_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Table) GetName() string {
@@ -611,7 +899,7 @@ type Scan struct {
 
 func (x *Scan) Reset() {
 	*x = Scan{}
-	mi := &file_flott_v1_graph_proto_msgTypes[4]
+	mi := &file_flott_v1_graph_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -623,7 +911,7 @@ func (x *Scan) String() string {
 func (*Scan) ProtoMessage() {}
 
 func (x *Scan) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_graph_proto_msgTypes[4]
+	mi := &file_flott_v1_graph_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -636,7 +924,7 @@ func (x *Scan) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Scan.ProtoReflect.Descriptor instead.
 func (*Scan) Descriptor() ([]byte, []int) {
-	return file_flott_v1_graph_proto_rawDescGZIP(), []int{4}
+	return file_flott_v1_graph_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Scan) GetTable() *Table {
@@ -671,7 +959,7 @@ type Values struct {
 
 func (x *Values) Reset() {
 	*x = Values{}
-	mi := &file_flott_v1_graph_proto_msgTypes[5]
+	mi := &file_flott_v1_graph_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -683,7 +971,7 @@ func (x *Values) String() string {
 func (*Values) ProtoMessage() {}
 
 func (x *Values) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_graph_proto_msgTypes[5]
+	mi := &file_flott_v1_graph_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -696,7 +984,7 @@ func (x *Values) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Values.ProtoReflect.Descriptor instead.
 func (*Values) Descriptor() ([]byte, []int) {
-	return file_flott_v1_graph_proto_rawDescGZIP(), []int{5}
+	return file_flott_v1_graph_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Values) GetTypes() []*Type {
@@ -723,7 +1011,7 @@ type Input struct {
 
 func (x *Input) Reset() {
 	*x = Input{}
-	mi := &file_flott_v1_graph_proto_msgTypes[6]
+	mi := &file_flott_v1_graph_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -735,7 +1023,7 @@ func (x *Input) String() string {
 func (*Input) ProtoMessage() {}
 
 func (x *Input) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_graph_proto_msgTypes[6]
+	mi := &file_flott_v1_graph_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -748,7 +1036,7 @@ func (x *Input) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Input.ProtoReflect.Descriptor instead.
 func (*Input) Descriptor() ([]byte, []int) {
-	return file_flott_v1_graph_proto_rawDescGZIP(), []int{6}
+	return file_flott_v1_graph_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Input) GetEdges() []uint32 {
@@ -771,6 +1059,8 @@ type Operator struct {
 	//	*Operator_Limit
 	//	*Operator_Expand
 	//	*Operator_Window
+	//	*Operator_Generate
+	//	*Operator_Sink
 	Op            isOperator_Op `protobuf_oneof:"op"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -778,7 +1068,7 @@ type Operator struct {
 
 func (x *Operator) Reset() {
 	*x = Operator{}
-	mi := &file_flott_v1_graph_proto_msgTypes[7]
+	mi := &file_flott_v1_graph_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -790,7 +1080,7 @@ func (x *Operator) String() string {
 func (*Operator) ProtoMessage() {}
 
 func (x *Operator) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_graph_proto_msgTypes[7]
+	mi := &file_flott_v1_graph_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -803,7 +1093,7 @@ func (x *Operator) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator.ProtoReflect.Descriptor instead.
 func (*Operator) Descriptor() ([]byte, []int) {
-	return file_flott_v1_graph_proto_rawDescGZIP(), []int{7}
+	return file_flott_v1_graph_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Operator) GetOp() isOperator_Op {
@@ -885,6 +1175,24 @@ func (x *Operator) GetWindow() *Window {
 	return nil
 }
 
+func (x *Operator) GetGenerate() *Generate {
+	if x != nil {
+		if x, ok := x.Op.(*Operator_Generate); ok {
+			return x.Generate
+		}
+	}
+	return nil
+}
+
+func (x *Operator) GetSink() *Sink {
+	if x != nil {
+		if x, ok := x.Op.(*Operator_Sink); ok {
+			return x.Sink
+		}
+	}
+	return nil
+}
+
 type isOperator_Op interface {
 	isOperator_Op()
 }
@@ -921,6 +1229,14 @@ type Operator_Window struct {
 	Window *Window `protobuf:"bytes,8,opt,name=window,proto3,oneof"`
 }
 
+type Operator_Generate struct {
+	Generate *Generate `protobuf:"bytes,9,opt,name=generate,proto3,oneof"`
+}
+
+type Operator_Sink struct {
+	Sink *Sink `protobuf:"bytes,12,opt,name=sink,proto3,oneof"`
+}
+
 func (*Operator_Filter) isOperator_Op() {}
 
 func (*Operator_Project) isOperator_Op() {}
@@ -937,6 +1253,10 @@ func (*Operator_Expand) isOperator_Op() {}
 
 func (*Operator_Window) isOperator_Op() {}
 
+func (*Operator_Generate) isOperator_Op() {}
+
+func (*Operator_Sink) isOperator_Op() {}
+
 // Filter keeps the rows for which the condition is TRUE.
 type Filter struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -947,7 +1267,7 @@ type Filter struct {
 
 func (x *Filter) Reset() {
 	*x = Filter{}
-	mi := &file_flott_v1_graph_proto_msgTypes[8]
+	mi := &file_flott_v1_graph_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -959,7 +1279,7 @@ func (x *Filter) String() string {
 func (*Filter) ProtoMessage() {}
 
 func (x *Filter) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_graph_proto_msgTypes[8]
+	mi := &file_flott_v1_graph_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -972,7 +1292,7 @@ func (x *Filter) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Filter.ProtoReflect.Descriptor instead.
 func (*Filter) Descriptor() ([]byte, []int) {
-	return file_flott_v1_graph_proto_rawDescGZIP(), []int{8}
+	return file_flott_v1_graph_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Filter) GetCondition() *Expr {
@@ -992,7 +1312,7 @@ type Project struct {
 
 func (x *Project) Reset() {
 	*x = Project{}
-	mi := &file_flott_v1_graph_proto_msgTypes[9]
+	mi := &file_flott_v1_graph_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1004,7 +1324,7 @@ func (x *Project) String() string {
 func (*Project) ProtoMessage() {}
 
 func (x *Project) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_graph_proto_msgTypes[9]
+	mi := &file_flott_v1_graph_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1017,7 +1337,7 @@ func (x *Project) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Project.ProtoReflect.Descriptor instead.
 func (*Project) Descriptor() ([]byte, []int) {
-	return file_flott_v1_graph_proto_rawDescGZIP(), []int{9}
+	return file_flott_v1_graph_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Project) GetExprs() []*Expr {
@@ -1041,7 +1361,7 @@ type Aggregate struct {
 
 func (x *Aggregate) Reset() {
 	*x = Aggregate{}
-	mi := &file_flott_v1_graph_proto_msgTypes[10]
+	mi := &file_flott_v1_graph_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1053,7 +1373,7 @@ func (x *Aggregate) String() string {
 func (*Aggregate) ProtoMessage() {}
 
 func (x *Aggregate) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_graph_proto_msgTypes[10]
+	mi := &file_flott_v1_graph_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1066,7 +1386,7 @@ func (x *Aggregate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Aggregate.ProtoReflect.Descriptor instead.
 func (*Aggregate) Descriptor() ([]byte, []int) {
-	return file_flott_v1_graph_proto_rawDescGZIP(), []int{10}
+	return file_flott_v1_graph_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Aggregate) GetPhase() Aggregate_Phase {
@@ -1097,7 +1417,8 @@ func (x *Aggregate) GetBySorting() bool {
 	return false
 }
 
-// AggregateCall is one aggregate function of an Aggregate.
+// AggregateCall is one aggregate function of an Aggregate. Rows whose first argument is NULL do not count. So a user
+// function whose first parameter is nullable, or that has none, takes a BOOLEAN before its own arguments.
 type AggregateCall struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Function string                 `protobuf:"bytes,1,opt,name=function,proto3" json:"function,omitempty"`
@@ -1113,7 +1434,7 @@ type AggregateCall struct {
 
 func (x *AggregateCall) Reset() {
 	*x = AggregateCall{}
-	mi := &file_flott_v1_graph_proto_msgTypes[11]
+	mi := &file_flott_v1_graph_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1125,7 +1446,7 @@ func (x *AggregateCall) String() string {
 func (*AggregateCall) ProtoMessage() {}
 
 func (x *AggregateCall) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_graph_proto_msgTypes[11]
+	mi := &file_flott_v1_graph_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1138,7 +1459,7 @@ func (x *AggregateCall) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AggregateCall.ProtoReflect.Descriptor instead.
 func (*AggregateCall) Descriptor() ([]byte, []int) {
-	return file_flott_v1_graph_proto_rawDescGZIP(), []int{11}
+	return file_flott_v1_graph_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *AggregateCall) GetFunction() string {
@@ -1189,7 +1510,7 @@ type Join struct {
 
 func (x *Join) Reset() {
 	*x = Join{}
-	mi := &file_flott_v1_graph_proto_msgTypes[12]
+	mi := &file_flott_v1_graph_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1201,7 +1522,7 @@ func (x *Join) String() string {
 func (*Join) ProtoMessage() {}
 
 func (x *Join) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_graph_proto_msgTypes[12]
+	mi := &file_flott_v1_graph_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1214,7 +1535,7 @@ func (x *Join) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Join.ProtoReflect.Descriptor instead.
 func (*Join) Descriptor() ([]byte, []int) {
-	return file_flott_v1_graph_proto_rawDescGZIP(), []int{12}
+	return file_flott_v1_graph_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Join) GetKind() Join_Kind {
@@ -1272,7 +1593,7 @@ type JoinKey struct {
 
 func (x *JoinKey) Reset() {
 	*x = JoinKey{}
-	mi := &file_flott_v1_graph_proto_msgTypes[13]
+	mi := &file_flott_v1_graph_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1284,7 +1605,7 @@ func (x *JoinKey) String() string {
 func (*JoinKey) ProtoMessage() {}
 
 func (x *JoinKey) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_graph_proto_msgTypes[13]
+	mi := &file_flott_v1_graph_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1297,7 +1618,7 @@ func (x *JoinKey) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JoinKey.ProtoReflect.Descriptor instead.
 func (*JoinKey) Descriptor() ([]byte, []int) {
-	return file_flott_v1_graph_proto_rawDescGZIP(), []int{13}
+	return file_flott_v1_graph_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *JoinKey) GetProbe() uint32 {
@@ -1333,7 +1654,7 @@ type Sort struct {
 
 func (x *Sort) Reset() {
 	*x = Sort{}
-	mi := &file_flott_v1_graph_proto_msgTypes[14]
+	mi := &file_flott_v1_graph_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1345,7 +1666,7 @@ func (x *Sort) String() string {
 func (*Sort) ProtoMessage() {}
 
 func (x *Sort) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_graph_proto_msgTypes[14]
+	mi := &file_flott_v1_graph_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1358,7 +1679,7 @@ func (x *Sort) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sort.ProtoReflect.Descriptor instead.
 func (*Sort) Descriptor() ([]byte, []int) {
-	return file_flott_v1_graph_proto_rawDescGZIP(), []int{14}
+	return file_flott_v1_graph_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Sort) GetKeys() []*SortKey {
@@ -1388,7 +1709,7 @@ type SortKey struct {
 
 func (x *SortKey) Reset() {
 	*x = SortKey{}
-	mi := &file_flott_v1_graph_proto_msgTypes[15]
+	mi := &file_flott_v1_graph_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1400,7 +1721,7 @@ func (x *SortKey) String() string {
 func (*SortKey) ProtoMessage() {}
 
 func (x *SortKey) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_graph_proto_msgTypes[15]
+	mi := &file_flott_v1_graph_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1413,7 +1734,7 @@ func (x *SortKey) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SortKey.ProtoReflect.Descriptor instead.
 func (*SortKey) Descriptor() ([]byte, []int) {
-	return file_flott_v1_graph_proto_rawDescGZIP(), []int{15}
+	return file_flott_v1_graph_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *SortKey) GetColumn() uint32 {
@@ -1448,7 +1769,7 @@ type Limit struct {
 
 func (x *Limit) Reset() {
 	*x = Limit{}
-	mi := &file_flott_v1_graph_proto_msgTypes[16]
+	mi := &file_flott_v1_graph_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1460,7 +1781,7 @@ func (x *Limit) String() string {
 func (*Limit) ProtoMessage() {}
 
 func (x *Limit) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_graph_proto_msgTypes[16]
+	mi := &file_flott_v1_graph_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1473,7 +1794,7 @@ func (x *Limit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Limit.ProtoReflect.Descriptor instead.
 func (*Limit) Descriptor() ([]byte, []int) {
-	return file_flott_v1_graph_proto_rawDescGZIP(), []int{16}
+	return file_flott_v1_graph_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Limit) GetOffset() uint64 {
@@ -1500,7 +1821,7 @@ type Expand struct {
 
 func (x *Expand) Reset() {
 	*x = Expand{}
-	mi := &file_flott_v1_graph_proto_msgTypes[17]
+	mi := &file_flott_v1_graph_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1512,7 +1833,7 @@ func (x *Expand) String() string {
 func (*Expand) ProtoMessage() {}
 
 func (x *Expand) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_graph_proto_msgTypes[17]
+	mi := &file_flott_v1_graph_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1525,7 +1846,7 @@ func (x *Expand) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Expand.ProtoReflect.Descriptor instead.
 func (*Expand) Descriptor() ([]byte, []int) {
-	return file_flott_v1_graph_proto_rawDescGZIP(), []int{17}
+	return file_flott_v1_graph_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Expand) GetProjections() []*Project {
@@ -1533,6 +1854,95 @@ func (x *Expand) GetProjections() []*Project {
 		return x.Projections
 	}
 	return nil
+}
+
+// Generate yields each input row once for each row that a table function makes of it: the kept columns, then the function's.
+type Generate struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Function string                 `protobuf:"bytes,1,opt,name=function,proto3" json:"function,omitempty"`
+	// The argument columns.
+	Columns []uint32 `protobuf:"varint,2,rep,packed,name=columns,proto3" json:"columns,omitempty"`
+	// The input columns to keep.
+	Keep []uint32 `protobuf:"varint,3,rep,packed,name=keep,proto3" json:"keep,omitempty"`
+	// Also yields, with NULLs, the rows of which the function makes none.
+	Outer bool `protobuf:"varint,4,opt,name=outer,proto3" json:"outer,omitempty"`
+	// Where the call stands in its statement, for error messages; 0 if unknown.
+	Line          uint32 `protobuf:"varint,5,opt,name=line,proto3" json:"line,omitempty"`
+	Character     uint32 `protobuf:"varint,6,opt,name=character,proto3" json:"character,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Generate) Reset() {
+	*x = Generate{}
+	mi := &file_flott_v1_graph_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Generate) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Generate) ProtoMessage() {}
+
+func (x *Generate) ProtoReflect() protoreflect.Message {
+	mi := &file_flott_v1_graph_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Generate.ProtoReflect.Descriptor instead.
+func (*Generate) Descriptor() ([]byte, []int) {
+	return file_flott_v1_graph_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *Generate) GetFunction() string {
+	if x != nil {
+		return x.Function
+	}
+	return ""
+}
+
+func (x *Generate) GetColumns() []uint32 {
+	if x != nil {
+		return x.Columns
+	}
+	return nil
+}
+
+func (x *Generate) GetKeep() []uint32 {
+	if x != nil {
+		return x.Keep
+	}
+	return nil
+}
+
+func (x *Generate) GetOuter() bool {
+	if x != nil {
+		return x.Outer
+	}
+	return false
+}
+
+func (x *Generate) GetLine() uint32 {
+	if x != nil {
+		return x.Line
+	}
+	return 0
+}
+
+func (x *Generate) GetCharacter() uint32 {
+	if x != nil {
+		return x.Character
+	}
+	return 0
 }
 
 // Window yields its input's columns, then one for each call. The input must be sorted by partition_by and then order_by.
@@ -1547,7 +1957,7 @@ type Window struct {
 
 func (x *Window) Reset() {
 	*x = Window{}
-	mi := &file_flott_v1_graph_proto_msgTypes[18]
+	mi := &file_flott_v1_graph_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1559,7 +1969,7 @@ func (x *Window) String() string {
 func (*Window) ProtoMessage() {}
 
 func (x *Window) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_graph_proto_msgTypes[18]
+	mi := &file_flott_v1_graph_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1572,7 +1982,7 @@ func (x *Window) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Window.ProtoReflect.Descriptor instead.
 func (*Window) Descriptor() ([]byte, []int) {
-	return file_flott_v1_graph_proto_rawDescGZIP(), []int{18}
+	return file_flott_v1_graph_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Window) GetPartitionBy() []uint32 {
@@ -1613,7 +2023,7 @@ type WindowCall struct {
 
 func (x *WindowCall) Reset() {
 	*x = WindowCall{}
-	mi := &file_flott_v1_graph_proto_msgTypes[19]
+	mi := &file_flott_v1_graph_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1625,7 +2035,7 @@ func (x *WindowCall) String() string {
 func (*WindowCall) ProtoMessage() {}
 
 func (x *WindowCall) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_graph_proto_msgTypes[19]
+	mi := &file_flott_v1_graph_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1638,7 +2048,7 @@ func (x *WindowCall) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WindowCall.ProtoReflect.Descriptor instead.
 func (*WindowCall) Descriptor() ([]byte, []int) {
-	return file_flott_v1_graph_proto_rawDescGZIP(), []int{19}
+	return file_flott_v1_graph_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *WindowCall) GetFunction() string {
@@ -1687,7 +2097,7 @@ type WindowFrame struct {
 
 func (x *WindowFrame) Reset() {
 	*x = WindowFrame{}
-	mi := &file_flott_v1_graph_proto_msgTypes[20]
+	mi := &file_flott_v1_graph_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1699,7 +2109,7 @@ func (x *WindowFrame) String() string {
 func (*WindowFrame) ProtoMessage() {}
 
 func (x *WindowFrame) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_graph_proto_msgTypes[20]
+	mi := &file_flott_v1_graph_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1712,7 +2122,7 @@ func (x *WindowFrame) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WindowFrame.ProtoReflect.Descriptor instead.
 func (*WindowFrame) Descriptor() ([]byte, []int) {
-	return file_flott_v1_graph_proto_rawDescGZIP(), []int{20}
+	return file_flott_v1_graph_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *WindowFrame) GetStart() *FrameBound {
@@ -1744,7 +2154,7 @@ type FrameBound struct {
 
 func (x *FrameBound) Reset() {
 	*x = FrameBound{}
-	mi := &file_flott_v1_graph_proto_msgTypes[21]
+	mi := &file_flott_v1_graph_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1756,7 +2166,7 @@ func (x *FrameBound) String() string {
 func (*FrameBound) ProtoMessage() {}
 
 func (x *FrameBound) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_graph_proto_msgTypes[21]
+	mi := &file_flott_v1_graph_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1769,7 +2179,7 @@ func (x *FrameBound) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FrameBound.ProtoReflect.Descriptor instead.
 func (*FrameBound) Descriptor() ([]byte, []int) {
-	return file_flott_v1_graph_proto_rawDescGZIP(), []int{21}
+	return file_flott_v1_graph_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *FrameBound) GetBound() isFrameBound_Bound {
@@ -1831,6 +2241,80 @@ func (*FrameBound_Peers) isFrameBound_Bound() {}
 
 func (*FrameBound_ValueColumn) isFrameBound_Bound() {}
 
+// Sink writes its input, which has the table's columns in order, to new files of a table. It can only end the last vertex.
+// A value is converted to its column's type, and one that would change fails the job. Each run of rows with the same
+// partition values makes a file, so the input should be sorted by them.
+// The files join the table once every task has ended well. The job's result is then one BIGINT: the number of rows.
+type Sink struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Table *Table                 `protobuf:"bytes,1,opt,name=table,proto3" json:"table,omitempty"`
+	Mode  Sink_Mode              `protobuf:"varint,2,opt,name=mode,proto3,enum=flott.v1.Sink_Mode" json:"mode,omitempty"`
+	// For OVERWRITE, nothing or a literal for each partition column. That partition is replaced even if it gets no rows.
+	Partition []*Expr `protobuf:"bytes,3,rep,name=partition,proto3" json:"partition,omitempty"`
+	// The columns in which a NULL fails the job.
+	NotNull       []uint32 `protobuf:"varint,4,rep,packed,name=not_null,json=notNull,proto3" json:"not_null,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Sink) Reset() {
+	*x = Sink{}
+	mi := &file_flott_v1_graph_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Sink) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Sink) ProtoMessage() {}
+
+func (x *Sink) ProtoReflect() protoreflect.Message {
+	mi := &file_flott_v1_graph_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Sink.ProtoReflect.Descriptor instead.
+func (*Sink) Descriptor() ([]byte, []int) {
+	return file_flott_v1_graph_proto_rawDescGZIP(), []int{25}
+}
+
+func (x *Sink) GetTable() *Table {
+	if x != nil {
+		return x.Table
+	}
+	return nil
+}
+
+func (x *Sink) GetMode() Sink_Mode {
+	if x != nil {
+		return x.Mode
+	}
+	return Sink_APPEND
+}
+
+func (x *Sink) GetPartition() []*Expr {
+	if x != nil {
+		return x.Partition
+	}
+	return nil
+}
+
+func (x *Sink) GetNotNull() []uint32 {
+	if x != nil {
+		return x.NotNull
+	}
+	return nil
+}
+
 type Values_Row struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Values        []*Expr                `protobuf:"bytes,1,rep,name=values,proto3" json:"values,omitempty"`
@@ -1840,7 +2324,7 @@ type Values_Row struct {
 
 func (x *Values_Row) Reset() {
 	*x = Values_Row{}
-	mi := &file_flott_v1_graph_proto_msgTypes[24]
+	mi := &file_flott_v1_graph_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1852,7 +2336,7 @@ func (x *Values_Row) String() string {
 func (*Values_Row) ProtoMessage() {}
 
 func (x *Values_Row) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_graph_proto_msgTypes[24]
+	mi := &file_flott_v1_graph_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1865,7 +2349,7 @@ func (x *Values_Row) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Values_Row.ProtoReflect.Descriptor instead.
 func (*Values_Row) Descriptor() ([]byte, []int) {
-	return file_flott_v1_graph_proto_rawDescGZIP(), []int{5, 0}
+	return file_flott_v1_graph_proto_rawDescGZIP(), []int{7, 0}
 }
 
 func (x *Values_Row) GetValues() []*Expr {
@@ -1879,17 +2363,39 @@ var File_flott_v1_graph_proto protoreflect.FileDescriptor
 
 const file_flott_v1_graph_proto_rawDesc = "" +
 	"\n" +
-	"\x14flott/v1/graph.proto\x12\bflott.v1\x1a\x13flott/v1/expr.proto\"\xaa\x02\n" +
+	"\x14flott/v1/graph.proto\x12\bflott.v1\x1a\x13flott/v1/expr.proto\"\x8f\x03\n" +
 	"\bJobGraph\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12,\n" +
 	"\bvertices\x18\x03 \x03(\v2\x10.flott.v1.VertexR\bvertices\x12$\n" +
 	"\x05edges\x18\x04 \x03(\v2\x0e.flott.v1.EdgeR\x05edges\x12)\n" +
 	"\acolumns\x18\x05 \x03(\v2\x0f.flott.v1.FieldR\acolumns\x126\n" +
-	"\x06config\x18\x06 \x03(\v2\x1e.flott.v1.JobGraph.ConfigEntryR\x06config\x1a9\n" +
+	"\x06config\x18\x06 \x03(\v2\x1e.flott.v1.JobGraph.ConfigEntryR\x06config\x12-\n" +
+	"\abundles\x18\a \x03(\v2\x13.flott.v1.BundleRefR\abundles\x124\n" +
+	"\tfunctions\x18\b \x03(\v2\x16.flott.v1.UserFunctionR\tfunctions\x1a9\n" +
 	"\vConfigEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xf5\x01\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"3\n" +
+	"\tBundleRef\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
+	"\x04hash\x18\x02 \x01(\fR\x04hash\"\xec\x02\n" +
+	"\fUserFunction\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
+	"\x06bundle\x18\x02 \x01(\tR\x06bundle\x12\x16\n" +
+	"\x06export\x18\x03 \x01(\tR\x06export\x12/\n" +
+	"\x04kind\x18\x04 \x01(\x0e2\x1b.flott.v1.UserFunction.KindR\x04kind\x12.\n" +
+	"\n" +
+	"parameters\x18\x05 \x03(\v2\x0e.flott.v1.TypeR\n" +
+	"parameters\x12&\n" +
+	"\x06result\x18\x06 \x01(\v2\x0e.flott.v1.TypeR\x06result\x12)\n" +
+	"\acolumns\x18\a \x03(\v2\x0f.flott.v1.FieldR\acolumns\x12\x1a\n" +
+	"\bvolatile\x18\b \x01(\bR\bvolatile\x12\x1a\n" +
+	"\bnullable\x18\t \x03(\bR\bnullable\",\n" +
+	"\x04Kind\x12\n" +
+	"\n" +
+	"\x06SCALAR\x10\x00\x12\r\n" +
+	"\tAGGREGATE\x10\x01\x12\t\n" +
+	"\x05TABLE\x10\x02\"\xf5\x01\n" +
 	"\x06Vertex\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
 	"\vparallelism\x18\x02 \x01(\rR\vparallelism\x12$\n" +
@@ -1934,7 +2440,7 @@ const file_flott_v1_graph_proto_rawDesc = "" +
 	"\x03Row\x12&\n" +
 	"\x06values\x18\x01 \x03(\v2\x0e.flott.v1.ExprR\x06values\"\x1d\n" +
 	"\x05Input\x12\x14\n" +
-	"\x05edges\x18\x01 \x03(\rR\x05edges\"\xed\x02\n" +
+	"\x05edges\x18\x01 \x03(\rR\x05edges\"\xc5\x03\n" +
 	"\bOperator\x12*\n" +
 	"\x06filter\x18\x01 \x01(\v2\x10.flott.v1.FilterH\x00R\x06filter\x12-\n" +
 	"\aproject\x18\x02 \x01(\v2\x11.flott.v1.ProjectH\x00R\aproject\x123\n" +
@@ -1943,7 +2449,9 @@ const file_flott_v1_graph_proto_rawDesc = "" +
 	"\x04sort\x18\x05 \x01(\v2\x0e.flott.v1.SortH\x00R\x04sort\x12'\n" +
 	"\x05limit\x18\x06 \x01(\v2\x0f.flott.v1.LimitH\x00R\x05limit\x12*\n" +
 	"\x06expand\x18\a \x01(\v2\x10.flott.v1.ExpandH\x00R\x06expand\x12*\n" +
-	"\x06window\x18\b \x01(\v2\x10.flott.v1.WindowH\x00R\x06windowB\x04\n" +
+	"\x06window\x18\b \x01(\v2\x10.flott.v1.WindowH\x00R\x06window\x120\n" +
+	"\bgenerate\x18\t \x01(\v2\x12.flott.v1.GenerateH\x00R\bgenerate\x12$\n" +
+	"\x04sink\x18\f \x01(\v2\x0e.flott.v1.SinkH\x00R\x04sinkB\x04\n" +
 	"\x02op\"6\n" +
 	"\x06Filter\x12,\n" +
 	"\tcondition\x18\x01 \x01(\v2\x0e.flott.v1.ExprR\tcondition\"/\n" +
@@ -2009,7 +2517,14 @@ const file_flott_v1_graph_proto_rawDesc = "" +
 	"\x05count\x18\x02 \x01(\x04H\x00R\x05count\x88\x01\x01B\b\n" +
 	"\x06_count\"=\n" +
 	"\x06Expand\x123\n" +
-	"\vprojections\x18\x01 \x03(\v2\x11.flott.v1.ProjectR\vprojections\"\x85\x01\n" +
+	"\vprojections\x18\x01 \x03(\v2\x11.flott.v1.ProjectR\vprojections\"\x9c\x01\n" +
+	"\bGenerate\x12\x1a\n" +
+	"\bfunction\x18\x01 \x01(\tR\bfunction\x12\x18\n" +
+	"\acolumns\x18\x02 \x03(\rR\acolumns\x12\x12\n" +
+	"\x04keep\x18\x03 \x03(\rR\x04keep\x12\x14\n" +
+	"\x05outer\x18\x04 \x01(\bR\x05outer\x12\x12\n" +
+	"\x04line\x18\x05 \x01(\rR\x04line\x12\x1c\n" +
+	"\tcharacter\x18\x06 \x01(\rR\tcharacter\"\x85\x01\n" +
 	"\x06Window\x12!\n" +
 	"\fpartition_by\x18\x01 \x03(\rR\vpartitionBy\x12,\n" +
 	"\border_by\x18\x02 \x03(\v2\x11.flott.v1.SortKeyR\aorderBy\x12*\n" +
@@ -2030,7 +2545,18 @@ const file_flott_v1_graph_proto_rawDesc = "" +
 	"\x04rows\x18\x01 \x01(\x12H\x00R\x04rows\x12\x16\n" +
 	"\x05peers\x18\x02 \x01(\bH\x00R\x05peers\x12#\n" +
 	"\fvalue_column\x18\x03 \x01(\rH\x00R\vvalueColumnB\a\n" +
-	"\x05boundB/Z-github.com/flottdb/flott/api/flott/v1;flottv1b\x06proto3"
+	"\x05bound\"\xce\x01\n" +
+	"\x04Sink\x12%\n" +
+	"\x05table\x18\x01 \x01(\v2\x0f.flott.v1.TableR\x05table\x12'\n" +
+	"\x04mode\x18\x02 \x01(\x0e2\x13.flott.v1.Sink.ModeR\x04mode\x12,\n" +
+	"\tpartition\x18\x03 \x03(\v2\x0e.flott.v1.ExprR\tpartition\x12\x19\n" +
+	"\bnot_null\x18\x04 \x03(\rR\anotNull\"-\n" +
+	"\x04Mode\x12\n" +
+	"\n" +
+	"\x06APPEND\x10\x00\x12\r\n" +
+	"\tOVERWRITE\x10\x01\x12\n" +
+	"\n" +
+	"\x06CREATE\x10\x02B/Z-github.com/flottdb/flott/api/flott/v1;flottv1b\x06proto3"
 
 var (
 	file_flott_v1_graph_proto_rawDescOnce sync.Once
@@ -2044,87 +2570,104 @@ func file_flott_v1_graph_proto_rawDescGZIP() []byte {
 	return file_flott_v1_graph_proto_rawDescData
 }
 
-var file_flott_v1_graph_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_flott_v1_graph_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
+var file_flott_v1_graph_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
+var file_flott_v1_graph_proto_msgTypes = make([]protoimpl.MessageInfo, 29)
 var file_flott_v1_graph_proto_goTypes = []any{
-	(Edge_Distribution)(0), // 0: flott.v1.Edge.Distribution
-	(Aggregate_Phase)(0),   // 1: flott.v1.Aggregate.Phase
-	(Join_Kind)(0),         // 2: flott.v1.Join.Kind
-	(*JobGraph)(nil),       // 3: flott.v1.JobGraph
-	(*Vertex)(nil),         // 4: flott.v1.Vertex
-	(*Edge)(nil),           // 5: flott.v1.Edge
-	(*Table)(nil),          // 6: flott.v1.Table
-	(*Scan)(nil),           // 7: flott.v1.Scan
-	(*Values)(nil),         // 8: flott.v1.Values
-	(*Input)(nil),          // 9: flott.v1.Input
-	(*Operator)(nil),       // 10: flott.v1.Operator
-	(*Filter)(nil),         // 11: flott.v1.Filter
-	(*Project)(nil),        // 12: flott.v1.Project
-	(*Aggregate)(nil),      // 13: flott.v1.Aggregate
-	(*AggregateCall)(nil),  // 14: flott.v1.AggregateCall
-	(*Join)(nil),           // 15: flott.v1.Join
-	(*JoinKey)(nil),        // 16: flott.v1.JoinKey
-	(*Sort)(nil),           // 17: flott.v1.Sort
-	(*SortKey)(nil),        // 18: flott.v1.SortKey
-	(*Limit)(nil),          // 19: flott.v1.Limit
-	(*Expand)(nil),         // 20: flott.v1.Expand
-	(*Window)(nil),         // 21: flott.v1.Window
-	(*WindowCall)(nil),     // 22: flott.v1.WindowCall
-	(*WindowFrame)(nil),    // 23: flott.v1.WindowFrame
-	(*FrameBound)(nil),     // 24: flott.v1.FrameBound
-	nil,                    // 25: flott.v1.JobGraph.ConfigEntry
-	nil,                    // 26: flott.v1.Table.OptionsEntry
-	(*Values_Row)(nil),     // 27: flott.v1.Values.Row
-	(*Field)(nil),          // 28: flott.v1.Field
-	(*Expr)(nil),           // 29: flott.v1.Expr
-	(*Type)(nil),           // 30: flott.v1.Type
+	(UserFunction_Kind)(0), // 0: flott.v1.UserFunction.Kind
+	(Edge_Distribution)(0), // 1: flott.v1.Edge.Distribution
+	(Aggregate_Phase)(0),   // 2: flott.v1.Aggregate.Phase
+	(Join_Kind)(0),         // 3: flott.v1.Join.Kind
+	(Sink_Mode)(0),         // 4: flott.v1.Sink.Mode
+	(*JobGraph)(nil),       // 5: flott.v1.JobGraph
+	(*BundleRef)(nil),      // 6: flott.v1.BundleRef
+	(*UserFunction)(nil),   // 7: flott.v1.UserFunction
+	(*Vertex)(nil),         // 8: flott.v1.Vertex
+	(*Edge)(nil),           // 9: flott.v1.Edge
+	(*Table)(nil),          // 10: flott.v1.Table
+	(*Scan)(nil),           // 11: flott.v1.Scan
+	(*Values)(nil),         // 12: flott.v1.Values
+	(*Input)(nil),          // 13: flott.v1.Input
+	(*Operator)(nil),       // 14: flott.v1.Operator
+	(*Filter)(nil),         // 15: flott.v1.Filter
+	(*Project)(nil),        // 16: flott.v1.Project
+	(*Aggregate)(nil),      // 17: flott.v1.Aggregate
+	(*AggregateCall)(nil),  // 18: flott.v1.AggregateCall
+	(*Join)(nil),           // 19: flott.v1.Join
+	(*JoinKey)(nil),        // 20: flott.v1.JoinKey
+	(*Sort)(nil),           // 21: flott.v1.Sort
+	(*SortKey)(nil),        // 22: flott.v1.SortKey
+	(*Limit)(nil),          // 23: flott.v1.Limit
+	(*Expand)(nil),         // 24: flott.v1.Expand
+	(*Generate)(nil),       // 25: flott.v1.Generate
+	(*Window)(nil),         // 26: flott.v1.Window
+	(*WindowCall)(nil),     // 27: flott.v1.WindowCall
+	(*WindowFrame)(nil),    // 28: flott.v1.WindowFrame
+	(*FrameBound)(nil),     // 29: flott.v1.FrameBound
+	(*Sink)(nil),           // 30: flott.v1.Sink
+	nil,                    // 31: flott.v1.JobGraph.ConfigEntry
+	nil,                    // 32: flott.v1.Table.OptionsEntry
+	(*Values_Row)(nil),     // 33: flott.v1.Values.Row
+	(*Field)(nil),          // 34: flott.v1.Field
+	(*Type)(nil),           // 35: flott.v1.Type
+	(*Expr)(nil),           // 36: flott.v1.Expr
 }
 var file_flott_v1_graph_proto_depIdxs = []int32{
-	4,  // 0: flott.v1.JobGraph.vertices:type_name -> flott.v1.Vertex
-	5,  // 1: flott.v1.JobGraph.edges:type_name -> flott.v1.Edge
-	28, // 2: flott.v1.JobGraph.columns:type_name -> flott.v1.Field
-	25, // 3: flott.v1.JobGraph.config:type_name -> flott.v1.JobGraph.ConfigEntry
-	7,  // 4: flott.v1.Vertex.scan:type_name -> flott.v1.Scan
-	8,  // 5: flott.v1.Vertex.values:type_name -> flott.v1.Values
-	9,  // 6: flott.v1.Vertex.input:type_name -> flott.v1.Input
-	10, // 7: flott.v1.Vertex.operators:type_name -> flott.v1.Operator
-	0,  // 8: flott.v1.Edge.distribution:type_name -> flott.v1.Edge.Distribution
-	18, // 9: flott.v1.Edge.merge_keys:type_name -> flott.v1.SortKey
-	26, // 10: flott.v1.Table.options:type_name -> flott.v1.Table.OptionsEntry
-	28, // 11: flott.v1.Table.columns:type_name -> flott.v1.Field
-	6,  // 12: flott.v1.Scan.table:type_name -> flott.v1.Table
-	29, // 13: flott.v1.Scan.filter:type_name -> flott.v1.Expr
-	30, // 14: flott.v1.Values.types:type_name -> flott.v1.Type
-	27, // 15: flott.v1.Values.rows:type_name -> flott.v1.Values.Row
-	11, // 16: flott.v1.Operator.filter:type_name -> flott.v1.Filter
-	12, // 17: flott.v1.Operator.project:type_name -> flott.v1.Project
-	13, // 18: flott.v1.Operator.aggregate:type_name -> flott.v1.Aggregate
-	15, // 19: flott.v1.Operator.join:type_name -> flott.v1.Join
-	17, // 20: flott.v1.Operator.sort:type_name -> flott.v1.Sort
-	19, // 21: flott.v1.Operator.limit:type_name -> flott.v1.Limit
-	20, // 22: flott.v1.Operator.expand:type_name -> flott.v1.Expand
-	21, // 23: flott.v1.Operator.window:type_name -> flott.v1.Window
-	29, // 24: flott.v1.Filter.condition:type_name -> flott.v1.Expr
-	29, // 25: flott.v1.Project.exprs:type_name -> flott.v1.Expr
-	1,  // 26: flott.v1.Aggregate.phase:type_name -> flott.v1.Aggregate.Phase
-	14, // 27: flott.v1.Aggregate.calls:type_name -> flott.v1.AggregateCall
-	30, // 28: flott.v1.AggregateCall.arg_types:type_name -> flott.v1.Type
-	2,  // 29: flott.v1.Join.kind:type_name -> flott.v1.Join.Kind
-	16, // 30: flott.v1.Join.keys:type_name -> flott.v1.JoinKey
-	29, // 31: flott.v1.Join.condition:type_name -> flott.v1.Expr
-	18, // 32: flott.v1.Sort.keys:type_name -> flott.v1.SortKey
-	12, // 33: flott.v1.Expand.projections:type_name -> flott.v1.Project
-	18, // 34: flott.v1.Window.order_by:type_name -> flott.v1.SortKey
-	22, // 35: flott.v1.Window.calls:type_name -> flott.v1.WindowCall
-	23, // 36: flott.v1.WindowCall.frame:type_name -> flott.v1.WindowFrame
-	24, // 37: flott.v1.WindowFrame.start:type_name -> flott.v1.FrameBound
-	24, // 38: flott.v1.WindowFrame.end:type_name -> flott.v1.FrameBound
-	29, // 39: flott.v1.Values.Row.values:type_name -> flott.v1.Expr
-	40, // [40:40] is the sub-list for method output_type
-	40, // [40:40] is the sub-list for method input_type
-	40, // [40:40] is the sub-list for extension type_name
-	40, // [40:40] is the sub-list for extension extendee
-	0,  // [0:40] is the sub-list for field type_name
+	8,  // 0: flott.v1.JobGraph.vertices:type_name -> flott.v1.Vertex
+	9,  // 1: flott.v1.JobGraph.edges:type_name -> flott.v1.Edge
+	34, // 2: flott.v1.JobGraph.columns:type_name -> flott.v1.Field
+	31, // 3: flott.v1.JobGraph.config:type_name -> flott.v1.JobGraph.ConfigEntry
+	6,  // 4: flott.v1.JobGraph.bundles:type_name -> flott.v1.BundleRef
+	7,  // 5: flott.v1.JobGraph.functions:type_name -> flott.v1.UserFunction
+	0,  // 6: flott.v1.UserFunction.kind:type_name -> flott.v1.UserFunction.Kind
+	35, // 7: flott.v1.UserFunction.parameters:type_name -> flott.v1.Type
+	35, // 8: flott.v1.UserFunction.result:type_name -> flott.v1.Type
+	34, // 9: flott.v1.UserFunction.columns:type_name -> flott.v1.Field
+	11, // 10: flott.v1.Vertex.scan:type_name -> flott.v1.Scan
+	12, // 11: flott.v1.Vertex.values:type_name -> flott.v1.Values
+	13, // 12: flott.v1.Vertex.input:type_name -> flott.v1.Input
+	14, // 13: flott.v1.Vertex.operators:type_name -> flott.v1.Operator
+	1,  // 14: flott.v1.Edge.distribution:type_name -> flott.v1.Edge.Distribution
+	22, // 15: flott.v1.Edge.merge_keys:type_name -> flott.v1.SortKey
+	32, // 16: flott.v1.Table.options:type_name -> flott.v1.Table.OptionsEntry
+	34, // 17: flott.v1.Table.columns:type_name -> flott.v1.Field
+	10, // 18: flott.v1.Scan.table:type_name -> flott.v1.Table
+	36, // 19: flott.v1.Scan.filter:type_name -> flott.v1.Expr
+	35, // 20: flott.v1.Values.types:type_name -> flott.v1.Type
+	33, // 21: flott.v1.Values.rows:type_name -> flott.v1.Values.Row
+	15, // 22: flott.v1.Operator.filter:type_name -> flott.v1.Filter
+	16, // 23: flott.v1.Operator.project:type_name -> flott.v1.Project
+	17, // 24: flott.v1.Operator.aggregate:type_name -> flott.v1.Aggregate
+	19, // 25: flott.v1.Operator.join:type_name -> flott.v1.Join
+	21, // 26: flott.v1.Operator.sort:type_name -> flott.v1.Sort
+	23, // 27: flott.v1.Operator.limit:type_name -> flott.v1.Limit
+	24, // 28: flott.v1.Operator.expand:type_name -> flott.v1.Expand
+	26, // 29: flott.v1.Operator.window:type_name -> flott.v1.Window
+	25, // 30: flott.v1.Operator.generate:type_name -> flott.v1.Generate
+	30, // 31: flott.v1.Operator.sink:type_name -> flott.v1.Sink
+	36, // 32: flott.v1.Filter.condition:type_name -> flott.v1.Expr
+	36, // 33: flott.v1.Project.exprs:type_name -> flott.v1.Expr
+	2,  // 34: flott.v1.Aggregate.phase:type_name -> flott.v1.Aggregate.Phase
+	18, // 35: flott.v1.Aggregate.calls:type_name -> flott.v1.AggregateCall
+	35, // 36: flott.v1.AggregateCall.arg_types:type_name -> flott.v1.Type
+	3,  // 37: flott.v1.Join.kind:type_name -> flott.v1.Join.Kind
+	20, // 38: flott.v1.Join.keys:type_name -> flott.v1.JoinKey
+	36, // 39: flott.v1.Join.condition:type_name -> flott.v1.Expr
+	22, // 40: flott.v1.Sort.keys:type_name -> flott.v1.SortKey
+	16, // 41: flott.v1.Expand.projections:type_name -> flott.v1.Project
+	22, // 42: flott.v1.Window.order_by:type_name -> flott.v1.SortKey
+	27, // 43: flott.v1.Window.calls:type_name -> flott.v1.WindowCall
+	28, // 44: flott.v1.WindowCall.frame:type_name -> flott.v1.WindowFrame
+	29, // 45: flott.v1.WindowFrame.start:type_name -> flott.v1.FrameBound
+	29, // 46: flott.v1.WindowFrame.end:type_name -> flott.v1.FrameBound
+	10, // 47: flott.v1.Sink.table:type_name -> flott.v1.Table
+	4,  // 48: flott.v1.Sink.mode:type_name -> flott.v1.Sink.Mode
+	36, // 49: flott.v1.Sink.partition:type_name -> flott.v1.Expr
+	36, // 50: flott.v1.Values.Row.values:type_name -> flott.v1.Expr
+	51, // [51:51] is the sub-list for method output_type
+	51, // [51:51] is the sub-list for method input_type
+	51, // [51:51] is the sub-list for extension type_name
+	51, // [51:51] is the sub-list for extension extendee
+	0,  // [0:51] is the sub-list for field type_name
 }
 
 func init() { file_flott_v1_graph_proto_init() }
@@ -2133,12 +2676,12 @@ func file_flott_v1_graph_proto_init() {
 		return
 	}
 	file_flott_v1_expr_proto_init()
-	file_flott_v1_graph_proto_msgTypes[1].OneofWrappers = []any{
+	file_flott_v1_graph_proto_msgTypes[3].OneofWrappers = []any{
 		(*Vertex_Scan)(nil),
 		(*Vertex_Values)(nil),
 		(*Vertex_Input)(nil),
 	}
-	file_flott_v1_graph_proto_msgTypes[7].OneofWrappers = []any{
+	file_flott_v1_graph_proto_msgTypes[9].OneofWrappers = []any{
 		(*Operator_Filter)(nil),
 		(*Operator_Project)(nil),
 		(*Operator_Aggregate)(nil),
@@ -2147,12 +2690,14 @@ func file_flott_v1_graph_proto_init() {
 		(*Operator_Limit)(nil),
 		(*Operator_Expand)(nil),
 		(*Operator_Window)(nil),
+		(*Operator_Generate)(nil),
+		(*Operator_Sink)(nil),
 	}
-	file_flott_v1_graph_proto_msgTypes[11].OneofWrappers = []any{}
-	file_flott_v1_graph_proto_msgTypes[14].OneofWrappers = []any{}
+	file_flott_v1_graph_proto_msgTypes[13].OneofWrappers = []any{}
 	file_flott_v1_graph_proto_msgTypes[16].OneofWrappers = []any{}
-	file_flott_v1_graph_proto_msgTypes[19].OneofWrappers = []any{}
-	file_flott_v1_graph_proto_msgTypes[21].OneofWrappers = []any{
+	file_flott_v1_graph_proto_msgTypes[18].OneofWrappers = []any{}
+	file_flott_v1_graph_proto_msgTypes[22].OneofWrappers = []any{}
+	file_flott_v1_graph_proto_msgTypes[24].OneofWrappers = []any{
 		(*FrameBound_Rows)(nil),
 		(*FrameBound_Peers)(nil),
 		(*FrameBound_ValueColumn)(nil),
@@ -2162,8 +2707,8 @@ func file_flott_v1_graph_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_flott_v1_graph_proto_rawDesc), len(file_flott_v1_graph_proto_rawDesc)),
-			NumEnums:      3,
-			NumMessages:   25,
+			NumEnums:      5,
+			NumMessages:   29,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

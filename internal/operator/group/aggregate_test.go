@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/function/user"
 	"github.com/flottdb/flott/internal/graph"
 	"github.com/flottdb/flott/internal/operator/operatortest"
 	"github.com/flottdb/flott/internal/types"
@@ -69,7 +70,7 @@ func reference(rows []operatortest.Row, keys int) []string {
 
 func run(t *testing.T, spec *pb.Aggregate, in []types.Type, batches []*vector.Batch, budget int64) ([]operatortest.Row, []types.Type, error) {
 	t.Helper()
-	out, err := Schema(spec, in)
+	out, err := Schema(spec, in, user.Set{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -166,7 +167,7 @@ func TestGroupsLargerThanMemorySpillAsOftenAsNeeded(t *testing.T) {
 	in := []types.Type{types.Of(types.String), integer, types.Of(types.Boolean)}
 	rows := operatortest.RandomRows(rand.New(rand.NewPCG(1, 0)), in, 30_000, 20_000, 0.1)
 	spec, _, _ := specs(1)
-	out, _ := Schema(spec, in)
+	out, _ := Schema(spec, in, user.Set{})
 	for i, budget := range []int64{1 << 20, 1 << 16, 1 << 20} {
 		spec.BySorting = i == 2
 		step, got := operatortest.NewStep(t, in, out, 100, budget)

@@ -3,6 +3,7 @@ package group
 import (
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/function/aggregate"
+	"github.com/flottdb/flott/internal/function/user"
 	"github.com/flottdb/flott/internal/graph"
 	"github.com/flottdb/flott/internal/operator"
 	"github.com/flottdb/flott/internal/types"
@@ -36,7 +37,7 @@ func newCalls(step *operator.Step, spec *pb.Aggregate) (*calls, error) {
 		rows: vector.NewScratch[int32](&step.Arena), groups: vector.NewScratch[int32](&step.Arena),
 	}
 	for _, callSpec := range spec.GetCalls() {
-		signature, err := aggregate.Resolve(callSpec.GetFunction(), graph.Types(callSpec.GetArgTypes()))
+		signature, err := step.User.Aggregate(callSpec.GetFunction(), graph.Types(callSpec.GetArgTypes()))
 		if err != nil {
 			return nil, err
 		}
@@ -46,10 +47,10 @@ func newCalls(step *operator.Step, spec *pb.Aggregate) (*calls, error) {
 }
 
 // Schema returns the column types that an aggregation yields.
-func Schema(spec *pb.Aggregate, in []types.Type) ([]types.Type, error) {
+func Schema(spec *pb.Aggregate, in []types.Type, functions user.Set) ([]types.Type, error) {
 	out := operator.Pick(in, spec.GetKeys())
 	for _, call := range spec.GetCalls() {
-		signature, err := aggregate.Resolve(call.GetFunction(), graph.Types(call.GetArgTypes()))
+		signature, err := functions.Aggregate(call.GetFunction(), graph.Types(call.GetArgTypes()))
 		if err != nil {
 			return nil, err
 		}

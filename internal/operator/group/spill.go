@@ -20,7 +20,7 @@ type overflow struct {
 }
 
 func newOverflow(step *operator.Step, spec *pb.Aggregate, calls *calls, level int) (*overflow, error) {
-	columns, err := Schema(&pb.Aggregate{Phase: pb.Aggregate_PARTIAL, Keys: spec.GetKeys(), Calls: spec.GetCalls()}, step.In)
+	columns, err := Schema(&pb.Aggregate{Phase: pb.Aggregate_PARTIAL, Keys: spec.GetKeys(), Calls: spec.GetCalls()}, step.In, step.User)
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/function/user"
 	"github.com/flottdb/flott/internal/operator"
 )
 
@@ -49,6 +50,9 @@ func Run(ctx context.Context, task *operator.Task) (stats []*pb.OperatorStats, e
 	defer p.close()
 	stats = p.clock.stats
 	if err := ctx.Err(); err != nil {
+		return stats, err
+	}
+	if task.User, err = user.Bind(ctx, task.Graph, task.Functions, task.CPU); err != nil {
 		return stats, err
 	}
 	if err := p.build(); err != nil {

@@ -4,8 +4,10 @@ import (
 	"slices"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/function/user"
 	"github.com/flottdb/flott/internal/graph"
 	"github.com/flottdb/flott/internal/operator"
+	"github.com/flottdb/flott/internal/operator/generate"
 	"github.com/flottdb/flott/internal/operator/group"
 	"github.com/flottdb/flott/internal/operator/join"
 	"github.com/flottdb/flott/internal/operator/window"
@@ -86,9 +88,11 @@ func operatorSchema(g *pb.JobGraph, schemas [][][]types.Type, spec *pb.Operator,
 		}
 		return out, nil
 	case *pb.Operator_Window:
-		return window.Schema(op.Window, in)
+		return window.Schema(op.Window, in, user.Declared(g))
 	case *pb.Operator_Aggregate:
-		return group.Schema(op.Aggregate, in)
+		return group.Schema(op.Aggregate, in, user.Declared(g))
+	case *pb.Operator_Generate:
+		return generate.Schema(op.Generate, in, user.Declared(g))
 	case *pb.Operator_Join:
 		columns := join.Columns(op.Join.GetKind(), in, edgeSchema(g, schemas, op.Join.GetBuildEdge()))
 		return operator.Pick(columns, op.Join.GetOutput()), nil

@@ -6,6 +6,7 @@ import (
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/operator"
 	"github.com/flottdb/flott/internal/operator/basic"
+	"github.com/flottdb/flott/internal/operator/generate"
 	"github.com/flottdb/flott/internal/operator/group"
 	"github.com/flottdb/flott/internal/operator/join"
 	"github.com/flottdb/flott/internal/operator/order"
@@ -52,6 +53,8 @@ func (p *pipeline) newOperator(step *operator.Step, spec *pb.Operator) (operator
 		return basic.NewExpand(step, op.Expand)
 	case *pb.Operator_Window:
 		return window.New(step, op.Window)
+	case *pb.Operator_Generate:
+		return generate.New(step, op.Generate)
 	case *pb.Operator_Limit:
 		return basic.NewLimit(step, op.Limit), nil
 	case *pb.Operator_Aggregate:

@@ -8,6 +8,7 @@ import (
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/expr"
 	"github.com/flottdb/flott/internal/format/table"
+	"github.com/flottdb/flott/internal/function/user"
 	"github.com/flottdb/flott/internal/graph"
 	"github.com/flottdb/flott/internal/types"
 )
@@ -17,7 +18,10 @@ func Validate(g *pb.JobGraph) error {
 	if err := graph.CheckShape(g); err != nil {
 		return fmt.Errorf("invalid job graph: %w", err)
 	}
-	v := validator{graph: g, schemas: make([][][]types.Type, len(g.GetVertices()))}
+	if err := user.Check(g); err != nil {
+		return fmt.Errorf("invalid job graph: %w", err)
+	}
+	v := validator{graph: g, functions: user.Declared(g), schemas: make([][][]types.Type, len(g.GetVertices()))}
 	for i, vertex := range g.GetVertices() {
 		if err := v.vertex(i); err != nil {
 			return fmt.Errorf("invalid job graph: vertex %d (%q), %w", i, vertex.GetName(), err)
@@ -31,8 +35,9 @@ func Validate(g *pb.JobGraph) error {
 }
 
 type validator struct {
-	graph   *pb.JobGraph
-	schemas [][][]types.Type
+	graph     *pb.JobGraph
+	functions user.Set
+	schemas   [][][]types.Type
 }
 
 func (v *validator) vertex(index int) error {
@@ -43,7 +48,7 @@ func (v *validator) vertex(index int) error {
 	columns := sourceSchema(v.graph, v.schemas, vertex)
 	v.schemas[index] = [][]types.Type{columns}
 	if filter := vertex.GetScan().GetFilter(); filter != nil {
-		if err := checkCondition(filter, columns); err != nil {
+		if err := v.checkCondition(filter, columns); err != nil {
 			return fmt.Errorf("scan filter: %w", err)
 		}
 	}
@@ -76,7 +81,7 @@ func (v *validator) source(vertex *pb.Vertex) error {
 		return checkScan(spec)
 	}
 	if spec := vertex.GetValues(); spec != nil {
-		return checkValues(spec)
+		return v.checkValues(spec)
 	}
 	edges := vertex.GetInput().GetEdges()
 	for _, edge := range edges[1:] {
@@ -106,13 +111,13 @@ func checkScan(spec *pb.Scan) error {
 	return table.Check(spec.GetTable())
 }
 
-func checkValues(spec *pb.Values) error {
+func (v *validator) checkValues(spec *pb.Values) error {
 	if err := checkTypes(spec.GetTypes()); err != nil {
 		return err
 	}
 	want := graph.Types(spec.GetTypes())
 	for r, row := range spec.GetRows() {
-		got, err := checkExprs(row.GetValues(), nil)
+		got, err := v.checkExprs(row.GetValues(), nil)
 		if err == nil {
 			err = checkSameTypes(got, want)
 		}
@@ -183,10 +188,10 @@ func checkSortKeys(keys []*pb.SortKey, in []types.Type) error {
 	return checkKeys(columns, in)
 }
 
-func checkExprs(exprs []*pb.Expr, in []types.Type) ([]types.Type, error) {
+func (v *validator) checkExprs(exprs []*pb.Expr, in []types.Type) ([]types.Type, error) {
 	out := make([]types.Type, len(exprs))
 	for i, e := range exprs {
-		if err := expr.Check(e, in); err != nil {
+		if err := expr.Check(e, in, v.functions); err != nil {
 			return nil, fmt.Errorf("expression %d: %w", i, err)
 		}
 		out[i] = graph.Type(e.GetType())
@@ -194,8 +199,8 @@ func checkExprs(exprs []*pb.Expr, in []types.Type) ([]types.Type, error) {
 	return out, nil
 }
 
-func checkCondition(e *pb.Expr, in []types.Type) error {
-	if err := expr.Check(e, in); err != nil {
+func (v *validator) checkCondition(e *pb.Expr, in []types.Type) error {
+	if err := expr.Check(e, in, v.functions); err != nil {
 		return err
 	}
 	if t := graph.Type(e.GetType()); t.Kind != types.Boolean {

@@ -16,14 +16,16 @@ import (
 func (v *validator) operator(vertex *pb.Vertex, spec *pb.Operator, in []types.Type) error {
 	switch op := spec.GetOp().(type) {
 	case *pb.Operator_Filter:
-		return checkCondition(op.Filter.GetCondition(), in)
+		return v.checkCondition(op.Filter.GetCondition(), in)
 	case *pb.Operator_Project:
-		_, err := checkExprs(op.Project.GetExprs(), in)
+		_, err := v.checkExprs(op.Project.GetExprs(), in)
 		return err
 	case *pb.Operator_Expand:
-		return checkExpand(op.Expand, in)
+		return v.checkExpand(op.Expand, in)
 	case *pb.Operator_Window:
-		return checkWindow(op.Window, in)
+		return v.checkWindow(op.Window, in)
+	case *pb.Operator_Generate:
+		return errors.Join(checkColumns(op.Generate.GetColumns(), len(in)), checkColumns(op.Generate.GetKeep(), len(in)))
 	case *pb.Operator_Limit:
 		return nil
 	case *pb.Operator_Sort:
@@ -32,7 +34,7 @@ func (v *validator) operator(vertex *pb.Vertex, spec *pb.Operator, in []types.Ty
 		}
 		return checkSortKeys(op.Sort.GetKeys(), in)
 	case *pb.Operator_Aggregate:
-		return checkAggregate(op.Aggregate, in)
+		return v.checkAggregate(op.Aggregate, in)
 	case *pb.Operator_Join:
 		return v.join(vertex, op.Join, in)
 	default:
@@ -40,23 +42,23 @@ func (v *validator) operator(vertex *pb.Vertex, spec *pb.Operator, in []types.Ty
 	}
 }
 
-func checkAggregate(spec *pb.Aggregate, in []types.Type) error {
+func (v *validator) checkAggregate(spec *pb.Aggregate, in []types.Type) error {
 	if _, ok := pb.Aggregate_Phase_name[int32(spec.GetPhase())]; !ok {
 		return fmt.Errorf("unknown aggregation phase %d", spec.GetPhase())
 	}
 	for i, call := range spec.GetCalls() {
-		if err := checkAggregateCall(call, spec.GetPhase() == pb.Aggregate_FINAL, in); err != nil {
+		if err := v.checkAggregateCall(call, spec.GetPhase() == pb.Aggregate_FINAL, in); err != nil {
 			return fmt.Errorf("call %d (%s): %w", i, call.GetFunction(), err)
 		}
 	}
 	return checkKeys(spec.GetKeys(), in)
 }
 
-func checkAggregateCall(call *pb.AggregateCall, final bool, in []types.Type) error {
+func (v *validator) checkAggregateCall(call *pb.AggregateCall, final bool, in []types.Type) error {
 	if err := errors.Join(checkTypes(call.GetArgTypes()), checkColumns(call.GetColumns(), len(in))); err != nil {
 		return err
 	}
-	signature, err := aggregate.Resolve(call.GetFunction(), graph.Types(call.GetArgTypes()))
+	signature, err := v.functions.Aggregate(call.GetFunction(), graph.Types(call.GetArgTypes()))
 	if err != nil {
 		return err
 	}
@@ -74,12 +76,12 @@ func isBoolean(column uint32, in []types.Type) bool {
 	return int(column) < len(in) && in[column].Kind == types.Boolean
 }
 
-func checkExpand(spec *pb.Expand, in []types.Type) error {
+func (v *validator) checkExpand(spec *pb.Expand, in []types.Type) error {
 	if len(spec.GetProjections()) == 0 {
 		return errors.New("an expansion needs a projection")
 	}
 	for i, projection := range spec.GetProjections() {
-		got, err := checkExprs(projection.GetExprs(), in)
+		got, err := v.checkExprs(projection.GetExprs(), in)
 		if err == nil {
 			err = checkSameTypes(got, projectSchema(spec.GetProjections()[0]))
 		}
@@ -90,24 +92,24 @@ func checkExpand(spec *pb.Expand, in []types.Type) error {
 	return nil
 }
 
-func checkWindow(spec *pb.Window, in []types.Type) error {
+func (v *validator) checkWindow(spec *pb.Window, in []types.Type) error {
 	if err := errors.Join(checkKeys(spec.GetPartitionBy(), in), checkSortKeys(spec.GetOrderBy(), in)); err != nil {
 		return err
 	}
 	for i, call := range spec.GetCalls() {
-		if err := checkWindowCall(call, spec.GetOrderBy(), in); err != nil {
+		if err := v.checkWindowCall(call, spec.GetOrderBy(), in); err != nil {
 			return fmt.Errorf("call %d (%s): %w", i, call.GetFunction(), err)
 		}
 	}
 	return nil
 }
 
-func checkWindowCall(call *pb.WindowCall, order []*pb.SortKey, in []types.Type) error {
+func (v *validator) checkWindowCall(call *pb.WindowCall, order []*pb.SortKey, in []types.Type) error {
 	if err := checkColumns(call.GetColumns(), len(in)); err != nil {
 		return err
 	}
 	args := operator.Pick(in, call.GetColumns())
-	signature, err := aggregate.ResolveWindow(call.GetFunction(), args)
+	signature, err := v.functions.Window(call.GetFunction(), args)
 	if err != nil {
 		return err
 	}
@@ -144,7 +146,7 @@ func (v *validator) join(vertex *pb.Vertex, spec *pb.Join, probe []types.Type) e
 		}
 	}
 	if spec.GetCondition() != nil {
-		if err := checkCondition(spec.GetCondition(), slices.Concat(probe, build)); err != nil {
+		if err := v.checkCondition(spec.GetCondition(), slices.Concat(probe, build)); err != nil {
 			return err
 		}
 	}

@@ -74,7 +74,7 @@ func (s *source) planStages(filter *pb.Expr, wantedAt []int) error {
 			loaded[wanted], next.load = true, append(next.load, wanted)
 		}
 	}
-	env := expr.Env{Arena: &s.step.Arena, Config: s.step.Config, Start: s.step.Start}
+	env := s.step.Env()
 	for _, term := range appendTerms(nil, filter) {
 		var err error
 		if next.filter, err = expr.CompileFilter(term, s.step.Out, env); err != nil {

@@ -42,7 +42,7 @@ type aggregator struct {
 
 func newAggregator(step *operator.Step, call *pb.WindowCall, frames *framer) (*aggregator, error) {
 	params := operator.Pick(step.In, call.GetColumns())
-	signature, err := aggregate.Resolve(call.GetFunction(), params)
+	signature, err := step.User.Aggregate(call.GetFunction(), params)
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/function/aggregate"
+	"github.com/flottdb/flott/internal/function/user"
 	"github.com/flottdb/flott/internal/memory"
 	"github.com/flottdb/flott/internal/operator"
 	"github.com/flottdb/flott/internal/spill"
@@ -41,10 +42,10 @@ type window struct {
 }
 
 // Schema returns the column types that a window yields.
-func Schema(spec *pb.Window, in []types.Type) ([]types.Type, error) {
+func Schema(spec *pb.Window, in []types.Type, functions user.Set) ([]types.Type, error) {
 	out := slices.Clone(in)
 	for _, call := range spec.GetCalls() {
-		signature, err := aggregate.ResolveWindow(call.GetFunction(), operator.Pick(in, call.GetColumns()))
+		signature, err := functions.Window(call.GetFunction(), operator.Pick(in, call.GetColumns()))
 		if err != nil {
 			return nil, err
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/function/user"
 	"github.com/flottdb/flott/internal/operator/operatortest"
 	"github.com/flottdb/flott/internal/types"
 )
@@ -167,7 +168,7 @@ func TestCallsAgreeWithTheirDefinitions(t *testing.T) {
 			rest = rest[n:]
 		}
 
-		out, err := Schema(spec, columns)
+		out, err := Schema(spec, columns, user.Set{})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -79,6 +79,9 @@ func (x *exprBinder) bindAggregate(call *syntax.Call, resolve func(string, []typ
 	if err := x.bindOperands(call, &c); err != nil {
 		return c, err
 	}
+	if f := x.plan.UserFunction(call.Name); f != nil {
+		return x.userAggregate(call, f, c)
+	}
 	name, written := call.Name, slices.Clone(c.args)
 	switch {
 	case name == countIf:

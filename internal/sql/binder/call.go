@@ -1,8 +1,6 @@
 package binder
 
 import (
-	"slices"
-
 	"github.com/flottdb/flott/internal/decimal"
 	"github.com/flottdb/flott/internal/function"
 	"github.com/flottdb/flott/internal/function/aggregate"
@@ -16,11 +14,14 @@ const maxExprSize = 2_000_000
 
 func (x *exprBinder) call(call *syntax.Call) (*plan.Expr, error) {
 	isAggregate, isIndicator := aggregate.Has(call.Name) || call.Name == countIf, call.Name == "GROUPING" || call.Name == "GROUPING_ID"
+	f, err := x.userFunction(call)
 	switch {
-	case call.Returning != nil && call.Name != "JSON_VALUE":
+	case err != nil:
+		return nil, err
+	case call.Returning != nil && (call.Name != "JSON_VALUE" || f != nil):
 		return nil, Unsupported(call.Returning, "RETURNING")
-	case call.Qualifier != nil:
-		return nil, errorAt(call, "no function %s.%s", call.Qualifier, call.Name)
+	case f != nil:
+		return x.userCall(call, f)
 	case call.Over != nil && (isAggregate || aggregate.HasWindow(call.Name)):
 		return x.windowCall(call)
 	case isAggregate && (!call.IgnoreNulls || aggregate.HasWindow(call.Name)):
@@ -29,9 +30,6 @@ func (x *exprBinder) call(call *syntax.Call) (*plan.Expr, error) {
 		return nil, errorAt(call, "window function %s needs OVER", call.Name)
 	case call.IgnoreNulls:
 		return nil, errorAt(call, "%s takes no IGNORE NULLS", call.Name)
-	case !isIndicator && !function.Has(call.Name):
-		names := slices.Concat(function.Names(), aggregate.Names(), aggregate.WindowNames(), []string{countIf, "GROUPING", "GROUPING_ID"})
-		return nil, errorAt(call, "no function %s%s", call.Name, didYouMean(call.Name, names))
 	case call.Over != nil:
 		return nil, errorAt(call, "%s is neither a window function nor an aggregate function, so it takes no OVER", call.Name)
 	case hasAggregateModifiers(call):
@@ -85,9 +83,12 @@ func (b *binder) apply(name string, pos syntax.Pos, args ...*plan.Expr) (*plan.E
 	for i, arg := range args {
 		args[i] = b.coerce(arg, signature.Params[i], pos)
 	}
-	e := plan.Call(signature.Name, signature.Result, pos, args...)
+	return bounded(plan.Call(signature.Name, signature.Result, pos, args...))
+}
+
+func bounded(e *plan.Expr) (*plan.Expr, error) {
 	if e.Size() > maxExprSize {
-		return nil, errorAt(pos, "the expression has more than %d terms", maxExprSize)
+		return nil, errorAt(e.Pos, "the expression has more than %d terms", maxExprSize)
 	}
 	return e, nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/flottdb/flott/internal/bundle"
 	"github.com/flottdb/flott/internal/catalog"
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/sql/syntax"
@@ -12,13 +13,15 @@ import (
 // Environment is what a statement's names and parameters stand for.
 type Environment struct {
 	Catalog *catalog.Snapshot
-	// Temporary holds the session's own tables and views, which hide the catalog's of the same name.
+	// Temporary holds the session's own tables, views and functions, which hide the catalog's of the same name.
 	Temporary catalog.Snapshot
 	// Database is the current one; empty means the default.
 	Database string
 	// Params has a value for each ? of the statement.
 	Params []Param
 	Config *config.Config
+	// Bundles is nil if there are none.
+	Bundles bundle.Finder
 
 	// shapeOnly is set when only the columns of a query matter, so that its tables need yield no rows.
 	shapeOnly bool
@@ -27,6 +30,9 @@ type Environment struct {
 	spent *expansion
 	// onRead, if set, sees each table or view that the query itself names, and may refuse it.
 	onRead func(ref *syntax.TableRef, found Object) error
+	// onCall is onRead for user functions.
+	onCall   func(call *syntax.Call, found Function) error
+	declared *declarations
 }
 
 // Object is a table or a view in its place. Relation is nil if the place is empty.

@@ -33,8 +33,12 @@ func (b *binder) from(from syntax.TableExpr) (r relation, err error) {
 		r, err = b.from(from.Input)
 	case *syntax.Unnest:
 		err = Unsupported(from, "UNNEST")
-	default:
-		err = Unsupported(from, "a table function")
+	case *syntax.TableFunction:
+		c, err := b.tableCall(from, nil)
+		if err != nil {
+			return relation{}, err
+		}
+		return b.alone(c), nil
 	}
 	if err != nil {
 		return relation{}, err

@@ -48,10 +48,17 @@ func (b *binder) join(j *syntax.Join) (relation, error) {
 	if err != nil {
 		return relation{}, err
 	}
+	if t, ok := j.Right.(*syntax.TableFunction); ok {
+		return b.joinTableFunction(j, left, t)
+	}
 	right, err := b.rightOf(j, left)
 	if err != nil {
 		return relation{}, err
 	}
+	return b.joinRelations(j, left, right)
+}
+
+func (b *binder) joinRelations(j *syntax.Join, left, right relation) (_ relation, err error) {
 	if name := repeatedTable(left.columns, right.columns); name != "" && !isFile(j.Right) {
 		return relation{}, errorAt(j.Right, "table %q appears twice in the FROM clause; give one an alias", name)
 	}

@@ -188,6 +188,9 @@ func (b *binder) carryResults(first, second *plan.Aggregate, isPlain plan.Column
 			counts = append(counts, plan.Assignment{Column: call.Column, Expr: orZero})
 		}
 		second.Calls = append(second.Calls, carried)
+		if f := b.plan.UserFunction(call.Signature.Name); f != nil && len(second.Keys) == 0 {
+			counts = append(counts, b.plan.KeepEmptyResult(second, len(second.Calls)-1, f))
+		}
 	}
 	return plan.Computed(second, counts), nil
 }

@@ -70,7 +70,7 @@ func (x *exprBinder) knows(name syntax.Name) bool {
 
 // aggregatesOuter reports whether call is an aggregate of outer columns alone, which makes it the outer query's.
 func (x *exprBinder) aggregatesOuter(call *syntax.Call) bool {
-	if x.outer == nil || call.Over != nil || !aggregate.Has(call.Name) && call.Name != "GROUPING" && call.Name != "GROUPING_ID" {
+	if x.outer == nil || call.Over != nil || !aggregate.Has(call.Name) && call.Name != "GROUPING" && call.Name != "GROUPING_ID" && !x.isUserAggregate(call) {
 		return false
 	}
 	nearest := math.MaxInt

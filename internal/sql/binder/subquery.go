@@ -142,6 +142,9 @@ func (b *binder) lateral(j *syntax.Join, q innerQuery) (relation, error) {
 }
 
 func isLateral(t syntax.TableExpr) bool {
+	if function, ok := t.(*syntax.TableFunction); ok {
+		return function.Lateral
+	}
 	derived, ok := t.(*syntax.DerivedTable)
 	return ok && derived.Lateral
 }

@@ -73,7 +73,7 @@ func (env *Environment) within(o Object, at syntax.Node) (Environment, error) {
 		return Environment{}, errorAt(at, "the statement expands to more than %d views or %d bytes of them", maxViewUses, maxExpandedBytes)
 	}
 	inner := Environment{
-		Catalog: env.Catalog, Database: o.Database, Config: env.Config,
+		Catalog: env.Catalog, Database: o.Database, Config: env.Config, Bundles: env.Bundles, declared: env.declared,
 		shapeOnly: env.shapeOnly, views: append(slices.Clip(env.views), o), spent: spent,
 	}
 	if o.Temporary {
@@ -102,7 +102,7 @@ func shapeBinder(ctx context.Context, env Environment) *binder {
 }
 
 func newBinder(ctx context.Context, env Environment) *binder {
-	env.spent = &expansion{}
+	env.spent, env.declared = &expansion{}, &declarations{}
 	return &binder{ctx: ctx, env: env, subqueries: &subquery.Set{}, plan: &plan.Plan{Config: env.Config}}
 }
 
@@ -119,6 +119,12 @@ func DefineView(ctx context.Context, s *syntax.CreateView, database string, env 
 	env.onRead = func(ref *syntax.TableRef, found Object) error {
 		if found.Temporary && !s.Temporary {
 			return errorAt(ref, "%s %q is temporary, so only a TEMPORARY view can read it", found.Kind(), found.Name)
+		}
+		return nil
+	}
+	env.onCall = func(call *syntax.Call, found Function) error {
+		if found.Temporary && !s.Temporary {
+			return errorAt(call, "function %q is temporary, so only a TEMPORARY view can call it", found.Name)
 		}
 		return nil
 	}
@@ -147,7 +153,8 @@ type insertion struct {
 	text string
 }
 
-// anchored returns a query with the database before each table's name and the directory before each relative path.
+// anchored returns a query with the database before the name of each table and user function,
+// and the directory before each relative path.
 func anchored(ctx context.Context, text string, env Environment) (string, error) {
 	q, err := parseView(text)
 	if err != nil {
@@ -157,6 +164,12 @@ func anchored(ctx context.Context, text string, env Environment) (string, error)
 	env.onRead = func(ref *syntax.TableRef, found Object) error {
 		if len(ref.Name) == 1 {
 			insertions = append(insertions, insertion{ref.Name.Position(), Quote(found.Database) + "."})
+		}
+		return nil
+	}
+	env.onCall = func(call *syntax.Call, found Function) error {
+		if call.Qualifier == nil && found.Database != catalog.System {
+			insertions = append(insertions, insertion{call.Pos, Quote(found.Database) + "."})
 		}
 		return nil
 	}

@@ -7,6 +7,9 @@ import "github.com/flottdb/flott/internal/sql/plan"
 // maxRows keeps products of estimates finite.
 const maxRows = 1e30
 
+// generatedRows is a guess at the rows that a table function makes of one.
+const generatedRows = 10
+
 // Estimator remembers its estimates, so make a new one after changing a node that it has seen.
 // The zero value is ready.
 type Estimator struct {
@@ -42,6 +45,8 @@ func (e *Estimator) estimate(n plan.Node) float64 {
 		return e.Rows(n.Input) * e.Selectivity(n.Input, n.Conditions)
 	case *plan.Expand:
 		return e.Rows(n.Input) * float64(len(n.Rows))
+	case *plan.Generate:
+		return e.Rows(n.Input) * generatedRows
 	case *plan.Aggregate:
 		keys := make([]column, len(n.Keys))
 		for i, key := range n.Keys {

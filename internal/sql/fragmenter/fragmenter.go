@@ -37,7 +37,7 @@ type fragmenter struct {
 
 // Fragment returns the job graph of a plan, without a name or configuration.
 func Fragment(p *plan.Plan, options Options) *pb.JobGraph {
-	f := &fragmenter{Options: options, plan: p, graph: &pb.JobGraph{Version: graph.Version}}
+	f := &fragmenter{Options: options, plan: p, graph: &pb.JobGraph{Version: graph.Version, Bundles: p.Bundles, Functions: p.Functions}}
 	s := f.node(p.Root, plan.SetOf(p.Output...))
 	f.arrange(s, p.Output)
 	f.finish(s)
@@ -75,6 +75,10 @@ func (f *fragmenter) node(n plan.Node, needed plan.ColumnSet) *stream {
 	case *plan.Expand:
 		s := f.node(n.Input, below)
 		f.expand(s, n, append(s.among(needed), n.Columns...))
+		return s
+	case *plan.Generate:
+		s := f.node(n.Input, below)
+		generate(s, n, needed)
 		return s
 	case *plan.Window:
 		return f.windows(n, needed)

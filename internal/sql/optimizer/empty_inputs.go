@@ -12,7 +12,7 @@ func pruneEmptyInputs(p *plan.Plan) {
 	p.Rewrite(func(n plan.Node) plan.Node {
 		empty := false
 		switch n := n.(type) {
-		case *plan.Filter, *plan.Compute, *plan.Sort, *plan.Limit, *plan.Window, *plan.Expand:
+		case *plan.Filter, *plan.Compute, *plan.Sort, *plan.Limit, *plan.Window, *plan.Expand, *plan.Generate:
 			empty = isEmpty(*n.Inputs()[0])
 		case *plan.Aggregate:
 			empty = len(n.Keys) > 0 && isEmpty(n.Input)

@@ -83,6 +83,10 @@ func (s *pusher) push(n plan.Node, conditions []*plan.Expr) plan.Node {
 		below, conditions = s.divideByKeys(conditions, n.PartitionBy)
 	case *plan.Expand:
 		below, conditions = s.divideByColumns(conditions, plan.Output(n.Input))
+	case *plan.Generate:
+		// Like an inner join, it drops the rows of which it makes none.
+		input := plan.Output(n.Input)
+		below, conditions = divideBy(conditions, func(c *plan.Expr) bool { return dependsOnly(c, input) && (n.Outer || !c.NeedsGuards()) })
 	case *plan.Sort:
 		if n.Limit == plan.Unlimited {
 			below, conditions = conditions, nil

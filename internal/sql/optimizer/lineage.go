@@ -25,7 +25,7 @@ func (t *trace) follow(n plan.Node, id plan.ColumnID) bool {
 	}
 	t.visit(n, id)
 	switch n := n.(type) {
-	case *plan.Filter, *plan.Compute, *plan.Aggregate, *plan.Sort, *plan.Limit, *plan.Window, *plan.Expand:
+	case *plan.Filter, *plan.Compute, *plan.Aggregate, *plan.Sort, *plan.Limit, *plan.Window, *plan.Expand, *plan.Generate:
 		t.follow(*n.Inputs()[0], id)
 	case *plan.Reuse:
 		t.follow(n.Shared.Root, n.From[slices.Index(n.Columns, id)])

@@ -24,7 +24,7 @@ func unsort(n plan.Node, seen bool) plan.Node {
 		seen = slices.ContainsFunc(n.Calls, func(call plan.AggregateCall) bool { return call.Signature.Ordered })
 	case *plan.Window:
 		seen = len(n.OrderBy) == 0
-	case *plan.Filter, *plan.Compute, *plan.Expand:
+	case *plan.Filter, *plan.Compute, *plan.Expand, *plan.Generate:
 	default:
 		seen = true
 	}

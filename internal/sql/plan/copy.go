@@ -88,6 +88,8 @@ func (c *Copier) Node(n Node) Node {
 		return &Aggregate{Input: c.Node(n.Input), Keys: c.Columns(n.Keys), Calls: copyEach(n.Calls, c.aggregateCall), Order: copyEach(n.Order, c.sortKey)}
 	case *Expand:
 		return &Expand{Input: c.Node(n.Input), Columns: c.Columns(n.Columns), Rows: copyEach(n.Rows, c.exprs)}
+	case *Generate:
+		return &Generate{Input: c.Node(n.Input), Call: c.expr(n.Call), Columns: c.Columns(n.Columns), Outer: n.Outer}
 	case *Window:
 		return &Window{Input: c.Node(n.Input), PartitionBy: c.Columns(n.PartitionBy), OrderBy: copyEach(n.OrderBy, c.sortKey), Calls: copyEach(n.Calls, c.windowCall)}
 	case *Sort:

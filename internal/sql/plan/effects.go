@@ -23,6 +23,12 @@ func (e *Expr) Volatile() bool { return e.effects&volatile != 0 }
 func (e *Expr) NeedsGuards() bool { return e.effects&needsGuards != 0 }
 
 func ownEffects(e *Expr) (own effects) {
+	if e.user != nil {
+		if e.user.GetVolatile() {
+			own = volatile
+		}
+		return own | needsGuards
+	}
 	mayFail := false
 	switch e.Function {
 	case "+", "-", "*", "ABS", "ROUND", "TRY_CAST", "||", "CONCAT", "CONCAT_WS":

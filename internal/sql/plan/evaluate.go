@@ -50,7 +50,7 @@ func (p *Plan) Fold(e *Expr) *Expr {
 }
 
 // timeless reports whether e is made of literals alone. A call without arguments may read the clock,
-// which a saved job graph must do each time that it runs.
+// which a saved job graph must do each time that it runs, and planning runs no user function.
 func (e *Expr) timeless() bool {
-	return e.IsLiteral() || len(e.Args) > 0 && !slices.ContainsFunc(e.Args, func(arg *Expr) bool { return !arg.timeless() })
+	return e.IsLiteral() || len(e.Args) > 0 && e.user == nil && !slices.ContainsFunc(e.Args, func(arg *Expr) bool { return !arg.timeless() })
 }

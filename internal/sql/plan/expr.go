@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/sql/syntax"
 	"github.com/flottdb/flott/internal/types"
 )
@@ -22,6 +23,8 @@ type Expr struct {
 	// Pos places the expression in its statement, for error messages.
 	Pos syntax.Pos
 
+	// user is set in a call of a user function.
+	user *pb.UserFunction
 	// hash is the same in equal expressions, so that most others are told apart at once.
 	hash    uint64
 	size    int32
@@ -50,7 +53,12 @@ func Bool(b bool) *Expr {
 
 // Call returns a call whose arguments already have the types that the function takes.
 func Call(function string, result types.Type, pos syntax.Pos, args ...*Expr) *Expr {
-	e := &Expr{Type: result, Function: function, Args: args, Pos: pos, hash: maphash.String(seed, function)}
+	return (&Expr{Type: result, Function: function, Pos: pos}).WithArgs(args)
+}
+
+// WithArgs returns a call like e with other arguments of the same types.
+func (e *Expr) WithArgs(args []*Expr) *Expr {
+	e = &Expr{Type: e.Type, Function: e.Function, Args: args, Pos: e.Pos, user: e.user, hash: maphash.String(seed, e.Function)}
 	e.effects = ownEffects(e)
 	size := int64(1)
 	for _, arg := range args {
@@ -129,7 +137,7 @@ func (e *Expr) MapArgs(replace func(*Expr) *Expr) *Expr {
 	if args == nil {
 		return e
 	}
-	return Call(e.Function, e.Type, e.Pos, args...)
+	return e.WithArgs(args)
 }
 
 // Rewrite replaces every node of e, arguments first.

@@ -20,6 +20,7 @@ package plan
 import (
 	"slices"
 
+	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/types"
 )
@@ -37,6 +38,9 @@ type Plan struct {
 	Names  []string
 	// Config is the job's, on which the value of a constant may depend.
 	Config *config.Config
+	// Functions are the user functions that the query calls, and Bundles those that hold them.
+	Functions []*pb.UserFunction
+	Bundles   []*pb.BundleRef
 
 	columns []types.Field
 	// foldedText is the size of the long texts that Fold has computed.

@@ -74,13 +74,16 @@ func exactlyOneRow(n plan.Node) bool {
 }
 
 // zeroCounts prepares an aggregation without keys for being grouped and then padded by an outer join: a count of
-// no rows is 0, not NULL. It gives the counts new columns, and returns the assignments that restore the old ones.
+// no rows is 0, not NULL, and a user function's result may be anything.
+// It gives those calls new columns, and returns the assignments that restore the old ones.
 func (f *flattener) zeroCounts(n *plan.Aggregate) (counts []plan.Assignment) {
 	for i, call := range n.Calls {
 		if name := call.Signature.Name; name == "COUNT" || name == "APPROX_COUNT_DISTINCT" {
 			n.Calls[i].Column = f.plan.CopyColumn(call.Column)
 			padded := f.plan.Ref(n.Calls[i].Column)
 			counts = append(counts, plan.Assignment{Column: call.Column, Expr: plan.Call("COALESCE", padded.Type, padded.Pos, padded, bigint(0))})
+		} else if user := f.plan.UserFunction(name); user != nil {
+			counts = append(counts, f.plan.KeepEmptyResult(n, i, user))
 		}
 	}
 	return counts

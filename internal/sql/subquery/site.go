@@ -115,7 +115,7 @@ func (s *site) lazily(e, guard *plan.Expr, replace func(e, guard *plan.Expr) *pl
 			branch, guard = both(guard, taken), s.narrowed(guard, predicate("IS NOT TRUE", taken))
 		}
 	}
-	return plan.Call(e.Function, e.Type, e.Pos, args...)
+	return e.WithArgs(args)
 }
 
 func (s *site) narrowed(guard, condition *plan.Expr) *plan.Expr {

@@ -143,7 +143,7 @@ func (u *unnester) unnest(n plan.Node) (plan.Node, binding) {
 	switch n := n.(type) {
 	case *plan.Filter:
 		return u.filter(n)
-	case *plan.Compute, *plan.Expand, *plan.Sort:
+	case *plan.Compute, *plan.Expand, *plan.Generate, *plan.Sort:
 		input := n.Inputs()[0]
 		*input, b = u.unnest(*input)
 		u.bind(n, b)

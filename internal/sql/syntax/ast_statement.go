@@ -46,6 +46,15 @@ type CreateDatabase struct {
 	Options     []Option
 }
 
+// CreateFunction is CREATE FUNCTION name AS 'export' USING JAR 'bundle'.
+type CreateFunction struct {
+	Pos
+	Temporary, System, IfNotExists bool
+	Name                           Name
+	Export, Bundle                 string
+	ExportPos, BundlePos           Pos
+}
+
 // ObjectKind is a kind of catalog object, as it is spelled.
 type ObjectKind string
 
@@ -54,14 +63,15 @@ const (
 	TableObject    ObjectKind = "TABLE"
 	ViewObject     ObjectKind = "VIEW"
 	DatabaseObject ObjectKind = "DATABASE"
+	FunctionObject ObjectKind = "FUNCTION"
 )
 
-// Drop is DROP TABLE, DROP VIEW or DROP DATABASE.
+// Drop is DROP TABLE, DROP VIEW, DROP DATABASE or DROP FUNCTION.
 type Drop struct {
 	Pos
-	Kind                         ObjectKind
-	Temporary, IfExists, Cascade bool
-	Name                         Name
+	Kind                                 ObjectKind
+	Temporary, System, IfExists, Cascade bool
+	Name                                 Name
 }
 
 // Use is USE database or USE CATALOG catalog.
@@ -135,6 +145,7 @@ func (*Query) statement()          {}
 func (*CreateTable) statement()    {}
 func (*CreateView) statement()     {}
 func (*CreateDatabase) statement() {}
+func (*CreateFunction) statement() {}
 func (*Drop) statement()           {}
 func (*Use) statement()            {}
 func (*Show) statement()           {}

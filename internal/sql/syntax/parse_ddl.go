@@ -7,7 +7,7 @@ func (p *parser) create() Statement {
 	if orReplace {
 		p.expect("REPLACE")
 	}
-	temporary := p.acceptTemporary()
+	temporary, system := p.acceptTemporary(), p.acceptSystem()
 	kind := p.objectKind(pos, "CREATE", temporary)
 	if orReplace && kind != ViewObject {
 		p.failf(pos, "CREATE OR REPLACE %s is not supported", kind)
@@ -25,6 +25,8 @@ func (p *parser) create() Statement {
 		return p.createTable(&CreateTable{Pos: pos, Temporary: temporary, IfNotExists: ifNotExists, Name: name})
 	case ViewObject:
 		return p.createView(&CreateView{Pos: pos, OrReplace: orReplace, Temporary: temporary, IfNotExists: ifNotExists, Name: name})
+	case FunctionObject:
+		return p.createFunction(&CreateFunction{Pos: pos, Temporary: temporary, System: system, IfNotExists: ifNotExists, Name: name})
 	case DatabaseObject:
 		return &CreateDatabase{Pos: pos, IfNotExists: ifNotExists, Name: name, Comment: p.comment(), Options: p.options()}
 	}
@@ -32,7 +34,7 @@ func (p *parser) create() Statement {
 }
 
 func (p *parser) drop() *Drop {
-	drop := &Drop{Pos: p.advance(), Temporary: p.acceptTemporary()}
+	drop := &Drop{Pos: p.advance(), Temporary: p.acceptTemporary(), System: p.acceptSystem()}
 	drop.Kind = p.objectKind(drop.Pos, "DROP", drop.Temporary)
 	drop.IfExists = p.acceptPair("IF", "EXISTS")
 	drop.Name = p.name("a name")
@@ -45,7 +47,7 @@ func (p *parser) acceptTemporary() bool { return p.accept("TEMPORARY") || p.acce
 // objectKind reads what the statement at pos, which starts with verb, applies to.
 func (p *parser) objectKind(pos Pos, verb string, temporary bool) ObjectKind {
 	switch key := p.tok.key; key {
-	case "TABLE", "VIEW":
+	case "TABLE", "VIEW", "FUNCTION":
 		p.advance()
 		return ObjectKind(key)
 	case "DATABASE", "SCHEMA":
@@ -54,12 +56,12 @@ func (p *parser) objectKind(pos Pos, verb string, temporary bool) ObjectKind {
 		}
 		p.advance()
 		return DatabaseObject
-	case "FUNCTION", "CATALOG", "INDEX", "MODEL", "SEQUENCE", "TYPE", "MACRO", "PROCEDURE", "TRIGGER", "USER", "ROLE":
+	case "CATALOG", "INDEX", "MODEL", "SEQUENCE", "TYPE", "MACRO", "PROCEDURE", "TRIGGER", "USER", "ROLE":
 		p.failf(pos, "%s %s is not supported", verb, key)
 	case "SYSTEM", "MATERIALIZED", "EXTERNAL", "UNIQUE":
 		p.failf(pos, "%s %s %s is not supported", verb, key, shorten(p.peek(1).key))
 	default:
-		p.expectedOneOf("TABLE, VIEW or DATABASE", "TABLE", "VIEW", "DATABASE", "TEMPORARY")
+		p.expectedOneOf("TABLE, VIEW, FUNCTION or DATABASE", "TABLE", "VIEW", "FUNCTION", "DATABASE", "TEMPORARY")
 	}
 	return ""
 }

@@ -45,7 +45,7 @@ var errorExamples = []example{
 	{"SELECT * FROM a OUTER JOIN b ON c", `line 1, column 17: expected LEFT, RIGHT or FULL before OUTER, found "OUTER"`},
 	{"SELECT 1 /*+ A */", "line 1, column 10: expected the end of the statement, found a hint, which belongs after SELECT or a table's name"},
 	{"SELECT 1 LIMIT 1 LIMIT 2", `line 1, column 18: expected the end of the statement, found "LIMIT"`},
-	{"CREATE TABEL t", `line 1, column 8: expected TABLE, VIEW or DATABASE, found "TABEL"; did you mean TABLE?`},
+	{"CREATE TABEL t", `line 1, column 8: expected TABLE, VIEW, FUNCTION or DATABASE, found "TABEL"; did you mean TABLE?`},
 	{"CREATE TABLE t (a INT PRIMARY KEY, PRIMARY KEY (a))", "line 1, column 36: the table already has a primary key"},
 	{"CREATE VIEW v AS SELECT ?", "line 1, column 18: a view cannot have ? parameters"},
 	{"SHOW COLUMNS", "line 1, column 13: expected FROM, found the end of the statement"},
@@ -54,7 +54,7 @@ var errorExamples = []example{
 
 	{" insert INTO t VALUES (1)", "line 1, column 2: INSERT is not supported"},
 	{"EXPLAIN DELETE FROM t", "line 1, column 9: DELETE is not supported"},
-	{"CREATE TEMPORARY FUNCTION f AS 'f'", "line 1, column 1: CREATE FUNCTION is not supported"},
+	{"CREATE TEMPORARY FUNCTION f AS 'f'", "line 1, column 35: expected USING JAR and the name of a bundle, found the end of the statement"},
 	{"CREATE OR REPLACE TABLE t", "line 1, column 1: CREATE OR REPLACE TABLE is not supported"},
 	{"CREATE TABLE t (a AS 1)", "line 1, column 19: a computed column is not supported"},
 	{"CREATE TABLE t (a DATE, WATERMARK FOR a AS a)", "line 1, column 25: WATERMARK is not supported"},

@@ -1,0 +1,58 @@
+package catalog
+
+import "fmt"
+
+// System stands in for the database of a system function, which belongs to none.
+const System = ""
+
+// Function names a function of a bundle. Its signature is the one in the bundle when a query is planned.
+type Function struct {
+	Bundle string `json:"bundle"`
+	Export string `json:"export"`
+}
+
+// Functions returns the functions of a database, or of System, by their names in lower case.
+func (s Snapshot) Functions(database string) map[string]*Function {
+	if database == System {
+		return s.SystemFunctions
+	}
+	if d := s.Databases[database]; d != nil {
+		return d.Functions
+	}
+	return nil
+}
+
+// WithFunction is WithRelation for a function.
+func (s Snapshot) WithFunction(database, name string, f *Function) *Snapshot {
+	if database == System {
+		s.SystemFunctions = with(s.SystemFunctions, name, f)
+		return &s
+	}
+	var d Database
+	if old := s.Databases[database]; old != nil {
+		d = *old
+	}
+	d.Functions = with(d.Functions, name, f)
+	return s.WithDatabase(database, &d)
+}
+
+// WithoutEmpty returns s without a database that has no table, view or function. It is for a session's snapshot,
+// whose databases exist only to hold those.
+func (s Snapshot) WithoutEmpty(database string) *Snapshot {
+	if len(s.SystemFunctions) == 0 {
+		s.SystemFunctions = nil
+	}
+	if len(s.Relations(database)) > 0 || len(s.Functions(database)) > 0 || database == System {
+		return &s
+	}
+	return s.WithDatabase(database, nil)
+}
+
+func validateFunctions(functions map[string]*Function) error {
+	for name, f := range functions {
+		if name == "" || f == nil || f.Bundle == "" || f.Export == "" {
+			return fmt.Errorf("function %.200q needs a name, a bundle and an export", name)
+		}
+	}
+	return nil
+}
