@@ -33,7 +33,8 @@ type Request struct {
 	Wanted  []int
 	// BatchSize is the most rows that a batch may have.
 	BatchSize int
-	// MayMatch, if set, reports whether rows within some bounds can matter. Its argument takes an index into Wanted.
+	// MayMatch, if set, reports whether rows within some bounds can matter. Its argument takes an index into Wanted,
+	// and is called only for the columns that the answer depends on.
 	MayMatch func(bounds func(wanted int) Bounds) bool
 	Buffers  Buffers
 }

@@ -17,10 +17,11 @@ import (
 // plainDictionary is what older writers call the encoding of a dictionary, and that of its codes.
 const plainDictionary spec.Encoding = 2
 
-// column reads one flat field of a file, a row group at a time and only forwards.
+// column reads one leaf of a file, a row group at a time and only forwards. Within a nested column it serves a shred,
+// and what it calls a row is an entry of that.
 //
-// It does nothing until rows are asked for. It then passes over whole pages by their headers, and opens the page
-// that holds the first of those rows. Text is borrowed from the page or the dictionary, unless the rows span pages.
+// It does nothing until rows are asked for. It then passes over whole pages by their headers or by the offset index, and opens
+// the page that holds the first of those rows. Text is borrowed from the page or the dictionary, unless the rows span pages.
 type column struct {
 	field *field
 	// valueType is that of the vectors to fill, in which the field's values have the same bits.
@@ -31,7 +32,11 @@ type column struct {
 	row  int64
 	left int
 
-	levels hybrid
+	// index is nil unless pages are being pruned.
+	index *pageMap
+
+	// levels are the open page's definition levels.
+	levels, repetitions hybrid
 	// The open page's values are in codes, as indices into dictionary or as booleans, or else in values.
 	encoding spec.Encoding
 	codes    hybrid
@@ -40,17 +45,20 @@ type column struct {
 	dictionary      *vector.Dictionary
 	dictionaryBytes int64
 
-	transcoder                                    transcoder
-	pageBuffer, dictionaryBuffer                  format.Buffer
-	levelBuffer, oldLevels, batchCodes, bitBuffer format.Buffer
+	transcoder                         transcoder
+	pageBuffer, dictionaryBuffer       format.Buffer
+	levelBuffer, batchCodes, bitBuffer format.Buffer
+	oldLevels, oldRepetitions          format.Buffer
 	// piece holds one page's share of rows that span pages.
 	piece *vector.Vector
+	// copiedBytes is the charge for the text that the latest batch copied out of pages.
+	copiedBytes int64
 }
 
-func (c *column) start(chunk *chunkMetadata) {
+func (c *column) start(chunk *chunkMetadata, index *pageMap) {
 	c.dropDictionary()
 	c.pages.start(chunk)
-	c.row, c.left = 0, 0
+	c.row, c.left, c.index = 0, 0, index
 }
 
 func (c *column) dropDictionary() {
@@ -64,9 +72,12 @@ func (c *column) dropDictionary() {
 
 func (c *column) free() {
 	c.dropDictionary()
+	c.refund()
 	c.pages.free()
 	c.transcoder.free()
-	for _, buf := range [...]*format.Buffer{&c.pageBuffer, &c.dictionaryBuffer, &c.levelBuffer, &c.batchCodes, &c.bitBuffer, &c.oldLevels} {
+	for _, buf := range [...]*format.Buffer{
+		&c.pageBuffer, &c.dictionaryBuffer, &c.levelBuffer, &c.batchCodes, &c.bitBuffer, &c.oldLevels, &c.oldRepetitions,
+	} {
 		c.pages.buffers.Free(buf)
 	}
 	if c.piece != nil {
@@ -85,12 +96,13 @@ func (c *column) read(v *vector.Vector, first int64, n int, sel []int32) error {
 	if c.piece == nil {
 		c.piece = vector.New(c.valueType)
 	}
+	c.refund()
 	codes, err := c.scratch(&c.batchCodes, n)
 	if err != nil {
 		return err
 	}
 	coded := true
-	for v.Reset(0); v.Len() < n; v.Append(c.piece, nil) {
+	for v.Reset(0); v.Len() < n; {
 		if err := c.seek(c.row); err != nil {
 			return err
 		}
@@ -99,11 +111,43 @@ func (c *column) read(v *vector.Vector, first int64, n int, sel []int32) error {
 		}
 		coded = coded && c.piece.Dict != nil
 		copy(codes[v.Len():], c.piece.Codes)
+		if err := c.appendPiece(v); err != nil {
+			return err
+		}
 	}
 	if coded {
 		copy(v.SetDict(c.dictionary), codes)
 	}
 	return nil
+}
+
+// appendPiece copies the piece to the end of v. A few codes can stand for any amount of text, so that is charged first.
+func (c *column) appendPiece(v *vector.Vector) error {
+	var text int64
+	for _, span := range c.piece.Spans {
+		text += int64(span.Len)
+	}
+	if int64(len(v.Data))+text > vector.MaxDataBytes {
+		return vector.ErrTooMuchText
+	}
+	if err := c.charge(text); err != nil {
+		return err
+	}
+	v.Append(c.piece, nil)
+	return nil
+}
+
+func (c *column) charge(bytes int64) error {
+	err := c.pages.buffers.Charge(bytes)
+	if err == nil {
+		c.copiedBytes += bytes
+	}
+	return err
+}
+
+func (c *column) refund() {
+	_ = c.pages.buffers.Charge(-c.copiedBytes) // shrinking cannot fail
+	c.copiedBytes = 0
 }
 
 func (c *column) scratch(buf *format.Buffer, n int) ([]uint32, error) {
@@ -114,23 +158,15 @@ func (c *column) scratch(buf *format.Buffer, n int) ([]uint32, error) {
 // seek moves to a row of the group, with its page open.
 func (c *column) seek(row int64) error {
 	for c.row+int64(c.left) <= row {
-		c.row, c.left = c.row+int64(c.left), 0
-		if err := c.pages.advance(); err != nil {
-			return err
-		}
 		var err error
-		switch h := &c.pages.header; h.Type {
-		case spec.DictionaryPage:
-			err = c.loadDictionary()
-		case spec.DataPage, spec.DataPageV2:
-			if c.left = int(h.V1.Values); h.Type == spec.DataPageV2 {
-				c.left = int(h.V2.Values)
-			}
-			if c.left < 0 {
-				err = fmt.Errorf("a page is damaged: it claims %d rows", c.left)
-			} else if c.row+int64(c.left) > row {
-				err = c.openPage()
-			}
+		if c.index != nil {
+			c.row, err = c.jump(c.index.pageOf(row))
+		} else {
+			c.row += int64(c.left)
+			err = c.nextDataPage()
+		}
+		if err == nil && c.row+int64(c.left) > row {
+			err = c.openPage()
 		}
 		if err != nil {
 			return err
@@ -144,19 +180,74 @@ func (c *column) seek(row int64) error {
 	return nil
 }
 
+// nextDataPage moves to the next data page without opening it, and loads a dictionary that it passes.
+func (c *column) nextDataPage() error {
+	for c.left = 0; ; {
+		if err := c.pages.advance(); err != nil {
+			return err
+		}
+		switch h := &c.pages.header; h.Type {
+		case spec.DictionaryPage:
+			if err := c.loadDictionary(); err != nil {
+				return err
+			}
+		case spec.DataPage, spec.DataPageV2:
+			count := h.V1.Values
+			if h.Type == spec.DataPageV2 {
+				count = h.V2.Values
+			}
+			if count < 0 {
+				return fmt.Errorf("a page is damaged: it claims %d values", count)
+			}
+			c.left = int(count)
+			return nil
+		}
+	}
+}
+
+var errOffsetIndex = errors.New("the offset index is damaged: it disagrees with the pages; set execution.scan.pruning.enabled to false")
+
+// jump moves to a page of the offset index without opening it, and returns its first row.
+func (c *column) jump(page int) (int64, error) {
+	if first := c.index.pages[0].Offset; c.pages.next < first {
+		c.pages.end = first
+		if err := c.pages.advance(); err != nil {
+			return 0, err
+		}
+		if c.pages.header.Type != spec.DictionaryPage {
+			return 0, errOffsetIndex
+		}
+		if err := c.loadDictionary(); err != nil {
+			return 0, err
+		}
+	}
+	at := c.index.pages[page]
+	c.pages.next, c.pages.end = at.Offset, at.Offset+int64(at.CompressedPageSize)
+	if err := c.nextDataPage(); err != nil {
+		return 0, err
+	}
+	if rows := c.index.end(page) - at.FirstRowIndex; int64(c.left) < rows || int64(c.left) > rows && c.field.repetition == 0 {
+		return 0, errOffsetIndex
+	}
+	return at.FirstRowIndex, nil
+}
+
 // skipRows bounds the levels that are decoded at once to pass over rows.
 const skipRows = 4096
 
 func (c *column) skip(n int) error {
 	_, present, err := c.readLevels(n)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case c.encoding == spec.Plain:
-		return c.values.skip(present)
-	default:
-		return c.codes.skip(present)
 	}
+	return c.skipValues(present)
+}
+
+func (c *column) skipValues(n int) error {
+	if c.encoding == spec.Plain {
+		return c.values.skip(n)
+	}
+	return c.codes.skip(n)
 }
 
 func (c *column) loadDictionary() error {
@@ -201,10 +292,11 @@ func (c *column) openPage() error {
 		if data, err = c.pages.expand(&c.pageBuffer, data, int(h.Bytes)); err != nil {
 			return err
 		}
-		if c.field.optional {
-			if data, err = c.openLevels(h.V1.LevelEncoding, data); err != nil {
-				return err
-			}
+		if c.repetitions, data, err = c.openLevels(&c.oldRepetitions, c.field.repetition, h.V1.RepetitionEncoding, data); err != nil {
+			return err
+		}
+		if c.levels, data, err = c.openLevels(&c.oldLevels, c.field.defined, h.V1.DefinitionEncoding, data); err != nil {
+			return err
 		}
 		return c.openValues(h.V1.Encoding, data)
 	}
@@ -213,7 +305,8 @@ func (c *column) openPage() error {
 	if start < 0 || end < start || end > len(data) {
 		return errShortPage
 	}
-	c.levels, data = hybrid{data: data[start:end], width: 1}, data[end:]
+	c.repetitions = hybrid{data: data[:start], width: bits.Len8(c.field.repetition)}
+	c.levels, data = hybrid{data: data[start:end], width: bits.Len8(c.field.defined)}, data[end:]
 	if compressed, stated := h.V2.Compressed.Get(); compressed || !stated {
 		if data, err = c.pages.expand(&c.pageBuffer, data, int(h.Bytes)-end); err != nil {
 			return err
@@ -222,32 +315,39 @@ func (c *column) openPage() error {
 	return c.openValues(h.V2.Encoding, data)
 }
 
-// openLevels takes the definition levels from the start of a version 1 page, and returns the rest.
-func (c *column) openLevels(encoding spec.Encoding, data []byte) (rest []byte, err error) {
+// openLevels splits levels up to a greatest one off the start of a version 1 page.
+func (c *column) openLevels(buf *format.Buffer, greatest uint8, encoding spec.Encoding, data []byte) (levels hybrid, rest []byte, err error) {
+	width := bits.Len8(greatest)
+	if width == 0 {
+		return hybrid{}, data, nil
+	}
 	if encoding != spec.BitPacked {
-		c.levels, rest, err = sizedBits(data)
-		return rest, err
+		return sizedRuns(data, width)
 	}
-	size := (c.left + 7) / 8
+	size := (c.left*width + 7) / 8
 	if size > len(data) {
-		return nil, errShortPage
+		return hybrid{}, nil, errShortPage
 	}
-	// This old encoding is one packed run that starts at each byte's highest bit.
-	packed, err := c.pages.buffers.Take(&c.oldLevels, size)
-	for i := range packed {
-		packed[i] = bits.Reverse8(data[i])
+	packed, err := c.pages.buffers.Take(buf, size)
+	if err != nil {
+		return hybrid{}, nil, err
 	}
-	c.levels = hybrid{width: 1, packed: packed, left: c.left}
-	return data[size:], err
+	// This old encoding is one packed run, in which bytes and levels both start at their highest bit.
+	clear(packed)
+	for from := range c.left * width {
+		to := from - from%width + width - 1 - from%width
+		packed[to>>3] |= data[from>>3] >> (7 - from&7) & 1 << (to & 7)
+	}
+	return hybrid{width: width, packed: packed, left: c.left}, data[size:], nil
 }
 
-// sizedBits splits off runs of single bits that follow their size.
-func sizedBits(data []byte) (runs hybrid, rest []byte, err error) {
+// sizedRuns splits off runs that follow their size.
+func sizedRuns(data []byte, width int) (runs hybrid, rest []byte, err error) {
 	if len(data) < 4 || int(binary.LittleEndian.Uint32(data)) > len(data)-4 {
 		return hybrid{}, nil, errShortPage
 	}
 	end := 4 + int(binary.LittleEndian.Uint32(data))
-	return hybrid{data: data[4:end], width: 1}, data[end:], nil
+	return hybrid{data: data[4:end], width: width}, data[end:], nil
 }
 
 func (c *column) openValues(encoding spec.Encoding, data []byte) (err error) {
@@ -259,7 +359,7 @@ func (c *column) openValues(encoding spec.Encoding, data []byte) (err error) {
 		c.encoding, c.codes = spec.RLEDictionary, hybrid{data: data[1:], width: int(data[0])}
 	case len(data) > 0 && encoding == spec.RLE && c.field.physical == spec.Boolean:
 		c.encoding = spec.RLE
-		c.codes, _, err = sizedBits(data)
+		c.codes, _, err = sizedRuns(data, 1)
 	default:
 		data, err = c.transcoder.toPlain(c.field, encoding, data, c.left)
 		c.encoding, c.values = spec.Plain, plain{field: c.field, data: data}

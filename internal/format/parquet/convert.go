@@ -111,23 +111,3 @@ func setExact(dst *vector.Vector, i int, x decimal.Int128) bool {
 	dst.Ints[i] = x.Int64()
 	return x.Fits64() && x.Int64() >= least && x.Int64() <= greatest
 }
-
-// widen returns a type for a column that two files store differently.
-func widen(a, b types.Type) (types.Type, bool) {
-	switch {
-	case b.Kind == types.Null || a.Kind.IsNested() && b.Kind.IsNested() || holds(a, b):
-		return a, true
-	case a.Kind == types.Null || holds(b, a):
-		return b, true
-	case isExact(a.Kind) && isExact(b.Kind):
-		scale := int(max(a.Scale, b.Scale))
-		whole := max(digits(a)-int(a.Scale), digits(b)-int(b.Scale))
-		return types.DecimalOf(min(whole+scale, decimal.MaxPrecision), scale), true
-	case a.Kind.IsNumeric() && b.Kind.IsNumeric():
-		return types.Of(types.Double), true
-	case convertible(a, b):
-		return a, true
-	default:
-		return b, convertible(b, a)
-	}
-}

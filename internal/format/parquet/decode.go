@@ -11,7 +11,7 @@ import (
 // readLevels moves n rows on in the open page. It returns how many have a value and, unless all do, a 1 or 0 for each.
 func (c *column) readLevels(n int) (levels []uint32, present int, err error) {
 	c.row, c.left = c.row+int64(n), c.left-n
-	if !c.field.optional {
+	if c.field.defined == 0 {
 		return nil, n, nil
 	}
 	if all, err := c.levels.skipOnes(n); all || err != nil {
@@ -40,9 +40,15 @@ func (c *column) readLevels(n int) (levels []uint32, present int, err error) {
 // decode makes v the next n rows of the open page.
 func (c *column) decode(v *vector.Vector, n int, sel []int32) error {
 	levels, present, err := c.readLevels(n)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
+	}
+	return c.place(v, n, levels, present, sel)
+}
+
+// place makes v n rows: the open page's next values where levels is nil or 1, and NULL elsewhere.
+func (c *column) place(v *vector.Vector, n int, levels []uint32, present int, sel []int32) (err error) {
+	switch {
 	case present == 0:
 		v.ResetNull(n)
 		return nil

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/flottdb/flott/internal/storage"
 )
@@ -18,15 +17,15 @@ const (
 	maxGroupRows   = 1 << 40
 	// footerGrowth is about how much larger a footer is in memory than in its file.
 	footerGrowth = 5
+	// So much of a file's end is read at once, in the hope that it holds the footer.
+	localTailBytes, remoteTailBytes = 8 << 10, 256 << 10
 )
 
 // footer is a file's checked metadata. It is shared and never changes.
 type footer struct {
-	fields []field
-	groups []rowGroup
-	rows   int64
-	// byName and byLowerName give positions in fields, or -1 for a name that several have.
-	byName, byLowerName map[string]int
+	columns fieldSet
+	groups  []rowGroup
+	rows    int64
 }
 
 func cachedFooter(file storage.File, decode func() (*footer, int, error)) (*footer, error) {
@@ -52,14 +51,20 @@ func decodeFooter(r storage.Reader) (*footer, int, error) {
 
 func readFooter(r storage.Reader) ([]byte, error) {
 	file := r.File()
-	var trailer [trailerBytes]byte
 	room := file.Size - trailerBytes - int64(len(Magic))
+	tail := make([]byte, trailerBytes)
 	if room >= 0 {
-		if err := r.ReadRange(trailer[:], file.Size-trailerBytes); err != nil {
+		guess := int64(localTailBytes)
+		if storage.IsRemote(file.Path) {
+			guess = remoteTailBytes
+		}
+		tail = make([]byte, min(guess, file.Size))
+		if err := r.ReadRange(tail, file.Size-int64(len(tail))); err != nil {
 			return nil, err
 		}
 	}
-	size := int64(binary.LittleEndian.Uint32(trailer[:]))
+	tail, trailer := tail[:len(tail)-trailerBytes], tail[len(tail)-trailerBytes:]
+	size := int64(binary.LittleEndian.Uint32(trailer))
 	switch magic := string(trailer[4:]); {
 	case magic == encryptedMagic:
 		return nil, fmt.Errorf("%s: %w", file.Path, errEncrypted)
@@ -71,7 +76,13 @@ func readFooter(r storage.Reader) ([]byte, error) {
 		return nil, fmt.Errorf("%s: its footer of %d bytes is over the limit of %d MiB", file.Path, size, maxFooterBytes>>20)
 	}
 	data := make([]byte, size)
-	return data, r.ReadRange(data, file.Size-trailerBytes-size)
+	missing := len(data) - len(tail)
+	if missing <= 0 {
+		copy(data, tail[-missing:])
+		return data, nil
+	}
+	copy(data[missing:], tail)
+	return data, r.ReadRange(data[:missing], file.Size-trailerBytes-size)
 }
 
 var errEncrypted = errors.New("encrypted Parquet files are not supported")
@@ -84,47 +95,38 @@ func parseFooter(data []byte, dataEnd int64) (*footer, error) {
 	if meta.Encryption.Valid {
 		return nil, errEncrypted
 	}
-	fields, leaves, err := parseSchema(meta.Schema)
+	columns, leaves, err := parseSchema(meta.Schema)
 	if err != nil {
 		return nil, err
 	}
-	f := &footer{fields: fields, groups: meta.RowGroups, byName: map[string]int{}, byLowerName: map[string]int{}}
-	for i := range fields {
-		fields[i].ordered = len(meta.ColumnOrders) == leaves && meta.ColumnOrders[fields[i].leaf].ByType.Valid
-		index(f.byName, fields[i].Name, i)
-		index(f.byLowerName, strings.ToLower(fields[i].Name), i)
+	f := &footer{columns: columns, groups: meta.RowGroups}
+	for i, leaf := range leaves {
+		leaf.ordered = len(meta.ColumnOrders) == len(leaves) && meta.ColumnOrders[i].ByType.Valid && !misorders(meta.Writer, leaf)
 	}
 	for g, group := range f.groups {
-		if len(group.Chunks) != leaves || group.Rows < 0 || group.Rows > maxGroupRows {
-			return nil, fmt.Errorf("row group %d claims %d rows and %d of %d columns", g, group.Rows, len(group.Chunks), leaves)
+		if len(group.Chunks) != len(leaves) || group.Rows < 0 || group.Rows > maxGroupRows {
+			return nil, fmt.Errorf("row group %d claims %d rows and %d of %d columns", g, group.Rows, len(group.Chunks), len(leaves))
 		}
 		f.rows += group.Rows
-		for i := range fields {
-			if err := checkChunk(&fields[i], &group.Chunks[fields[i].leaf], group.Rows, dataEnd); err != nil {
-				return nil, fmt.Errorf("row group %d, column %q: %w", g, fields[i].Name, err)
+		for i, leaf := range leaves {
+			if err := checkChunk(leaf, &group.Chunks[i], group.Rows, dataEnd); err != nil {
+				return nil, fmt.Errorf("row group %d, column %q: %w", g, leaf.Name, err)
 			}
 		}
 	}
 	return f, nil
 }
 
-func index(positions map[string]int, name string, position int) {
-	if _, taken := positions[name]; taken {
-		position = -1
-	}
-	positions[name] = position
-}
-
 func checkChunk(f *field, chunk *columnChunk, rows, dataEnd int64) error {
 	meta := &chunk.Meta
 	switch start := meta.start(); {
-	case f.Type.Kind.IsNested() || rows == 0:
+	case rows == 0:
 		return nil
 	case chunk.OtherFile != "":
 		return errors.New("data in another file is not supported")
 	case meta.Type != f.physical:
 		return fmt.Errorf("it holds %s, and the schema says %s", meta.Type, f.physical)
-	case meta.Values != rows:
+	case meta.Values < rows || meta.Values > rows && f.repetition == 0:
 		return fmt.Errorf("it claims %d values for %d rows", meta.Values, rows)
 	case start < int64(len(Magic)) || meta.Bytes <= 0 || meta.Bytes > dataEnd-start:
 		return errors.New("its data lies outside the file")
@@ -138,19 +140,4 @@ func (m *chunkMetadata) start() int64 {
 		return m.DictionaryOffset
 	}
 	return m.DataOffset
-}
-
-// find returns the field with a name, in another letter case if need be, or nil if there is none.
-func (f *footer) find(name string) (*field, error) {
-	i, ok := f.byName[name]
-	if !ok {
-		i, ok = f.byLowerName[strings.ToLower(name)]
-	}
-	switch {
-	case !ok:
-		return nil, nil
-	case i < 0:
-		return nil, errors.New("the file has several columns of that name")
-	}
-	return &f.fields[i], nil
 }

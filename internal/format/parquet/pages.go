@@ -24,7 +24,7 @@ type pages struct {
 	file    storage.Reader
 	buffers *format.Buffers
 	codec   spec.CompressionCodec
-	// next is the offset of the next header, and end that of the chunk's end.
+	// next is the offset of the next header, and end that of the end of the pages that may be read.
 	next, end int64
 	header    pageHeader
 

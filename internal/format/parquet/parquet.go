@@ -1,10 +1,9 @@
-// Package parquet reads the flat columns of Parquet files, a page at a time, into vectors.
+// Package parquet reads Parquet files, a page at a time, into vectors.
 package parquet
 
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/flottdb/flott/internal/format"
 	"github.com/flottdb/flott/internal/storage"
@@ -36,41 +35,31 @@ func footerOf(ctx context.Context, file storage.File) (*footer, error) {
 
 // Infer returns the columns of all the files, matched by name, each in a type that holds its values in every file.
 func (Format) Infer(ctx context.Context, files []storage.File) ([]types.Field, map[string]string, error) {
-	var columns []types.Field
+	footers := make([]*footer, len(files))
+	err := storage.Parallel(ctx, files, func(ctx context.Context, i int) (err error) {
+		footers[i], err = footerOf(ctx, files[i])
+		return err
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	var columns union
 	var origins []string
-	// Names that differ in case alone are one column, unless a single file has both.
-	exact, folded := map[string]int{}, map[string]int{}
-	for _, file := range files {
-		if err := ctx.Err(); err != nil {
-			return nil, nil, err
-		}
-		footer, err := footerOf(ctx, file)
-		if err != nil {
-			return nil, nil, err
-		}
-		for i := range footer.fields {
-			f := &footer.fields[i]
-			lower := strings.ToLower(f.Name)
-			at, seen := exact[f.Name]
-			if !seen && footer.byLowerName[lower] >= 0 {
-				at, seen = folded[lower]
-			}
-			if !seen {
-				exact[f.Name], folded[lower] = len(columns), len(columns)
-				columns, origins = append(columns, f.Field), append(origins, file.Path)
-				continue
-			}
-			t, ok := widen(columns[at].Type, f.Type)
+	for i, footer := range footers {
+		for _, f := range footer.columns.fields {
+			at, ok := columns.add(f.Field, footer.columns.folds(f.Name))
 			if !ok {
-				return nil, nil, fmt.Errorf("column %q is %s in %s and %s in %s", f.Name, columns[at].Type, origins[at], f.Type, file.Path)
+				return nil, nil, fmt.Errorf("column %q is %s in %s and %s in %s", f.Name, columns.fields[at].Type, origins[at], f.Type, files[i].Path)
 			}
-			columns[at].Type = t
+			if at == len(origins) {
+				origins = append(origins, files[i].Path)
+			}
 		}
 	}
-	if len(columns) == 0 {
+	if len(columns.fields) == 0 {
 		return nil, nil, fmt.Errorf("%s has no columns", files[0].Path)
 	}
-	return columns, nil, nil
+	return columns.fields, nil, nil
 }
 
 // Cut divides a file between row groups.

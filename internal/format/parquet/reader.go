@@ -1,7 +1,9 @@
 package parquet
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/flottdb/flott/internal/format"
 	"github.com/flottdb/flott/internal/storage"
@@ -9,23 +11,37 @@ import (
 	"github.com/flottdb/flott/internal/vector"
 )
 
-// reader steps through a range of row groups. No batch spans two of them.
+const (
+	// batchEntries is about the most values that a batch takes from one leaf, unless a single row has more.
+	batchEntries = 64 << 10
+	// minRemotePruning is the size below which fetching a group's columns is quicker than first fetching their indexes.
+	minRemotePruning = 1 << 20
+)
+
+// reader steps through a range of row groups. No batch spans two of them, or rows that were pruned.
 type reader struct {
-	path    string
+	file    storage.Reader
+	remote  bool
 	request *format.Request
 	columns []binding
-	// groups are those still to be started.
-	groups []rowGroup
-	// The batch is n rows from first, of the current group's rows.
-	first, rows int64
-	n           int
+	// leaves are those that the columns read.
+	leaves  []int
+	indexes indexes
+	// groups are those still to be started, and ranges what remains of the current one.
+	groups    []rowGroup
+	ranges    []rowRange
+	batchSize int64
+	// The batch is n rows from first.
+	first int64
+	n     int
 }
 
-// binding joins a wanted column to a file's field. Its field is nil where the file has only NULLs for it.
+// binding joins a wanted column to a file's field. Its field is nil where that is nested or has only NULLs.
 type binding struct {
 	column
 	// stored, if set, takes values that must be converted to the declared type.
 	stored *vector.Vector
+	nested *nestedColumn
 }
 
 // Open starts reading a range of row groups.
@@ -41,8 +57,8 @@ func (Format) Open(file storage.Reader, part format.Part, request *format.Reques
 		return nil, fmt.Errorf("%s has no row groups %d to %d", file.File().Path, part.Begin, part.End)
 	}
 	r := &reader{
-		path: file.File().Path, request: request,
-		groups: footer.groups[part.Begin:part.End], columns: make([]binding, len(request.Wanted)),
+		file: file, remote: storage.IsRemote(file.File().Path), request: request, indexes: indexes{file: file, buffers: &request.Buffers},
+		groups: footer.groups[part.Begin:part.End], columns: make([]binding, len(request.Wanted)), leaves: make([]int, 0, len(request.Wanted)),
 	}
 	for i, position := range request.Wanted {
 		b := &r.columns[i]
@@ -51,59 +67,159 @@ func (Format) Open(file storage.Reader, part format.Part, request *format.Reques
 		if err := b.bind(footer, request.Columns[position]); err != nil {
 			return nil, r.columnError(i, err)
 		}
+		if b.field != nil {
+			r.leaves = append(r.leaves, b.field.leaf)
+		}
+		for _, s := range b.shreds() {
+			r.leaves = append(r.leaves, s.field.leaf)
+		}
 	}
 	return r, nil
 }
 
 func (b *binding) bind(footer *footer, declared types.Field) error {
-	f, err := footer.find(declared.Name)
+	f, err := footer.columns.find(declared.Name)
 	switch {
 	case f == nil || f.Type.Kind == types.Null:
-		return err
-	case f.refusal != nil:
-		return f.refusal
-	case holds(declared.Type, f.Type):
-		b.field, b.valueType = f, declared.Type
-	case convertible(declared.Type, f.Type):
-		b.field, b.valueType, b.stored = f, f.Type, vector.New(f.Type)
+	case f.Type.Kind.IsNested():
+		b.nested = &nestedColumn{}
+		b.nested.root, err = b.nested.bind(&b.column, f, declared.Type, []uint8{0})
 	default:
-		return fmt.Errorf("the file holds %s, which cannot be read as %s; declare the column as %[1]s and CAST it", f.Type, declared.Type)
+		b.field = f
+		b.valueType, b.stored, err = bindLeaf(f, declared.Type)
 	}
-	return nil
+	return err
 }
 
-func (r *reader) columnError(wanted int, err error) error {
-	return fmt.Errorf("%s, column %q: %w", r.path, r.request.Columns[r.request.Wanted[wanted]].Name, err)
+// bindLeaf returns the type in which to decode a field, and a vector of it if its values must then be converted.
+func bindLeaf(f *field, declared types.Type) (valueType types.Type, stored *vector.Vector, err error) {
+	switch {
+	case f.refusal != nil:
+		return valueType, nil, f.refusal
+	case holds(declared, f.Type):
+		return declared, nil, nil
+	case convertible(declared, f.Type):
+		return f.Type, vector.New(f.Type), nil
+	default:
+		return valueType, nil, fmt.Errorf("the file holds %s, which cannot be read as %s; declare it as %[1]s and CAST it", f.Type, declared)
+	}
 }
 
-func (r *reader) Next() (int, error) {
-	r.first += int64(r.n)
-	for r.first == r.rows && len(r.groups) > 0 {
-		group := &r.groups[0]
-		r.groups = r.groups[1:]
-		if r.request.MayMatch != nil && !r.request.MayMatch(func(wanted int) format.Bounds { return r.columns[wanted].bounds(group) }) {
-			continue
-		}
-		r.first, r.rows = 0, group.Rows
-		for i := range r.columns {
-			if b := &r.columns[i]; b.field != nil {
-				b.start(&group.Chunks[b.field.leaf].Meta)
-			}
-		}
+func (b *binding) shreds() []*shred {
+	if b.nested == nil {
+		return nil
 	}
-	r.n = int(min(r.rows-r.first, int64(r.request.BatchSize)))
-	return r.n, nil
+	return b.nested.shreds
 }
 
 func (b *binding) bounds(group *rowGroup) format.Bounds {
-	if b.field == nil {
+	switch {
+	case b.nested != nil:
+		return format.Bounds{NoNulls: b.nested.root.field.defined == 0}
+	case b.field == nil:
 		return format.Bounds{AllNulls: true}
+	default:
+		return b.field.bounds(&group.Chunks[b.field.leaf].Meta.Statistics, group.Rows, b.valueType, b.stored == nil)
 	}
-	return b.field.bounds(group, b.valueType, b.stored == nil)
+}
+
+func (r *reader) columnError(wanted int, err error) error {
+	return fmt.Errorf("%s, column %q: %w", r.file.File().Path, r.request.Columns[r.request.Wanted[wanted]].Name, err)
+}
+
+func (r *reader) Next() (int, error) {
+	for len(r.ranges) == 0 {
+		if len(r.groups) == 0 {
+			return 0, nil
+		}
+		group := &r.groups[0]
+		r.groups = r.groups[1:]
+		if err := r.startGroup(group); err != nil {
+			return 0, err
+		}
+	}
+	next := &r.ranges[0]
+	r.first, r.n = next.first, int(min(next.end-next.first, r.batchSize))
+	if next.first += int64(r.n); next.first == next.end {
+		r.ranges = r.ranges[1:]
+	}
+	return r.n, nil
+}
+
+func (r *reader) startGroup(group *rowGroup) error {
+	r.indexes.start(group)
+	if r.ranges = r.prune(group); len(r.ranges) == 0 {
+		return r.indexes.err
+	}
+	pruned := r.ranges[0] != rowRange{0, group.Rows}
+	r.batchSize = int64(r.request.BatchSize)
+	var spans []storage.Span
+	plan := func(leaf int) (chunk *chunkMetadata, index *pageMap) {
+		if chunk = &group.Chunks[leaf].Meta; pruned {
+			index = r.indexes.pageMap(leaf)
+		}
+		if r.remote && index != nil {
+			spans = index.appendSpans(spans, chunk, r.ranges)
+		} else if r.remote {
+			spans = append(spans, storage.Span{Offset: chunk.start(), Length: chunk.Bytes})
+		}
+		return chunk, index
+	}
+	for i := range r.columns {
+		b := &r.columns[i]
+		if b.field != nil {
+			b.start(plan(b.field.leaf))
+		}
+		for _, s := range b.shreds() {
+			chunk, index := plan(s.field.leaf)
+			s.start(chunk, index, group.Rows)
+			r.batchSize = min(r.batchSize, max(batchEntries/(chunk.Values/group.Rows), 1))
+		}
+	}
+	r.expect(spans)
+	return r.indexes.err
+}
+
+// prune returns the rows of a group that its statistics and page indexes do not rule out.
+func (r *reader) prune(group *rowGroup) []rowRange {
+	mayMatch := r.request.MayMatch
+	if group.Rows == 0 || mayMatch != nil && !mayMatch(func(wanted int) format.Bounds { return r.columns[wanted].bounds(group) }) {
+		return nil
+	}
+	if mayMatch == nil {
+		return []rowRange{{0, group.Rows}}
+	}
+	var spans []storage.Span
+	var bytes int64
+	for _, leaf := range r.leaves {
+		chunk := &group.Chunks[leaf]
+		bytes += chunk.Meta.Bytes
+		if span, ok := r.indexes.span(chunk.ColumnIndexAt, chunk.ColumnIndexBytes); ok {
+			spans = append(spans, span)
+		}
+		if span, ok := r.indexes.span(chunk.OffsetIndexAt, chunk.OffsetIndexBytes); ok {
+			spans = append(spans, span)
+		}
+	}
+	if len(spans) == 0 || r.remote && bytes < minRemotePruning {
+		return []rowRange{{0, group.Rows}}
+	}
+	r.expect(spans)
+	return r.indexes.matchingRanges(r.columns, mayMatch)
+}
+
+// expect lets a remote file fetch the spans that are about to be read in few requests.
+func (r *reader) expect(spans []storage.Span) {
+	if r.remote && len(spans) > 0 {
+		slices.SortFunc(spans, func(a, b storage.Span) int { return cmp.Compare(a.Offset, b.Offset) })
+		storage.Expect(r.file, spans)
+	}
 }
 
 func (r *reader) Load(wanted int, v *vector.Vector, sel []int32) (err error) {
 	switch b := &r.columns[wanted]; {
+	case b.nested != nil:
+		_, err = b.nested.root.read(v, r.first, r.n)
 	case b.field == nil:
 		v.ResetNull(r.n)
 	case b.stored == nil:
@@ -120,10 +236,14 @@ func (r *reader) Load(wanted int, v *vector.Vector, sel []int32) (err error) {
 }
 
 func (r *reader) Close() {
+	r.indexes.start(nil)
 	for i := range r.columns {
-		r.columns[i].free()
-		if stored := r.columns[i].stored; stored != nil {
-			stored.Release()
+		b := &r.columns[i]
+		if b.free(); b.stored != nil {
+			b.stored.Release()
+		}
+		if b.nested != nil {
+			b.nested.free()
 		}
 	}
 }

@@ -179,7 +179,7 @@ func TestDeclaredTypes(t *testing.T) {
 		{library.Date(), int32(1), "x", types.Of(types.Timestamp), "[1970-01-02 00:00:00]"},
 		{library.Timestamp(library.Microsecond), int64(1), "x", types.Type{Kind: types.Timestamp, Precision: 3}, "without loss"},
 		{library.String(), "7", "x", types.Of(types.Int), "the file holds STRING, which cannot be read as INT"},
-		{library.Repeated(library.Int(32)), int32(1), "x", types.Of(types.Int), "nested types (ARRAY)"},
+		{library.Repeated(library.Int(32)), int32(1), "x", types.Of(types.Int), "the file holds ARRAY<INT>, which cannot be read as INT"},
 	} {
 		scan := formattest.Scan{Open: Format{}.Open, Columns: []types.Field{{Name: c.name, Type: c.declared}}, BatchSize: 4}
 		if got := fmt.Sprint(scan.Rows(t, oneValue(t, c.node, c.value))); !strings.Contains(got, c.want) {

@@ -6,21 +6,27 @@ import (
 	"strings"
 	"time"
 
-	"github.com/parquet-go/parquet-go/deprecated"
 	spec "github.com/parquet-go/parquet-go/format"
 
-	"github.com/flottdb/flott/internal/decimal"
 	"github.com/flottdb/flott/internal/types"
 )
 
+// maxSchemaDepth also keeps every level within a byte.
 const maxSchemaDepth = 100
 
-// field is a top-level column of a file, with the type that holds its values exactly.
+// field is a column of a file or a part of one, with the type that holds its values exactly.
 type field struct {
 	types.Field
-	// leaf is the position of the field's first chunk in a row group.
+	position
+	// parts follow the fields of a nested type. The groups that only wrap a list's or map's entries have no field.
+	parts fieldSet
+	// repeated marks the ARRAY that stands for a repeated element of the schema.
+	repeated bool
+	// keysOnly marks the ARRAY that stands for a map without values.
+	keysOnly bool
+
+	// The rest describes a leaf, whose chunk has this place in a row group.
 	leaf     int
-	optional bool
 	physical spec.Type
 	// width is the bytes of a PLAIN value, or 0 for BOOLEAN and BYTE_ARRAY.
 	width    int
@@ -33,211 +39,171 @@ type field struct {
 	refusal error
 }
 
+// position says what the levels of a leaf mean to a field at or above it.
+type position struct {
+	// repetition counts the lists around the field. An entry with a higher repetition level continues the field's value.
+	repetition uint8
+	// From the definition level exists, the innermost of those lists has an element. From defined, the field is not NULL.
+	exists, defined uint8
+}
+
+// starts reports whether an entry starts a value of the field, NULL or not.
+func (p position) starts(repetition, definition uint8) bool {
+	return repetition <= p.repetition && definition >= p.exists
+}
+
+// element returns the position of the elements of a list at p.
+func (p position) element() position {
+	return position{repetition: p.repetition + 1, exists: p.defined + 1, defined: p.defined + 1}
+}
+
+// fieldSet is the columns of a file or the parts of a field.
+type fieldSet struct {
+	fields []*field
+	// byName and byLowerName give nil for a name that several have. Only the columns and a ROW's parts have them.
+	byName, byLowerName map[string]*field
+}
+
+func namedSet(fields []*field) fieldSet {
+	s := fieldSet{fields, make(map[string]*field, len(fields)), make(map[string]*field, len(fields))}
+	index := func(by map[string]*field, name string, f *field) {
+		if _, taken := by[name]; taken {
+			f = nil
+		}
+		by[name] = f
+	}
+	for _, f := range fields {
+		index(s.byName, f.Name, f)
+		index(s.byLowerName, strings.ToLower(f.Name), f)
+	}
+	return s
+}
+
+// find returns the field with a name, in another letter case if need be, or nil if there is none.
+func (s *fieldSet) find(name string) (*field, error) {
+	f, ok := s.byName[name]
+	if !ok {
+		f, ok = s.byLowerName[strings.ToLower(name)]
+	}
+	if ok && f == nil {
+		return nil, errors.New("the file has several columns of that name")
+	}
+	return f, nil
+}
+
+// folds reports whether only one field has a name, whatever its letter case.
+func (s *fieldSet) folds(name string) bool { return s.byLowerName[strings.ToLower(name)] != nil }
+
 // schemaParser walks the flattened tree of a schema.
 type schemaParser struct {
 	rest   []spec.SchemaElement
-	leaves int
+	leaves []*field
 }
 
-func parseSchema(elements []spec.SchemaElement) (fields []field, leaves int, err error) {
+func parseSchema(elements []spec.SchemaElement) (columns fieldSet, leaves []*field, err error) {
 	if len(elements) == 0 {
-		return nil, 0, errors.New("it has no schema")
+		return columns, nil, errors.New("it has no schema")
 	}
 	p := schemaParser{rest: elements[1:]}
-	if fields, err = p.children(&elements[0], 0); err == nil && len(p.rest) > 0 {
+	fields, err := p.children(&elements[0], position{}, 1)
+	if err == nil && len(p.rest) > 0 {
 		err = errors.New("its schema has columns outside its root")
 	}
-	return fields, p.leaves, err
+	return namedSet(fields), p.leaves, err
 }
 
-func (p *schemaParser) children(parent *spec.SchemaElement, depth int) ([]field, error) {
+func (p *schemaParser) children(parent *spec.SchemaElement, at position, depth int) ([]*field, error) {
 	if depth > maxSchemaDepth {
 		return nil, fmt.Errorf("its schema is nested more than %d deep", maxSchemaDepth)
 	}
-	var fields []field
+	var fields []*field
 	for range parent.NumChildren.V {
 		if len(p.rest) == 0 {
 			return nil, errors.New("its schema ends early")
 		}
-		e := &p.rest[0]
-		p.rest = p.rest[1:]
-		f := field{leaf: p.leaves, optional: e.RepetitionType.V == spec.Optional}
-		f.Name = strings.ToValidUTF8(strings.Clone(e.Name), "\uFFFD")
-		if e.NumChildren.V > 0 {
-			parts, err := p.children(e, depth+1)
-			if err != nil {
-				return nil, err
-			}
-			f.Type = groupType(e, parts)
-		} else if err := f.describe(e); err != nil {
-			return nil, fmt.Errorf("column %q: %w", f.Name, err)
-		} else {
-			p.leaves++
-		}
-		if e.RepetitionType.V == spec.Repeated {
-			f.Type = types.Nested(types.Array, types.Field{Name: f.Name, Type: f.Type})
-		}
-		if f.Type.Kind.IsNested() {
-			f.refusal = fmt.Errorf("reading nested types (%s) is not supported; select the other columns", f.Type.Kind)
+		f, err := p.field(at, depth)
+		if err != nil {
+			return nil, err
 		}
 		fields = append(fields, f)
 	}
 	return fields, nil
 }
 
-// groupType returns the type of a group. A repeated part has already become an ARRAY whose field has its name.
-func groupType(e *spec.SchemaElement, parts []field) types.Type {
-	if len(parts) == 1 && parts[0].Type.Kind == types.Array {
-		entry := parts[0].Type.Fields()[0]
-		inner := entry.Type.Fields()
-		switch logicalType(e).(type) {
-		case *spec.MapType:
-			if len(inner) == 2 {
-				return types.Nested(types.Map, inner...)
-			}
-			return parts[0].Type
-		case *spec.ListType:
-			// Older writers leave out the group around the element, or mark one that is the element by its name.
-			if entry.Type.Kind == types.Row && len(inner) == 1 && entry.Name != "array" && entry.Name != e.Name+"_tuple" {
-				return types.Nested(types.Array, inner[0])
-			}
-			return parts[0].Type
+// field parses the next element. A repeated one becomes an ARRAY of itself, which the group above may unwrap.
+func (p *schemaParser) field(parent position, depth int) (*field, error) {
+	e := &p.rest[0]
+	p.rest = p.rest[1:]
+	f := &field{position: parent}
+	f.Name = strings.ToValidUTF8(strings.Clone(e.Name), "\uFFFD")
+	switch e.RepetitionType.V {
+	case spec.Optional:
+		f.defined++
+	case spec.Repeated:
+		f.position = parent.element()
+	}
+	if e.NumChildren.V > 0 {
+		parts, err := p.children(e, f.position, depth+1)
+		if err != nil {
+			return nil, err
 		}
-	}
-	fields := make([]types.Field, len(parts))
-	for i := range parts {
-		fields[i] = parts[i].Field
-	}
-	return types.Nested(types.Row, fields...)
-}
-
-// logicalType returns an element's annotation, translating one of the older kind.
-func logicalType(e *spec.SchemaElement) spec.LogicalTypeValue {
-	if e.LogicalType.Value != nil || !e.ConvertedType.Valid {
-		return e.LogicalType.Value
-	}
-	millis, micros := spec.TimeUnit{Value: &spec.MilliSeconds{}}, spec.TimeUnit{Value: &spec.MicroSeconds{}}
-	switch c := e.ConvertedType.V; c {
-	case deprecated.UTF8, deprecated.Enum, deprecated.Json:
-		return &spec.StringType{}
-	case deprecated.Map, deprecated.MapKeyValue:
-		return &spec.MapType{}
-	case deprecated.List:
-		return &spec.ListType{}
-	case deprecated.Decimal:
-		return &spec.DecimalType{Precision: e.Precision.V, Scale: e.Scale.V}
-	case deprecated.Date:
-		return &spec.DateType{}
-	case deprecated.TimeMillis:
-		return &spec.TimeType{Unit: millis}
-	case deprecated.TimeMicros:
-		return &spec.TimeType{Unit: micros}
-	case deprecated.TimestampMillis:
-		return &spec.TimestampType{IsAdjustedToUTC: true, Unit: millis}
-	case deprecated.TimestampMicros:
-		return &spec.TimestampType{IsAdjustedToUTC: true, Unit: micros}
-	case deprecated.Uint8, deprecated.Uint16, deprecated.Uint32, deprecated.Uint64:
-		return &spec.IntType{BitWidth: 8 << (c - deprecated.Uint8)}
-	case deprecated.Int8, deprecated.Int16, deprecated.Int32, deprecated.Int64:
-		return &spec.IntType{BitWidth: 8 << (c - deprecated.Int8), IsSigned: true}
-	default:
-		return nil
-	}
-}
-
-// describe fills in the type and storage of a leaf.
-func (f *field) describe(e *spec.SchemaElement) error {
-	var kind types.Kind
-	switch f.physical = e.Type.V; {
-	case !e.Type.Valid:
-		return errors.New("it has neither a type nor parts")
-	case f.physical == spec.Boolean:
-		kind = types.Boolean
-	case f.physical == spec.Int32:
-		kind, f.width = types.Int, 4
-	case f.physical == spec.Int64:
-		kind, f.width = types.BigInt, 8
-	case f.physical == spec.Int96:
-		kind, f.width = types.Timestamp, 12
-	case f.physical == spec.Float:
-		kind, f.width = types.Float, 4
-	case f.physical == spec.Double:
-		kind, f.width = types.Double, 8
-	case f.physical == spec.ByteArray:
-		kind = types.Bytes
-	case f.physical == spec.FixedLenByteArray && e.TypeLength.V > 0:
-		kind, f.width = types.Bytes, int(e.TypeLength.V)
-	default:
-		return fmt.Errorf("it has storage type %d and length %d", f.physical, e.TypeLength.V)
-	}
-	f.Type = types.Of(kind)
-	if logical := logicalType(e); logical != nil && !f.annotate(logical) {
-		f.refusal = fmt.Errorf("%s stored as %s is not supported", logical, f.physical)
-	}
-	return nil
-}
-
-// annotate refines the type of the field's storage, and reports whether the annotation suits it.
-func (f *field) annotate(logical spec.LogicalTypeValue) bool {
-	stored := f.Type.Kind
-	become := func(t types.Type, suits bool) bool {
-		if suits {
-			f.Type = t
+		if len(parts) > 1 || !parts[0].repeated || !f.unwrap(logicalType(e), parts[0].parts.fields[0]) {
+			f.nest(types.Row, parts...)
 		}
-		return suits
-	}
-	switch t := logical.(type) {
-	case *spec.StringType, *spec.EnumType, *spec.JsonType:
-		return become(types.Of(types.String), f.physical == spec.ByteArray)
-	case *spec.UUIDType:
-		return become(types.Of(types.String), stored == types.Bytes && f.width == uuidBytes)
-	case *spec.Float16Type:
-		return become(types.Of(types.Float), stored == types.Bytes && f.width == 2)
-	case *spec.DateType:
-		return become(types.Of(types.Date), stored == types.Int)
-	case *spec.NullType:
-		return become(types.Of(types.Null), true)
-	case *spec.DecimalType:
-		valid := t.Precision >= 1 && t.Precision <= decimal.MaxPrecision && t.Scale >= 0 && t.Scale <= t.Precision
-		return become(types.DecimalOf(int(t.Precision), int(t.Scale)), valid && (stored.IsInteger() || stored == types.Bytes))
-	case *spec.TimeType:
-		return stored.IsInteger() && f.becomeTime(types.Time, t.Unit)
-	case *spec.TimestampType:
-		kind := types.Timestamp
-		if t.IsAdjustedToUTC {
-			kind = types.TimestampLTZ
+	} else {
+		if err := f.describe(e); err != nil {
+			return nil, fmt.Errorf("column %q: %w", f.Name, err)
 		}
-		return stored == types.BigInt && f.becomeTime(kind, t.Unit)
-	case *spec.IntType:
-		f.unsigned = !t.IsSigned
-		return become(integerType(t), stored.IsInteger() && (t.BitWidth == 64) == (stored == types.BigInt))
-	default:
-		return stored == types.Bytes
+		f.leaf, p.leaves = len(p.leaves), append(p.leaves, f)
 	}
+	if e.RepetitionType.V != spec.Repeated {
+		return f, nil
+	}
+	list := &field{Field: types.Field{Name: f.Name}, position: parent, repeated: true}
+	list.nest(types.Array, f)
+	return list, nil
 }
 
-func (f *field) becomeTime(kind types.Kind, unit spec.TimeUnit) bool {
-	if unit.Value == nil {
+// unwrap makes a group whose only part is a repeated entry a list or map, if it is annotated as one.
+func (f *field) unwrap(annotation spec.LogicalTypeValue, entry *field) bool {
+	inner := entry.parts.fields
+	isGroup := entry.Type.Kind == types.Row
+	switch annotation.(type) {
+	case *spec.MapType:
+		switch {
+		case isGroup && len(inner) == 2:
+			f.nest(types.Map, inner...)
+		case isGroup && len(inner) == 1:
+			f.nest(types.Array, inner[0])
+			f.keysOnly = true
+		default:
+			f.nest(types.Array, entry)
+		}
+	case *spec.ListType:
+		// Older writers leave out the group around the element, or mark one that is the element by its name.
+		if isGroup && len(inner) == 1 && !inner[0].repeated && entry.Name != "array" && entry.Name != f.Name+"_tuple" {
+			entry = inner[0]
+		}
+		f.nest(types.Array, entry)
+	default:
 		return false
-	}
-	f.Type, f.unit = types.Of(kind), unit.Value.Duration()
-	if f.unit == time.Millisecond {
-		f.Type.Precision = 3
 	}
 	return true
 }
 
-// integerType gives an unsigned integer the next wider type.
-func integerType(t *spec.IntType) types.Type {
-	kind := types.TinyInt
-	for width := 8; width < int(t.BitWidth) && kind < types.BigInt; width *= 2 {
-		kind++
+func (f *field) nest(kind types.Kind, parts ...*field) {
+	fields := make([]types.Field, len(parts))
+	for i, part := range parts {
+		fields[i] = part.Field
 	}
-	if !t.IsSigned {
-		kind++
+	f.parts = fieldSet{fields: parts}
+	switch kind {
+	case types.Array:
+		fields[0].Name = "element"
+	case types.Map:
+		fields[0].Name, fields[1].Name = "key", "value"
+	default:
+		f.parts = namedSet(parts)
 	}
-	if kind > types.BigInt {
-		return types.DecimalOf(20, 0)
-	}
-	return types.Of(kind)
+	f.Type = types.Nested(kind, fields...)
 }

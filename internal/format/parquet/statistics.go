@@ -14,11 +14,17 @@ import (
 	"github.com/flottdb/flott/internal/vector"
 )
 
-// bounds returns what is certain of the field in a row group, with a range in type t if that is asked for.
-func (f *field) bounds(group *rowGroup, t types.Type, withRange bool) format.Bounds {
-	stats := &group.Chunks[f.leaf].Meta.Statistics
+// misorders reports whether a writer is known to state an order for a leaf that its statistics do not follow.
+func misorders(writer string, leaf *field) bool {
+	// Until Arrow 4.0, when it took the name parquet-cpp-arrow, this one compared each byte of a decimal as signed.
+	return leaf.Type.Kind == types.Decimal && strings.HasPrefix(writer, "parquet-cpp version")
+}
+
+// bounds returns what statistics make certain of a flat column in so many rows, with a range in type t if that is asked for.
+func (f *field) bounds(stats *chunkStatistics, rows int64, t types.Type, withRange bool) format.Bounds {
 	nulls, counted := stats.Nulls.Get()
-	b := format.Bounds{NoNulls: !f.optional || counted && nulls == 0, AllNulls: f.optional && counted && nulls == group.Rows}
+	optional := f.defined > 0
+	b := format.Bounds{NoNulls: !optional || counted && nulls == 0, AllNulls: optional && counted && nulls == rows}
 	if !withRange {
 		return b
 	}
@@ -118,10 +124,9 @@ func summarize(ctx context.Context, file storage.File) (*summary, int, error) {
 		return nil, 0, err
 	}
 	s, size := &summary{rows: footer.rows, fields: map[string]fieldSummary{}}, 0
-	for i := range footer.fields {
-		f := &footer.fields[i]
+	for _, f := range footer.columns.fields {
 		var stats format.ColumnStats
-		if f.refusal == nil && f.Type.Kind != types.Null && footer.rows > 0 {
+		if f.refusal == nil && !f.Type.Kind.IsNested() && f.Type.Kind != types.Null && footer.rows > 0 {
 			stats = f.summarize(r, footer)
 		}
 		s.fields[strings.ToLower(f.Name)] = fieldSummary{stats, f.Type}
@@ -177,6 +182,10 @@ func (f *field) summarize(r storage.Reader, footer *footer) format.ColumnStats {
 func chunkDistinct(r storage.Reader, chunk *chunkMetadata) int64 {
 	if chunk.Statistics.Distinct > 0 {
 		return chunk.Statistics.Distinct
+	}
+	if storage.IsRemote(r.File().Path) {
+		// An estimate is not worth a request for each column.
+		return 0
 	}
 	p := pages{file: r, buffers: &format.Buffers{}}
 	defer p.free()

@@ -14,6 +14,7 @@ type (
 	fileMetadata struct {
 		Schema       thrift.Slice[spec.SchemaElement] `thrift:"2,required"`
 		RowGroups    thrift.Slice[rowGroup]           `thrift:"4,required"`
+		Writer       string                           `thrift:"6,optional"`
 		ColumnOrders thrift.Slice[columnOrder]        `thrift:"7,optional"`
 		Encryption   thrift.Null[struct{}]            `thrift:"8,optional"`
 	}
@@ -25,8 +26,21 @@ type (
 		Rows   int64                     `thrift:"3,required"`
 	}
 	columnChunk struct {
-		OtherFile string        `thrift:"1,optional"`
-		Meta      chunkMetadata `thrift:"3,optional"`
+		OtherFile        string        `thrift:"1,optional"`
+		Meta             chunkMetadata `thrift:"3,optional"`
+		OffsetIndexAt    int64         `thrift:"4,optional"`
+		OffsetIndexBytes int32         `thrift:"5,optional"`
+		ColumnIndexAt    int64         `thrift:"6,optional"`
+		ColumnIndexBytes int32         `thrift:"7,optional"`
+	}
+	offsetIndex struct {
+		Pages thrift.Slice[spec.PageLocation] `thrift:"1,required"`
+	}
+	columnIndex struct {
+		NullPages thrift.Slice[bool]   `thrift:"1,required"`
+		Min       thrift.Slice[[]byte] `thrift:"2,required"`
+		Max       thrift.Slice[[]byte] `thrift:"3,required"`
+		Nulls     thrift.Slice[int64]  `thrift:"5,optional"`
 	}
 	chunkMetadata struct {
 		Type             spec.Type             `thrift:"1,required"`
@@ -55,9 +69,10 @@ type (
 		V2          dataHeaderV2       `thrift:"8,optional"`
 	}
 	dataHeaderV1 struct {
-		Values        int32         `thrift:"1,required"`
-		Encoding      spec.Encoding `thrift:"2,required"`
-		LevelEncoding spec.Encoding `thrift:"3,required"`
+		Values             int32         `thrift:"1,required"`
+		Encoding           spec.Encoding `thrift:"2,required"`
+		DefinitionEncoding spec.Encoding `thrift:"3,required"`
+		RepetitionEncoding spec.Encoding `thrift:"4,optional"`
 	}
 	dictionaryHeader struct {
 		Values   int32         `thrift:"1,required"`
