@@ -14,7 +14,8 @@ import (
 
 const (
 	windowBytes    = 512<<10 - format.Padding
-	maxRecordBytes = 32 << 20
+	maxRecordMiB   = 32
+	maxRecordBytes = maxRecordMiB<<20 - format.Padding
 	// longLineBytes is the position in a line from which the line's number is too little to find a fault by.
 	longLineBytes = 1000
 )
@@ -75,10 +76,10 @@ func (w *window) close() {
 func (w *window) slide() error {
 	rest := w.text[w.at:]
 	if len(rest) >= maxRecordBytes {
-		return w.errorAt(w.at, fmt.Errorf("the record is longer than the limit of %d MiB", maxRecordBytes>>20))
+		return w.errorAt(w.at, fmt.Errorf("the record is longer than the limit of %d MiB", maxRecordMiB))
 	}
 	if len(rest) == w.size {
-		w.size = min(4*w.size, maxRecordBytes)
+		w.size = min(4*(w.size+format.Padding)-format.Padding, maxRecordBytes)
 		small := w.buffer
 		w.buffer = format.Buffer{}
 		defer w.buffers.Free(&small)

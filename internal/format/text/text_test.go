@@ -1,0 +1,122 @@
+package text_test
+
+import (
+	"bytes"
+	"io"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/flottdb/flott/internal/format"
+	"github.com/flottdb/flott/internal/format/formattest"
+	"github.com/flottdb/flott/internal/format/text"
+	"github.com/flottdb/flott/internal/memory"
+	"github.com/flottdb/flott/internal/storage"
+)
+
+func gzipped(content string) string {
+	var out bytes.Buffer
+	w := gzip.NewWriter(&out)
+	_, _ = w.Write([]byte(content))
+	_ = w.Close()
+	return out.String()
+}
+
+func zstdFrame(content string) string {
+	w, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1))
+	return string(w.EncodeAll([]byte(content), nil))
+}
+
+// read reads a file under a budget of 32 MiB, which must be whole again afterwards.
+func read(t *testing.T, content, label string) (_ string, plain bool, _ error) {
+	t.Helper()
+	encoding, err := text.ParseEncoding(label)
+	if err != nil {
+		t.Fatal(err)
+	}
+	file, err := storage.Open(t.Context(), formattest.Write(t, filepath.Join(t.TempDir(), "t.txt"), []byte(content)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	account := memory.NewBudget(32 << 20).NewAccount()
+	defer func() {
+		if account.Used() != 0 {
+			t.Errorf("%d bytes are still charged", account.Used())
+		}
+	}()
+	s, err := text.Open(file, encoding, &format.Buffers{Reservation: account.Reserve("the scan")})
+	if err != nil {
+		return "", false, err
+	}
+	defer s.Close()
+	all, err := io.ReadAll(s)
+	return string(all), s.Plain(), err
+}
+
+func TestDecoding(t *testing.T) {
+	long := strings.Repeat("some text\n", 100_000)
+	for _, c := range []struct {
+		content, label, want string
+		plain                bool
+	}{
+		{"", "utf-8", "", true},
+		{"\xef\xbb\xbfä", "windows-1252", "ä", true},
+		{"\xe4\x80", "windows-1252", "ä€", false},
+		{"\xff\xfea\x00\x3d\xd8\x00\xde\xfd\xff", "utf-8", "a😀\uFFFD", false},
+		{"\xfe\xff\x00a", "utf-8", "a", false},
+		{gzipped(""), "utf-8", "", false},
+		{gzipped("\xef\xbb\xbfa") + gzipped(long), "utf-8", "a" + long, false},
+		{gzipped("\xff\xfea\x00"), "utf-8", "a", false},
+		{zstdFrame("a") + zstdFrame(long), "utf-8", "a" + long, false},
+		{"\x50\x2a\x4d\x18\x01\x00\x00\x00?" + zstdFrame("a"), "utf-8", "a", false},
+	} {
+		if got, plain, err := read(t, c.content, c.label); got != c.want || plain != c.plain || err != nil {
+			t.Errorf("%.30q: got %.30q, plain %v and error %v", c.content, got, plain, err)
+		}
+	}
+}
+
+func TestFaultsNameTheFile(t *testing.T) {
+	whole := gzipped("a line that is long enough\n")
+	for content, want := range map[string]string{
+		whole[:len(whole)-1] + "\x01":               "cannot decompress its gzip data",
+		whole + "some trailing text":                "cannot decompress its gzip data",
+		"\x28\xb5\x2f\xfd\x00\xa0\x01\x00\x00":      "needs a zstd window of 1024 MiB",
+		"\x28\xb5\x2f\xfd\x00\x80\x01\x00\x00":      "memory",
+		zstdFrame("a") + "\x28\xb5\x2f\xfd\x00\xa0": "cannot decompress its zstd data",
+		"\xff\xfea\x00\n\x00b":                      "line 2: the text is not valid utf-16le",
+		"\xff\xfe\x3d\xd8a\x00":                     "line 1: the text is not valid utf-16le",
+		"PK\x03\x04":                                "a zip archive",
+		gzipped(whole):                              "compressed twice",
+	} {
+		if _, _, err := read(t, content, "utf-8"); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "t.txt") {
+			t.Errorf("%q: got %v, want %q", content, err, want)
+		}
+	}
+}
+
+func TestEveryTruncationIsAnError(t *testing.T) {
+	const content = "a first line\nand a second line\n"
+	for _, whole := range []string{gzipped(content), zstdFrame(content), zstdFrame(content) + zstdFrame(content)} {
+		for size := 4; size < len(whole); size++ {
+			if whole[:size] == zstdFrame(content) {
+				continue
+			}
+			if _, _, err := read(t, whole[:size], "utf-8"); err == nil || !strings.Contains(err.Error(), "t.txt is truncated") {
+				t.Errorf("%q: got %v", whole[:size], err)
+			}
+		}
+	}
+}
+
+func TestExtension(t *testing.T) {
+	for path, want := range map[string]string{"a.CSV.gz": ".csv", "d.x/a.jsonl.zst": ".jsonl", "d.x/a.gz": "", "a.tsv": ".tsv"} {
+		if got := text.Extension(path); got != want {
+			t.Errorf("%s: got %q, want %q", path, got, want)
+		}
+	}
+}
