@@ -142,6 +142,9 @@ func (n *node) read(v *vector.Vector, first int64, records int) (*shred, error) 
 			return nil, errors.New("the column is damaged: its fields disagree about its NULLs or the lengths of its lists")
 		}
 	}
+	if v.Type.Kind == types.Map && v.Children[0].Nulls.Any() {
+		return nil, errors.New("a MAP has a NULL key")
+	}
 	if len(witness.entries) > math.MaxInt32 {
 		return nil, errors.New("a batch has more than 2147483647 elements; lower execution.batch-size")
 	}

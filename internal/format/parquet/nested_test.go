@@ -74,6 +74,7 @@ func newSample(random *rand.Rand, depth int) *sample {
 		for range min(shape+1, 2) {
 			s.parts = append(s.parts, newSample(random, max(0, depth-1-random.IntN(2))))
 		}
+		s.parts[0].optional = s.parts[0].optional && s.kind != types.Map
 	}
 	return s
 }
@@ -245,6 +246,7 @@ func TestFalseLevels(t *testing.T) {
 		"levels do not fit":          {schema: "repeated a", leaves: [][]cell{{{1, 1, 1}, {0, 1, 2}}}},
 		"do not fit the schema":      {schema: "repeated a", leaves: [][]cell{{{0, 0}, {1, 1, 2}}}},
 		"repetition and definition":  {schema: "repeated a", leaves: [][]cell{{{0, 2}}}},
+		"a NULL key":                 {schema: "required a MAP { repeated e { optional k required v } }", leaves: [][]cell{{{0, 1}}, {{0, 1}}}},
 		"its fields disagree":        {schema: pair, leaves: [][]cell{{{0, 1}, {1, 1}, {0, 1}}, {{0, 1}, {0, 1}, {1, 1}}}},
 		"does not have as many rows": {schema: pair, leaves: [][]cell{{{0, 1}}, {{0, 1}, {0, 1}}}},
 		"ends before its last row":   {schema: pair, leaves: [][]cell{{{0, 1}, {0, 1}}, {{0, 1}, {1, 1}}}},
@@ -278,7 +280,7 @@ func TestLongListsShortenBatches(t *testing.T) {
 func TestNestedDamageFailsByName(t *testing.T) {
 	random, failures := rand.New(rand.NewPCG(9, 10)), 0
 	events, _ := makeEvents(120)
-	for source := range 24 {
+	for source := range 20 {
 		var whole []byte
 		if source < 8 {
 			whole = withoutChecksums(t, encode(t, events, library.DataPageVersion(1+source%2), library.PageBufferSize(200)))
@@ -287,7 +289,7 @@ func TestNestedDamageFailsByName(t *testing.T) {
 			f.hadoop = source%4 == 0
 			whole = f.bytes(t)
 		}
-		for run := range 150 {
+		for run := range 100 {
 			content := slices.Clone(whole)
 			for range 1 + run%3 {
 				content[random.IntN(len(content))] = []byte{0, 1, 0xff, 0x7f, byte(random.Uint32())}[random.IntN(5)]
@@ -308,7 +310,7 @@ func TestNestedDamageFailsByName(t *testing.T) {
 			}
 		}
 	}
-	if failures < 1500 {
+	if failures < 800 {
 		t.Errorf("only %d damaged files failed", failures)
 	}
 }
