@@ -1,15 +1,20 @@
 // Package csv reads delimited text into vectors, in parts that can be read in parallel, and infers its columns.
 //
 // A record ends at LF, CRLF or CR. A quote opens a quoted field only as the field's first byte, and is text elsewhere.
+//
+// What the options leave open is settled for each file by its first MiB, so all its parts are read alike: head.go finds
+// the encoding, dialect.go the delimiter and quoting, layout.go the header, and style.go the spelling of numbers and dates.
 package csv
 
 import (
-	"bytes"
+	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/flottdb/flott/internal/format"
+	"github.com/flottdb/flott/internal/format/text"
 )
 
 const (
@@ -21,33 +26,56 @@ const (
 	optionIgnoreErrors = "csv.ignore-parse-errors"
 	optionNull         = "csv.null-literal"
 	optionHeader       = "csv.header"
+	optionEncoding     = "csv.encoding"
+	optionSkipRows     = "csv.skip-rows"
+	optionSkipEmpty    = "csv.skip-empty-rows"
+	optionSkipTotals   = "csv.skip-total-rows"
+	optionTrim         = "csv.trim-spaces"
+	optionDecimal      = "csv.decimal-separator"
+	optionThousands    = "csv.thousands-separator"
+	optionDateFormat   = "csv.date-format"
 	optionInferred     = "csv.inferred"
+	optionPinned       = "csv.inferred-options"
 )
 
 // Options lists the options that a table may have. The last two are Flink's, and do not change how flat columns are read.
 var Options = []string{
-	optionDelimiter, optionQuote, optionNoQuote, optionEscape, optionComments, optionIgnoreErrors, optionNull,
-	optionHeader, optionInferred, "csv.array-element-delimiter", "csv.write-bigdecimal-in-scientific-notation",
+	optionDelimiter, optionQuote, optionNoQuote, optionEscape, optionComments, optionIgnoreErrors, optionNull, optionHeader,
+	optionEncoding, optionSkipRows, optionSkipEmpty, optionSkipTotals, optionTrim, optionDecimal, optionThousands, optionDateFormat,
+	optionInferred, optionPinned, "csv.array-element-delimiter", "csv.write-bigdecimal-in-scientific-notation",
 }
 
-type headerMode uint8
+// choice is a switch that may be left to detection.
+type choice uint8
 
 const (
-	headerAuto headerMode = iota
-	headerPresent
-	headerAbsent
+	auto choice = iota
+	yes
+	no
 )
 
 // Format is the CSV format with a table's options.
 type Format struct {
 	// quote and escape are 0 where there is none.
 	delimiter, quote, escape byte
-	delimiterGiven           bool
 	comments, ignoreErrors   bool
 	null                     string
-	header                   headerMode
+	encoding                 text.Encoding
+	skipRows                 int
+
+	header, trim, skipEmpty, skipTotals choice
+
+	// decimal is 0 if it is open.
+	decimal   byte
+	thousands string
+	dates     dateFormat
+
+	// given marks what the user has stated. The rest is a default or comes from inference, and a file may overrule it.
+	given struct{ delimiter, quoting, encoding, skipRows, decimal, thousands, dates bool }
 	// inferred marks columns that came from a sample, which the rest of the data must not silently contradict.
 	inferred bool
+	// key spells the options for the name of a cached fact.
+	key string
 }
 
 // New checks a table's options and applies them.
@@ -59,43 +87,19 @@ func New(options map[string]string) (format.Format, error) {
 	if err := format.CheckOptions("csv", options, Options); err != nil {
 		return nil, err
 	}
-	noQuote := false
-	for _, name := range Options {
-		value, given := options[name]
-		if !given {
-			continue
-		}
-		var err error
-		switch name {
-		case optionDelimiter:
-			f.delimiter, err = parseCharacter(value)
-			f.delimiterGiven = true
-		case optionQuote:
-			f.quote, err = parseCharacter(value)
-		case optionEscape:
-			f.escape, err = parseCharacter(value)
-		case optionNoQuote:
-			noQuote, err = parseSwitch(value)
-		case optionComments:
-			f.comments, err = parseSwitch(value)
-		case optionIgnoreErrors:
-			f.ignoreErrors, err = parseSwitch(value)
-		case optionInferred:
-			f.inferred, err = parseSwitch(value)
-		case optionNull:
-			f.null = value
-		case optionHeader:
-			f.header, err = parseHeaderMode(value)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("option '%s': %w", name, err)
+	pinned := strings.Split(options[optionPinned], ",")
+	var key []byte
+	for i, name := range Options {
+		if value, ok := options[name]; ok {
+			if err := f.set(name, value, !slices.Contains(pinned, name)); err != nil {
+				return nil, fmt.Errorf("option '%s': %w", name, err)
+			}
+			key = appendText(append(key, byte(i)), value)
 		}
 	}
-	if _, given := options[optionQuote]; given && noQuote {
+	f.key = string(key)
+	if _, ok := options[optionQuote]; ok && f.quote == 0 {
 		return nil, fmt.Errorf("options '%s' and '%s' contradict each other", optionQuote, optionNoQuote)
-	}
-	if noQuote {
-		f.quote = 0
 	}
 	if f.escape == f.quote {
 		f.escape = 0 // a doubled quote is always understood
@@ -103,18 +107,80 @@ func New(options map[string]string) (format.Format, error) {
 	if f.delimiter == f.quote || f.delimiter == f.escape {
 		return nil, fmt.Errorf("option '%s' must differ from the quote and escape characters", optionDelimiter)
 	}
+	if implied := map[string]byte{",": '.', ".": ','}[f.thousands]; implied != 0 {
+		if f.given.decimal && f.decimal != implied {
+			return nil, fmt.Errorf("options '%s' and '%s' must differ", optionDecimal, optionThousands)
+		}
+		f.decimal, f.given.decimal = implied, true
+	}
 	return f, nil
 }
 
-func parseCharacter(value string) (byte, error) {
-	text := value
-	if unquoted, err := strconv.Unquote(`"` + value + `"`); err == nil {
-		text = unquoted
+func (f *Format) set(name, value string, given bool) (err error) {
+	switch name {
+	case optionDelimiter:
+		f.delimiter, err = parseCharacter(value)
+		f.given.delimiter = given
+	case optionQuote:
+		f.quote, err = parseCharacter(value)
+		f.given.quoting = true
+	case optionEscape:
+		f.escape, err = parseCharacter(value)
+		f.given.quoting = true
+	case optionNoQuote:
+		var off bool
+		if off, err = parseSwitch(value); off {
+			f.quote = 0
+		}
+		f.given.quoting = true
+	case optionComments:
+		f.comments, err = parseSwitch(value)
+	case optionIgnoreErrors:
+		f.ignoreErrors, err = parseSwitch(value)
+	case optionInferred:
+		f.inferred, err = parseSwitch(value)
+	case optionNull:
+		f.null = value
+	case optionHeader:
+		f.header, err = parseChoice(value)
+	case optionTrim:
+		f.trim, err = parseChoice(value)
+	case optionSkipEmpty:
+		f.skipEmpty, err = parseChoice(value)
+	case optionSkipTotals:
+		f.skipTotals, err = parseChoice(value)
+	case optionEncoding:
+		f.encoding, err = text.ParseEncoding(value)
+		f.given.encoding = true
+	case optionSkipRows:
+		if f.skipRows, err = strconv.Atoi(value); err != nil || f.skipRows < 0 || f.skipRows > sampleBytes {
+			return fmt.Errorf("%q is not a number of lines up to %d", value, sampleBytes)
+		}
+		f.given.skipRows = true
+	case optionDecimal:
+		if value != "." && value != "," {
+			return fmt.Errorf("%q is not '.' or ','", value)
+		}
+		f.decimal, f.given.decimal = value[0], given
+	case optionThousands:
+		if !slices.Contains([]string{"", ",", ".", " ", "'"}, value) {
+			return fmt.Errorf("%q is not a comma, a point, a space, an apostrophe or empty", value)
+		}
+		f.thousands, f.given.thousands = value, true
+	case optionDateFormat:
+		f.dates, err = parseDateFormat(value)
+		f.given.dates = given
 	}
-	if len(text) != 1 || text[0] == 0 || text[0] >= 0x80 || isLineEnd(text[0]) {
+	return err
+}
+
+func parseCharacter(value string) (byte, error) {
+	unquoted, _ := strconv.Unquote(`"` + value + `"`)
+	c := cmp.Or(unquoted, value)
+	if len(c) != 1 || c[0] == 0 || c[0] >= 0x80 || isLineEnd(c[0]) {
 		return 0, fmt.Errorf(`%q is not one ASCII character, such as ';' or '\t', other than a line break`, value)
 	}
-	return text[0], nil
+	return c[0], nil
 }
 
 func parseSwitch(value string) (bool, error) {
@@ -125,51 +191,21 @@ func parseSwitch(value string) (bool, error) {
 	return on, nil
 }
 
-func parseHeaderMode(value string) (headerMode, error) {
+func parseChoice(value string) (choice, error) {
 	switch strings.ToLower(value) {
 	case "auto":
-		return headerAuto, nil
+		return auto, nil
 	case "true":
-		return headerPresent, nil
+		return yes, nil
 	case "false":
-		return headerAbsent, nil
+		return no, nil
 	default:
 		return 0, fmt.Errorf("%q is not 'true', 'false' or 'auto'", value)
 	}
 }
 
-// appendKey spells the options for the name of a cached fact.
-func (f *Format) appendKey(key []byte) []byte {
-	key = append(key, f.delimiter, f.quote, f.escape, byte(f.header))
-	for _, on := range [...]bool{f.delimiterGiven, f.comments, f.ignoreErrors, f.inferred} {
-		key = strconv.AppendBool(key, on)
-	}
-	return appendText(key, f.null)
-}
-
-func appendText(key []byte, text string) []byte {
-	return append(append(strconv.AppendInt(key, int64(len(text)), 10), ':'), text...)
+func appendText(key []byte, s string) []byte {
+	return append(append(strconv.AppendInt(key, int64(len(s)), 10), ':'), s...)
 }
 
 func isLineEnd(c byte) bool { return c == '\n' || c == '\r' }
-
-const byteOrderMark = "\xef\xbb\xbf"
-
-var foreignStarts = [...]struct{ magic, what string }{
-	{"\x1f\x8b", "compressed with gzip, which is not supported; decompress it first"},
-	{"\x28\xb5\x2f\xfd", "compressed with zstd, which is not supported; decompress it first"},
-	{"PK\x03\x04", "a zip archive, which is not supported; unpack it first"},
-	{"\xff\xfe", "in UTF-16, which is not supported; convert it to UTF-8"},
-	{"\xfe\xff", "in UTF-16, which is not supported; convert it to UTF-8"},
-	{"PAR1\x15", "a Parquet file; declare 'format' = 'parquet'"},
-}
-
-// CheckStart refuses a file whose first bytes show that it is not plain UTF-8 text.
-func CheckStart(path string, head []byte) error {
-	for _, start := range foreignStarts {
-		if bytes.HasPrefix(head, []byte(start.magic)) {
-			return fmt.Errorf("%s is %s", path, start.what)
-		}
-	}
-	return nil
-}

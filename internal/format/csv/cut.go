@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 
+	"github.com/flottdb/flott/internal/format"
 	"github.com/flottdb/flott/internal/memory"
 	"github.com/flottdb/flott/internal/storage"
 )
@@ -11,13 +12,53 @@ import (
 // boundaryStride is the distance between the record boundaries that are remembered of a file.
 const boundaryStride = 64 << 10
 
-// Cut divides a file between records. No guess could tell a quoted line break from another, so it reads the whole
-// file once, looking only at quotes. With escapes or comments a quote may mean nothing, and the file stays whole.
-func (f *Format) Cut(ctx context.Context, file storage.File, partBytes int64) ([]int64, error) {
-	if f.escape != 0 || f.comments {
-		return nil, nil
+// grammar is all that decides where a file's records start. The zero value stands for a file that stays whole.
+type grammar struct {
+	delimiter, quote byte
+	begin            int64
+}
+
+// grammar keeps a file whole if it is decoded, or if a quote in it may mean something else than it seems to.
+func (f *Format) grammar(s source, begin int64) grammar {
+	if !s.plain || f.escape != 0 || f.comments || f.trim == yes {
+		return grammar{}
 	}
-	boundaries, err := storage.Cached(file, "csv boundaries "+string([]byte{f.delimiter, f.quote}), func() ([]int64, int, error) {
+	return grammar{f.delimiter, f.quote, begin}
+}
+
+// grammarOf returns the grammar that a file is cut by, which is found without the table's columns.
+func (f *Format) grammarOf(file storage.Reader, buffers *format.Buffers) (grammar, error) {
+	return storage.Cached(file.File(), f.factName("csv grammar ", nil), func() (grammar, int, error) {
+		h, err := f.readHead(file, buffers)
+		if err != nil {
+			return grammar{}, 0, err
+		}
+		defer h.free()
+		t, err := f.chooseDialect(h, nil)
+		if err != nil {
+			return grammar{}, 0, err
+		}
+		return t.grammar(h.source, t.begin), 16, nil
+	})
+}
+
+// checkCut gives the whole file to its first part, and nothing to the others, if the columns call for another grammar.
+func (f *Format) checkCut(file storage.Reader, l *layout, part format.Part, buffers *format.Buffers) (format.Part, error) {
+	g, err := f.grammarOf(file, buffers)
+	switch {
+	case err != nil || g != grammar{} && g == l.dialect.grammar(l.source, l.begin):
+		return part, err
+	case part.Begin == 0:
+		return format.Part{End: file.File().Size}, nil
+	default:
+		return format.Part{}, nil
+	}
+}
+
+// Cut divides a file between records. No guess could tell a quoted line break from another, so it reads the whole
+// file once, looking only at quotes.
+func (f *Format) Cut(ctx context.Context, file storage.File, partBytes int64) ([]int64, error) {
+	boundaries, err := storage.Cached(file, f.factName("csv boundaries ", nil), func() ([]int64, int, error) {
 		boundaries, err := f.findBoundaries(ctx, file, boundaryStride)
 		return boundaries, 8 * cap(boundaries), err
 	})
@@ -38,17 +79,14 @@ func (f *Format) findBoundaries(ctx context.Context, file storage.File, stride i
 		return nil, err
 	}
 	defer r.Close()
-	chunk := memory.Alloc[byte](max(stride, len(byteOrderMark)))
-	defer memory.Free(chunk)
-	offset, head := int64(0), chunk[:min(int64(len(byteOrderMark)), file.Size)]
-	if err := r.ReadRange(head, 0); err != nil {
+	g, err := f.grammarOf(r, &format.Buffers{})
+	if err != nil || g == (grammar{}) {
 		return nil, err
 	}
-	if string(head) == byteOrderMark {
-		offset = int64(len(head))
-	}
+	chunk := memory.Alloc[byte](stride)
+	defer memory.Free(chunk)
 	var boundaries []int64
-	state := quoteState{Format: f, mayOpen: true}
+	state, offset := quoteState{grammar: g, mayOpen: true}, g.begin
 	for first := true; offset < file.Size; offset, first = offset+int64(stride), false {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -66,7 +104,7 @@ func (f *Format) findBoundaries(ctx context.Context, file storage.File, stride i
 
 // quoteState follows quoted fields from one stretch of text to the next.
 type quoteState struct {
-	*Format
+	grammar
 	inside bool
 	// mayOpen tells that a quote as the next byte would start a field, or be the second of a doubled quote.
 	mayOpen bool

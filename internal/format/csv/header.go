@@ -1,6 +1,7 @@
 package csv
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,7 +14,7 @@ import (
 func columnNames(header []string) []string {
 	names, taken, repeats := make([]string, len(header)), map[string]bool{}, map[string]int{}
 	for i, text := range header {
-		base := strings.ToValidUTF8(strings.TrimSpace(text), "\uFFFD")
+		base := strings.TrimSpace(text)
 		if base == "" {
 			base = fmt.Sprint("column", i)
 		}
@@ -62,54 +63,54 @@ func matchNames(header []string, columns []types.Field) (positions []int, found 
 	return positions, found
 }
 
-// mayNameColumn is a quick test that lets most first records of data go without being matched to names.
-func (w *window) mayNameColumn(r *record, columns []types.Field) bool {
-	if len(columns) > 8 {
-		return true
+// namesAll reports whether a row has the name of every column.
+func namesAll(cells []string, columns []types.Field) bool {
+	if len(columns) == 0 || len(cells) < len(columns) {
+		return false
 	}
-	for _, s := range r.fields {
-		text := fold(strings.TrimSpace(string(w.bytes(s))))
-		if slices.ContainsFunc(columns, func(c types.Field) bool { return fold(c.Name) == text }) {
-			return true
-		}
-	}
-	return false
+	_, found := matchNames(cells, columns)
+	return found == len(columns)
 }
 
-// matchHeader tells whether a file's first record is a header. If it names every column, positions gives the field of each.
-func (w *window) matchHeader(r *record, columns []types.Field) (header bool, positions []int, err error) {
-	if w.header == headerAuto && !w.mayNameColumn(r, columns) {
+// mayName reports whether a row names enough of the columns to be taken for a header unasked, or to raise doubt.
+func (f *Format) mayName(cells []string, columns []types.Field) bool {
+	_, found := matchNames(cells, columns)
+	return 2*found > len(columns) || 2*found == len(columns) && f.misfitsEverywhere(cells, columns)
+}
+
+// matchHeader tells whether a file's first row is a header. If it names every column, positions gives the field of each.
+func (f *Format) matchHeader(cells []string, columns []types.Field) (header bool, positions []int, err error) {
+	if f.header == auto && !f.mayName(cells, columns) {
 		return false, nil, nil
 	}
-	texts := w.texts(r)
-	positions, found := matchNames(texts, columns)
+	if len(columns) == 0 {
+		return true, nil, nil
+	}
+	positions, _ = matchNames(cells, columns)
 	missing := slices.Index(positions, -1)
 	switch {
 	case missing < 0:
 		return true, positions, nil
-	case w.header == headerAuto && (2*found < len(columns) || !w.misfitsEverywhere(r, columns) && 2*found == len(columns)):
-		return false, nil, nil
-	case w.header == headerAuto && !w.misfitsEverywhere(r, columns):
-		return false, nil, w.errorAt(r.at, fmt.Errorf("this may be a header, but it lacks the column %q; set '%s' to 'true' or 'false'",
-			columns[missing].Name, optionHeader))
-	case w.inferred:
-		return false, nil, w.errorAt(r.at, fmt.Errorf("the header lacks the column %q, which the table's first file has", columns[missing].Name))
+	case f.header == auto && !f.misfitsEverywhere(cells, columns):
+		return false, nil, fmt.Errorf("this may be a header, but it lacks the column %q; set '%s' to 'true' or 'false'", columns[missing].Name, optionHeader)
+	case f.inferred:
+		return false, nil, cmp.Or(checkHeader(cells), fmt.Errorf("the header lacks the column %q, which the table's first file has", columns[missing].Name))
 	}
 	for c, at := range positions {
 		if at >= 0 && at != c {
-			return false, nil, w.errorAt(r.at, fmt.Errorf("the header has %q as field %d and the table as column %d, and it lacks %q; declare the columns "+
-				"in the file's order or with its names", columns[c].Name, at+1, c+1, columns[missing].Name))
+			return false, nil, fmt.Errorf("the header has %q as field %d and the table as column %d, and it lacks %q; declare the columns "+
+				"in the file's order or with its names", columns[c].Name, at+1, c+1, columns[missing].Name)
 		}
 	}
 	return true, nil, nil
 }
 
-// misfitsEverywhere reports whether some column is not text, and the record suits no such column.
-func (w *window) misfitsEverywhere(r *record, columns []types.Field) bool {
+// misfitsEverywhere reports whether some column is not text, and the row has text for each such column.
+func (f *Format) misfitsEverywhere(cells []string, columns []types.Field) bool {
 	misfit := false
-	for c, s := range r.fields[:min(len(r.fields), len(columns))] {
+	for c, cell := range cells[:min(len(cells), len(columns))] {
 		if t := columns[c].Type; !t.Kind.IsText() {
-			if w.isNull(s) || parses(w.bytes(s), t) {
+			if f.kindOf(cell) != types.String || parses([]byte(cell), t) {
 				return false
 			}
 			misfit = true

@@ -2,8 +2,8 @@ package csv
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,73 +13,115 @@ import (
 	"github.com/flottdb/flott/internal/types"
 )
 
-const (
-	// inferenceBytes is how much of a file types are inferred from, and delimiterRecords how much its delimiter is.
-	inferenceBytes   = 1 << 20
-	delimiterRecords = 100
-	// inferenceFiles is the most files of a table that are sampled.
-	inferenceFiles = 8
-)
+// inferenceFiles is the most files of a table that are sampled.
+const inferenceFiles = 8
 
 // sample is what the start of one file suggests. It has no names if the file has no record.
 type sample struct {
-	delimiter byte
-	header    bool
-	names     []string
-	guesses   []guess
+	path    string
+	dialect Format
+	header  bool
+	names   []string
+	guesses []guess
 }
 
-// guess sums up the fields seen of a column.
-type guess struct {
-	kind        types.Kind
-	longInteger bool
-}
-
-func (g guess) with(other guess) guess {
-	return guess{commonKind(g.kind, other.kind), g.longInteger || other.longInteger}
-}
-
-func (g guess) columnType() types.Type {
-	if g.kind == types.Null || g.kind == types.Double && g.longInteger {
-		return types.Of(types.String)
-	}
-	return types.Of(g.kind)
-}
-
-// Infer takes the delimiter, the header and the names from the first file that has a record, and the types from the first few.
+// Infer takes the names from the first file that has a record, and the types from the first few.
 func (f *Format) Infer(ctx context.Context, files []storage.File) ([]types.Field, map[string]string, error) {
-	var first *sample
-	var guesses []guess
-	sampled := 0
+	samples, err := f.sampleFiles(ctx, files)
+	if err != nil {
+		return nil, nil, err
+	}
+	first := samples[0]
+	pinned, options := f.pin(samples)
+	columns := make([]types.Field, len(first.names))
+	for c, name := range first.names {
+		columns[c].Name = name
+	}
+	verdicts := make([]verdict, len(columns))
+	for _, s := range samples {
+		positions, found := matchNames(s.names, columns)
+		if found < len(columns) || len(s.names) > found {
+			return nil, nil, fmt.Errorf("%s has the columns %.200s, but %s has %.200s; declare those that you need with CREATE TABLE",
+				s.path, strings.Join(s.names, ", "), first.path, strings.Join(first.names, ", "))
+		}
+		for c, field := range positions {
+			verdicts[c].merge(s.guesses[field].verdict(&s.dialect, pinned.styleOf(&s.dialect, s.guesses, field, true)))
+		}
+	}
+	for c := range columns {
+		columns[c].Type = verdicts[c].columnType()
+	}
+	return columns, options, nil
+}
+
+// sampleFiles holds the later files to the first one's choice of a header, as their scans will.
+func (f *Format) sampleFiles(ctx context.Context, files []storage.File) (samples []*sample, err error) {
+	next := *f
 	for _, file := range files {
-		s, err := storage.Cached(file, string(f.appendKey([]byte("csv sample "))), func() (*sample, int, error) { return f.sample(ctx, file) })
+		s, err := storage.Cached(file, next.factName("csv sample "+strconv.Itoa(int(next.header)), nil), func() (*sample, int, error) {
+			return next.sample(ctx, file)
+		})
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		if len(s.names) == 0 {
 			continue
 		}
-		if first == nil {
-			first, guesses = s, slices.Clone(s.guesses)
-		} else if slices.Equal(s.names, first.names) {
-			for i := range guesses {
-				guesses[i] = guesses[i].with(s.guesses[i])
-			}
+		if next.header = no; s.header {
+			next.header = yes
 		}
-		if sampled++; sampled == inferenceFiles {
+		if samples = append(samples, s); len(samples) == inferenceFiles {
 			break
 		}
 	}
-	if first == nil {
-		return nil, nil, fmt.Errorf("%s is empty, so its columns cannot be inferred; declare them with CREATE TABLE", files[0].Path)
+	if len(samples) == 0 {
+		return nil, fmt.Errorf("%s is empty, so its columns cannot be inferred; declare them with CREATE TABLE", files[0].Path)
 	}
-	columns := make([]types.Field, len(guesses))
-	for i, g := range guesses {
-		columns[i] = types.Field{Name: first.names[i], Type: g.columnType()}
+	return samples, nil
+}
+
+// pin returns the options that hold what the samples agree on, and the format that has them.
+func (f *Format) pin(samples []*sample) (*Format, map[string]string) {
+	pinned, first := *f, samples[0]
+	options := map[string]string{optionHeader: strconv.FormatBool(first.header), optionInferred: "true"}
+	var names []string
+	set := func(name, value string) {
+		options[name], names = value, append(names, name)
+		_ = pinned.set(name, value, false) // the values are valid
 	}
-	return columns, map[string]string{
-		optionDelimiter: string(rune(first.delimiter)), optionHeader: strconv.FormatBool(first.header), optionInferred: "true",
-	}, nil
+	if !f.given.delimiter {
+		set(optionDelimiter, string(rune(first.dialect.delimiter)))
+	}
+	var proof signs
+	for _, s := range samples {
+		for _, g := range s.guesses {
+			if s.dialect.delimiter == pinned.delimiter && g.kind != types.String {
+				proof |= g.signs
+			}
+		}
+	}
+	if decimal := proof.decimal(); decimal != 0 && decimal != pinned.delimiter && !f.given.decimal {
+		set(optionDecimal, string(rune(decimal)))
+	}
+	if order := proof.order(); order != 0 && !f.given.dates && !mixesDateMarks(samples) {
+		set(optionDateFormat, [...]string{dayFirst: "dd/MM/yyyy", monthFirst: "MM/dd/yyyy"}[order])
+	}
+	if len(names) > 0 {
+		options[optionPinned] = strings.Join(names, ",")
+	}
+	return &pinned, options
+}
+
+func mixesDateMarks(samples []*sample) bool {
+	var marks []byte
+	for _, s := range samples {
+		for _, g := range s.guesses {
+			if g.dateMark != 0 && g.kind != types.String {
+				marks = append(marks, g.dateMark)
+			}
+		}
+	}
+	return len(slices.Compact(marks)) > 1
 }
 
 func (f *Format) sample(ctx context.Context, file storage.File) (*sample, int, error) {
@@ -88,99 +130,38 @@ func (f *Format) sample(ctx context.Context, file storage.File) (*sample, int, e
 		return nil, 0, err
 	}
 	defer r.Close()
-	chosen := *f
-	if !f.delimiterGiven {
-		chosen.delimiter = f.guessDelimiter(r)
+	h, err := f.readHead(r, &format.Buffers{})
+	if err != nil {
+		return nil, 0, err
 	}
-	w := window{Format: &chosen, file: r, buffers: &format.Buffers{}, size: windowBytes, end: file.Size}
-	defer w.free()
-	s := &sample{delimiter: chosen.delimiter}
-	var rec record
-	if found, err := w.nextRecord(&rec); !found {
-		return s, 0, err
+	defer h.free()
+	t, err := f.chooseDialect(h, nil)
+	switch {
+	case err != nil:
+		return nil, 0, err
+	case len(t.rows) == 0 && !h.whole:
+		return nil, 0, h.errorAt(t.begin, errNoFirstRecord)
+	case len(t.rows) == 0:
+		return &sample{}, 0, t.err
 	}
-	firstTexts, firstGuesses := w.texts(&rec), make([]guess, len(rec.fields))
-	w.addGuesses(firstGuesses, &rec)
-	s.guesses = make([]guess, len(rec.fields))
-	for w.start+int64(w.at) < inferenceBytes {
-		// A faulty record is left for the scan to report, if it gets that far.
-		if found, _ := w.nextRecord(&rec); !found {
-			break
-		}
-		if len(rec.fields) == len(s.guesses) {
-			w.addGuesses(s.guesses, &rec)
-		}
+	s, first := &sample{path: file.Path, dialect: t.Format, header: t.hasHeader(nil)}, t.rows[0]
+	names := make([]string, len(first.cells))
+	if s.header {
+		names, err = first.cells[:t.headerWidth()], checkHeader(first.cells)
+	} else if f.header == auto && t.vote(t.rows).isTied() {
+		err = errors.New("this line has both names and values, so it may or may not be a header; set '" + optionHeader + "' to 'true' or 'false'")
 	}
-	s.header = f.header == headerPresent || f.header == headerAuto && looksLikeHeader(firstGuesses, s.guesses)
-	if !s.header {
-		clear(firstTexts)
-		for i, g := range firstGuesses {
-			s.guesses[i] = s.guesses[i].with(g)
-		}
+	if err != nil {
+		return nil, 0, h.errorAt(first.at, err)
 	}
-	s.names = columnNames(firstTexts)
-	return s, 32*len(s.names) + len(strings.Join(s.names, "")), nil
-}
-
-func (w *window) addGuesses(guesses []guess, r *record) {
-	for i, s := range r.fields {
-		if text := w.bytes(s); guesses[i].kind != types.String && !w.isNull(s) {
-			guesses[i] = guesses[i].with(guess{guessKind(text), isLongInteger(text)})
-		}
+	s.names = columnNames(names)
+	var see func(*window, *record)
+	totals := totalFinder{sums: make([][2]float64, len(names))}
+	if f.skipTotals == auto && s.header && !isQueryOutput(file.Path) {
+		see = totals.see
 	}
-}
-
-// looksLikeHeader reports whether a first record has text above a column of another type, or else is nothing but text.
-func looksLikeHeader(first, rest []guess) bool {
-	allText := true
-	for i, g := range first {
-		if g.kind == types.String && rest[i].kind != types.String && rest[i].kind != types.Null {
-			return true
-		}
-		// Data frames are written with an unnamed first column.
-		allText = allText && (g.kind == types.String || g.kind == types.Null && i == 0 && len(first) > 1)
+	if s.guesses, err = h.guessFields(t.layout(h, s.header, len(names), true), see); err == nil {
+		err = totals.err
 	}
-	return allText
-}
-
-// guessDelimiter prefers the delimiter that divides the first records evenly, and then the one that gives most fields.
-func (f *Format) guessDelimiter(r storage.Reader) byte {
-	if strings.EqualFold(filepath.Ext(r.File().Path), ".tsv") {
-		return '\t'
-	}
-	best, bestFaults, bestFields := f.delimiter, 0, 1
-	for _, delimiter := range []byte(",\t;|") {
-		candidate := *f
-		if candidate.delimiter = delimiter; delimiter == f.quote || delimiter == f.escape {
-			continue
-		}
-		fields, faults := candidate.countFields(r)
-		if fields > 1 && (bestFields == 1 || faults < bestFaults || faults == bestFaults && fields > bestFields) {
-			best, bestFaults, bestFields = delimiter, faults, fields
-		}
-	}
-	return best
-}
-
-// countFields returns the fields of the first record, and how many of the first records are malformed or have another number.
-func (f *Format) countFields(r storage.Reader) (fields, faults int) {
-	w := window{Format: f, file: r, buffers: &format.Buffers{}, size: headerWindowBytes, end: r.File().Size}
-	defer w.free()
-	var rec record
-	for i := range delimiterRecords {
-		found, err := w.nextRecord(&rec)
-		if err != nil {
-			return fields, faults + 1
-		}
-		if !found {
-			break
-		}
-		if i == 0 {
-			fields = len(rec.fields)
-		}
-		if len(rec.fields) != fields || rec.stray > 0 {
-			faults++
-		}
-	}
-	return fields, faults
+	return s, 256 + 96*len(s.names) + int(first.end-first.at), err
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"math/bits"
 	"time"
@@ -26,20 +27,21 @@ func (r *reader) Load(wanted int, v *vector.Vector, sel []int32) error {
 		v.Data = r.text
 	}
 	// Quick loops take the common spellings, and stop at each field that needs more care.
-	for sel = r.loadCommon(v, cells, sel); len(sel) > 0; sel = r.loadCommon(v, cells, sel[1:]) {
+	for sel = r.loadCommon(wanted, v, cells, sel); len(sel) > 0; sel = r.loadCommon(wanted, v, cells, sel[1:]) {
 		row := int(sel[0])
-		if !r.loadField(v, row, cells[row]) {
-			if !r.ignoreErrors {
-				return r.mismatch(wanted, cells[row])
-			}
+		switch err := r.loadField(wanted, v, row, cells[row]); {
+		case err == nil:
+		case r.ignoreErrors && errors.Is(err, errUnreadable):
 			v.SetNull(row)
+		default:
+			return r.explain(wanted, cells[row], err)
 		}
 	}
 	return nil
 }
 
 // loadCommon loads the selected rows up to the first that is unusual, and returns those that are left.
-func (r *reader) loadCommon(v *vector.Vector, cells []vector.Span, sel []int32) []int32 {
+func (r *reader) loadCommon(wanted int, v *vector.Vector, cells []vector.Span, sel []int32) []int32 {
 	switch t := v.Type; {
 	case t.Kind == types.String:
 		return r.loadStrings(cells, sel)
@@ -47,7 +49,7 @@ func (r *reader) loadCommon(v *vector.Vector, cells []vector.Span, sel []int32) 
 		return sel
 	case t.Kind.IsInteger():
 		return r.loadInts(v, cells, sel)
-	case t.Kind == types.Decimal && !v.Wide && t.Scale <= 8:
+	case t.Kind == types.Decimal && !v.Wide && t.Scale <= 8 && r.takesPoint(wanted, t.Scale >= 3):
 		return r.loadDecimals(v, cells, sel)
 	case t.Kind == types.Date:
 		for i, row := range sel {
@@ -130,26 +132,54 @@ func (r *reader) loadDecimals(v *vector.Vector, cells []vector.Span, sel []int32
 	return nil
 }
 
-// loadField loads any field, and reports whether it is a value of v's type.
-func (r *reader) loadField(v *vector.Vector, row int, s vector.Span) bool {
-	text, kind := r.bytes(s), v.Type.Kind
+// takesPoint reports whether a number may be read as programs write it. That of a doubtful one depends on the style.
+func (r *reader) takesPoint(wanted int, doubtful bool) bool {
+	s := &r.styles[wanted]
+	return !doubtful && r.decimal != ',' || s.decimal == '.' || s.decimal == 0 && s.trustsPoint
+}
+
+// loadField loads any field. It returns errUnreadable for one that is no value of v's type.
+func (r *reader) loadField(wanted int, v *vector.Vector, row int, s vector.Span) error {
+	text, kind, ok := r.bytes(s), v.Type.Kind, true
 	switch {
 	case r.isNull(s):
+		v.SetNull(row)
 	case kind == types.String:
-		return r.validText || utf8.Valid(text)
+		ok = r.validText || utf8.Valid(text)
 	case kind == types.Bytes:
 		start := v.GrowData(base64.StdEncoding.DecodedLen(len(text)))
 		n, err := base64.StdEncoding.Decode(v.Data[start:], text)
-		v.Spans[row] = vector.Span{Off: uint32(start), Len: uint32(n)}
-		return err == nil
-	case len(text) > 0 && lexical.ParseInto(v, row, text, time.UTC):
-		return !r.inferred || keepsMeaning(text, kind)
-	case len(bytes.TrimSpace(text)) > 0 && string(text) != r.null:
-		return false
+		v.Spans[row], ok = vector.Span{Off: uint32(start), Len: uint32(n)}, err == nil
+	case len(text) > 0 && (!isNumeric(kind) || r.takesPoint(wanted, mayBeGrouped(text))) && lexical.ParseInto(v, row, text, time.UTC):
+		ok = !r.inferred || keepsMeaning(text, &v.Type)
+	case len(bytes.TrimSpace(text)) == 0 || string(text) == r.null && !isDigit(text[len(text)-1]):
+		// Outside text, a blank field or a null literal in quotes can only mean NULL.
+		v.SetNull(row)
+	case isNumeric(kind) || types.Date <= kind && kind <= types.TimestampLTZ:
+		return r.loadRespelled(wanted, v, row, text)
+	default:
+		ok = false
 	}
-	// Outside text, a blank field or a null literal in quotes can only mean NULL.
-	v.SetNull(row)
-	return true
+	if !ok {
+		return errUnreadable
+	}
+	return nil
+}
+
+// loadRespelled loads a number or a date as people write it.
+func (r *reader) loadRespelled(wanted int, v *vector.Vector, row int, text []byte) (err error) {
+	if !r.styles[wanted].known {
+		if err := r.learnStyle(wanted); err != nil {
+			return err
+		}
+	}
+	if r.respelled, err = r.respell(r.respelled[:0], text, v.Type.Kind, r.styles[wanted]); err != nil {
+		return err
+	}
+	if !lexical.ParseInto(v, row, r.respelled, time.UTC) || r.inferred && !keepsMeaning(r.respelled, &v.Type) {
+		return errUnreadable
+	}
+	return nil
 }
 
 func parses(text []byte, t types.Type) bool {
@@ -159,19 +189,34 @@ func parses(text []byte, t types.Type) bool {
 	return lexical.ParseInto(v, 0, text, time.UTC)
 }
 
-func (r *reader) mismatch(wanted int, s vector.Span) error {
-	column, text := r.request.Columns[r.request.Wanted[wanted]], r.bytes(s)
-	err := lexical.Mismatch(text, column.Type)
-	switch {
-	case column.Type.Kind == types.String:
-		err = fmt.Errorf("%.100q is not valid UTF-8; convert the file to UTF-8", text)
-	case column.Type.Kind == types.Bytes:
-		err = fmt.Errorf("%.100q is not base64", text)
-	case r.inferred:
-		err = fmt.Errorf("%w, the type inferred from the first rows; declare the columns with CREATE TABLE t (..., `%s` %s, ...) "+
-			"WITH ('connector' = 'filesystem', 'path' = '%s', 'format' = 'csv')", err, column.Name, suggestType(text, column.Type.Kind), r.file.File().Path)
-	case r.start+int64(s.Off) < r.firstRecordEnd:
-		err = fmt.Errorf("%w; if this line is a header, set '%s' = 'true'", err, optionHeader)
+func (r *reader) explain(wanted int, s vector.Span, err error) error {
+	column := r.request.Columns[r.request.Wanted[wanted]]
+	if errors.Is(err, errUnreadable) {
+		err = r.mismatch(column, r.styles[wanted], s)
 	}
 	return fmt.Errorf("%s, column %q: %w", r.place(int(s.Off)), column.Name, err)
+}
+
+func (r *reader) mismatch(column types.Field, style style, s vector.Span) error {
+	text := r.bytes(s)
+	err := lexical.Mismatch(text, column.Type)
+	var alone guess
+	alone.add(&Format{}, text)
+	switch {
+	case !utf8.Valid(text):
+		return encodingError(text)
+	case column.Type.Kind == types.Bytes:
+		return fmt.Errorf("%.100q is not base64", text)
+	case style.decimal != 0 && isNumeric(column.Type.Kind) && alone.signs.decimal() != 0 && alone.signs.decimal() != style.decimal:
+		return fmt.Errorf("%w with '%c' as the '%s'", err, style.decimal, optionDecimal)
+	case style.dates.order != 0 && !isNumeric(column.Type.Kind) && alone.signs.order() != 0 && alone.signs.order() != style.dates.order:
+		return fmt.Errorf("%w: its day and month are not in the order of the first rows, or of the '%s'", err, optionDateFormat)
+	case r.inferred:
+		return fmt.Errorf("%w, the type inferred from the first rows; declare the columns with CREATE TABLE t (..., `%s` %s, ...) "+
+			"WITH ('connector' = 'filesystem', 'path' = '%s', 'format' = 'csv')", err, column.Name, r.suggestType(text, column.Type), r.file.File().Path)
+	case r.start+int64(s.Off) < r.layout.doubtfulEnd:
+		return fmt.Errorf("%w; if this line is a header, set '%s' = 'true'", err, optionHeader)
+	default:
+		return err
+	}
 }

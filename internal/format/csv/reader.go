@@ -2,17 +2,19 @@ package csv
 
 import (
 	"fmt"
+	"io"
+	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/flottdb/flott/internal/format"
+	"github.com/flottdb/flott/internal/format/text"
 	"github.com/flottdb/flott/internal/memory"
 	"github.com/flottdb/flott/internal/storage"
 	"github.com/flottdb/flott/internal/vector"
 )
 
 const (
-	// headerWindowBytes is what a later part reads of its file's start to see the header.
-	headerWindowBytes = 4 << 10
 	// maxCells bounds the wanted fields of a batch, so that a wide table has shorter batches.
 	maxCells = 128 << 10
 )
@@ -20,6 +22,8 @@ const (
 // reader finds the fields of a batch of records at a time, and parses those of a column when it is loaded.
 type reader struct {
 	window
+	table   *Format
+	layout  *layout
 	request *format.Request
 
 	// cells holds the batch's fields a column at a time: field f of row i is cells[slots[f]+i].
@@ -34,9 +38,10 @@ type reader struct {
 	// The batch lies in text[batchStart:at]. validText tells whether all that is UTF-8, once checkedText is set.
 	batchStart             int
 	checkedText, validText bool
-	// firstRecordEnd is the offset after the file's first record if that was taken for data without the user saying so.
-	firstRecordEnd int64
-	record         record
+	record                 record
+	// styles has each wanted column's style, once a value has called for it. respelled is the last such value.
+	styles    []style
+	respelled []byte
 }
 
 // Open starts reading a range of bytes that starts and ends between records.
@@ -56,67 +61,56 @@ func (f *Format) open(file storage.Reader, part format.Part, request *format.Req
 	if part.Begin < 0 || part.Begin > part.End || part.End > size {
 		return nil, fmt.Errorf("%s has no bytes %d to %d", file.File().Path, part.Begin, part.End)
 	}
-	r := &reader{request: request}
-	r.Format, r.file, r.buffers, r.size, r.end = f, file, &request.Buffers, window, part.End
-	if part.Begin > 0 {
-		r.size = min(window, headerWindowBytes)
+	for _, c := range request.Wanted {
+		if column := request.Columns[c]; column.Type.Kind.IsNested() {
+			return nil, fmt.Errorf("%s, column %q: CSV cannot hold a value of type %s; declare it as STRING", file.File().Path, column.Name, column.Type)
+		}
 	}
-	positions, fields, err := r.readHeader()
+	l, err := f.layoutOf(file, request.Columns, &request.Buffers)
+	if err != nil {
+		return nil, err
+	}
+	if part.Begin > 0 || part.End < size {
+		if part, err = f.checkCut(file, l, part, &request.Buffers); err != nil {
+			return nil, err
+		}
+	}
+	r := &reader{table: f, layout: l, request: request, styles: make([]style, len(request.Wanted))}
+	r.Format, r.source, r.file, r.buffers, r.size = &l.dialect, l.source, file, &request.Buffers, window
+	// The header may end beyond a part that holds only titles.
+	r.start, r.end = max(part.Begin, l.start), max(part.End, l.start)
+	if !l.plain && part.Begin < part.End {
+		err = r.openStream()
+	}
 	if err == nil {
-		err = r.placeCells(positions, fields, part)
+		err = r.placeCells()
 	}
 	if err != nil {
 		r.Close()
 		return nil, err
 	}
-	// The header may end beyond the start of a part that follows many blank lines.
-	if part.Begin > r.start+int64(r.at) {
-		r.text, r.start, r.at = nil, part.Begin, 0
-	}
-	r.size = max(r.size, window)
 	return r, nil
 }
 
-// readHeader passes over a header if there is one. It returns the fields of a record and, unless they are in order, that of each column.
-func (r *reader) readHeader() (positions []int, fields int, err error) {
-	fields = len(r.request.Columns)
-	if r.header == headerAbsent {
-		return nil, fields, nil
+func (r *reader) openStream() (err error) {
+	r.end = math.MaxInt64
+	if r.stream, err = text.Open(r.file, r.source.encoding, r.buffers); err == nil {
+		_, err = io.CopyN(io.Discard, r.stream, r.start)
 	}
-	found, err := r.nextRecord(&r.record)
-	header := false
-	if found {
-		header, positions, err = r.matchHeader(&r.record, r.request.Columns)
-	}
-	switch {
-	case err != nil:
-		return nil, 0, err
-	case positions != nil:
-		fields = len(r.record.fields)
-	case !header:
-		r.firstRecordEnd = r.start + int64(r.at)
-		// Go back to the file's start, reading it again if it has left the window or lost its escapes.
-		if r.start > 0 || len(r.record.escaped) > 0 || r.record.at > 0 || !found {
-			r.text, r.start = nil, 0
-		}
-		r.at = 0
-	}
-	return positions, fields, nil
+	return err
 }
 
-func (r *reader) placeCells(positions []int, fields int, part format.Part) error {
+func (r *reader) placeCells() error {
+	fields := r.layout.width
 	wanted := r.request.Wanted
 	// A record takes at least a byte for each field, but for the last.
-	r.maxRows = max(min(r.request.BatchSize, maxCells/(len(wanted)+1), int((part.End-part.Begin)/int64(max(fields, 1)))+1), 1)
+	r.maxRows = max(min(r.request.BatchSize, maxCells/(len(wanted)+1), int(min((r.end-r.start)/int64(max(fields, 1)), maxCells))+1), 1)
 	// An odd number of cache lines keeps the columns from competing for the same ones.
 	r.stride = (r.maxRows+7)&^7 | 8
 	space, err := r.buffers.Take(&r.cellBuffer, 8*r.stride*(len(wanted)+1))
 	r.cells, r.slots = memory.Cast[vector.Span](space), make([]int, fields)
-	for i, field := range wanted {
-		if positions != nil {
-			field = positions[field]
-		}
-		r.slots[field] = (i + 1) * r.stride
+	for i, column := range wanted {
+		r.slots[r.layout.field(column)] = (i + 1) * r.stride
 	}
 	return err
 }
@@ -140,7 +134,7 @@ func (r *reader) Next() (int, error) {
 // splitRecords adds records to the batch until it is full or the window has no more.
 func (r *reader) splitRecords() error {
 	for r.at < len(r.text) {
-		if !r.comments && len(r.slots) > 0 {
+		if !r.comments && r.trim != yes && r.skipTotals != yes && len(r.slots) > 0 {
 			r.splitOrdinary()
 		}
 		if r.rows == r.maxRows {
@@ -167,6 +161,7 @@ func (r *reader) splitOrdinary() {
 	base, word := start&^63, marks[start>>6]>>(start&63)<<(start&63)
 	// tail counts the bytes between the field and the byte that ends it: a closing quote, and the CR of a CRLF.
 	tail := 0
+	skipsEmpty, spare := r.layout.skipsEmpty, r.layout.spare
 	for r.rows < r.maxRows {
 		for word == 0 {
 			if base += 64; base>>6 >= len(marks) {
@@ -182,6 +177,9 @@ func (r *reader) splitOrdinary() {
 			cells[slots[field]] = span
 			start, field, tail = at+1, field+1, 0
 		case c == '\n' && field == lastField:
+			if skipsEmpty && isEmptyLine(text[r.at:at], delimiter) {
+				return
+			}
 			cells[slots[field]] = span
 			start, field, tail, cells = at+1, 0, 0, cells[1:]
 			r.rows, r.at = r.rows+1, start
@@ -197,23 +195,62 @@ func (r *reader) splitOrdinary() {
 				tail, at = 2, at+1
 			}
 			base, word = at&^63, marks[at>>6]>>(at&63)<<(at&63)
+		case c == delimiter && spare > 0:
+			end := at
+			for end < len(text) && text[end] == delimiter {
+				end++
+			}
+			if end-at != spare {
+				return
+			}
+			if end < len(text) && text[end] == '\r' {
+				end++
+			}
+			if end == len(text) || text[end] != '\n' {
+				return
+			}
+			tail += end - at
+			base, word = end&^63, marks[end>>6]>>(end&63)<<(end&63)
 		case c != r.quote:
 			return
 		}
 	}
 }
 
-func (r *reader) addRecord() error {
+// isEmptyLine reports whether a line has only delimiters and spaces.
+func isEmptyLine(line []byte, delimiter byte) bool {
+	for _, c := range line {
+		if c != delimiter && c != ' ' && c != '\r' {
+			return false
+		}
+	}
+	return true
+}
+
+// isFiller reports whether the record is no row of the table.
+func (r *reader) isFiller() bool {
 	fields := r.record.fields
 	switch {
-	case r.ignoreErrors && (r.record.stray > 0 || len(fields) > len(r.slots)):
+	case r.skipTotals == yes && r.isTotal(&r.record):
+		return true
+	case len(fields) == 1 && len(r.slots) > 1:
+		return r.areBlank(fields) && !r.quoted(fields[0])
+	default:
+		return r.layout.skipsEmpty && r.areBlank(fields) && !slices.ContainsFunc(fields, r.quoted)
+	}
+}
+
+func (r *reader) addRecord() error {
+	fields, whole := r.record.fields, r.hasWidth(&r.record, r.layout)
+	switch {
+	case r.isFiller(), r.ignoreErrors && (r.record.stray > 0 || !whole && len(fields) > len(r.slots)):
 		return nil
 	case r.record.stray > 0:
 		return r.errorAt(r.record.stray, errStrayText)
-	case len(fields) != len(r.slots) && !r.ignoreErrors:
+	case !whole && !r.ignoreErrors && len(r.slots) > 0:
 		hint := ""
-		if len(fields) == 1 && r.start+int64(r.at) <= r.firstRecordEnd {
-			hint = "; is '" + optionDelimiter + "' right?"
+		if r.start+int64(r.record.at) <= r.layout.start || r.start+int64(r.at) <= r.layout.doubtfulEnd {
+			hint = "; is '" + optionDelimiter + "' right? If lines stand above the table, set '" + optionSkipRows + "'"
 		}
 		return r.errorAt(r.record.at, fmt.Errorf("expected %s, found %d%s", fieldCount(len(r.slots)), len(fields), hint))
 	}

@@ -50,17 +50,16 @@ func readEveryWay(t *testing.T, f *Format, file storage.File, columns []types.Fi
 		scan.Open = func(r storage.Reader, part format.Part, request *format.Request) (format.Reader, error) {
 			return f.open(r, part, request, way.window)
 		}
-		if f.escape == 0 && !f.comments {
-			var err error
-			if scan.Cuts, err = f.findBoundaries(t.Context(), file, way.stride); err != nil {
-				t.Fatal(err)
-			}
+		var err error
+		if scan.Cuts, err = f.findBoundaries(t.Context(), file, way.stride); err != nil && wantErr == nil {
+			t.Fatal(err)
 		}
 		got, err := scan.Rows(t, file)
 		if (err == nil) != (wantErr == nil) || err == nil && !slices.Equal(got, want) {
 			t.Fatalf("%+v: got %q, %v; read whole: %q, %v", way, got, err, want, wantErr)
 		}
-		if len(want) < 5 && file.Size < 64 && fmt.Sprint(err) != fmt.Sprint(wantErr) {
+		// Of two faults, the one that is met first depends on the batches.
+		if err != nil && way.batch == 100 && file.Size < 64 && err.Error() != wantErr.Error() {
 			t.Fatalf("%+v: got %v; read whole: %v", way, err, wantErr)
 		}
 	}
@@ -114,13 +113,13 @@ func TestErrors(t *testing.T) {
 		"x,y\n1,a\n":                 "if this line is a header",
 		"1,a\n2\n":                   "line 2: expected 2 fields, found 1",
 		"1,a\n2,b,c\n":               "line 2: expected 2 fields, found 3",
-		"1;a\n":                      "is 'csv.field-delimiter' right?",
+		"1:a\n":                      "is 'csv.field-delimiter' right?",
 		"1,a\n2,\"b\n3,c\n":          "line 2: a quoted field is never closed",
 		"1,\"a\"b\n":                 "line 1: text follows a closing quote",
-		"1,a\n2,caf\xe9\n":           `line 2, column "s": "caf\xe9" is not valid UTF-8`,
+		"1,é\n2,caf\xe9\n":           `line 2, column "s": "caf\xe9" is not valid UTF-8`,
 		"s,key\na,1\n":               `the header has "s" as field 1`,
-		"\x1f\x8b\x08":               "compressed with gzip",
-		"\xff\xfe1\x00":              "UTF-16",
+		"\x1f\x8b\x08":               "truncated",
+		"PK\x03\x04":                 "a zip archive",
 	} {
 		if _, err := readEveryWay(t, newFormat(t, nil), write(t, content), idAndText); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%q: got %v, want %s", content, err, want)
@@ -187,7 +186,7 @@ func TestQuickNumbersAgreeWithLexical(t *testing.T) {
 	for range 20000 {
 		texts = append(texts, randomText(random, "00112345678999..-/:", 1+random.IntN(10)))
 	}
-	file, f := write(t, strings.Join(texts, "\n")), newFormat(t, options{optionIgnoreErrors: "true"})
+	file, f := write(t, strings.Join(texts, "\n")), newFormat(t, options{optionIgnoreErrors: "true", optionThousands: ""})
 	for _, typ := range []types.Type{types.Of(types.TinyInt), types.Of(types.BigInt), types.DecimalOf(5, 2), types.DecimalOf(30, 8)} {
 		got, err := formattest.Scan{Open: f.Open, Columns: []types.Field{{Name: "x", Type: typ}}, BatchSize: 500}.Rows(t, file)
 		if err != nil {

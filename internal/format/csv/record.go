@@ -26,7 +26,13 @@ var (
 	errUnclosedQuote = errors.New("a quoted field is never closed; if quotes are ordinary text in this file, set '" + optionNoQuote + "' = 'true'")
 	errStrayText     = errors.New("text follows a closing quote; a quote within a quoted field must be doubled, or follow the '" + optionEscape + "'")
 	errManyFields    = errors.New("the record has more than 65536 fields")
+	errLongRecord    = errors.New("the record is longer than the limit of 32 MiB; is a quote left open?")
 )
+
+// isSyntaxError tells a fault of the text from a failure to read it.
+func isSyntaxError(err error) bool {
+	return errors.Is(err, errUnclosedQuote) || errors.Is(err, errManyFields) || errors.Is(err, errLongRecord)
+}
 
 // nextRecord parses the next record that is not blank, sliding the window as far as it must. It reports false at the end.
 func (w *window) nextRecord(r *record) (bool, error) {
@@ -50,6 +56,7 @@ func (w *window) parseRecord(r *record, keepBlank bool) (bool, error) {
 		if len(r.fields) == maxFields {
 			return false, w.errorAt(r.at, errManyFields)
 		}
+		at = w.skipPadding(at)
 		start, end, escaped := at, 0, false
 		if at < len(w.text) && w.text[at] == w.quote && w.quote != 0 {
 			if end, escaped = w.closingQuote(at + 1); end == len(w.text) {
@@ -59,12 +66,14 @@ func (w *window) parseRecord(r *record, keepBlank bool) (bool, error) {
 				return false, nil
 			}
 			start++
-			if at, _ = w.fieldEnd(end + 1); at > end+1 && r.stray == 0 {
+			if at, _ = w.fieldEnd(end + 1); at > w.skipPadding(end+1) && r.stray == 0 {
 				r.stray = end + 1
 			}
 		} else {
 			at, escaped = w.fieldEnd(at)
-			end = at
+			for end = at; w.trim == yes && end > start && w.text[end-1] == ' '; {
+				end--
+			}
 		}
 		if escaped {
 			r.escaped = append(r.escaped, len(r.fields))
@@ -81,6 +90,28 @@ func (w *window) parseRecord(r *record, keepBlank bool) (bool, error) {
 		}
 		return true, nil
 	}
+}
+
+func (w *window) skipPadding(at int) int {
+	for w.trim == yes && w.delimiter != ' ' && at < len(w.text) && w.text[at] == ' ' {
+		at++
+	}
+	return at
+}
+
+// hasWidth reports whether a record has a layout's fields, with or without its spare ones.
+func (w *window) hasWidth(r *record, l *layout) bool {
+	return len(r.fields) == l.width || len(r.fields) == l.width+l.spare && w.areBlank(r.fields[l.width:])
+}
+
+// areBlank reports whether fields hold nothing but spaces.
+func (w *window) areBlank(fields []vector.Span) bool {
+	for _, s := range fields {
+		if len(bytes.Trim(w.bytes(s), " ")) > 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // skipToRecord passes over comments and blank lines, and reports whether a record starts within the window.
@@ -157,7 +188,7 @@ func (w *window) closingQuote(at int) (end int, escaped bool) {
 
 func (w *window) bytes(s vector.Span) []byte { return w.text[s.Off : s.Off+s.Len] }
 
-// quoted reports whether a field stood in quotes. Any other field follows a delimiter or a line break.
+// quoted reports whether a field stood in quotes. Any other field follows a delimiter, padding or a line break.
 func (w *window) quoted(s vector.Span) bool {
 	return s.Off > 0 && w.quote != 0 && w.text[s.Off-1] == w.quote
 }
@@ -187,13 +218,4 @@ func (w *window) unescape(s *vector.Span) {
 		n++
 	}
 	s.Len = uint32(n)
-}
-
-// texts copies the fields of a record.
-func (w *window) texts(r *record) []string {
-	texts := make([]string, len(r.fields))
-	for i, s := range r.fields {
-		texts[i] = string(w.bytes(s))
-	}
-	return texts
 }

@@ -3,14 +3,18 @@ package csv
 import (
 	"bytes"
 	"fmt"
+	"io"
 
 	"github.com/flottdb/flott/internal/format"
+	"github.com/flottdb/flott/internal/format/text"
 	"github.com/flottdb/flott/internal/memory"
 	"github.com/flottdb/flott/internal/storage"
 )
 
 const (
 	windowBytes = 256<<10 - format.Padding
+	// sampleWindowBytes is small, since most dialects are tried on a few rows only.
+	sampleWindowBytes = 16<<10 - format.Padding
 	// maxRecordBytes bounds a record, with the line breaks in its quoted fields.
 	maxRecordBytes = 32 << 20
 )
@@ -18,9 +22,13 @@ const (
 // window holds a stretch of a file that starts at a record, and a bitmap of its structural bytes.
 type window struct {
 	*Format
-	file    storage.Reader
+	source
+	file storage.Reader
+	// The text comes from sample or stream if one is set, and else straight from the file.
+	sample  []byte
+	stream  *text.Stream
 	buffers *format.Buffers
-	// size is the number of bytes to read at a time, and end the offset at which to stop.
+	// size is the number of bytes to read at a time, and end the offset at which to stop, which a stream tells only on reaching it.
 	size int
 	end  int64
 
@@ -37,29 +45,19 @@ type window struct {
 func (w *window) last() bool { return w.start+int64(len(w.text)) == w.end }
 
 // slide moves the window to the next record. If it is there already, the record did not fit, and the window grows.
-func (w *window) slide() (err error) {
+func (w *window) slide() error {
 	if w.at == 0 && len(w.text) > 0 {
 		if len(w.text) >= maxRecordBytes {
-			return w.errorAt(0, fmt.Errorf("the record is longer than the limit of %d MiB; is a quote left open?", maxRecordBytes>>20))
+			return w.errorAt(0, errLongRecord)
 		}
 		w.size = min(4*len(w.text), maxRecordBytes)
 	}
+	rest := w.text[w.at:]
 	w.start, w.at = w.start+int64(w.at), 0
-	size := int(min(int64(w.size), w.end-w.start))
-	if w.text, err = w.buffers.Take(&w.textBuffer, size); err != nil {
+	if err := w.read(rest, int(min(int64(w.size), w.end-w.start))); err != nil {
 		return err
 	}
-	if err := w.file.ReadRange(w.text, w.start); err != nil {
-		return err
-	}
-	if w.start == 0 {
-		if err := CheckStart(w.file.File().Path, w.text); err != nil {
-			return err
-		}
-		if bytes.HasPrefix(w.text, []byte(byteOrderMark)) {
-			w.at = len(byteOrderMark)
-		}
-	}
+	size := len(w.text)
 	// There is always a word for the position just past the text.
 	words := size/64 + 1
 	space, err := w.buffers.Take(&w.markBuffer, 8*words)
@@ -73,7 +71,35 @@ func (w *window) slide() (err error) {
 	return nil
 }
 
+// read makes the text so many bytes from start. rest is the end of the old text, which a stream cannot give again.
+func (w *window) read(rest []byte, size int) (err error) {
+	if w.stream != nil && size > len(w.text) {
+		old := w.textBuffer
+		w.textBuffer = format.Buffer{}
+		defer w.buffers.Free(&old)
+	}
+	if w.text, err = w.buffers.Take(&w.textBuffer, size); err != nil {
+		return err
+	}
+	switch {
+	case w.sample != nil:
+		copy(w.text, w.sample[w.start-w.origin:])
+	case w.stream != nil:
+		kept := copy(w.text, rest)
+		var n int
+		if n, err = w.stream.Fill(w.text[kept:]); err == nil && kept+n < size {
+			w.text, w.end = w.text[:kept+n], w.start+int64(kept+n)
+		}
+	default:
+		err = w.file.ReadRange(w.text, w.start)
+	}
+	return err
+}
+
 func (w *window) free() {
+	if w.stream != nil {
+		w.stream.Close()
+	}
 	w.buffers.Free(&w.textBuffer)
 	w.buffers.Free(&w.markBuffer)
 }
@@ -85,22 +111,38 @@ func (w *window) errorAt(at int, err error) error {
 
 // place counts lines by reading the file again from its start, so that only a failure pays for them.
 func (w *window) place(at int) string {
-	chunk := memory.Alloc[byte](windowBytes)
-	defer memory.Free(chunk)
-	line, afterReturn := 1, false
-	for offset, end := int64(0), w.start+int64(at); offset < end; offset += windowBytes {
-		text := chunk[:min(windowBytes, end-offset)]
-		if w.file.ReadRange(text, offset) != nil {
-			return fmt.Sprintf("%s, byte %d", w.file.File().Path, end)
+	size, lines := w.start+int64(at)-w.origin, &lineCounter{}
+	if w.sample != nil {
+		_, _ = lines.Write(w.sample[:size])
+	} else {
+		stream, err := text.Open(w.file, w.source.encoding, w.buffers)
+		if err == nil {
+			defer stream.Close()
+			_, err = io.CopyBuffer(lines, io.LimitReader(stream, size), make([]byte, windowBytes))
 		}
-		line += bytes.Count(text, []byte("\n"))
-		if returns := bytes.Count(text, []byte("\r")); returns > 0 {
-			line += returns - bytes.Count(text, []byte("\r\n"))
+		if err != nil {
+			return fmt.Sprintf("%s, byte %d", w.file.File().Path, w.origin+size)
 		}
-		if afterReturn && text[0] == '\n' {
-			line--
-		}
-		afterReturn = text[len(text)-1] == '\r'
 	}
-	return fmt.Sprintf("%s, line %d", w.file.File().Path, line)
+	return fmt.Sprintf("%s, line %d", w.file.File().Path, lines.breaks+1)
+}
+
+type lineCounter struct {
+	breaks      int
+	afterReturn bool
+}
+
+func (c *lineCounter) Write(b []byte) (int, error) {
+	if len(b) == 0 {
+		return 0, nil
+	}
+	c.breaks += bytes.Count(b, []byte("\n"))
+	if returns := bytes.Count(b, []byte("\r")); returns > 0 {
+		c.breaks += returns - bytes.Count(b, []byte("\r\n"))
+	}
+	if c.afterReturn && b[0] == '\n' {
+		c.breaks--
+	}
+	c.afterReturn = b[len(b)-1] == '\r'
+	return len(b), nil
 }
