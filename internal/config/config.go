@@ -105,7 +105,7 @@ func didYouMean(name string, spell func(key string) string) string {
 type Entry struct {
 	Name        string
 	Scope       Scope
-	Value       string // as it was written
+	Value       string // as it was written, or asterisks for a secret
 	Explicit    bool   // false if Value is a default
 	Expected    string // the values that the key takes, in words
 	Description string
@@ -116,6 +116,9 @@ func (c *Config) Entries() []Entry {
 	entries := make([]Entry, len(registry))
 	for i, d := range registry {
 		s := c.settings[i]
+		if d.secret && s.text != "" {
+			s.text = "******"
+		}
 		entries[i] = Entry{Name: d.name, Scope: d.scope, Value: s.text, Explicit: s.explicit, Expected: d.expected, Description: d.description}
 	}
 	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })

@@ -40,6 +40,7 @@ type spec struct {
 	fallback    string // the default
 	olap        string // the default under the olap profile, where it differs
 	description string
+	secret      bool // Entries hides the value
 }
 
 // definition is a registered key with its type erased.

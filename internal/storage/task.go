@@ -40,3 +40,10 @@ func Expect(r Reader, spans []Span) {
 		remote.Expect(spans)
 	}
 }
+
+// Prefetch announces that a file will soon be read. A remote reader starts to fetch it if it is small.
+func Prefetch(r Reader) {
+	if remote, ok := r.(interface{ Prefetch() }); ok {
+		remote.Prefetch()
+	}
+}
