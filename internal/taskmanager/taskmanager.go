@@ -24,6 +24,7 @@ import (
 	"github.com/flottdb/flott/internal/memory"
 	"github.com/flottdb/flott/internal/spill"
 	"github.com/flottdb/flott/internal/storage"
+	"github.com/flottdb/flott/internal/storage/s3"
 	"github.com/flottdb/flott/internal/taskmanager/cpu"
 	"github.com/flottdb/flott/internal/wire"
 )
@@ -112,6 +113,9 @@ func (tm *TaskManager) Ready() bool { return tm.ready.Load() }
 // Run works for the JobManager behind link, and registers again whenever the session is lost.
 // It opens no port, and returns once ctx has ended and every task has stopped.
 func (tm *TaskManager) Run(ctx context.Context, link Link) {
+	remote := s3.New(tm.cfg)
+	defer remote.Close()
+	ctx = storage.WithS3(ctx, remote)
 	defer tm.blobs.Clear()
 	defer tm.loaders.Close()
 	defer tm.node.Close()

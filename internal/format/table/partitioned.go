@@ -1,12 +1,17 @@
 package table
 
 import (
+	"context"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/graph"
 	"github.com/flottdb/flott/internal/storage/hive"
+	"github.com/flottdb/flott/internal/types"
 )
 
 // PartitionOption is the option in which a job graph names a table's partition columns: escaped, outermost first,
@@ -53,4 +58,60 @@ func FormatOptions(t *pb.Table) map[string]string {
 		delete(options, PartitionOption)
 	}
 	return options
+}
+
+func canPartition(t types.Type) bool { return !t.Kind.IsNested() && t.Kind != types.Null }
+
+// checkPartitions validates the partition columns of a table that has columns.
+func checkPartitions(t *pb.Table) error {
+	positions := PartitionColumns(t)
+	for level, position := range positions {
+		switch name := partitionNames(t)[level]; {
+		case position < 0:
+			return fmt.Errorf("partition column %q is not a column of the table", name)
+		case slices.Index(positions, position) < level:
+			return fmt.Errorf("the table is partitioned by %q twice", name)
+		case !canPartition(graph.Type(t.GetColumns()[position].GetType())):
+			return fmt.Errorf("partition column %q cannot have the type %s", name, graph.Type(t.GetColumns()[position].GetType()))
+		}
+	}
+	if len(positions) == len(t.GetColumns()) && len(positions) > 0 {
+		return errors.New("every column is a partition column, which leaves none for the files")
+	}
+	return nil
+}
+
+// without returns the elements at all but some positions.
+func without[T any](all []T, positions []int) []T {
+	if len(positions) == 0 {
+		return all
+	}
+	kept := make([]T, 0, len(all))
+	for i, element := range all {
+		if !slices.Contains(positions, i) {
+			kept = append(kept, element)
+		}
+	}
+	return kept
+}
+
+// Partitions returns the partitions of a resolved table that hold files, in order, each spelled as column=value/...
+func Partitions(ctx context.Context, t *pb.Table) ([]string, error) {
+	if len(partitionNames(t)) == 0 {
+		return nil, fmt.Errorf("table %q is not partitioned", t.GetName())
+	}
+	_, partitions, err := list(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	names := make([]string, len(partitions))
+	for i, p := range partitions {
+		directories := make([]string, len(p.levels))
+		for j, level := range p.levels {
+			directories[j] = hive.Directory(level.Column, level.Value, level.Null)
+		}
+		names[i] = strings.Join(directories, "/")
+	}
+	slices.Sort(names)
+	return slices.Compact(names), nil
 }

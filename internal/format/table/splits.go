@@ -4,6 +4,8 @@ import (
 	"context"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/expr"
 	"github.com/flottdb/flott/internal/format"
 	"github.com/flottdb/flott/internal/storage"
 )
@@ -11,42 +13,86 @@ import (
 const (
 	// splitsPerTask is enough for tasks of unequal speed to finish together.
 	splitsPerTask = 16
-	minSplitBytes = 64 << 10
-	maxSplitBytes = 8 << 20
+	// maxFollowers keeps the splits that go out with a job small.
+	maxFollowers = 31
 )
 
-// Splits divides the files that a scan reads among so many tasks. A single task gets whole files, none of which is opened.
-func Splits(ctx context.Context, scan *pb.Scan, tasks int) ([]*pb.Split, error) {
-	f, err := formatOf(scan.GetTable())
+// sizing is what work costs in a store, in bytes read: a split's bounds, and the opening of a file.
+type sizing struct{ minSplit, maxSplit, open int64 }
+
+func sizingOf(location string) sizing {
+	if storage.IsRemote(location) {
+		return sizing{minSplit: 4 << 20, maxSplit: 64 << 20, open: 256 << 10}
+	}
+	return sizing{minSplit: 64 << 10, maxSplit: 8 << 20, open: 16 << 10}
+}
+
+// Work returns the bytes that would take as long to read as a table does, with the opening of its files.
+func Work(t *pb.Table, s *Stats) int64 { return s.Bytes + int64(s.Files)*sizingOf(t.GetPath()).open }
+
+// Splits divides the files that a scan reads among so many tasks. It leaves out the partitions that the filter rules
+// out under env, which must be the job's. A single task gets whole files, none of which is opened.
+func Splits(ctx context.Context, scan *pb.Scan, tasks int, env expr.Env) ([]*pb.Split, error) {
+	f, err := checkScan(scan)
 	if err != nil {
 		return nil, err
 	}
-	if err := checkReadable(scan); err != nil {
-		return nil, err
+	if IsConnector(scan.GetTable()) {
+		return connectorSplits(scan.GetTable(), tasks)
 	}
-	files, err := list(ctx, scan.GetTable())
+	files, partitions, err := list(ctx, scan.GetTable())
 	if err != nil {
 		return nil, err
 	}
-	partBytes := min(max(totalBytes(files)/int64(max(tasks, 1)*splitsPerTask), minSplitBytes), maxSplitBytes)
-	splits := make([]*pb.Split, 0, len(files))
-	for _, file := range files {
-		var cuts []int64
-		if tasks > 1 && file.Size > partBytes {
-			if cuts, err = f.Cut(ctx, file, partBytes); err != nil {
-				return nil, err
-			}
+	if len(partitions) > 0 && scan.GetFilter() != nil && (env.Config == nil || config.ScanPruning.Get(env.Config)) {
+		files = prune(scan, partitions, env)
+	}
+	size := sizingOf(scan.GetTable().GetPath())
+	work := totalBytes(files) + int64(len(files))*size.open
+	partBytes := min(max(work/int64(max(tasks, 1)*splitsPerTask), size.minSplit), size.maxSplit)
+	var cuts [][]int64
+	if tasks > 1 {
+		if cuts, err = cutAll(ctx, f, files, partBytes); err != nil {
+			return nil, err
 		}
-		begin := int64(0)
-		for _, end := range append(cuts, 0) {
-			splits = append(splits, &pb.Split{
-				Path: file.Path, FileSize: file.Size, ModifiedNanos: file.ModifiedNanos, ChangedNanos: file.ChangedNanos,
-				Begin: begin, End: end,
-			})
-			begin = end
+	}
+	splits := make([]*pb.Split, 0, len(files))
+	// room is what the last split may still take. Every task gets some of a few small files.
+	room := int64(0)
+	for i, file := range files {
+		if cuts != nil && len(cuts[i]) > 0 {
+			begin := int64(0)
+			for _, end := range cuts[i] {
+				splits, begin = append(splits, splitOf(file, begin, end)), end
+			}
+			splits, room = append(splits, splitOf(file, begin, 0)), 0
+			continue
+		}
+		if room -= file.Size + size.open; room >= 0 && len(splits[len(splits)-1].Followers) < maxFollowers {
+			last := splits[len(splits)-1]
+			last.Followers = append(last.Followers, splitOf(file, 0, 0))
+		} else {
+			splits, room = append(splits, splitOf(file, 0, 0)), min(partBytes, work/int64(max(tasks, 1)))-file.Size-size.open
 		}
 	}
 	return splits, nil
+}
+
+func cutAll(ctx context.Context, f format.Format, files []storage.File, partBytes int64) ([][]int64, error) {
+	cuts := make([][]int64, len(files))
+	return cuts, storage.Parallel(ctx, files, func(ctx context.Context, i int) (err error) {
+		if files[i].Size > partBytes {
+			cuts[i], err = f.Cut(ctx, files[i], partBytes)
+		}
+		return err
+	})
+}
+
+func splitOf(file storage.File, begin, end int64) *pb.Split {
+	return &pb.Split{
+		Path: file.Path, FileSize: file.Size, ModifiedNanos: file.ModifiedNanos, ChangedNanos: file.ChangedNanos, Etag: file.ETag,
+		Begin: begin, End: end,
+	}
 }
 
 func totalBytes(files []storage.File) (total int64) {
@@ -54,49 +100,4 @@ func totalBytes(files []storage.File) (total int64) {
 		total += file.Size
 	}
 	return total
-}
-
-// Opener opens the splits of one scan.
-type Opener struct {
-	format  format.Format
-	request *format.Request
-}
-
-// NewOpener returns an Opener whose readers serve the request.
-func NewOpener(scan *pb.Scan, request *format.Request) (Opener, error) {
-	f, err := formatOf(scan.GetTable())
-	if err != nil {
-		return Opener{}, err
-	}
-	return Opener{f, request}, checkReadable(scan)
-}
-
-// Read calls read with a Reader of the split. If the file changed after it was listed, that is the error,
-// whatever else went wrong because of it.
-func (o Opener) Read(ctx context.Context, split *pb.Split, read func(format.Reader) error) error {
-	file, err := storage.Open(ctx, storage.File{
-		Path: split.GetPath(), Size: split.GetFileSize(), ModifiedNanos: split.GetModifiedNanos(), ChangedNanos: split.GetChangedNanos(),
-	})
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	r, err := o.format.Open(file, format.Part{Begin: split.GetBegin(), End: split.GetEnd()}, o.request)
-	if err == nil {
-		defer r.Close()
-		err = read(r)
-	}
-	if changed := file.Verify(); changed != nil {
-		return changed
-	}
-	return err
-}
-
-// Scan calls read with a Reader of each file of the split, until it wants no more.
-func (o Opener) Scan(ctx context.Context, split *pb.Split, _ func(context.Context, func() error) error, read func(format.Reader) (bool, error)) (more bool, err error) {
-	err = o.Read(ctx, split, func(r format.Reader) (err error) {
-		more, err = read(r)
-		return err
-	})
-	return more, err
 }

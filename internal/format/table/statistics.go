@@ -7,47 +7,107 @@ import (
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/format"
 	"github.com/flottdb/flott/internal/graph"
+	"github.com/flottdb/flott/internal/storage"
+	"github.com/flottdb/flott/internal/types"
 )
 
 // sampledFiles is the most files of a table that are looked at for its statistics.
 const sampledFiles = 16
 
-type (
-	// Stats estimates the contents of a table.
-	Stats = format.Stats
-	// ColumnStats estimates the values of one of its columns.
-	ColumnStats = format.ColumnStats
-)
+// Stats estimates the contents of a table.
+type Stats struct {
+	Rows, Bytes int64
+	// Columns has an entry for each of the table's columns. It may be shared, and must not be changed.
+	Columns []ColumnStats
+	Files   int
+}
 
-// Statistics estimates the contents of a resolved table. The result is shared, and must not be changed.
+// ColumnStats estimates the values of a column.
+type ColumnStats = format.ColumnStats
+
+// Statistics estimates the contents of a resolved table.
 func Statistics(ctx context.Context, t *pb.Table) (*Stats, error) {
+	if IsConnector(t) {
+		return connectorStatistics(t)
+	}
 	f, err := formatOf(t)
 	if err != nil {
 		return nil, err
 	}
-	files, err := list(ctx, t)
+	files, partitions, err := list(ctx, t)
 	if err != nil {
 		return nil, err
 	}
-	columns := graph.Fields(t.GetColumns())
-	if len(files) == 1 {
-		return f.Statistics(ctx, files[0], columns)
+	positions := PartitionColumns(t)
+	columns := without(graph.Fields(t.GetColumns()), positions)
+	var stored *format.Stats
+	if len(files) == 1 && len(positions) == 0 {
+		stored, err = f.Statistics(ctx, files[0], columns)
+	} else {
+		stored, err = sample(ctx, f, files, columns, len(positions) > 0)
 	}
-	total := &Stats{Columns: make([]ColumnStats, len(columns))}
-	sampled := min(len(files), sampledFiles)
+	if err != nil {
+		return nil, err
+	}
+	total := &Stats{Rows: stored.Rows, Bytes: stored.Bytes, Columns: stored.Columns, Files: len(files)}
+	for _, position := range slices.Sorted(slices.Values(positions)) {
+		total.Columns = slices.Insert(total.Columns, position, levelStats(partitions, slices.Index(positions, position), total))
+	}
+	return total, nil
+}
+
+// sample estimates from a few of the files. A query that may not read them all must not fail on one here.
+func sample(ctx context.Context, f format.Format, files []storage.File, columns []types.Field, prunable bool) (*format.Stats, error) {
+	sampled := make([]storage.File, min(len(files), sampledFiles))
 	for i := range sampled {
 		// The first and last files are among them, since they hold the extremes of ordered data.
-		part, err := f.Statistics(ctx, files[i*(len(files)-1)/(sampled-1)], columns)
-		if err != nil {
-			return nil, err
+		sampled[i] = files[i*(len(files)-1)/max(len(sampled)-1, 1)]
+	}
+	parts := make([]*format.Stats, len(sampled))
+	err := storage.Parallel(ctx, sampled, func(ctx context.Context, i int) error {
+		part, err := f.Statistics(ctx, sampled[i], columns)
+		if err == nil {
+			parts[i] = part
+		} else if prunable {
+			return ctx.Err()
 		}
-		merge(total, part)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	total := &format.Stats{Columns: make([]ColumnStats, len(columns))}
+	for _, part := range parts {
+		if part != nil {
+			merge(total, part)
+		}
 	}
 	extrapolate(total, totalBytes(files))
 	return total, nil
 }
 
-func merge(total, part *Stats) {
+// levelStats describes a partition column.
+func levelStats(partitions []partition, level int, table *Stats) (c ColumnStats) {
+	distinct, nullBytes := map[string]struct{}{}, int64(0)
+	for _, p := range partitions {
+		value := p.values[level]
+		if value.Null {
+			nullBytes += totalBytes(p.files)
+			continue
+		}
+		if !c.HasRange || value.Compare(c.Min) < 0 {
+			c.Min = value
+		}
+		if !c.HasRange || value.Compare(c.Max) > 0 {
+			c.Max = value
+		}
+		c.HasRange, distinct[p.levels[level].Value] = true, struct{}{}
+	}
+	c.Distinct, c.Nulls = int64(len(distinct)), int64(float64(table.Rows)*float64(nullBytes)/float64(max(table.Bytes, 1)))
+	return c
+}
+
+func merge(total, part *format.Stats) {
 	if total.Rows == 0 {
 		total.Columns = slices.Clone(part.Columns)
 	} else if part.Rows > 0 {
@@ -74,7 +134,7 @@ func merge(total, part *Stats) {
 }
 
 // extrapolate scales the statistics of some files to a table of so many bytes.
-func extrapolate(s *Stats, bytes int64) {
+func extrapolate(s *format.Stats, bytes int64) {
 	factor := float64(max(bytes, 1)) / float64(max(s.Bytes, 1))
 	for i := range s.Columns {
 		c := &s.Columns[i]

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,17 +13,18 @@ import (
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/format"
 	"github.com/flottdb/flott/internal/format/csv"
+	"github.com/flottdb/flott/internal/format/json"
 	"github.com/flottdb/flott/internal/format/parquet"
+	"github.com/flottdb/flott/internal/format/text"
 	"github.com/flottdb/flott/internal/graph"
 	"github.com/flottdb/flott/internal/storage"
 	"github.com/flottdb/flott/internal/suggest"
-	"github.com/flottdb/flott/internal/types"
 )
 
 // Check validates a table's path, format, options and columns without touching a file.
 // The format and the columns may be left out.
 func Check(t *pb.Table) error {
-	if t.GetPath() == "" {
+	if t.GetPath() == "" && !IsConnector(t) {
 		return errors.New("the table needs a 'path': a file, a directory or a glob")
 	}
 	if err := storage.Check(t.GetPath()); err != nil {
@@ -35,8 +35,16 @@ func Check(t *pb.Table) error {
 			return fmt.Errorf("column %q: %w", column.GetName(), err)
 		}
 	}
+	if IsConnector(t) {
+		return checkConnector(t)
+	}
+	if len(t.GetColumns()) > 0 {
+		if err := checkPartitions(t); err != nil {
+			return err
+		}
+	}
 	if t.GetFormat() == "" {
-		return format.CheckOptions("csv", t.GetOptions(), slices.Concat(csv.Options, parquet.Options))
+		return format.CheckOptions("csv", FormatOptions(t), slices.Concat(csv.Options, json.Options, parquet.Options))
 	}
 	_, err := formatOf(t)
 	return err
@@ -45,14 +53,16 @@ func Check(t *pb.Table) error {
 func formatOf(t *pb.Table) (format.Format, error) {
 	switch name := strings.ToLower(t.GetFormat()); name {
 	case "csv":
-		return csv.New(t.GetOptions())
+		return csv.New(FormatOptions(t))
+	case "json":
+		return json.New(FormatOptions(t))
 	case "parquet":
-		return parquet.New(t.GetOptions())
+		return parquet.New(FormatOptions(t))
 	default:
-		if nearest, ok := suggest.Nearest(name, []string{"csv", "parquet"}); ok {
+		if nearest, ok := suggest.Nearest(name, []string{"csv", "json", "parquet"}); ok {
 			return nil, fmt.Errorf("unknown format '%s'; did you mean '%s'?", name, nearest)
 		}
-		return nil, fmt.Errorf("format '%s' is not supported; the formats are 'csv' and 'parquet'", name)
+		return nil, fmt.Errorf("format '%s' is not supported; the formats are 'csv', 'json' and 'parquet'", name)
 	}
 }
 
@@ -62,10 +72,10 @@ func Resolve(ctx context.Context, t *pb.Table) (*pb.Table, error) {
 	if err := Check(t); err != nil {
 		return nil, err
 	}
-	if t.GetFormat() != "" && len(t.GetColumns()) > 0 {
+	if IsConnector(t) || t.GetFormat() != "" && len(t.GetColumns()) > 0 {
 		return t, nil
 	}
-	files, err := list(ctx, t)
+	files, err := storage.List(ctx, t.GetPath())
 	if err != nil {
 		return nil, err
 	}
@@ -85,13 +95,9 @@ func Resolve(ctx context.Context, t *pb.Table) (*pb.Table, error) {
 	if len(out.Columns) > 0 {
 		return out, nil
 	}
-	columns, options, err := f.Infer(ctx, files)
-	if err != nil {
+	if err := infer(ctx, out, f, files); err != nil {
 		return nil, err
 	}
-	out.Columns, out.Options = graph.FieldsProto(columns), map[string]string{}
-	maps.Copy(out.Options, t.GetOptions())
-	maps.Copy(out.Options, options)
 	return out, nil
 }
 
@@ -105,7 +111,7 @@ var formatByExtension = map[string]string{
 func detectFormat(ctx context.Context, files []storage.File) (string, error) {
 	var found, foundIn string
 	for _, file := range files {
-		name := formatByExtension[strings.ToLower(filepath.Ext(file.Path))]
+		name := formatByExtension[text.Extension(file.Path)]
 		if name != "" && found != "" && name != found {
 			return "", fmt.Errorf("%s and %s differ in format; choose the files with a glob such as *%s", foundIn, file.Path, filepath.Ext(foundIn))
 		}
@@ -128,47 +134,22 @@ func detectFormat(ctx context.Context, files []storage.File) (string, error) {
 	if string(head) == parquet.Magic {
 		return "parquet", nil
 	}
-	if err := csv.CheckStart(files[0].Path, head); err != nil {
-		return "", err
-	}
 	return "", fmt.Errorf("cannot tell the format of %s; name it with CREATE TABLE ... WITH ('format' = 'csv', ...)", files[0].Path)
 }
 
-// list returns a table's files. It refuses Hive partitions, whose columns would otherwise read as missing.
-func list(ctx context.Context, t *pb.Table) ([]storage.File, error) {
-	files, err := storage.List(ctx, t.GetPath())
-	if err != nil {
+// checkScan validates what a job graph says of a scan's table, and returns its format unless it is a connector.
+func checkScan(scan *pb.Scan) (format.Format, error) {
+	t := scan.GetTable()
+	for _, c := range scan.GetColumns() {
+		if int(c) >= len(t.GetColumns()) {
+			return nil, fmt.Errorf("%s has no column number %d", t.GetPath(), c)
+		}
+	}
+	if IsConnector(t) {
+		return nil, checkConnector(t)
+	}
+	if err := checkPartitions(t); err != nil {
 		return nil, err
 	}
-	for _, file := range files {
-		dir, _ := filepath.Split(file.Path)
-		if !strings.Contains(dir, "=") {
-			continue
-		}
-		location, err := filepath.Abs(t.GetPath())
-		if err != nil {
-			return nil, err
-		}
-		for name := range strings.SplitSeq(dir, "/") {
-			if strings.Contains(name, "=") && !strings.Contains(location+"/", "/"+name+"/") {
-				return nil, fmt.Errorf("%s: Hive partitions such as %s are not supported; name one partition's directory", t.GetPath(), name)
-			}
-		}
-	}
-	return files, nil
-}
-
-// checkReadable refuses the columns that no format can read.
-func checkReadable(scan *pb.Scan) error {
-	columns := scan.GetTable().GetColumns()
-	for _, c := range scan.GetColumns() {
-		if int(c) >= len(columns) {
-			return fmt.Errorf("%s has no column number %d", scan.GetTable().GetPath(), c)
-		}
-		if kind := types.Kind(columns[c].GetType().GetKind()); kind.IsNested() {
-			return fmt.Errorf("%s, column %q: reading nested types (%s) is not supported; select the other columns",
-				scan.GetTable().GetPath(), columns[c].GetName(), kind)
-		}
-	}
-	return nil
+	return formatOf(t)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/expr"
 	"github.com/flottdb/flott/internal/format"
 	"github.com/flottdb/flott/internal/format/formattest"
 	"github.com/flottdb/flott/internal/graph"
@@ -32,24 +33,22 @@ func resolve(t *testing.T, path string) *pb.Table {
 
 func TestRefusals(t *testing.T) {
 	t.Chdir(t.TempDir())
-	for _, path := range []string{"a.json", "hive/day=1/a.csv", "mixed/a.csv", "mixed/b.parquet", "unknown", "empty/_SUCCESS"} {
+	for _, path := range []string{"a.orc", "hive/day=1/a.csv", "hive/a.csv", "mixed/a.csv", "mixed/b.parquet", "unknown", "empty/_SUCCESS"} {
 		formattest.Write(t, path, []byte("1\n"))
 	}
-	formattest.Write(t, "a.csv.gz", []byte("\x1f\x8b\x08\x00"))
 	for want, table := range map[string]*pb.Table{
-		"needs a 'path'":                      {},
-		"did you mean 'parquet'?":             {Path: "x", Format: "parqet"},
-		"did you mean 'csv.field-delimiter'?": {Path: "x", Format: "csv", Options: map[string]string{"csv.field-delimeter": ";"}},
-		"did you mean 'csv.header'?":          {Path: "x", Options: map[string]string{"header": "true"}},
-		"unknown option 'csv.header'":         {Path: "x", Format: "parquet", Options: map[string]string{"csv.header": "true"}},
-		"not one ASCII character":             {Path: "x", Format: "csv", Options: map[string]string{"csv.field-delimiter": "||"}},
-		"format 'json' is not supported":      {Path: "a.json"},
-		"compressed with gzip":                {Path: "a.csv.gz"},
-		"Hive partitions such as day=1":       {Path: "hive"},
-		"differ in format":                    {Path: "mixed"},
-		"b.parquet is not a Parquet file":     {Path: "mixed/b.parquet"},
-		"cannot tell the format":              {Path: "unknown"},
-		"holds no files":                      {Path: "empty"},
+		"needs a 'path'":                          {},
+		"did you mean 'parquet'?":                 {Path: "x", Format: "parqet"},
+		"did you mean 'csv.field-delimiter'?":     {Path: "x", Format: "csv", Options: map[string]string{"csv.field-delimeter": ";"}},
+		"did you mean 'csv.header'?":              {Path: "x", Options: map[string]string{"header": "true"}},
+		"unknown option 'csv.header'":             {Path: "x", Format: "parquet", Options: map[string]string{"csv.header": "true"}},
+		"not one ASCII character":                 {Path: "x", Format: "csv", Options: map[string]string{"csv.field-delimiter": "||"}},
+		"format 'orc' is not supported":           {Path: "a.orc"},
+		"a.csv here is in no partition directory": {Path: "hive"},
+		"differ in format":                        {Path: "mixed"},
+		"b.parquet is not a Parquet file":         {Path: "mixed/b.parquet"},
+		"cannot tell the format":                  {Path: "unknown"},
+		"holds no files":                          {Path: "empty"},
 	} {
 		if _, err := Resolve(t.Context(), table); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("got %v, want %s", err, want)
@@ -69,10 +68,10 @@ func TestParquetFilesThatDiffer(t *testing.T) {
 	if got := fmt.Sprint(graph.Fields(table.GetColumns())); got != "[{ID BIGINT} {tags ARRAY<STRING>}]" {
 		t.Errorf("got %s", got)
 	}
-	if splits, err := Splits(t.Context(), &pb.Scan{Table: table, Columns: []uint32{0}}, 4); len(splits) != 2 {
+	if splits, err := Splits(t.Context(), &pb.Scan{Table: table, Columns: []uint32{0}}, 4, expr.Env{}); len(splits) != 2 {
 		t.Errorf("got %v, %v", splits, err)
 	}
-	if _, err := Splits(t.Context(), &pb.Scan{Table: table, Columns: []uint32{1}}, 4); !strings.Contains(fmt.Sprint(err), `"tags": reading nested`) {
+	if _, err := Splits(t.Context(), &pb.Scan{Table: table, Columns: []uint32{2}}, 4, expr.Env{}); !strings.Contains(fmt.Sprint(err), "no column number 2") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -121,7 +120,7 @@ func TestChangeAfterListingFails(t *testing.T) {
 	t.Chdir(t.TempDir())
 	formattest.Write(t, "t.csv", []byte("1\n"))
 	scan := &pb.Scan{Table: resolve(t, "t.csv")}
-	splits, err := Splits(t.Context(), scan, 1)
+	splits, err := Splits(t.Context(), scan, 1, expr.Env{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -130,12 +129,36 @@ func TestChangeAfterListingFails(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, when := range []string{"while reading", "before reading"} {
-		err := opener.Read(t.Context(), splits[0], func(format.Reader) error {
+		_, err := opener.Scan(t.Context(), splits[0], nil, func(format.Reader) (bool, error) {
 			formattest.Write(t, "t.csv", []byte("1\n2\n"))
-			return nil
+			return true, nil
 		})
 		if !strings.Contains(fmt.Sprint(err), "t.csv changed") {
 			t.Errorf("%s: got %v", when, err)
 		}
+	}
+}
+
+func TestSmallFilesShareSplitsAndReachEveryTask(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const files, tasks = 600, 4
+	for i := range files {
+		formattest.Write(t, fmt.Sprintf("t/%03d.csv", i), []byte("1\n"))
+	}
+	splits, err := Splits(t.Context(), &pb.Scan{Table: resolve(t, "t")}, tasks, expr.Env{})
+	if err != nil || len(splits) < 8*tasks || len(splits) > files/4 {
+		t.Fatalf("got %d splits, %v", len(splits), err)
+	}
+	next := 0
+	for _, split := range splits {
+		for _, part := range append([]*pb.Split{split}, split.GetFollowers()...) {
+			if want := fmt.Sprintf("t/%03d.csv", next); !strings.HasSuffix(part.GetPath(), want) {
+				t.Fatalf("got %s, want %s", part.GetPath(), want)
+			}
+			next++
+		}
+	}
+	if next != files {
+		t.Errorf("got %d files", next)
 	}
 }

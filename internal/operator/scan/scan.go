@@ -109,10 +109,7 @@ func (s *source) Run(ctx context.Context, out operator.Output) error {
 		if split == nil || err != nil {
 			return err
 		}
-		err = s.opener.Read(ctx, split, func(r format.Reader) (err error) {
-			more, err = s.pushAll(ctx, r, out)
-			return err
-		})
+		more, err = s.opener.Scan(ctx, split, s.step.CPU.Wait, func(r format.Reader) (bool, error) { return s.pushAll(ctx, r, out) })
 		if err != nil {
 			return err
 		}

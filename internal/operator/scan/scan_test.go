@@ -16,6 +16,7 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/expr"
 	"github.com/flottdb/flott/internal/format/formattest"
 	"github.com/flottdb/flott/internal/format/table"
 	"github.com/flottdb/flott/internal/graph"
@@ -41,7 +42,7 @@ func (r run) rows(t *testing.T) ([]operatortest.Row, error) {
 		t.Fatal(err)
 	}
 	spec := &pb.Scan{Table: resolved, Columns: r.columns, Filter: r.filter}
-	splits, err := table.Splits(t.Context(), spec, 4)
+	splits, err := table.Splits(t.Context(), spec, 4, expr.Env{})
 	if err != nil {
 		t.Fatal(err)
 	}
