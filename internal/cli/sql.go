@@ -137,7 +137,12 @@ func onlyAcknowledges(statement string) bool {
 		set, ok := parsed.(*syntax.Set)
 		return ok && set.Key != ""
 	}
-	return beginsWith(statement, "CREATE", "DROP", "ALTER", "USE", "RESET")
+	if beginsWith(statement, "CREATE") {
+		parsed, _ := syntax.Parse(statement)
+		table, ok := parsed.(*syntax.CreateTable)
+		return !ok || table.As == nil
+	}
+	return beginsWith(statement, "DROP", "ALTER", "USE", "RESET")
 }
 
 // answersWithText reports whether a statement's result is one text of several lines, which reads best without a frame.

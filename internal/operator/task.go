@@ -18,6 +18,8 @@ import (
 
 // Task is what a TaskManager gives one of a vertex's tasks to run with.
 type Task struct {
+	// JobID is 32 hexadecimal digits.
+	JobID  string
 	Graph  *pb.JobGraph
 	Vertex int
 	// Index is the task's number within its vertex.

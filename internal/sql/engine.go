@@ -75,6 +75,8 @@ type Outcome struct {
 	Rows    *vector.Batch
 	// Report, if set, gives the statement's result once the job has run. The job's own rows are to be discarded.
 	Report func(Profile) Outcome
+	// Commit, if set, must be what commits the files that the job writes. It is given the function that does so.
+	Commit func(commitFiles func() (rows int64, err error)) error
 	// Session, if set, is the one for the caller's next statement.
 	Session *Session
 	// Config is the one that the statement ran under, and that its job must.
@@ -137,7 +139,7 @@ func checkParams(statement syntax.Statement, request Request) error {
 		return nil
 	}
 	switch statement.(type) {
-	case *syntax.Query, *syntax.Explain, *syntax.Describe:
+	case *syntax.Query, *syntax.Insert, *syntax.CreateTable, *syntax.Explain, *syntax.Describe:
 		if wanted := syntax.CountParams(statement); wanted != given {
 			return syntax.Errorf(statement.Position(), "wrong number of parameters: the statement has %d and the request gives %d", wanted, given)
 		}
@@ -151,12 +153,15 @@ func checkParams(statement syntax.Statement, request Request) error {
 
 func (r *run) execute(statement syntax.Statement) (Outcome, error) {
 	switch s := statement.(type) {
-	case *syntax.Query:
+	case *syntax.Query, *syntax.Insert:
 		_, g, err := r.compile(s)
 		return Outcome{Graph: g}, err
 	case *syntax.Explain:
 		return r.explain(s)
 	case *syntax.CreateTable:
+		if s.As != nil {
+			return r.createTableAs(s)
+		}
 		return r.createTable(s)
 	case *syntax.CreateView:
 		return r.createView(s)
@@ -187,13 +192,22 @@ func (r *run) execute(statement syntax.Statement) (Outcome, error) {
 	}
 }
 
-func (r *run) compile(q *syntax.Query) (*plan.Plan, *pb.JobGraph, error) {
-	p, err := binder.Query(r.ctx, q, r.env)
-	if err != nil {
-		return nil, nil, err
+// compile takes a query or an INSERT.
+func (r *run) compile(statement syntax.Statement) (p *plan.Plan, g *pb.JobGraph, err error) {
+	if insert, ok := statement.(*syntax.Insert); ok {
+		p, err = binder.Insert(r.ctx, insert, r.env)
+	} else {
+		p, err = binder.Query(r.ctx, statement.(*syntax.Query), r.env)
 	}
+	if err == nil {
+		g, err = r.fragment(p)
+	}
+	return p, g, err
+}
+
+func (r *run) fragment(p *plan.Plan) (*pb.JobGraph, error) {
 	if err := optimizer.Optimize(r.ctx, p); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	g := fragmenter.Fragment(p, fragmenter.Options{
 		Parallelism:  config.Parallelism.Get(r.env.Config),
@@ -201,7 +215,7 @@ func (r *run) compile(q *syntax.Query) (*plan.Plan, *pb.JobGraph, error) {
 		Cores:        cmp.Or(r.request.Cluster.Cores, runtime.NumCPU()),
 	})
 	g.Name, g.Config = jobName(r.request.SQL), r.env.Config.JobSettings()
-	return p, g, nil
+	return g, nil
 }
 
 func jobName(text string) string {

@@ -12,7 +12,11 @@ import (
 )
 
 func (r *run) explain(s *syntax.Explain) (Outcome, error) {
-	p, g, err := r.compile(s.Query)
+	var statement syntax.Statement = s.Query
+	if s.Insert != nil {
+		statement = s.Insert
+	}
+	p, g, err := r.compile(statement)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -118,6 +122,8 @@ func (p *graphPrinter) operator(op *pb.Operator) string {
 		return fmt.Sprintf("Expand(%d projections)", len(op.Expand.GetProjections()))
 	case *pb.Operator_Generate:
 		return "Generate(" + op.Generate.GetFunction() + ")"
+	case *pb.Operator_Sink:
+		return fmt.Sprintf("Sink(%s, %s)", op.Sink.GetTable().GetName(), op.Sink.GetMode())
 	case *pb.Operator_Window:
 		var functions []string
 		for _, call := range op.Window.GetCalls() {

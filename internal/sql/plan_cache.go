@@ -14,6 +14,7 @@ import (
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/cache"
 	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/graph"
 	"github.com/flottdb/flott/internal/storage"
 )
 
@@ -90,7 +91,7 @@ func (c *planCache) outcome(r *run, base *config.Config) (Outcome, error) {
 	p := cachedPlan{directory: workingDirectory()}
 	r.ctx, p.files = storage.Watch(r.ctx)
 	outcome, err := r.prepare()
-	if p.graph = outcome.Graph; err == nil && p.graph != nil && outcome.Report == nil && p.files.Sure() {
+	if p.graph = outcome.Graph; err == nil && p.graph != nil && outcome.Report == nil && graph.Sink(p.graph) == nil && p.files.Sure() {
 		size := planEntryBytes + len(key.text) + len(key.circumstances) + graphExpansion*proto.Size(p.graph)
 		c.plans.Put(key, p, int64(size)+p.files.Bytes())
 	}

@@ -73,6 +73,10 @@ func declaredType(t types.Type) string {
 
 func withClause(t *catalog.Table) string {
 	options := map[string]string{"connector": "filesystem", "path": t.Path}
+	if t.Path == "" {
+		// A connector without files is held as the format.
+		options, t = map[string]string{"connector": t.Format}, &catalog.Table{Options: t.Options}
+	}
 	if t.Format != "" {
 		options["format"] = t.Format
 	}

@@ -101,7 +101,7 @@ func List(ctx context.Context, location string) ([]File, error) {
 	if err != nil {
 		return nil, err
 	}
-	files, err := store.List(ctx, location)
+	files, err := listCommitted(ctx, store, location)
 	if err != nil {
 		noteFailure(ctx)
 		return nil, err

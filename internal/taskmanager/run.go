@@ -148,7 +148,7 @@ func (r *run) prepare(graph *pb.JobGraph, deploy *pb.Deploy) ([]*operator.Task, 
 		for index := int(deploy.Self); index < int(vertex.Parallelism); index += len(deploy.Peers) {
 			peers.Count++
 			tasks = append(tasks, &operator.Task{
-				Graph: graph, Vertex: v, Index: index, Schemas: schemas, Config: cfg, Start: time.Unix(0, deploy.StartUnixNanos),
+				JobID: r.jobID, Graph: graph, Vertex: v, Index: index, Schemas: schemas, Config: cfg, Start: time.Unix(0, deploy.StartUnixNanos),
 				Memory: r.account, Spill: tm.spill, Peers: peers, Functions: r.functions,
 			})
 		}

@@ -23,6 +23,7 @@ type plan struct {
 	demand       scheduler.Demand
 	hosts        []*session
 	tail         []byte
+	writing      *writing // nil if the job writes no table
 	bundles      sharing.Binding
 }
 

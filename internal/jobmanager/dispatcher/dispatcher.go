@@ -22,6 +22,7 @@ import (
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/jobmanager/scheduler"
 	"github.com/flottdb/flott/internal/storage"
+	"github.com/flottdb/flott/internal/storage/s3"
 	"github.com/flottdb/flott/internal/wire"
 )
 
@@ -30,6 +31,7 @@ const maxTick = 50 * time.Millisecond
 
 // Dispatcher is safe for concurrent use.
 type Dispatcher struct {
+	s3      *s3.Store
 	cfg     *config.Config
 	log     *zap.Logger
 	metrics metrics
@@ -37,6 +39,7 @@ type Dispatcher struct {
 	ctx     context.Context
 	cancel  context.CancelFunc
 	ticking sync.WaitGroup
+	writes  sync.WaitGroup
 	blobs   *blob.Server
 
 	mu        sync.Mutex
@@ -67,7 +70,7 @@ type Dispatcher struct {
 func New(cfg *config.Config, log *zap.Logger, registerer prometheus.Registerer) *Dispatcher {
 	storage.SizeCaches(cfg)
 	d := &Dispatcher{
-		cfg: cfg, log: log, epoch: rand.Uint64() | 1,
+		cfg: cfg, log: log, s3: s3.New(cfg), epoch: rand.Uint64() | 1,
 		scheduler: scheduler.New(scheduler.Limits{
 			Capacity: config.QueueCapacity.Get(cfg), Timeout: config.QueueTimeout.Get(cfg), NoWorkerTimeout: config.NoTaskManagerTimeout.Get(cfg),
 		}),
@@ -75,7 +78,7 @@ func New(cfg *config.Config, log *zap.Logger, registerer prometheus.Registerer) 
 		jobs: map[string]*Job{}, active: map[scheduler.JobID]*Job{}, unread: map[*Job]struct{}{}, ended: map[State]int{},
 	}
 	d.registerMetrics(registerer)
-	d.ctx, d.cancel = context.WithCancel(context.Background())
+	d.ctx, d.cancel = context.WithCancel(storage.WithS3(context.Background(), d.s3))
 	d.ticking.Go(d.keepTime)
 	return d
 }
@@ -98,6 +101,7 @@ func (d *Dispatcher) Serve(listener net.Listener) error {
 
 // Close fails the jobs that have not ended, and drops every TaskManager. Closing twice does no harm.
 func (d *Dispatcher) Close() {
+	defer d.s3.Close()
 	d.mu.Lock()
 	d.closed = true
 	for _, j := range d.active {
@@ -111,6 +115,7 @@ func (d *Dispatcher) Close() {
 
 	d.cancel()
 	d.ticking.Wait()
+	d.writes.Wait()
 	for _, server := range servers {
 		server.Stop()
 	}
@@ -142,7 +147,7 @@ func (d *Dispatcher) tick() {
 		case j.err != nil:
 		case j.timeout > 0 && now.Sub(j.submitted) >= j.timeout:
 			d.stop(j, timedOut(j.timeout))
-		case j.result.Idle(now) >= idleTimeout:
+		case j.plan.writing == nil && j.result.Idle(now) >= idleTimeout:
 			d.stop(j, errorf(KindCanceled, "the job was cancelled because its client read nothing for %s (%s)", idleTimeout, config.ResultIdleTimeout.Name()))
 		}
 	}

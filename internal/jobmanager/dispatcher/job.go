@@ -122,12 +122,12 @@ func (j *Job) fetched() {
 	}
 }
 
-// Cancel stops the job, and reports false if it had already ended.
+// Cancel stops the job, and reports false if it had already ended or begun to commit.
 func (j *Job) Cancel() bool {
 	d := j.dispatcher
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if j.plan == nil {
+	if j.plan == nil || j.committing() {
 		return false
 	}
 	d.stop(j, errCanceled)

@@ -37,7 +37,7 @@ func (d *Dispatcher) apply(actions []scheduler.Action, loss *Error) {
 				d.sessions[id].send(&pb.JobManagerMessage{Kind: &pb.JobManagerMessage_Halt{Halt: &pb.Halt{Run: uint64(j.run)}}})
 			}
 		case scheduler.Release:
-			d.release(j)
+			d.tasksEnded(j)
 		}
 	}
 }
@@ -60,7 +60,7 @@ func (d *Dispatcher) abandon(j *Job, cause *Error) {
 
 // fail keeps the first cause, since later ones follow from it, and tells the reader.
 func (d *Dispatcher) fail(j *Job, cause *Error) {
-	if j.err != nil {
+	if j.err != nil || j.committing() {
 		return
 	}
 	j.err, j.state, j.modified = cause, StateFailing, time.Now()
@@ -70,7 +70,10 @@ func (d *Dispatcher) fail(j *Job, cause *Error) {
 	if cause.Kind == KindInternal || cause.Kind == KindUnavailable {
 		d.log.Warn("job failed", zap.String("job", j.ID), zap.Error(cause))
 	}
-	j.result.Abort(cause)
+	// The client of a write hears of its failure once its files are gone.
+	if j.plan == nil || j.plan.writing == nil {
+		j.result.Abort(cause)
+	}
 }
 
 // stopped takes a TaskManager's last word on a job.
@@ -94,7 +97,7 @@ func (d *Dispatcher) stopped(s *session, report *pb.RunStopped, tail []byte) {
 	j.plan.tail = tail
 	d.apply(d.consult().Stopped(j.run, s.id), nil)
 	if j.plan != nil {
-		j.result.Add(results.NoTask, tail)
+		j.inbox().Add(results.NoTask, j.plan.tail)
 		j.plan.tail = nil
 	}
 }

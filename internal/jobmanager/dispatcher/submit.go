@@ -14,9 +14,11 @@ import (
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/bundle/sharing"
 	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/expr"
 	"github.com/flottdb/flott/internal/format/table"
 	"github.com/flottdb/flott/internal/graph"
 	"github.com/flottdb/flott/internal/jobmanager/results"
+	"github.com/flottdb/flott/internal/storage"
 	"github.com/flottdb/flott/internal/telemetry"
 	"github.com/flottdb/flott/internal/types"
 )
@@ -37,6 +39,8 @@ type Submission struct {
 	Config *config.Config
 	// Bundles finds those that the graph names. The job takes references of its own.
 	Bundles *sharing.Scope
+	// Commit, if set, is called in place of committing the files that the job has written, with the function that does so.
+	Commit func(commitFiles func() (rows int64, err error)) error
 	// Stopwatch, if it was started, has the phases that the job has been through already. The job takes it over.
 	Stopwatch telemetry.Stopwatch
 }
@@ -52,7 +56,13 @@ func (d *Dispatcher) Submit(ctx context.Context, s Submission) (*Job, error) {
 	j := d.newJob(s)
 	failure := j.bind(s.Graph, s.Bundles)
 	if failure == nil {
-		failure = j.prepare(ctx, s.Graph)
+		listing := storage.WithS3(ctx, d.s3)
+		if len(s.Graph.GetVertices()) > 1 || graph.Sink(s.Graph) != nil {
+			listing = storage.Pin(listing)
+		}
+		if failure = j.prepare(listing, s.Graph); failure == nil {
+			failure = j.prepareWrite(listing, s)
+		}
 	}
 	if err := ctx.Err(); err != nil {
 		j.plan.bundles.Release()
@@ -80,6 +90,10 @@ func (d *Dispatcher) Submit(ctx context.Context, s Submission) (*Job, error) {
 		delete(d.jobs, j.ID)
 		d.metrics.refused.Inc()
 		return nil, refusal
+	}
+	if j.plan != nil && j.plan.writing != nil {
+		w := j.plan.writing
+		d.writes.Go(func() { d.conclude(j, w) })
 	}
 	return j, nil
 }
@@ -185,7 +199,7 @@ func (j *Job) listScans(ctx context.Context, g *pb.JobGraph) *Error {
 		if v.GetScan() == nil {
 			continue
 		}
-		splits, err := listSplits(ctx, v)
+		splits, err := listSplits(ctx, v, expr.Env{Config: j.Config, Start: j.submitted})
 		if errors.Is(err, context.DeadlineExceeded) {
 			return timedOut(j.timeout)
 		} else if err != nil {
@@ -196,8 +210,8 @@ func (j *Job) listScans(ctx context.Context, g *pb.JobGraph) *Error {
 	return nil
 }
 
-func listSplits(ctx context.Context, v *pb.Vertex) ([]*pb.Split, error) {
-	splits, err := table.Splits(ctx, v.GetScan(), int(v.Parallelism))
+func listSplits(ctx context.Context, v *pb.Vertex, env expr.Env) ([]*pb.Split, error) {
+	splits, err := table.Splits(ctx, v.GetScan(), int(v.Parallelism), env)
 	for _, split := range splits {
 		// Protobuf would refuse it, and that would break the TaskManager's link.
 		if !utf8.ValidString(split.Path) {

@@ -70,7 +70,7 @@ func (s *server) query(w *response, r *http.Request, bundles *sharing.Scope) err
 		return beginResult(w, outcome.Columns, zone, received).complete(outcome, dispatcher.JobInfo{})
 	}
 	watch.Lap("plan")
-	job, err := s.Dispatcher.Submit(ctx, dispatcher.Submission{Graph: outcome.Graph, Config: outcome.Config, Bundles: bundles, Stopwatch: watch})
+	job, err := s.Dispatcher.Submit(ctx, dispatcher.Submission{Graph: outcome.Graph, Config: outcome.Config, Bundles: bundles, Commit: outcome.Commit, Stopwatch: watch})
 	if err != nil {
 		return err
 	}
@@ -85,12 +85,15 @@ func (s *server) query(w *response, r *http.Request, bundles *sharing.Scope) err
 		if err != nil {
 			return err
 		}
+		if report.Session != nil {
+			w.format = resultformat.JSON
+		}
 		return beginResult(w, report.Columns, zone, received).complete(report, job.Info())
 	}
 	return beginResult(w, job.Columns, zone, received).stream(ctx, job)
 }
 
-// Analyze discards the rows of the job of an EXPLAIN ANALYZE, and returns the statement's result.
+// Analyze discards the rows of the job of an EXPLAIN ANALYZE or a CREATE TABLE AS, and returns the statement's result.
 func Analyze(ctx context.Context, job *dispatcher.Job, planned sql.Outcome) (sql.Outcome, error) {
 	for {
 		if batch, err := job.Next(ctx); err != nil {

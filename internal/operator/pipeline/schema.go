@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/format/write"
 	"github.com/flottdb/flott/internal/function/user"
 	"github.com/flottdb/flott/internal/graph"
 	"github.com/flottdb/flott/internal/operator"
@@ -87,6 +88,8 @@ func operatorSchema(g *pb.JobGraph, schemas [][][]types.Type, spec *pb.Operator,
 			out = widest(out, projectSchema(projection))
 		}
 		return out, nil
+	case *pb.Operator_Sink:
+		return write.ReportTypes, nil
 	case *pb.Operator_Window:
 		return window.Schema(op.Window, in, user.Declared(g))
 	case *pb.Operator_Aggregate:

@@ -11,6 +11,7 @@ import (
 	"github.com/flottdb/flott/internal/operator/join"
 	"github.com/flottdb/flott/internal/operator/order"
 	"github.com/flottdb/flott/internal/operator/scan"
+	"github.com/flottdb/flott/internal/operator/sink"
 	"github.com/flottdb/flott/internal/operator/window"
 )
 
@@ -55,6 +56,8 @@ func (p *pipeline) newOperator(step *operator.Step, spec *pb.Operator) (operator
 		return window.New(step, op.Window)
 	case *pb.Operator_Generate:
 		return generate.New(step, op.Generate)
+	case *pb.Operator_Sink:
+		return sink.New(step, op.Sink)
 	case *pb.Operator_Limit:
 		return basic.NewLimit(step, op.Limit), nil
 	case *pb.Operator_Aggregate:

@@ -28,7 +28,11 @@ func Validate(g *pb.JobGraph) error {
 		}
 	}
 	last := v.schemas[len(v.schemas)-1]
-	if err := checkResult(g.GetColumns(), last[len(last)-1]); err != nil {
+	result := last[len(last)-1]
+	if graph.Sink(g) != nil {
+		result = []types.Type{types.Of(types.BigInt)}
+	}
+	if err := checkResult(g.GetColumns(), result); err != nil {
 		return fmt.Errorf("invalid job graph: result columns: %w", err)
 	}
 	return nil

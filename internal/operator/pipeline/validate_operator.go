@@ -10,6 +10,7 @@ import (
 	"github.com/flottdb/flott/internal/graph"
 	"github.com/flottdb/flott/internal/operator"
 	"github.com/flottdb/flott/internal/operator/join"
+	"github.com/flottdb/flott/internal/operator/sink"
 	"github.com/flottdb/flott/internal/types"
 )
 
@@ -26,6 +27,11 @@ func (v *validator) operator(vertex *pb.Vertex, spec *pb.Operator, in []types.Ty
 		return v.checkWindow(op.Window, in)
 	case *pb.Operator_Generate:
 		return errors.Join(checkColumns(op.Generate.GetColumns(), len(in)), checkColumns(op.Generate.GetKeep(), len(in)))
+	case *pb.Operator_Sink:
+		if vertices, chain := v.graph.GetVertices(), vertex.GetOperators(); vertex != vertices[len(vertices)-1] || spec != chain[len(chain)-1] {
+			return errors.New("a sink can only end the last vertex")
+		}
+		return sink.Check(op.Sink, in)
 	case *pb.Operator_Limit:
 		return nil
 	case *pb.Operator_Sort:

@@ -12,6 +12,7 @@ import (
 	"github.com/flottdb/flott/internal/graph"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
+	"github.com/flottdb/flott/internal/types"
 )
 
 // catalogRef reads the table or view with a name.
@@ -65,7 +66,7 @@ func (b *binder) noRows(qualifier string, fields []*pb.Field) (*plan.Values, sco
 }
 
 func tableProto(o Object) *pb.Table {
-	t := &pb.Table{Name: o.Name, Path: o.Table.Path, Format: o.Table.Format, Options: o.Table.Options}
+	t := &pb.Table{Name: o.Name, Path: o.Table.Path, Format: o.Table.Format, Options: table.WithPartitions(o.Table.Options, o.Table.PartitionedBy)}
 	fields := make([]pb.Field, len(o.Table.Columns))
 	t.Columns = make([]*pb.Field, len(fields))
 	for i, c := range o.Table.Columns {
@@ -76,10 +77,10 @@ func tableProto(o Object) *pb.Table {
 }
 
 // DefineTable returns the table that a statement declares. It reads no file.
-func DefineTable(s *syntax.CreateTable) (*catalog.Relation, error) {
-	if s.As != nil {
-		return nil, Unsupported(s.As, "CREATE TABLE AS")
-	}
+func DefineTable(s *syntax.CreateTable) (*catalog.Relation, error) { return defineTable(s, nil) }
+
+// defineTable takes the columns of a statement that declares none from those that its query yields.
+func defineTable(s *syntax.CreateTable, yielded []types.Field) (*catalog.Relation, error) {
 	t := &catalog.Table{}
 	o := Object{Name: s.Name.Last().Text, Relation: &catalog.Relation{Comment: s.Comment, Table: t}}
 	var declared scope
@@ -95,6 +96,10 @@ func DefineTable(s *syntax.CreateTable) (*catalog.Relation, error) {
 		}
 		declared = append(declared, column{table: o.Name, name: def.Name.Text, id: plan.ColumnID(i + 1)})
 		t.Columns = append(t.Columns, catalog.Column{Name: def.Name.Text, Type: catalog.Type{Type: columnType}, NotNull: def.Type.NotNull, Comment: def.Comment})
+	}
+	for i, f := range yielded {
+		declared = append(declared, column{table: o.Name, name: f.Name, id: plan.ColumnID(i + 1)})
+		t.Columns = append(t.Columns, catalog.Column{Name: f.Name, Type: catalog.Type{Type: f.Type}})
 	}
 	var err error
 	if t.PrimaryKey, err = declaredNames(s.PrimaryKey, declared); err != nil {
@@ -112,13 +117,13 @@ func DefineTable(s *syntax.CreateTable) (*catalog.Relation, error) {
 			return nil, err
 		}
 	}
-	if files.GetPath() == "" {
+	if files.GetPath() == "" && !table.IsConnector(files) {
 		return nil, errorAt(s.Name, "table %q needs the place of its files: WITH ('path' = '...')", o.Name)
 	}
 	if err := table.Check(files); err != nil {
 		return nil, errorAt(s.Name, "%v", err)
 	}
-	t.Path, t.Format, t.Options = files.GetPath(), files.GetFormat(), files.GetOptions()
+	t.Path, t.Format, t.Options = files.GetPath(), files.GetFormat(), table.FormatOptions(files)
 	return o.Relation, nil
 }
 
@@ -161,14 +166,23 @@ func withHints(t *pb.Table, hints []syntax.Hint) (*pb.Table, error) {
 func setOption(t *pb.Table, option syntax.Option) (err error) {
 	switch option.Key {
 	case "connector":
-		if option.Value != "filesystem" {
-			return errorAt(option, "connector %q is not supported; the only one is 'filesystem'", option.Value)
+		switch {
+		case option.Value == "filesystem":
+		case option.Value != table.Datagen && option.Value != table.Blackhole:
+			return errorAt(option, "connector %q is not supported; the connectors are 'filesystem', 'datagen' and 'blackhole'", option.Value)
+		case t.GetFormat() != "" && t.GetFormat() != option.Value:
+			return errorAt(option, "connector '%s' takes no 'format'", option.Value)
+		default:
+			t.Format = option.Value
 		}
 	case "path":
 		if t.Path, err = absolute(option.Value); err != nil {
 			return errorAt(option, "path %q: %v", option.Value, err)
 		}
 	case "format":
+		if table.IsConnector(t) {
+			return errorAt(option, "connector '%s' takes no 'format'", t.GetFormat())
+		}
 		t.Format = option.Value
 	default:
 		if t.Options == nil {

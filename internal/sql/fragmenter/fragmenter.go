@@ -40,6 +40,9 @@ func Fragment(p *plan.Plan, options Options) *pb.JobGraph {
 	f := &fragmenter{Options: options, plan: p, graph: &pb.JobGraph{Version: graph.Version, Bundles: p.Bundles, Functions: p.Functions}}
 	s := f.node(p.Root, plan.SetOf(p.Output...))
 	f.arrange(s, p.Output)
+	if p.Sink != nil {
+		return f.sink(s)
+	}
 	f.finish(s)
 	f.graph.Columns = make([]*pb.Field, len(p.Output))
 	for i, id := range p.Output {

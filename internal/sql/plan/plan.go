@@ -36,6 +36,9 @@ type Plan struct {
 	// Output lists the result's columns, which may repeat, and Names has a name for each.
 	Output []ColumnID
 	Names  []string
+	// Sink, if set, writes the output to a table. SinkKeys are the positions in Output whose values choose a row's partition.
+	Sink     *pb.Sink
+	SinkKeys []int
 	// Config is the job's, on which the value of a constant may depend.
 	Config *config.Config
 	// Functions are the user functions that the query calls, and Bundles those that hold them.

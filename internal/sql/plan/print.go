@@ -27,7 +27,11 @@ func (p *Plan) Format(note func(Node) string) string {
 			outputs[i] += " AS " + p.Names[i]
 		}
 	}
-	pr.root("Output "+strings.Join(outputs, ", "), p.Root)
+	title := "Output "
+	if p.Sink != nil {
+		title = fmt.Sprintf("Write %s (%s) ", p.Sink.GetTable().GetName(), p.Sink.GetMode())
+	}
+	pr.root(title+strings.Join(outputs, ", "), p.Root)
 	for _, s := range p.Shared {
 		pr.root("Shared "+s.Name, s.Root)
 	}

@@ -1,6 +1,6 @@
 package syntax
 
-// Statement is a *Query or one of the types in this file.
+// Statement is a *Query, an *Insert, or one of the types in this file.
 type Statement interface {
 	Node
 	statement()
@@ -134,11 +134,12 @@ type Reset struct {
 	Key string
 }
 
-// Explain is EXPLAIN [ANALYZE | PLAN FOR] query.
+// Explain is EXPLAIN [ANALYZE | PLAN FOR] query, or EXPLAIN INSERT. It has either a Query or an Insert.
 type Explain struct {
 	Pos
 	Analyze bool
 	Query   *Query
+	Insert  *Insert
 }
 
 func (*Query) statement()          {}

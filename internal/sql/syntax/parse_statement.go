@@ -31,12 +31,14 @@ func (p *parser) statement() Statement {
 		return reset
 	case "EXPLAIN":
 		return p.explain()
-	case "INSERT", "UPDATE", "DELETE", "MERGE", "UPSERT", "REPLACE", "TRUNCATE", "ALTER", "ANALYZE", "CALL", "COPY",
+	case "INSERT":
+		return p.insert()
+	case "UPDATE", "DELETE", "MERGE", "UPSERT", "REPLACE", "TRUNCATE", "ALTER", "ANALYZE", "CALL", "COPY",
 		"BEGIN", "START", "COMMIT", "ROLLBACK", "GRANT", "REVOKE", "PREPARE", "EXECUTE", "COMPILE", "LOAD", "UNLOAD",
 		"ADD", "REMOVE", "STOP":
 		p.unsupported(key)
 	default:
-		p.expectedOneOf("a statement", "SELECT", "WITH", "VALUES", "CREATE", "DROP", "USE", "SHOW", "DESCRIBE", "SET", "RESET", "EXPLAIN")
+		p.expectedOneOf("a statement", "SELECT", "WITH", "VALUES", "INSERT", "CREATE", "DROP", "USE", "SHOW", "DESCRIBE", "SET", "RESET", "EXPLAIN")
 	}
 	return nil
 }
@@ -60,7 +62,14 @@ func (p *parser) explain() *Explain {
 	case "ESTIMATED_COST", "CHANGELOG_MODE", "JSON_EXECUTION_PLAN", "PLAN_ADVICE", "VERBOSE":
 		p.unsupported("EXPLAIN " + p.tok.key)
 	}
-	explain.Query = p.query()
+	switch {
+	case !p.is("INSERT"):
+		explain.Query = p.query()
+	case explain.Analyze:
+		p.failf(p.tok.pos, "EXPLAIN ANALYZE would carry out the INSERT; run it, and use 'client profile'")
+	default:
+		explain.Insert = p.insert()
+	}
 	return explain
 }
 

@@ -52,7 +52,7 @@ var errorExamples = []example{
 	{"SET a =", "line 1, column 8: expected a value, found the end of the statement"},
 	{"RESET ''", "line 1, column 7: a configuration key cannot be empty"},
 
-	{" insert INTO t VALUES (1)", "line 1, column 2: INSERT is not supported"},
+	{" delete FROM t", "line 1, column 2: DELETE is not supported"},
 	{"EXPLAIN DELETE FROM t", "line 1, column 9: DELETE is not supported"},
 	{"CREATE TEMPORARY FUNCTION f AS 'f'", "line 1, column 35: expected USING JAR and the name of a bundle, found the end of the statement"},
 	{"CREATE OR REPLACE TABLE t", "line 1, column 1: CREATE OR REPLACE TABLE is not supported"},

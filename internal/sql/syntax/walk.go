@@ -179,7 +179,16 @@ func (w walker) belowOther(node Node, depth int) {
 		if n.Query != nil {
 			w.walk(n.Query, depth)
 		}
-	case *Explain:
+	case *Insert:
+		for _, partition := range n.Partition {
+			w.walk(partition.Value, depth)
+		}
 		w.walk(n.Query, depth)
+	case *Explain:
+		if n.Insert != nil {
+			w.walk(n.Insert, depth)
+		} else {
+			w.walk(n.Query, depth)
+		}
 	}
 }

@@ -1,0 +1,51 @@
+package sql
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/flottdb/flott/internal/catalog"
+	"github.com/flottdb/flott/internal/graph"
+	"github.com/flottdb/flott/internal/sql/binder"
+	"github.com/flottdb/flott/internal/sql/syntax"
+	"github.com/flottdb/flott/internal/types"
+)
+
+// createTableAs plans the job that fills the table. Its files and its entry are committed under the catalog's lock,
+// so no other statement can take the name between the two.
+func (r *run) createTableAs(s *syntax.CreateTable) (Outcome, error) {
+	place := placement{name: s.Name, temporary: s.Temporary, ifNotExists: s.IfNotExists}
+	if database, err := place.check(&r.env); database == "" {
+		return acknowledged(), err
+	}
+	p, relation, err := binder.CreateTableAs(r.ctx, s, r.env)
+	if err != nil {
+		return Outcome{}, err
+	}
+	g, err := r.fragment(p)
+	if err != nil {
+		return Outcome{}, err
+	}
+	var rows int64
+	var created Outcome
+	commit := func(commitFiles func() (int64, error)) (err error) {
+		created, err = r.apply(s.Temporary, func(env *binder.Environment, from *catalog.Snapshot) (*catalog.Snapshot, error) {
+			database, err := place.check(env)
+			if database == "" {
+				return from, err
+			}
+			rows, err = commitFiles()
+			return from.WithRelation(database, s.Name.Last().Text, relation), err
+		})
+		if errors.Is(err, catalog.ErrStore) {
+			err = fmt.Errorf("the rows are in %s, but no table names them: %w", relation.Table.Path, err)
+		}
+		return err
+	}
+	report := func(Profile) Outcome {
+		result := tabulate(graph.Fields(g.GetColumns()), [][]types.Value{{{Int: rows}}})
+		result.Session = created.Session
+		return result
+	}
+	return Outcome{Graph: g, Commit: commit, Report: report}, nil
+}

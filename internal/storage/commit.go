@@ -1,0 +1,321 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io/fs"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+const (
+	// An object store has no lock that ends with its holder, so a commit there counts as dead once it is this old.
+	commitLease = time.Hour
+	// Staged files are taken for a dead job's when none of that job's has changed for this long.
+	stagingLease = 24 * time.Hour
+	// undoTimeout bounds the removal of files once their write's context has ended.
+	undoTimeout = time.Minute
+	swapPause   = 20 * time.Millisecond
+)
+
+// committing spares the commits of one process from competing for a table's record.
+var committing [64]sync.Mutex
+
+// Write is one job's change to a table's directory.
+type Write struct {
+	// Directory is as Absolute returns it, and ID is 32 hexadecimal digits in lower case.
+	Directory, ID string
+}
+
+// Staged is a file that a task has written in full.
+type Staged struct {
+	// Name is unique within the write. Partition is the directory that the file belongs in, below the table's.
+	Name, Partition string
+}
+
+// StagingPath returns where a task writes a file, out of every listing's sight.
+func (w Write) StagingPath(name string) string {
+	// Without its extension, the file escapes other programs' patterns too.
+	name, _, _ = strings.Cut(name, ".")
+	return Join(w.Directory, workDirectory, w.ID, name)
+}
+
+// Discard removes the staged files that are left, even if ctx has ended.
+func (w Write) Discard(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), undoTimeout)
+	defer cancel()
+	store, err := For(ctx, w.Directory)
+	if err != nil {
+		return err
+	}
+	return store.RemoveAll(ctx, w.StagingPath(""))
+}
+
+// Commit adds the files to the table in one step, in which it also takes out those that replace returns.
+// That function may be nil. It is given the table's files, perhaps several times, and can refuse the commit.
+// Committing one of the table's recent writes again does nothing.
+func (w Write) Commit(ctx context.Context, files []Staged, replace func(current []File) ([]File, error)) error {
+	store, err := For(ctx, w.Directory)
+	if err != nil {
+		return err
+	}
+	return w.commitIn(ctx, store, files, replace)
+}
+
+// commit is the state of one call of Write.Commit.
+type commit struct {
+	Write
+	store  Store
+	keeper RecordStore
+	// alone is set under a lock, which proves that every other pending write is dead.
+	alone bool
+}
+
+func (w Write) commitIn(ctx context.Context, store Store, files []Staged, replace func([]File) ([]File, error)) error {
+	keeper, ok := store.(RecordStore)
+	if !ok || !isWriteID(w.ID) {
+		return fmt.Errorf("%s: cannot commit write %q there", w.Directory, w.ID)
+	}
+	c := &commit{Write: w, store: store, keeper: keeper, alone: !IsRemote(w.Directory)}
+	turn := &committing[crc32.ChecksumIEEE([]byte(w.Directory))%uint32(len(committing))]
+	turn.Lock()
+	defer turn.Unlock()
+	if c.alone {
+		lock, err := local{}.lock(ctx, w.Directory)
+		if err != nil {
+			return err
+		}
+		defer lock.Close()
+	}
+	// What cannot be removed stays hidden, and the next write tries again.
+	_ = c.tidy(ctx, false)
+	done, err := c.begin(ctx)
+	if done {
+		return nil
+	}
+	if err == nil {
+		err = c.place(ctx, files)
+	}
+	if err == nil {
+		err = c.publish(ctx, replace)
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), undoTimeout)
+	defer cancel()
+	if err != nil {
+		err = c.giveUp(ctx, err)
+	}
+	_ = c.tidy(ctx, true)
+	c.sweep(ctx)
+	return err
+}
+
+// update applies a change to the latest record, unless it reports false.
+func (c *commit) update(ctx context.Context, change func(r *record) (bool, error)) error {
+	for {
+		r, err := loadRecord(ctx, c.keeper, c.Directory)
+		if err != nil {
+			return err
+		}
+		if r == nil {
+			r = &record{}
+		}
+		r.Sequence++
+		if changed, err := change(r); !changed || err != nil {
+			return err
+		}
+		if err := r.save(ctx, c.keeper, c.Directory); !errors.Is(err, ErrRecordChanged) {
+			return err
+		}
+		if err := pause(ctx, rand.N(swapPause)); err != nil {
+			return err
+		}
+	}
+}
+
+func (c *commit) begin(ctx context.Context) (done bool, err error) {
+	err = c.update(ctx, func(r *record) (bool, error) {
+		_, begun := r.Pending[c.ID]
+		if done = r.committedAt(c.ID) > 0; done || begun {
+			return false, nil
+		}
+		if r.Pending == nil {
+			r.Pending = map[string]int64{}
+		}
+		r.Pending[c.ID] = time.Now().Unix()
+		return true, nil
+	})
+	return done, err
+}
+
+func (c *commit) place(ctx context.Context, files []Staged) error {
+	paths := make([]File, len(files))
+	for i, f := range files {
+		paths[i].Path = Join(c.Directory, f.Partition, filePrefix+c.ID+"-"+f.Name)
+	}
+	err := Parallel(ctx, paths, func(ctx context.Context, i int) error {
+		return c.store.Rename(ctx, c.StagingPath(files[i].Name), paths[i].Path)
+	})
+	if err != nil {
+		return err
+	}
+	return c.syncParents(ctx, paths)
+}
+
+func (c *commit) syncParents(ctx context.Context, files []File) error {
+	parents := make([]File, len(files))
+	for i, f := range files {
+		parents[i].Path = parentOf(f.Path)
+	}
+	parents = slices.Compact(parents)
+	return Parallel(ctx, parents, func(ctx context.Context, i int) error { return c.store.Sync(ctx, parents[i].Path) })
+}
+
+func (c *commit) list(ctx context.Context) ([]File, error) {
+	files, err := c.store.List(ctx, c.Directory)
+	if IsRemote(c.Directory) && errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return files, err
+}
+
+func (c *commit) publish(ctx context.Context, replace func([]File) ([]File, error)) error {
+	return c.update(ctx, func(r *record) (bool, error) {
+		if r.committedAt(c.ID) > 0 {
+			return false, nil // the store's answer to an earlier swap was lost
+		}
+		if r.Pending[c.ID] == givenUp {
+			return false, fmt.Errorf("%s: another writer took this commit for a dead one, and undid it", c.Directory)
+		}
+		if replace != nil {
+			if err := c.condemn(ctx, r, replace); err != nil {
+				return false, err
+			}
+		}
+		delete(r.Pending, c.ID)
+		r.Recent = append(r.Recent[max(len(r.Recent)+1-recentCommits, 0):], recentCommit{c.ID, r.Sequence})
+		return true, nil
+	})
+}
+
+func (c *commit) condemn(ctx context.Context, r *record, replace func([]File) ([]File, error)) error {
+	files, err := c.list(ctx)
+	if err != nil {
+		return err
+	}
+	if files, err = replace(slices.DeleteFunc(files, func(f File) bool { return r.hides(c.Directory, f) })); err != nil {
+		return err
+	}
+	if r.Obsolete == nil {
+		r.Obsolete = map[string]int64{}
+	}
+	for _, f := range files {
+		r.Obsolete[strings.TrimPrefix(f.Path[len(c.Directory):], "/")], r.Shrunk = f.Size, r.Sequence
+	}
+	return nil
+}
+
+// giveUp makes sure that a commit which seemed to fail has failed. It returns nil if it went through after all.
+func (c *commit) giveUp(ctx context.Context, cause error) error {
+	var committed bool
+	err := c.update(ctx, func(r *record) (bool, error) {
+		if committed = r.committedAt(c.ID) > 0; committed {
+			return true, nil // the failure may have been that of the sync
+		}
+		if r.Pending[c.ID] == givenUp {
+			return false, nil
+		}
+		r.Pending[c.ID] = givenUp
+		return true, nil
+	})
+	switch {
+	case err != nil && err.Error() != cause.Error():
+		return fmt.Errorf("%w; the table has either all of the write or none of it", cause)
+	case err == nil && committed:
+		return nil
+	default:
+		return cause
+	}
+}
+
+// tidy removes the files that the record hides for good, and then their entries. ended says that c's own write has.
+func (c *commit) tidy(ctx context.Context, ended bool) error {
+	var seen *record
+	err := c.update(ctx, func(r *record) (changed bool, _ error) {
+		for write, began := range r.Pending {
+			if began != givenUp && (c.alone || time.Since(time.Unix(began, 0)) > commitLease) {
+				r.Pending[write], changed = givenUp, true
+			}
+		}
+		seen = r
+		return changed, nil
+	})
+	if err != nil {
+		return err
+	}
+	maps.DeleteFunc(seen.Pending, func(_ string, began int64) bool { return began != givenUp })
+	if seen.idle() {
+		return nil
+	}
+	if err := c.removeHidden(ctx, seen); err != nil {
+		return err
+	}
+	return c.update(ctx, func(r *record) (bool, error) {
+		entries := len(r.Pending) + len(r.Obsolete)
+		maps.DeleteFunc(r.Obsolete, func(path string, _ int64) bool { _, gone := seen.Obsolete[path]; return gone })
+		// Without a lock, a writer that was given up may yet move a file into place, so only it may drop its entry.
+		maps.DeleteFunc(r.Pending, func(write string, _ int64) bool {
+			_, gone := seen.Pending[write]
+			return gone && (c.alone || ended && write == c.ID)
+		})
+		r.Shrunk = r.Sequence
+		return len(r.Pending)+len(r.Obsolete) < entries, nil
+	})
+}
+
+// removeHidden goes by a listing, so that no record can make it remove a file outside the table.
+func (c *commit) removeHidden(ctx context.Context, r *record) error {
+	files, err := c.list(ctx)
+	if err != nil {
+		return err
+	}
+	files = slices.DeleteFunc(files, func(f File) bool { return !r.hides(c.Directory, f) })
+	if err := Parallel(ctx, files, func(ctx context.Context, i int) error { return c.store.Remove(ctx, files[i].Path) }); err != nil {
+		return err
+	}
+	if err := c.syncParents(ctx, files); err != nil {
+		return err
+	}
+	for write := range r.Pending {
+		if write != c.ID && isWriteID(write) {
+			_ = Write{c.Directory, write}.Discard(ctx) // sweep tries again
+		}
+	}
+	if c.alone {
+		for _, f := range files {
+			removeEmptyDirectories(c.Directory, parentOf(f.Path))
+		}
+	}
+	return nil
+}
+
+// sweep removes the staged files of jobs whose JobManager died. Failing to costs only space.
+func (c *commit) sweep(ctx context.Context) {
+	writes, _ := c.store.Entries(ctx, Join(c.Directory, workDirectory))
+	for _, entry := range writes {
+		other := Write{c.Directory, entry.Name}
+		if !entry.Directory || !isWriteID(other.ID) || other.ID == c.ID {
+			continue
+		}
+		staged, err := c.store.Entries(ctx, other.StagingPath(""))
+		recent := func(e Entry) bool { return time.Since(time.Unix(0, e.ModifiedNanos)) < stagingLease }
+		if err == nil && !slices.ContainsFunc(append(staged, entry), recent) {
+			_ = other.Discard(ctx)
+		}
+	}
+}
