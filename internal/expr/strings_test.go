@@ -54,7 +54,11 @@ func compareWithLiterals(t *rapid.T, sig function.Signature, b *vector.Batch) {
 		for i, typ := range sig.Params {
 			args = append(args, arg(i, typ))
 		}
-		return graph.Call(sig.Name, sig.Result, args...)
+		call := graph.Call(sig.Name, sig.Result, args...)
+		if sig.Result.Kind.IsNested() {
+			return graph.Call("CAST", stringType, call)
+		}
+		return call
 	}
 	evaluator, err := Compile(over(func(i int, typ types.Type) *pb.Expr {
 		return &pb.Expr{Type: graph.Literal(types.Value{}, typ).GetType(), Node: &pb.Expr_Column{Column: uint32(i)}}

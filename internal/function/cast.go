@@ -35,7 +35,7 @@ func CanCast(from, to types.Type) bool {
 	case f == types.Null:
 		return true
 	case f.IsNested() || t.IsNested():
-		return KeepsBits(from, to)
+		return canCastNested(from, to)
 	case to.Padded && to.Precision > maxPaddedLength:
 		return from.Equal(to)
 	case t == types.Null, f == types.Date && t == types.Time, f == types.Time && t == types.Date:
@@ -82,6 +82,8 @@ func castKernel(c *Call) Kernel {
 			out.Dict, out.Codes = nil, nil // the dictionary's values have the old type
 			return nil
 		}
+	case from.Kind.IsNested():
+		return nestedCastKernel(c)
 	}
 	convert, whole := converter(from, to, c.Zone), batchConverter(from, to)
 	return func(out *vector.Vector, args []*vector.Vector) error {

@@ -16,16 +16,7 @@ const maxPaddedLength = 1 << 16
 func toText(from, to types.Type, zone *time.Location) conversion {
 	var text []byte
 	return func(out, in *vector.Vector, i int) bool {
-		switch {
-		case from.Kind == types.Timestamp || from.Kind == types.TimestampLTZ:
-			text = padFraction(lexical.AppendIn(text[:0], in, i, zone), int(from.Precision))
-		case from.Kind != types.Boolean:
-			text = lexical.AppendIn(text[:0], in, i, zone)
-		case in.Ints[i] != 0:
-			text = append(text[:0], "TRUE"...)
-		default:
-			text = append(text[:0], "FALSE"...)
-		}
+		text = appendText(text[:0], from, in, i, zone)
 		if from.Kind == types.Bytes && to.Kind == types.String && !utf8.Valid(text) {
 			return false
 		}
@@ -34,6 +25,20 @@ func toText(from, to types.Type, zone *time.Location) conversion {
 		}
 		out.SetBytes(i, text)
 		return true
+	}
+}
+
+// appendText spells row i, which is neither NULL nor nested, as a cast does.
+func appendText(dst []byte, t types.Type, v *vector.Vector, i int, zone *time.Location) []byte {
+	switch {
+	case t.Kind == types.Timestamp || t.Kind == types.TimestampLTZ:
+		return append(dst, padFraction(lexical.AppendIn(dst[len(dst):], v, i, zone), int(t.Precision))...)
+	case t.Kind != types.Boolean:
+		return lexical.AppendIn(dst, v, i, zone)
+	case v.Ints[i] != 0:
+		return append(dst, "TRUE"...)
+	default:
+		return append(dst, "FALSE"...)
 	}
 }
 

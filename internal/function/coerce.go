@@ -40,10 +40,13 @@ func commonOfTwo(a, b types.Type) (types.Type, bool) {
 			return types.Of(a.Kind), true
 		}
 		return types.Type{Kind: a.Kind, Precision: max(a.Precision, b.Precision)}, true
-	case a.Kind.IsNested() && a.SameValues(b):
+	case a.Kind.IsNested() && a.Kind == b.Kind && len(a.Fields()) == len(b.Fields()):
 		fields := slices.Clone(a.Fields())
 		for i := range fields {
-			fields[i].Type, _ = commonOfTwo(fields[i].Type, b.Fields()[i].Type)
+			var ok bool
+			if fields[i].Type, ok = commonOfTwo(fields[i].Type, b.Fields()[i].Type); !ok {
+				return a, false
+			}
 		}
 		return types.Nested(a.Kind, fields...), true
 	}
@@ -85,6 +88,8 @@ const textScale = 18
 // That type itself may lose part of the string, and so make id = '1.5' true.
 func readAs(text Arg, other types.Type) types.Type {
 	switch {
+	case other.Kind.IsNested():
+		return text.Type
 	case isExact(other.Kind) && text.known():
 		return numberType(text.Const.Text, other)
 	case isExact(other.Kind):

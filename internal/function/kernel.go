@@ -15,10 +15,14 @@ type Kernel func(out *vector.Vector, args []*vector.Vector) error
 // NewKernel returns the kernel of a call that passed Verify. AND, OR, CASE, SWITCH, COALESCE and IN have none.
 func NewKernel(c *Call) Kernel {
 	d := registry()[c.Name]
-	kernel := d.kernel(c)
 	if !d.traits.Strict {
-		return kernel
+		return d.kernel(c)
 	}
+	return strictKernel(d.kernel(c))
+}
+
+// strictKernel sets the NULLs that the arguments have before it runs a kernel.
+func strictKernel(kernel Kernel) Kernel {
 	return func(out *vector.Vector, args []*vector.Vector) error {
 		for _, arg := range args {
 			out.AddNulls(arg)

@@ -114,13 +114,14 @@ var families = sync.OnceValue(func() []family {
 		{"Patterns", slices.Concat(likeFunctions(), regexpFunctions())},
 		{"Encodings and digests", slices.Concat(encodingFunctions(), urlFunctions(), digestFunctions())},
 		{"Dates and times", slices.Concat(clockFunctions(), extractFunctions(), calendarFunctions(), timeTextFunctions())},
+		{"Arrays, maps and rows", slices.Concat(constructorFunctions(), accessFunctions(), listFunctions())},
 		{"JSON", jsonFunctions()},
 	}
 })
 
 var registry = sync.OnceValue(func() map[string]*definition {
 	byName := map[string]*definition{}
-	for _, f := range families() {
+	for _, f := range append(slices.Clip(families()), family{definitions: packFunctions()}) {
 		for i := range f.definitions {
 			d := &f.definitions[i]
 			byName[d.name] = d
@@ -160,8 +161,10 @@ func Chapters() []Chapter {
 // Has reports whether a function has this name, which is in capitals.
 func Has(name string) bool { return registry()[name] != nil }
 
-// Names returns the name of every function and operator, in order.
-func Names() []string { return slices.Sorted(maps.Keys(registry())) }
+// Names returns the name of every function and operator in the manual, in order.
+func Names() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(registry())), func(name string) bool { return name == Pack || name == Unpack })
+}
 
 // Describe returns a function's traits. Of an unknown one it assumes the worst.
 func Describe(name string) Traits {

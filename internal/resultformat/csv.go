@@ -26,14 +26,14 @@ func (e *csvEncoder) Begin(dst []byte) []byte {
 func (e *csvEncoder) Append(dst []byte, b *vector.Batch) ([]byte, error) {
 	for _, row := range b.Selected() {
 		for c, col := range b.Cols {
-			dst = e.appendValue(appendComma(dst, c > 0), col, int(row))
+			dst = e.appendValue(appendComma(dst, c > 0), &e.columns[c].Type, col, int(row))
 		}
 		dst = append(dst, '\n')
 	}
 	return dst, nil
 }
 
-func (e *csvEncoder) appendValue(dst []byte, v *vector.Vector, row int) []byte {
+func (e *csvEncoder) appendValue(dst []byte, t *types.Type, v *vector.Vector, row int) []byte {
 	switch kind := v.Type.Kind; {
 	case v.IsNull(row) || kind == types.Null:
 		return dst
@@ -42,7 +42,7 @@ func (e *csvEncoder) appendValue(dst []byte, v *vector.Vector, row int) []byte {
 	case kind == types.Bytes:
 		e.scratch = base64.StdEncoding.AppendEncode(e.scratch[:0], v.Bytes(row))
 	case kind.IsNested():
-		e.scratch = appendNested(e.scratch[:0], v, row, e.zone)
+		e.scratch = appendNested(e.scratch[:0], t, v, row, e.zone)
 	default:
 		return lexical.AppendIn(dst, v, row, e.zone)
 	}

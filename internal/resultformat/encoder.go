@@ -58,6 +58,6 @@ func (f Format) NewEncoder(columns []types.Field, zone *time.Location) Encoder {
 	case Arrow:
 		return newArrowEncoder(columns, zone)
 	default:
-		return &rowsEncoder{zone: zone}
+		return &rowsEncoder{columns: columns, zone: zone}
 	}
 }

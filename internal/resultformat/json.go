@@ -21,6 +21,7 @@ func (unframed) End(dst []byte) ([]byte, error) { return dst, nil }
 
 type rowsEncoder struct {
 	unframed
+	columns []types.Field
 	zone    *time.Location
 	hasRows bool
 }
@@ -30,7 +31,7 @@ func (e *rowsEncoder) Append(dst []byte, b *vector.Batch) ([]byte, error) {
 		dst = append(appendComma(dst, e.hasRows), '[')
 		e.hasRows = true
 		for c, col := range b.Cols {
-			dst = appendJSON(appendComma(dst, c > 0), col, int(row), e.zone)
+			dst = appendJSON(appendComma(dst, c > 0), &e.columns[c].Type, col, int(row), e.zone)
 		}
 		dst = append(dst, ']')
 	}
@@ -39,12 +40,13 @@ func (e *rowsEncoder) Append(dst []byte, b *vector.Batch) ([]byte, error) {
 
 type linesEncoder struct {
 	unframed
-	zone *time.Location
-	keys [][]byte // what stands before each column's value
+	columns []types.Field
+	zone    *time.Location
+	keys    [][]byte // what stands before each column's value
 }
 
 func newLinesEncoder(columns []types.Field, zone *time.Location) *linesEncoder {
-	e := &linesEncoder{zone: zone, keys: make([][]byte, len(columns))}
+	e := &linesEncoder{columns: columns, zone: zone, keys: make([][]byte, len(columns))}
 	for c, column := range columns {
 		e.keys[c] = append(AppendString(appendComma(nil, c > 0), column.Name), ':')
 	}
@@ -55,7 +57,7 @@ func (e *linesEncoder) Append(dst []byte, b *vector.Batch) ([]byte, error) {
 	for _, row := range b.Selected() {
 		dst = append(dst, '{')
 		for c, col := range b.Cols {
-			dst = appendJSON(append(dst, e.keys[c]...), col, int(row), e.zone)
+			dst = appendJSON(append(dst, e.keys[c]...), &e.columns[c].Type, col, int(row), e.zone)
 		}
 		dst = append(dst, '}', '\n')
 	}
@@ -80,7 +82,8 @@ func appendComma(dst []byte, needed bool) []byte {
 	return dst
 }
 
-func appendJSON(dst []byte, v *vector.Vector, row int, zone *time.Location) []byte {
+// appendJSON names fields as t does: the vector of a branch of a UNION or a CASE may have other names for them.
+func appendJSON(dst []byte, t *types.Type, v *vector.Vector, row int, zone *time.Location) []byte {
 	if v.IsNull(row) {
 		return append(dst, "null"...)
 	}
@@ -101,17 +104,18 @@ func appendJSON(dst []byte, v *vector.Vector, row int, zone *time.Location) []by
 	case types.Bytes:
 		return append(base64.StdEncoding.AppendEncode(append(dst, '"'), v.Bytes(row)), '"')
 	case types.Array, types.Map, types.Row:
-		return appendNested(dst, v, row, zone)
+		return appendNested(dst, t, v, row, zone)
 	}
 	return append(lexical.AppendIn(append(dst, '"'), v, row, zone), '"')
 }
 
-func appendNested(dst []byte, v *vector.Vector, row int, zone *time.Location) []byte {
+func appendNested(dst []byte, t *types.Type, v *vector.Vector, row int, zone *time.Location) []byte {
+	fields := t.Fields()
 	if v.Type.Kind == types.Row {
 		dst = append(dst, '{')
-		for f, field := range v.Type.Fields() {
+		for f, field := range fields {
 			dst = append(AppendString(appendComma(dst, f > 0), field.Name), ':')
-			dst = appendJSON(dst, v.Children[f], row, zone)
+			dst = appendJSON(dst, &fields[f].Type, v.Children[f], row, zone)
 		}
 		return append(dst, '}')
 	}
@@ -119,22 +123,22 @@ func appendNested(dst []byte, v *vector.Vector, row int, zone *time.Location) []
 	if v.Type.Kind == types.Array {
 		dst = append(dst, '[')
 		for i := range count {
-			dst = appendJSON(appendComma(dst, i > 0), v.Children[0], first+i, zone)
+			dst = appendJSON(appendComma(dst, i > 0), &fields[0].Type, v.Children[0], first+i, zone)
 		}
 		return append(dst, ']')
 	}
 	dst = append(dst, '{')
 	for i := range count {
-		dst = append(appendKey(appendComma(dst, i > 0), v.Children[0], first+i, zone), ':')
-		dst = appendJSON(dst, v.Children[1], first+i, zone)
+		dst = append(appendKey(appendComma(dst, i > 0), &fields[0].Type, v.Children[0], first+i, zone), ':')
+		dst = appendJSON(dst, &fields[1].Type, v.Children[1], first+i, zone)
 	}
 	return append(dst, '}')
 }
 
 // appendKey appends a MAP's key, which JSON wants to be a string whatever its type.
-func appendKey(dst []byte, keys *vector.Vector, row int, zone *time.Location) []byte {
+func appendKey(dst []byte, t *types.Type, keys *vector.Vector, row int, zone *time.Location) []byte {
 	start := len(dst)
-	if dst = appendJSON(dst, keys, row, zone); dst[start] == '"' {
+	if dst = appendJSON(dst, t, keys, row, zone); dst[start] == '"' {
 		return dst
 	}
 	end := len(dst)

@@ -207,6 +207,9 @@ func (b *Batch) Size() int {
 }
 
 func (v *Vector) size(rows int, sel []int32) int {
+	if v.Type.Kind.IsNested() {
+		return v.nestedSize(sel)
+	}
 	size := 2 + 8*BitmapWords(rows) + 8*rows
 	switch v.Layout() {
 	case LayoutWides:
@@ -221,9 +224,6 @@ func (v *Vector) size(rows int, sel []int32) int {
 			size += int(v.Spans[row].Len)
 		}
 	default:
-	}
-	for _, child := range v.Children {
-		size += child.size(child.rows, nil)
 	}
 	return size
 }

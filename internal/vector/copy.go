@@ -140,10 +140,10 @@ func (v *Vector) appendText(dst []Span, src *Vector, rows []int32) {
 func (v *Vector) appendLists(dst []Span, src *Vector, rows []int32) {
 	elements, at := []int32{}, v.Children[0].rows
 	for i, row := range rows {
-		s := src.Spans[row]
-		dst[i] = Span{Off: uint32(at + len(elements)), Len: s.Len}
-		for e := range s.Len {
-			elements = append(elements, int32(s.Off+e))
+		first, end := src.Elements(int(row))
+		dst[i] = Span{Off: uint32(at + len(elements)), Len: uint32(end - first)}
+		for e := first; e < end; e++ {
+			elements = append(elements, int32(e))
 		}
 	}
 	for c, child := range v.Children {

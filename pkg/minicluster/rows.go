@@ -65,7 +65,7 @@ func (r *Rows) read() (values []any, err error) {
 	}
 	values, zone := make([]any, len(r.batch.Cols)), config.LocalTimeZone.Get(r.result.Config)
 	for i, field := range r.result.Columns {
-		if values[i], err = goValue(r.batch.Cols[i].Value(int(r.left[0])), field.Type, zone); err != nil {
+		if values[i], err = goValueAt(r.batch.Cols[i], int(r.left[0]), field.Type, zone); err != nil {
 			return nil, fmt.Errorf("column %q: %w", field.Name, err)
 		}
 	}
@@ -84,6 +84,9 @@ func (r *Rows) read() (values []any, err error) {
 //	TIMESTAMP_LTZ                  time.Time, in table.local-time-zone
 //	TIME, INTERVAL DAY TO SECOND   time.Duration; a TIME counts from midnight
 //	INTERVAL YEAR TO MONTH         int64, in months
+//	ARRAY                          []any
+//	MAP                            []Entry, in the map's order
+//	ROW                            []Field, in the type's order
 func (r *Rows) Values() []any { return r.values }
 
 // Err returns what ended the result early, if anything but Close did.

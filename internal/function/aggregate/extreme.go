@@ -48,8 +48,11 @@ func ordered(resolve func([]types.Type) *Signature) func([]types.Type) *Signatur
 
 func resolveExtreme(direction int) func([]types.Type) *Signature {
 	return func(args []types.Type) *Signature {
-		if len(args) != 1 || args[0].Kind.IsNested() {
+		if len(args) != 1 || args[0].Kind.IsNested() && direction != 0 && direction != latest {
 			return nil
+		}
+		if args[0].Kind.IsNested() {
+			return &Signature{Result: args[0], State: blobState, New: func() Accumulator { return &nestedPick{last: direction == latest} }}
 		}
 		return &Signature{Params: args, Result: args[0], State: args, New: func() Accumulator {
 			return &extreme{direction: direction, best: vector.New(args[0])}

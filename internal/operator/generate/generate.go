@@ -22,6 +22,9 @@ type generator struct {
 }
 
 func resolve(name string, args []types.Type, functions user.Set) (generator, error) {
+	if name == graph.Unnest || name == graph.UnnestWithOrdinality {
+		return resolveUnnest(args, name == graph.UnnestWithOrdinality)
+	}
 	d := functions.Find(name)
 	if d.GetKind() != pb.UserFunction_TABLE {
 		return generator{}, fmt.Errorf("no table function %.200q", name)
@@ -62,7 +65,7 @@ func New(step *operator.Step, spec *pb.Generate) (operator.Operator, error) {
 
 func (g *generate) Push(ctx context.Context, b *vector.Batch) (bool, error) {
 	g.args.View(b, g.spec.GetColumns())
-	cursor := g.generator.start(&g.args, g.step.BatchSize)
+	cursor := g.generator.start(&g.args, g.limit(b))
 	defer cursor.Close()
 	waiting := b.Selected()
 	g.barren = g.barren[:0]
@@ -89,6 +92,22 @@ func (g *generate) Push(ctx context.Context, b *vector.Batch) (bool, error) {
 		column.ResetNull(len(g.barren))
 	}
 	return g.emit(ctx, b, g.barren)
+}
+
+// repeatedBytes bounds the kept columns of an output batch. They share their text and elements here, but a later step may copy each.
+const repeatedBytes = 4 << 20
+
+// limit returns how many rows to make at a time.
+func (g *generate) limit(b *vector.Batch) int {
+	widest := 1
+	for _, row := range b.Selected() {
+		size := 0
+		for _, column := range g.spec.GetKeep() {
+			size += b.Cols[column].RowSize(int(row))
+		}
+		widest = max(widest, size)
+	}
+	return min(g.step.BatchSize, max(1, repeatedBytes/widest))
 }
 
 // pass returns the waiting rows after the last of sources, and notes those before it that are not among them.

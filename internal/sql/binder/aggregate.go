@@ -90,6 +90,15 @@ func (x *exprBinder) bindAggregate(call *syntax.Call, resolve func(string, []typ
 		}
 		c.require(x.coerce(c.args[0], types.Of(types.Boolean), call.Pos))
 		name, c.args = "COUNT", nil
+	case name == aggregate.ArrayAgg:
+		if len(c.args) != 1 {
+			return c, errorAt(call, "%s takes one value", name)
+		}
+		if call.IgnoreNulls {
+			c.require(plan.Predicate("IS NOT NULL", call.Pos, c.args[0]))
+		}
+		c.args = []*plan.Expr{plan.Bool(true), c.args[0]}
+		written = slices.Clone(c.args)
 	case name == "COUNT" && len(c.args) > 1:
 		for _, arg := range c.args[1:] {
 			c.require(plan.Predicate("IS NOT NULL", call.Pos, arg))

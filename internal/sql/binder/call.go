@@ -24,7 +24,7 @@ func (x *exprBinder) call(call *syntax.Call) (*plan.Expr, error) {
 		return x.userCall(call, f)
 	case call.Over != nil && (isAggregate || aggregate.HasWindow(call.Name)):
 		return x.windowCall(call)
-	case isAggregate && (!call.IgnoreNulls || aggregate.HasWindow(call.Name)):
+	case isAggregate && (!call.IgnoreNulls || aggregate.HasWindow(call.Name) || call.Name == aggregate.ArrayAgg):
 		return x.aggregateCall(call)
 	case aggregate.HasWindow(call.Name):
 		return nil, errorAt(call, "window function %s needs OVER", call.Name)

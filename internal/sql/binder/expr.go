@@ -33,7 +33,7 @@ func (x *exprBinder) expr(e syntax.Expr) (*plan.Expr, error) {
 		if x.levelOf(e.Name) > 0 {
 			return x.outer.expr(e)
 		}
-		return x.columnRef(e.Name)
+		return x.path(e.Name)
 	case *syntax.Unary:
 		return x.unary(e)
 	case *syntax.Binary:
@@ -69,11 +69,11 @@ func (x *exprBinder) expr(e syntax.Expr) (*plan.Expr, error) {
 	case *syntax.Param:
 		return x.param(e)
 	case *syntax.Index:
-		return nil, Unsupported(e, "a subscript")
+		return x.subscript(e)
 	case *syntax.Field:
-		return nil, Unsupported(e, "access to a field")
+		return x.field(e)
 	case *syntax.Row:
-		return nil, Unsupported(e, "a ROW value")
+		return x.operator("ROW", e.Pos, e.Fields...)
 	default:
 		return nil, errorAt(e, "* is not allowed in %s", x.clause)
 	}

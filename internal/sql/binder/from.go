@@ -31,9 +31,7 @@ func (b *binder) from(from syntax.TableExpr) (r relation, err error) {
 	case *syntax.AliasedJoin:
 		alias = from.Alias
 		r, err = b.from(from.Input)
-	case *syntax.Unnest:
-		err = Unsupported(from, "UNNEST")
-	case *syntax.TableFunction:
+	case *syntax.TableFunction, *syntax.Unnest:
 		c, err := b.tableCall(from, nil)
 		if err != nil {
 			return relation{}, err

@@ -48,8 +48,9 @@ func (b *binder) join(j *syntax.Join) (relation, error) {
 	if err != nil {
 		return relation{}, err
 	}
-	if t, ok := j.Right.(*syntax.TableFunction); ok {
-		return b.joinTableFunction(j, left, t)
+	switch j.Right.(type) {
+	case *syntax.TableFunction, *syntax.Unnest:
+		return b.joinTableFunction(j, left)
 	}
 	right, err := b.rightOf(j, left)
 	if err != nil {

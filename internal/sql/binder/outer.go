@@ -5,10 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flottdb/flott/internal/function"
 	"github.com/flottdb/flott/internal/function/aggregate"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/subquery"
 	"github.com/flottdb/flott/internal/sql/syntax"
+	"github.com/flottdb/flott/internal/types"
 )
 
 // enclosing is the clause in which a subquery stands. It collects the values that the subquery reads from there.
@@ -30,7 +32,16 @@ func (o *enclosing) expr(e syntax.Expr) (*plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	return o.param(value, e.Position()), nil
+	pos := e.Position()
+	if !value.Type.Kind.IsNested() {
+		return o.param(value, pos), nil
+	}
+	// Parameters become the keys of groups and joins, which cannot be nested.
+	packed := plan.Call(function.Pack, types.Of(types.Bytes), pos, value)
+	if value.Function == function.Unpack {
+		packed = value.Args[0]
+	}
+	return plan.Call(function.Unpack, value.Type, pos, o.param(packed, pos), plan.Null(value.Type)), nil
 }
 
 func (o *enclosing) param(value *plan.Expr, pos syntax.Pos) *plan.Expr {
@@ -57,15 +68,21 @@ func (x *exprBinder) levelOf(name syntax.Name) int {
 	}
 }
 
+// knows reports whether a name is that of a column of the clause, or of a field in one.
 func (x *exprBinder) knows(name syntax.Name) bool {
+	return x.knowsColumn(name, anyType) || x.prefix(name, isRow) > 0
+}
+
+func (x *exprBinder) knowsColumn(name syntax.Name, wanted func(types.Type) bool) bool {
 	written := name.Last().Text
 	if len(name) > 1 {
 		return slices.ContainsFunc(x.scope, func(c column) bool {
-			return strings.EqualFold(c.name, written) && strings.EqualFold(c.table, name[len(name)-2].Text) && c.inDatabase(name[:len(name)-1])
+			return strings.EqualFold(c.name, written) && strings.EqualFold(c.table, name[len(name)-2].Text) && c.inDatabase(name[:len(name)-1]) &&
+				wanted(x.plan.Type(c.id))
 		})
 	}
-	return slices.ContainsFunc(x.scope, func(c column) bool { return strings.EqualFold(c.name, written) }) ||
-		slices.ContainsFunc(x.items, func(it item) bool { return strings.EqualFold(it.name, written) })
+	return slices.ContainsFunc(x.scope, func(c column) bool { return strings.EqualFold(c.name, written) && wanted(x.plan.Type(c.id)) }) ||
+		slices.ContainsFunc(x.items, func(it item) bool { return strings.EqualFold(it.name, written) && wanted(it.expr.Type) })
 }
 
 // aggregatesOuter reports whether call is an aggregate of outer columns alone, which makes it the outer query's.

@@ -35,6 +35,14 @@ func (s scope) ids() []plan.ColumnID {
 	return ids
 }
 
+func (s scope) names() []string {
+	names := make([]string, len(s))
+	for i, c := range s {
+		names[i] = c.name
+	}
+	return names
+}
+
 // visible returns the columns that need no qualifier.
 func (s scope) visible() scope {
 	if !slices.ContainsFunc(s, func(c column) bool { return c.merged }) {
@@ -74,10 +82,12 @@ func (s scope) qualified(name syntax.Name) (scope, error) {
 			return found, checkQualifiers(name)
 		}
 	}
-	if _, err := s.resolve(name[:1]); err == nil {
-		return nil, Unsupported(name, "access to a field of a column")
+	hint := didYouMean(written, s.tables())
+	if hint == "" {
+		// It may be a ROW column that is misspelled.
+		hint = didYouMean(name[0].Text, slices.DeleteFunc(s.names(), func(n string) bool { return strings.EqualFold(n, name[0].Text) }))
 	}
-	return nil, errorAt(name, "no table %q in the FROM clause%s", name.String(), didYouMean(written, s.tables()))
+	return nil, errorAt(name, "no table %q in the FROM clause%s", name.String(), hint)
 }
 
 // find returns the index of the column with an unqualified name, or -1.
@@ -129,15 +139,11 @@ func (s scope) resolve(name syntax.Name) (c column, err error) {
 
 // noColumn returns the error for a name that is neither in s nor among the aliases.
 func (s scope) noColumn(name syntax.Ident, aliases []string) error {
-	var names []string
-	for _, c := range s {
-		names = append(names, c.name)
-	}
 	where := ""
 	if tables := s.tables(); len(tables) > 0 {
 		where = " in " + strings.Join(tables, ", ")
 	}
-	return errorAt(name, "no column %q%s%s", name.Text, where, didYouMean(name.Text, append(names, aliases...)))
+	return errorAt(name, "no column %q%s%s", name.Text, where, didYouMean(name.Text, append(s.names(), aliases...)))
 }
 
 // aliased returns the columns under an alias, if there is one.

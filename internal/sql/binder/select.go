@@ -115,12 +115,13 @@ func (q *selection) bindItems(items []syntax.SelectItem) error {
 		name := it.Alias.Text
 		if ref, ok := it.Expr.(*syntax.ColumnRef); ok && name == "" {
 			// A column of an outer query is not among these.
-			name = ref.Name.Last().Text
-			if c, err := q.columns.resolve(ref.Name); err == nil {
-				name = c.name
+			if name = fieldName(e, ref.Name.Last().Text); e.IsColumn() {
+				if c, err := q.columns.resolve(ref.Name); err == nil {
+					name = c.name
+				}
 			}
 		} else if name == "" {
-			name = unnamed(len(q.items))
+			name = fieldName(e, unnamed(len(q.items)))
 		}
 		if q.items = append(q.items, item{name, e}); len(q.items) > maxColumns {
 			return tooManyColumns(it.Expr)
@@ -140,6 +141,9 @@ func (q *selection) expandStar(star *syntax.Star) (err error) {
 	columns := q.columns.visible()
 	if star.Table != nil {
 		if columns, err = q.columns.qualified(star.Table); err != nil {
+			if isRow, rowErr := q.expandRowStar(star); isRow {
+				return rowErr
+			}
 			return err
 		}
 	}

@@ -142,11 +142,16 @@ func (b *binder) lateral(j *syntax.Join, q innerQuery) (relation, error) {
 }
 
 func isLateral(t syntax.TableExpr) bool {
-	if function, ok := t.(*syntax.TableFunction); ok {
-		return function.Lateral
+	switch t := t.(type) {
+	case *syntax.TableFunction:
+		return t.Lateral
+	case *syntax.DerivedTable:
+		return t.Lateral
+	case *syntax.Unnest:
+		return true
+	default:
+		return false
 	}
-	derived, ok := t.(*syntax.DerivedTable)
-	return ok && derived.Lateral
 }
 
 // withLateralInSight turns "a, b JOIN LATERAL c" into "(a, b) JOIN LATERAL c", which has the same rows and lets c read a.

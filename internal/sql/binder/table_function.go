@@ -14,10 +14,17 @@ import (
 type tableCall struct {
 	call    *plan.Expr
 	columns scope
+	// made holds the columns that the function yields, and derived those of columns that are computed from them.
+	made    []plan.ColumnID
+	derived []plan.Assignment
 }
 
-// tableCall binds a table function whose arguments can read the columns to its left.
-func (b *binder) tableCall(t *syntax.TableFunction, left scope) (tableCall, error) {
+// tableCall binds a table function or an UNNEST, whose arguments can read the columns to its left.
+func (b *binder) tableCall(from syntax.TableExpr, left scope) (tableCall, error) {
+	if u, ok := from.(*syntax.Unnest); ok {
+		return b.unnest(u, left)
+	}
+	t := from.(*syntax.TableFunction)
 	f, err := b.userFunction(t.Call)
 	if err != nil {
 		return tableCall{}, err
@@ -38,14 +45,14 @@ func (b *binder) tableCall(t *syntax.TableFunction, left scope) (tableCall, erro
 		columns[i] = column{name: c.GetName(), id: b.plan.NewColumn(c.GetName(), graph.Type(c.GetType()))}
 	}
 	columns, err = columns.aliased(t.Alias)
-	return tableCall{plan.UserCall(f, t.Call.Pos, args...), columns}, err
+	return tableCall{call: plan.UserCall(f, t.Call.Pos, args...), columns: columns, made: columns.ids()}, err
 }
 
 // generate joins each row of input with the rows that the call makes of it.
 func (b *binder) generate(input plan.Node, c tableCall, outer bool) plan.Node {
 	args := projection{plan: b.plan}
 	call := c.call.MapArgs(func(arg *plan.Expr) *plan.Expr { return b.plan.Ref(args.column(arg, "")) })
-	return &plan.Generate{Input: args.over(input), Call: call, Columns: c.columns.ids(), Outer: outer}
+	return plan.Computed(&plan.Generate{Input: args.over(input), Call: call, Columns: c.made, Outer: outer}, c.derived)
 }
 
 // alone returns the rows of a call that reads no column.
@@ -53,14 +60,15 @@ func (b *binder) alone(c tableCall) relation {
 	return relation{b.generate(plan.OneRow(), c, false), c.columns}
 }
 
-// joinTableFunction binds a join whose right side is a table function.
-func (b *binder) joinTableFunction(j *syntax.Join, left relation, t *syntax.TableFunction) (relation, error) {
+// joinTableFunction binds a join whose right side is a table function or an UNNEST.
+func (b *binder) joinTableFunction(j *syntax.Join, left relation) (relation, error) {
+	t := j.Right
 	c, err := b.tableCall(t, left.columns)
 	if err != nil {
 		return relation{}, err
 	}
 	correlated := !c.call.Columns().Empty()
-	if !correlated && !t.Lateral {
+	if !correlated && !isLateral(t) {
 		return b.joinRelations(j, left, b.alone(c))
 	}
 	if name := repeatedTable(left.columns, c.columns); name != "" {
@@ -80,7 +88,7 @@ func (b *binder) joinTableFunction(j *syntax.Join, left relation, t *syntax.Tabl
 		return relation{b.generate(left.node, c, true), columns}, nil
 	}
 	if correlated {
-		return relation{}, errorAt(t, "a table function that reads the left side can follow only a comma, CROSS JOIN, JOIN ... ON or LEFT JOIN ... ON TRUE")
+		return relation{}, errorAt(t, "a table function or UNNEST that reads the left side can follow only a comma, CROSS JOIN, JOIN ... ON or LEFT JOIN ... ON TRUE")
 	}
 	return b.joinRelations(j, left, b.alone(c))
 }

@@ -76,7 +76,12 @@ func nestedType(kind types.Kind, name *syntax.TypeName) (types.Type, error) {
 		parts = append(parts, part)
 	}
 	fields := make([]types.Field, len(parts))
+	seen := make(map[string]bool, len(parts))
 	for i, part := range parts {
+		if seen[part.Name.Text] {
+			return types.Type{}, errorAt(part.Name, "field %q appears twice in the ROW", part.Name.Text)
+		}
+		seen[part.Name.Text] = true
 		t, err := bindType(part.Type)
 		if err != nil {
 			return t, err

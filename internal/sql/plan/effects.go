@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/flottdb/flott/internal/function"
+	"github.com/flottdb/flott/internal/graph"
 	"github.com/flottdb/flott/internal/types"
 )
 
@@ -31,7 +32,8 @@ func ownEffects(e *Expr) (own effects) {
 	}
 	mayFail := false
 	switch e.Function {
-	case "+", "-", "*", "ABS", "ROUND", "TRY_CAST", "||", "CONCAT", "CONCAT_WS":
+	case "+", "-", "*", "ABS", "ROUND", "TRY_CAST", "||", "CONCAT", "CONCAT_WS", "ARRAY", "ARRAY_JOIN", "SPLIT":
+	case function.Pack, function.Unpack, graph.Unnest, graph.UnnestWithOrdinality:
 	case "SUBQUERY", "OUTER VALUE":
 		// Only the binder has these calls, and they have no effects of their own.
 	case "CAST":
@@ -68,8 +70,10 @@ func alwaysFits(from, to types.Type) bool {
 		return from.Kind == types.Decimal && to.Scale >= from.Scale && to.Precision-int32(to.Scale) >= from.Precision-int32(from.Scale)
 	case to.Kind == types.Date || to.Kind == types.Timestamp:
 		return from.Kind == types.Date || from.Kind == types.Timestamp
+	case to.Kind == types.Map:
+		return function.KeepsBits(from.Fields()[0].Type, to.Fields()[0].Type) && alwaysFits(from.Fields()[1].Type, to.Fields()[1].Type)
 	default:
-		return from.Kind == to.Kind && !from.Kind.IsNested()
+		return from.Kind == to.Kind && slices.EqualFunc(from.Fields(), to.Fields(), func(a, b types.Field) bool { return alwaysFits(a.Type, b.Type) })
 	}
 }
 
