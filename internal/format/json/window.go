@@ -116,7 +116,7 @@ func (w *window) nextRecord(scan func(at int) int, stay bool) (int, error) {
 			return -1, nil
 		}
 		lineEnd := bytes.IndexAny(w.text[w.at:], "\r\n")
-		skip := w.ignoreErrors && w.frame == outsideArray && !w.spreadsOverLines(lineEnd)
+		skip := w.ignoreErrors && w.frame == outsideArray && !w.spreadsOverLines(lineEnd, fault)
 		switch {
 		case !w.last && (fault == len(w.text) || skip && lineEnd < 0):
 			if stay {
@@ -163,9 +163,12 @@ func (w *window) opensRecords() bool { return w.padded[skipSpace(w.padded, w.at+
 
 // spreadsOverLines reports whether the record is pretty-printed. The line after a fault in such a one is no place
 // to resume, since an inner object would pass for a record.
-func (w *window) spreadsOverLines(lineEnd int) bool {
+func (w *window) spreadsOverLines(lineEnd, fault int) bool {
 	if lineEnd < 0 || w.padded[w.at] != '{' {
 		return false
+	}
+	if later := w.text[min(w.at+lineEnd, fault):fault]; bytes.Contains(later, []byte(",\n")) || bytes.Contains(later, []byte(",\r")) {
+		return true
 	}
 	line := bytes.TrimSpace(w.text[w.at:][:lineEnd])
 	last := line[len(line)-1]
@@ -186,6 +189,8 @@ func (w *window) syntaxError(fault int) error {
 		return w.errorAt(fault, fmt.Errorf("the text has a zero byte; if it is UTF-16, set '%s' to 'utf-16le' or 'utf-16be'", optionEncoding))
 	case w.at == fault && w.frame == afterElement:
 		return w.errorAt(fault, fmt.Errorf("expected ',' or ']' after a record, but found %.30q", firstLine(rest)))
+	case w.at == fault && w.frame == afterComma && r == ']':
+		return w.errorAt(fault, errors.New("invalid JSON: the last record has a comma after it"))
 	case w.at == fault:
 		return w.errorAt(fault, fmt.Errorf("a record must be a JSON object, but found %.30q", firstLine(rest)))
 	}
