@@ -28,6 +28,7 @@ const (
 	optionHeader       = "csv.header"
 	optionEncoding     = "csv.encoding"
 	optionSkipRows     = "csv.skip-rows"
+	optionUnitRows     = "csv.unit-rows"
 	optionSkipEmpty    = "csv.skip-empty-rows"
 	optionSkipTotals   = "csv.skip-total-rows"
 	optionTrim         = "csv.trim-spaces"
@@ -41,7 +42,7 @@ const (
 // Options lists the options that a table may have. The last two are Flink's, and do not change how flat columns are read.
 var Options = []string{
 	optionDelimiter, optionQuote, optionNoQuote, optionEscape, optionComments, optionIgnoreErrors, optionNull, optionHeader,
-	optionEncoding, optionSkipRows, optionSkipEmpty, optionSkipTotals, optionTrim, optionDecimal, optionThousands, optionDateFormat,
+	optionEncoding, optionSkipRows, optionUnitRows, optionSkipEmpty, optionSkipTotals, optionTrim, optionDecimal, optionThousands, optionDateFormat,
 	optionInferred, optionPinned, "csv.array-element-delimiter", "csv.write-bigdecimal-in-scientific-notation",
 }
 
@@ -61,7 +62,7 @@ type Format struct {
 	comments, ignoreErrors   bool
 	null                     string
 	encoding                 text.Encoding
-	skipRows                 int
+	skipRows, unitRows       int
 
 	header, trim, skipEmpty, skipTotals choice
 
@@ -71,7 +72,7 @@ type Format struct {
 	dates     dateFormat
 
 	// given marks what the user has stated. The rest is a default or comes from inference, and a file may overrule it.
-	given struct{ delimiter, quoting, encoding, skipRows, decimal, thousands, dates bool }
+	given struct{ delimiter, quoting, encoding, skipRows, unitRows, decimal, thousands, dates bool }
 	// inferred marks columns that came from a sample, which the rest of the data must not silently contradict.
 	inferred bool
 	// key spells the options for the name of a cached fact.
@@ -100,6 +101,12 @@ func New(options map[string]string) (format.Format, error) {
 	f.key = string(key)
 	if _, ok := options[optionQuote]; ok && f.quote == 0 {
 		return nil, fmt.Errorf("options '%s' and '%s' contradict each other", optionQuote, optionNoQuote)
+	}
+	if f.unitRows > 0 {
+		if f.header == no {
+			return nil, fmt.Errorf("options '%s' and '%s' contradict each other", optionUnitRows, optionHeader)
+		}
+		f.header = yes
 	}
 	if f.escape == f.quote {
 		f.escape = 0 // a doubled quote is always understood
@@ -153,10 +160,11 @@ func (f *Format) set(name, value string, given bool) (err error) {
 		f.encoding, err = text.ParseEncoding(value)
 		f.given.encoding = true
 	case optionSkipRows:
-		if f.skipRows, err = strconv.Atoi(value); err != nil || f.skipRows < 0 || f.skipRows > sampleBytes {
-			return fmt.Errorf("%q is not a number of lines up to %d", value, sampleBytes)
-		}
+		f.skipRows, err = parseCount(value, sampleBytes)
 		f.given.skipRows = true
+	case optionUnitRows:
+		f.unitRows, err = parseCount(value, maxTitles)
+		f.given.unitRows = true
 	case optionDecimal:
 		if value != "." && value != "," {
 			return fmt.Errorf("%q is not '.' or ','", value)
@@ -181,6 +189,14 @@ func parseCharacter(value string) (byte, error) {
 		return 0, fmt.Errorf(`%q is not one ASCII character, such as ';' or '\t', other than a line break`, value)
 	}
 	return c[0], nil
+}
+
+func parseCount(value string, limit int) (int, error) {
+	n, err := strconv.Atoi(value)
+	if err != nil || n < 0 || n > limit {
+		return 0, fmt.Errorf("%q is not a number from 0 to %d", value, limit)
+	}
+	return n, nil
 }
 
 func parseSwitch(value string) (bool, error) {

@@ -155,6 +155,10 @@ func (h *head) try(f Format, from int64, columns []types.Field) (*trial, error) 
 	}
 	titles := t.countTitles(columns)
 	t.rows, t.titled = t.rows[titles:], titles > 0
+	if units := min(f.unitRows, len(t.rows)-1); units > 0 {
+		t.rows[0].end = t.rows[units].end
+		t.rows = slices.Delete(t.rows, 1, 1+units)
+	}
 	for _, r := range t.rows {
 		first := t.rows[0]
 		if t.stray = t.stray || r.stray; r.stray || max(r.used, first.used) > min(len(r.cells), len(first.cells)) {

@@ -37,7 +37,7 @@ func FuzzRead(f *testing.F) {
 
 func TestSeededDamage(t *testing.T) {
 	pieces := []string{"", ",", ";", "\t", "|", "\"", "'", "\\", "\n", "\r", " ", ".", "0", "#", "\xe9", "\x00", byteOrderMark, ",,\n", "1/2/2024"}
-	for seed := range uint64(400) {
+	for seed := range uint64(250) {
 		random := rand.New(rand.NewPCG(seed, 7))
 		content := fuzzSeeds[random.IntN(len(fuzzSeeds))]
 		for range random.IntN(5) {

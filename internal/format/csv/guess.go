@@ -46,7 +46,7 @@ func (g *guess) add(f *Format, b []byte) {
 	if b = bytes.TrimSpace(b); len(b) == 0 || g.kind == types.String {
 		return
 	}
-	kind := types.String
+	var kind types.Kind
 	switch {
 	case bytes.EqualFold(b, []byte("true")) || bytes.EqualFold(b, []byte("false")):
 		kind = types.Boolean

@@ -154,6 +154,9 @@ func (f *Format) sample(ctx context.Context, file storage.File) (*sample, int, e
 	if err != nil {
 		return nil, 0, h.errorAt(first.at, err)
 	}
+	if s.header && !f.given.unitRows && !isQueryOutput(file.Path) && t.hasUnits() {
+		return nil, 0, h.errorAt(t.rows[1].at, errors.New("this row looks like units or a second header; set '"+optionUnitRows+"' to '1' to leave it out, or to '0' to read it as data"))
+	}
 	s.names = columnNames(names)
 	var see func(*window, *record)
 	totals := totalFinder{sums: make([][2]float64, len(names))}

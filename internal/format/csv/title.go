@@ -132,6 +132,19 @@ func year(cell string) int {
 	return 0
 }
 
+// hasUnits reports whether the row under the header has nothing but words above columns that are otherwise not text.
+func (t *trial) hasUnits() bool {
+	if len(t.rows) < 4 || slices.ContainsFunc(t.rows[1].cells, meansMissing) {
+		return false
+	}
+	v := t.vote(t.rows[1:])
+	return v.values == 0 && v.names > 0 && (v.texts == 0 && t.width() > 1 || v.names > 2*v.texts && v.names > 1)
+}
+
+func meansMissing(cell string) bool {
+	return slices.Contains([]string{"na", "n/a", "#n/a", "null", "none", `\n`, "?"}, strings.ToLower(strings.TrimSpace(cell)))
+}
+
 // hasHeader reports whether the first row is likely to be a header.
 func (t *trial) hasHeader(columns []types.Field) bool {
 	switch {
