@@ -31,6 +31,12 @@ func (r *run) show(s *syntax.Show) (Outcome, error) {
 		return listNames("database name", s.Filter, catalog.Names(r.env.Catalog.Databases)...)
 	case syntax.ShowColumns:
 		return r.describeRelation(s.Name, s.Filter)
+	case syntax.ShowPartitions:
+		names, err := binder.Partitions(r.ctx, s.Name, r.env)
+		if err != nil {
+			return Outcome{}, err
+		}
+		return listNames("partition name", nil, names...)
 	case syntax.ShowCreateTable, syntax.ShowCreateView:
 		return r.showCreate(s)
 	default:

@@ -94,6 +94,8 @@ func partitionValues(s session) {
 		s.put(fmt.Sprintf("t/p=%s/n=%d/day=2024-01-0%d/code=0%d/f.csv", value, -i, i+1, i), fmt.Appendf(nil, "v,w\n%d,x\n", i))
 	}
 	s.run("CREATE TABLE t (DAY_ INT, P STRING) WITH ('path' = '$/t', 'format' = 'csv')")
+	s.run("CREATE TABLE flat (v INT, w STRING) WITH ('path' = '$/t', 'format' = 'csv')")
+	s.fails("SHOW PARTITIONS flat", `table "flat" is not partitioned`)
 	s.fails("SELECT * FROM t", `is a partition by column "p"; declare the table with PARTITIONED BY (p, n, day, code)`)
 	s.run("CREATE TABLE u (code INT, v INT, P STRING, w STRING, `day` DATE, n DOUBLE) PARTITIONED BY (P, n, `day`, code) WITH ('path' = '$/t', 'format' = 'csv')")
 	for _, table := range []string{"u", "'$/t'", "'$/t/*/*/*/*/*.csv'"} {
@@ -114,6 +116,7 @@ func pruning(s session) {
 	s.put("t/n=1/day=2001-01-01/f.parquet", parquetOf(s.t, row{10}, row{11}))
 	s.put("t/n=2/day=2002-01-01/f.parquet", parquetOf(s.t, row{20}))
 	s.run("CREATE TABLE t (n INT, v BIGINT, `day` DATE) PARTITIONED BY (n, `day`) WITH ('path' = '$/t', 'format' = 'parquet')")
+	s.gives("SHOW PARTITIONS t", "[n=0/day=2999-01-01][n=1/day=2001-01-01][n=2/day=2002-01-01]")
 	for filter, want := range map[string]string{
 		"n = 1": "[21]", "n > 0 AND v > 10": "[31]", "n IN (2, 3)": "[20]", "n = 9": "[<nil>]", "MOD(n, 2) = 1": "[21]",
 		"CAST(`day` AS STRING) LIKE '200%'": "[41]", "YEAR(`day`) - n = 2000": "[41]", "`day` < CURRENT_DATE": "[41]",
@@ -200,4 +203,14 @@ func TestEachClusterHasItsOwnCredentialsForS3(t *testing.T) {
 	refused := start(t, b.URL, b.Settings, nil)
 	allowed.gives("SELECT v FROM '$/t.csv'", "[1]")
 	refused.fails("SELECT v FROM '$/t.csv'", "$/t.csv: S3 refused access")
+}
+
+func TestWritingOnS3(t *testing.T) {
+	s := inBucket(t)
+	s.run("CREATE TABLE t (v INT, p STRING) PARTITIONED BY (p) WITH ('path' = '$/t', 'format' = 'parquet')")
+	s.run("INSERT INTO t VALUES (1, 'a/b'), (2, NULL)")
+	s.run("INSERT INTO t VALUES (3, 'NULL')")
+	s.gives("SELECT * FROM t ORDER BY v", "[1 a/b][2 <nil>][3 NULL]")
+	s.run("INSERT OVERWRITE t SELECT v + 10, p FROM t")
+	s.gives("SELECT * FROM '$/t' ORDER BY v", "[11 a/b][12 <nil>][13 NULL]")
 }

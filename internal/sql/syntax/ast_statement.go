@@ -91,6 +91,7 @@ const (
 	ShowTables          ShowKind = "TABLES"
 	ShowViews           ShowKind = "VIEWS"
 	ShowColumns         ShowKind = "COLUMNS"
+	ShowPartitions      ShowKind = "PARTITIONS"
 	ShowFunctions       ShowKind = "FUNCTIONS"
 	ShowUserFunctions   ShowKind = "USER FUNCTIONS"
 	ShowCreateTable     ShowKind = "CREATE TABLE"
@@ -103,7 +104,7 @@ const (
 type Show struct {
 	Pos
 	Kind ShowKind
-	// Name is what follows FROM or IN, or the object of SHOW CREATE. ShowColumns and SHOW CREATE always have one.
+	// Name is what follows FROM or IN, or the object of SHOW CREATE or ShowPartitions. Those and ShowColumns always have one.
 	Name   Name
 	Filter *ShowFilter // or nil
 }

@@ -102,7 +102,7 @@ func (p *parser) show() *Show {
 	switch show.Kind {
 	case ShowCurrentCatalog, ShowCurrentDatabase:
 		return show
-	case ShowCreateTable, ShowCreateView:
+	case ShowCreateTable, ShowCreateView, ShowPartitions:
 		show.Name = p.name("a name")
 		return show
 	default:
@@ -124,7 +124,7 @@ func (p *parser) show() *Show {
 
 func (p *parser) showKind() ShowKind {
 	switch key := p.tok.key; key {
-	case "CATALOGS", "DATABASES", "TABLES", "VIEWS", "COLUMNS", "FUNCTIONS":
+	case "CATALOGS", "DATABASES", "TABLES", "VIEWS", "COLUMNS", "FUNCTIONS", "PARTITIONS":
 		p.advance()
 		return ShowKind(key)
 	case "SCHEMAS":
@@ -137,7 +137,7 @@ func (p *parser) showKind() ShowKind {
 		return p.eitherShowKind(ShowCreateTable, ShowCreateView)
 	case "CURRENT":
 		return p.eitherShowKind(ShowCurrentCatalog, ShowCurrentDatabase)
-	case "PARTITIONS", "JARS", "JOBS", "MODULES", "MODELS", "PROCEDURES":
+	case "JARS", "JOBS", "MODULES", "MODELS", "PROCEDURES":
 		p.unsupported("SHOW " + key)
 	default:
 		words := []string{"CATALOGS", "DATABASES", "TABLES", "VIEWS", "COLUMNS", "FUNCTIONS", "CREATE", "CURRENT"}
