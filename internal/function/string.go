@@ -65,10 +65,15 @@ func resolveConcat(args []Arg) ([]types.Type, types.Type, error) {
 	result := types.Of(types.String)
 	if common, ok := commonOfTwo(a, b); ok && common.Kind == types.Bytes {
 		result = types.Of(types.Bytes)
-	} else if !CanCast(a, result) || !CanCast(b, result) {
+	} else if !concatenates(a, result) || !concatenates(b, result) {
 		return mismatch()
 	}
 	return []types.Type{result, result}, result, nil
+}
+
+// concatenates leaves out nested values, since || of two arrays means an array elsewhere.
+func concatenates(part, result types.Type) bool {
+	return !part.Kind.IsNested() && CanCast(part, result)
 }
 
 func substring(out *vector.Vector, args []*vector.Vector, i int) error {

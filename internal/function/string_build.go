@@ -98,7 +98,7 @@ func resolveConcatAll(args []Arg) ([]types.Type, types.Type, error) {
 	if slices.ContainsFunc(args, func(a Arg) bool { return a.Type.Kind != types.Bytes }) {
 		result = types.Of(types.String)
 	}
-	if len(args) == 0 || slices.ContainsFunc(args, func(a Arg) bool { return !CanCast(a.Type, result) }) {
+	if len(args) == 0 || slices.ContainsFunc(args, func(a Arg) bool { return !concatenates(a.Type, result) }) {
 		return mismatch()
 	}
 	return slices.Repeat([]types.Type{result}, len(args)), result, nil

@@ -136,6 +136,10 @@ SELECT COALESCE(a, 'x') FROM t
 ---- error
 line 1, column 8: ARRAY<INT> and CHAR(1) have no common type; add a CAST
 
+SELECT a || a FROM t
+---- error
+line 1, column 10: cannot apply || to (ARRAY<INT>, ARRAY<INT>)
+
 # Casts.
 SELECT CAST(a AS STRING), CAST(m AS STRING), CAST(r AS STRING), CAST(a AS ARRAY<STRING>), CAST(r.pos AS ROW<u DOUBLE, v STRING>) FROM t
 ----
