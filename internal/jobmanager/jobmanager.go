@@ -68,6 +68,7 @@ func open(cfg *config.Config, log *zap.Logger, metrics *prometheus.Registry, pro
 // Close fails the jobs that have not ended, and releases the data directory.
 func (m *JobManager) Close() {
 	m.Dispatcher.Close()
+	m.Engine.Close()
 	m.Bundles.Close()
 	// Every change is already stored.
 	_ = m.tables.Close()

@@ -19,6 +19,8 @@ import (
 	"github.com/flottdb/flott/internal/sql/optimizer"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
+	"github.com/flottdb/flott/internal/storage"
+	"github.com/flottdb/flott/internal/storage/s3"
 	"github.com/flottdb/flott/internal/types"
 	"github.com/flottdb/flott/internal/vector"
 )
@@ -34,12 +36,16 @@ type Engine struct {
 	catalog *catalog.Catalog
 	config  *config.Config
 	plans   *planCache
+	s3      *s3.Store
 }
 
 // NewEngine returns an engine over a catalog, with the cluster's configuration.
 func NewEngine(tables *catalog.Catalog, cfg *config.Config) *Engine {
-	return &Engine{catalog: tables, config: cfg, plans: newPlanCache(cfg)}
+	return &Engine{catalog: tables, config: cfg, plans: newPlanCache(cfg), s3: s3.New(cfg)}
 }
+
+// Close hangs up the connections that planning has left idle.
+func (e *Engine) Close() { e.s3.Close() }
 
 // Param is the value of a ?.
 type Param = binder.Param
@@ -102,7 +108,7 @@ func (e *Engine) Prepare(ctx context.Context, request Request) (outcome Outcome,
 			err = ctx.Err()
 		}
 	}()
-	r := &run{ctx: ctx, catalog: e.catalog, request: request}
+	r := &run{ctx: storage.WithS3(ctx, e.s3), catalog: e.catalog, request: request}
 	if request.Session != nil {
 		r.session = *request.Session
 	}

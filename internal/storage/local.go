@@ -158,7 +158,9 @@ func (local) Open(_ context.Context, f File) (Reader, error) {
 		r.fd, err = unix.Open(f.Path, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NONBLOCK, 0)
 		return err
 	})
-	if err != nil {
+	if errors.Is(err, unix.ENOENT) {
+		return nil, fmt.Errorf("%s changed while the query was running, or this machine cannot see it: %w", f.Path, err)
+	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", f.Path, err)
 	}
 	if r.file, err = r.status(f.Path, now); err == nil {

@@ -67,7 +67,11 @@ func TestChangedFileFails(t *testing.T) {
 	defer r.Close()
 	write(t, path, "a")
 	_, openErr := Open(t.Context(), listed)
-	for _, err := range []error{openErr, r.Verify(), r.ReadRange(make([]byte, 3), 0)} {
+	if err := os.Remove(path); err != nil {
+		t.Fatal(err)
+	}
+	_, removedErr := Open(t.Context(), listed)
+	for _, err := range []error{openErr, removedErr, r.Verify(), r.ReadRange(make([]byte, 3), 0)} {
 		if !strings.Contains(fmt.Sprint(err), path+" changed") {
 			t.Errorf("got %v", err)
 		}
