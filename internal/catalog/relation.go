@@ -25,7 +25,7 @@ type Table struct {
 	PartitionedBy []string          `json:"partitionedBy,omitempty"`
 }
 
-// Column describes a column. NotNull, like a primary key, is the user's word and is not enforced.
+// Column describes a column. NotNull is enforced on writing, and is only the user's word for other programs' files.
 type Column struct {
 	Name    string `json:"name"`
 	Type    Type   `json:"type"`

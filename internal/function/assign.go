@@ -164,7 +164,9 @@ func (a *Assigner) lossless(zone *time.Location) conversion {
 	case from.Kind == types.String:
 		return func(out, in *vector.Vector, i int) bool { return forth(out, in, i) && keepsText(in.Bytes(i), out, i) }
 	case from.Kind == types.Double && to.Kind == types.Float:
-		return func(out, in *vector.Vector, i int) bool { return forth(out, in, i) && keepsDouble(in.Floats[i], out.Floats[i]) }
+		return func(out, in *vector.Vector, i int) bool {
+			return forth(out, in, i) && keepsDouble(in.Floats[i], out.Floats[i])
+		}
 	}
 	a.back = vector.New(from)
 	back := converter(to, from, zone)

@@ -3,6 +3,7 @@ package csv
 import (
 	"bytes"
 	"fmt"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/flottdb/flott/internal/format"
@@ -40,7 +41,11 @@ func (f *Format) readHead(file storage.Reader, buffers *format.Buffers) (*head, 
 	h := &head{file: file, buffers: buffers, source: source{encoding: f.encoding}}
 	for size := sampleBytes; ; size *= 4 {
 		err := h.fill(size)
-		if label := guessEncoding(h.text); err == nil && label != "" && !f.given.encoding && h.encoding.IsUTF8() {
+		label := guessEncoding(h.text)
+		if strings.HasPrefix(label, "utf-16") && isQueryOutput(file.File().Path) {
+			label = "" // its zero bytes are data
+		}
+		if err == nil && label != "" && !f.given.encoding && h.encoding.IsUTF8() {
 			if h.encoding, err = text.ParseEncoding(label); err == nil {
 				err = h.fill(size)
 			}

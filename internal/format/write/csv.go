@@ -25,7 +25,9 @@ type dialect struct {
 	// quote and escape are 0 where there is none.
 	delimiter, quote, escape byte
 	null                     string
-	comments                 bool
+	comments, trim           bool
+	// comma is set if it is the decimal separator.
+	comma bool
 	// header is "true", "false" or "auto".
 	header string
 }
@@ -46,8 +48,10 @@ func csvFormat(options map[string]string, columns []types.Field) (fileFormat, er
 // newDialect takes options that the reader has checked. It refuses any under which it cannot vouch for what is read back.
 func newDialect(options map[string]string) (dialect, error) {
 	d := dialect{delimiter: ',', quote: '"', header: "auto"}
+	inferred := strings.Split(options["csv.inferred-options"], ",")
 	for _, name := range slices.Sorted(maps.Keys(options)) {
-		switch value := options[name]; name {
+		value, writable := options[name], true
+		switch name {
 		case "csv.field-delimiter":
 			d.delimiter = character(value)
 		case "csv.quote-character":
@@ -68,8 +72,23 @@ func newDialect(options map[string]string) (dialect, error) {
 			if err := requireUTF8(options, name); err != nil {
 				return d, err
 			}
-		case "csv.inferred", "csv.ignore-parse-errors", "csv.array-element-delimiter", "csv.write-bigdecimal-in-scientific-notation":
+		case "csv.trim-spaces":
+			d.trim = strings.EqualFold(value, "true")
+		case "csv.decimal-separator":
+			d.comma = value == ","
+		case "csv.thousands-separator":
+			d.comma = d.comma || value == "."
+		case "csv.date-format":
+			writable = value == "yyyy-MM-dd" || slices.Contains(inferred, name)
+		case "csv.skip-rows", "csv.unit-rows":
+			writable = value == "0"
+		case "csv.skip-empty-rows", "csv.skip-total-rows":
+			writable = !strings.EqualFold(value, "true")
+		case "csv.inferred", "csv.inferred-options", "csv.ignore-parse-errors", "csv.array-element-delimiter", "csv.write-bigdecimal-in-scientific-notation":
 		default:
+			writable = false
+		}
+		if !writable {
 			return d, fmt.Errorf("a table with '%s' = '%s' can be read but not written", name, value)
 		}
 	}
@@ -205,6 +224,11 @@ func (e *csvEncoder) spell(v *vector.Vector, row int) []byte {
 		e.scratch = appendInstant(e.scratch[:0], v.Ints[row])
 	default:
 		e.scratch = lexical.Append(e.scratch[:0], v, row)
+		if e.comma && v.Type.Kind.IsNumeric() {
+			if point := bytes.IndexByte(e.scratch, '.'); point >= 0 {
+				e.scratch[point] = ','
+			}
+		}
 	}
 	return e.scratch
 }
@@ -212,10 +236,11 @@ func (e *csvEncoder) spell(v *vector.Vector, row int) []byte {
 // appendField reports false if the dialect has no way to spell the field.
 func (e *csvEncoder) appendField(field []byte, first bool) bool {
 	likeNull := len(field) == 0 || string(field) == e.null
-	misleading := likeNull || first && e.misleadsAtStart(field)
+	padded := !likeNull && (field[0] == ' ' || field[len(field)-1] == ' ')
+	misleading := likeNull || padded && e.trim || first && e.misleadsAtStart(field)
 	special := slices.ContainsFunc(field, func(c byte) bool { return e.special[c] })
 	switch {
-	case e.quote != 0 && (misleading || special || field[0] == ' ' || field[len(field)-1] == ' '):
+	case e.quote != 0 && (misleading || special || padded):
 		e.pending = append(e.pending, e.quote)
 		e.appendEscaped(field)
 		e.pending = append(e.pending, e.quote)

@@ -68,9 +68,6 @@ func NewTarget(sink *pb.Sink) (*Target, error) {
 			return nil, fmt.Errorf("column %q: a table cannot be partitioned by a value of type %s", column.Name, kind)
 		}
 	}
-	if len(stored) == 0 || slices.Contains(t.Keys, -1) {
-		return nil, errors.New("the table needs a column that is not a partition column")
-	}
 	if err := checkNames(t.Columns); err != nil {
 		return nil, err
 	}
