@@ -54,7 +54,7 @@ func parquetFormat(options map[string]string, columns []types.Field) (fileFormat
 type parquetEncoder struct {
 	columns []types.Field
 	paths   [][][]int
-	writer  *parquet.Writer
+	writer  *parquet.GenericWriter[any]
 	// limit bounds the bytes of a row group before compression, and pageBytes is what its open pages take.
 	limit, pageBytes int64
 	rows, bytes      int64
@@ -73,7 +73,7 @@ func newParquetEncoder(columns []types.Field, codec compress.Codec, buffer int64
 	}
 	page := min(max(buffer/4/leaves, minPageBytes), maxPageBytes)
 	e.pageBytes = 2 * page * leaves
-	e.writer = parquet.NewWriter(io.Discard, parquet.NewSchema("flott", groupOf(columns)), parquet.Compression(codec),
+	e.writer = parquet.NewGenericWriter[any](io.Discard, parquet.NewSchema("flott", groupOf(columns)), parquet.Compression(codec),
 		parquet.PageBufferSize(int(page)), parquet.DictionaryMaxBytes(dictionaryBytes), parquet.DataPageVersion(1))
 	return e
 }
