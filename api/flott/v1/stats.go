@@ -1,3 +1,4 @@
+// Package flottv1 is the protobuf of the job graph, and of the protocol between daemons.
 package flottv1
 
 import "slices"

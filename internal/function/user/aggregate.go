@@ -121,7 +121,8 @@ func (a *accumulator) advance(groups []int32, columns []*vector.Vector, add func
 		old := a.groups[g].state
 		var state []byte
 		if !a.after.IsNull(i) {
-			if state = append(old[:0], a.after.Bytes(i)...); state == nil {
+			state = old[:0]
+			if state = append(state, a.after.Bytes(i)...); state == nil {
 				state = []byte{}
 			}
 		}

@@ -1,6 +1,8 @@
 package fragmenter
 
 import (
+	"slices"
+
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/sql/plan"
 )
@@ -16,5 +18,5 @@ func generate(s *stream, n *plan.Generate, needed plan.ColumnSet) {
 		op.Columns = append(op.Columns, s.position(arg.Column))
 	}
 	s.add(&pb.Operator{Op: &pb.Operator_Generate{Generate: op}})
-	s.columns = append(kept, n.Columns...)
+	s.columns = slices.Concat(kept, n.Columns)
 }
