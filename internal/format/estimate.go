@@ -5,8 +5,33 @@ import (
 	"github.com/flottdb/flott/internal/vector"
 )
 
-// EstimateColumn estimates a column that is not nested, taking v as the first of so many rows.
-func EstimateColumn(v *vector.Vector, rows int64) ColumnStats {
+// sampleRows is the most rows that the statistics of a text file are taken from.
+const sampleRows = 4096
+
+// SampleRequest asks for the first rows of every column that is not nested.
+func SampleRequest(columns []types.Field) *Request {
+	request := &Request{Columns: columns, BatchSize: sampleRows}
+	for c, column := range columns {
+		if !column.Type.Kind.IsNested() {
+			request.Wanted = append(request.Wanted, c)
+		}
+	}
+	return request
+}
+
+// EstimateColumns fills in the columns from the current batch of a reader of a SampleRequest. Rows must be set.
+func (s *Stats) EstimateColumns(r Reader, request *Request) {
+	for wanted, c := range request.Wanted {
+		v := vector.New(request.Columns[c].Type)
+		if r.Load(wanted, v, nil) == nil {
+			s.Columns[c] = estimateColumn(v, s.Rows)
+		}
+		v.Release()
+	}
+}
+
+// estimateColumn takes v as the first of so many rows.
+func estimateColumn(v *vector.Vector, rows int64) ColumnStats {
 	var s ColumnStats
 	counts := map[types.Value]int{}
 	var previous types.Value

@@ -6,11 +6,7 @@ import (
 	"github.com/flottdb/flott/internal/format"
 	"github.com/flottdb/flott/internal/storage"
 	"github.com/flottdb/flott/internal/types"
-	"github.com/flottdb/flott/internal/vector"
 )
-
-// statisticsRows is the most rows that statistics are taken from.
-const statisticsRows = 4096
 
 // Statistics estimates from the file's first rows.
 func (f *Format) Statistics(ctx context.Context, file storage.File, columns []types.Field) (*format.Stats, error) {
@@ -26,12 +22,7 @@ func (f *Format) estimate(ctx context.Context, file storage.File, columns []type
 		return nil, err
 	}
 	defer source.Close()
-	request := &format.Request{Columns: columns, BatchSize: statisticsRows}
-	for c, column := range columns {
-		if !column.Type.Kind.IsNested() {
-			request.Wanted = append(request.Wanted, c)
-		}
-	}
+	request := format.SampleRequest(columns)
 	r, err := f.open(source, format.Part{}, request, sampleBytes)
 	if err != nil {
 		return nil, err
@@ -48,12 +39,6 @@ func (f *Format) estimate(ctx context.Context, file storage.File, columns []type
 	}
 	stats.Rows = int64(float64(rows)*max(float64(file.Size)*r.density-float64(begin), 0)/float64(r.start+int64(r.at)-begin) + 0.5)
 	stats.Rows = max(stats.Rows, int64(rows))
-	for wanted, c := range request.Wanted {
-		v := vector.New(columns[c].Type)
-		if r.Load(wanted, v, nil) == nil {
-			stats.Columns[c] = format.EstimateColumn(v, stats.Rows)
-		}
-		v.Release()
-	}
+	stats.EstimateColumns(r, request)
 	return stats, nil
 }

@@ -7,11 +7,7 @@ import (
 	"github.com/flottdb/flott/internal/format"
 	"github.com/flottdb/flott/internal/storage"
 	"github.com/flottdb/flott/internal/types"
-	"github.com/flottdb/flott/internal/vector"
 )
-
-// statisticsRows is the most rows that statistics are taken from.
-const statisticsRows = 4096
 
 // Statistics estimates from the file's first records.
 func (f *Format) Statistics(ctx context.Context, file storage.File, columns []types.Field) (*format.Stats, error) {
@@ -31,12 +27,7 @@ func (f *Format) estimate(ctx context.Context, file storage.File, columns []type
 		return nil, err
 	}
 	defer source.Close()
-	request := &format.Request{Columns: columns, BatchSize: statisticsRows}
-	for c, column := range columns {
-		if !column.Type.Kind.IsNested() {
-			request.Wanted = append(request.Wanted, c)
-		}
-	}
+	request := format.SampleRequest(columns)
 	// Faults in the data are left for the scan to report, if it gets that far.
 	lenient := Format{ignoreErrors: true, encoding: f.encoding, inferred: f.inferred}
 	r, err := lenient.open(source, format.Part{}, request)
@@ -51,12 +42,6 @@ func (f *Format) estimate(ctx context.Context, file storage.File, columns []type
 	}
 	textBytes := float64(r.start+int64(len(r.text))) * float64(file.Size) / float64(r.stream.Consumed())
 	stats.Rows = int64(float64(rows)*textBytes/float64(r.start+int64(r.at)) + 0.5)
-	for wanted, c := range request.Wanted {
-		v := vector.New(columns[c].Type)
-		if r.Load(wanted, v, nil) == nil {
-			stats.Columns[c] = format.EstimateColumn(v, stats.Rows)
-		}
-		v.Release()
-	}
+	stats.EstimateColumns(r, request)
 	return stats, nil
 }
