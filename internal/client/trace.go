@@ -37,9 +37,11 @@ func (t trace) submission(ctx context.Context) (_ context.Context, answered func
 	if t.watch == nil {
 		return ctx, func() {}
 	}
-	// The transport writes on a goroutine of its own.
+	// The transport writes on a goroutine of its own, and a quick answer can overtake its report of the write's end.
+	// The latest step that it has reported then ends the upload.
 	var written atomic.Pointer[time.Time]
-	hooks := &httptrace.ClientTrace{WroteRequest: func(httptrace.WroteRequestInfo) { written.Store(new(time.Now())) }}
+	step := func() { written.Store(new(time.Now())) }
+	hooks := &httptrace.ClientTrace{WroteHeaders: step, WroteRequest: func(httptrace.WroteRequestInfo) { step() }}
 	return httptrace.WithClientTrace(ctx, hooks), func() {
 		if at := written.Load(); at != nil {
 			t.watch.LapAt("upload", *at)
