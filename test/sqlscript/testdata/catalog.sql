@@ -142,7 +142,7 @@ USE default_database
 
 DROP DATABASE shop
 ---- error
-line 1, column 15: database "shop" is not empty; add CASCADE to drop its tables and views too
+line 1, column 15: database "shop" is not empty; add CASCADE to drop its tables, views and functions too
 
 DROP DATABASE default_database
 ---- error
