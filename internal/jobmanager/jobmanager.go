@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"runtime"
 	"strconv"
 	"time"
 
@@ -18,6 +19,7 @@ import (
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
 	"github.com/flottdb/flott/internal/jobmanager/rest"
+	"github.com/flottdb/flott/internal/procs"
 	"github.com/flottdb/flott/internal/sql"
 	"github.com/flottdb/flott/internal/storage"
 	"github.com/flottdb/flott/internal/telemetry"
@@ -94,7 +96,16 @@ func openCatalog(cfg *config.Config) (*catalog.Catalog, error) {
 	return catalog.Open(store)
 }
 
-// Serve runs a JobManager on its configured ports until ctx ends.
+// governed lets the requests that a handler serves decide how many Ps the process has.
+func governed(handler http.Handler) http.Handler {
+	governor := procs.NewGovernor(runtime.GOMAXPROCS(0))
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		defer governor.End(governor.Begin())
+		handler.ServeHTTP(w, r)
+	})
+}
+
+// Serve runs a JobManager that has the process to itself, on its configured ports, until ctx ends.
 func Serve(ctx context.Context, cfg *config.Config, log *zap.Logger, process telemetry.Process) error {
 	rpcListener, err := listen(cfg, config.JobManagerRPCAddress, config.JobManagerRPCPort)
 	if err != nil {
@@ -112,7 +123,7 @@ func Serve(ctx context.Context, cfg *config.Config, log *zap.Logger, process tel
 	}
 	defer manager.Close()
 	server := &http.Server{
-		Handler: manager.Handler, ErrorLog: zap.NewStdLog(log),
+		Handler: governed(manager.Handler), ErrorLog: zap.NewStdLog(log),
 		ReadHeaderTimeout: headerTimeout, ReadTimeout: requestTimeout, IdleTimeout: keepAliveTimeout,
 	}
 	stopped := make(chan error, 2)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -80,7 +79,7 @@ func (w walk) visitAll(ctx context.Context, files []File, paths []string) (_ []F
 	const pathsPerPart = 64
 	if !w.shared && len(paths) >= 4*pathsPerPart {
 		parts, worker := make([][]File, (len(paths)+pathsPerPart-1)/pathsPerPart), walk{now: w.now, shared: true}
-		err := spread(ctx, len(parts), min(len(parts), runtime.GOMAXPROCS(0)), func(ctx context.Context, i int) (err error) {
+		err := spread(ctx, len(parts), min(len(parts), cores), func(ctx context.Context, i int) (err error) {
 			parts[i], err = worker.visitAll(ctx, nil, paths[i*pathsPerPart:min(len(paths), (i+1)*pathsPerPart)])
 			return err
 		})

@@ -7,6 +7,9 @@ import (
 	"sync/atomic"
 )
 
+// cores is read once, because a daemon lowers GOMAXPROCS while it has little to do.
+var cores = runtime.GOMAXPROCS(0)
+
 const (
 	// remoteCalls is how many calls wait on an object store at once.
 	remoteCalls = 32
@@ -17,7 +20,7 @@ const (
 // Parallel calls work with the index of each file, as many at once as suits their store.
 // It returns the error that a loop would have returned.
 func Parallel(ctx context.Context, files []File, work func(ctx context.Context, i int) error) error {
-	workers := min(runtime.GOMAXPROCS(0), len(files)/localFilesPerWorker)
+	workers := min(cores, len(files)/localFilesPerWorker)
 	if len(files) > 0 && IsRemote(files[0].Path) {
 		workers = min(remoteCalls, len(files))
 	}

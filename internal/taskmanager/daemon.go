@@ -8,7 +8,6 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"runtime"
 	"runtime/debug"
 	"strconv"
 	"sync"
@@ -21,6 +20,7 @@ import (
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/memory"
+	"github.com/flottdb/flott/internal/procs"
 	"github.com/flottdb/flott/internal/telemetry"
 	"github.com/flottdb/flott/internal/wire"
 )
@@ -38,7 +38,7 @@ const (
 // GOMEMLIMIT and GOGC in the environment win.
 func (tm *TaskManager) RunDaemon(ctx context.Context, gatherer prometheus.Gatherer) error {
 	budget := tm.budget.Limit()
-	runtime.GOMAXPROCS(int(tm.identity.Cores) + spareProcs)
+	tm.procs = procs.NewGovernor(int(tm.identity.Cores) + spareProcs)
 	memory.LimitIdle(budget / 4)
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(budget + budget/2 + unmanagedMemory)

@@ -91,6 +91,9 @@ func (r *run) execute(deploy *pb.Deploy) {
 		r.fail(err)
 		return
 	}
+	if len(tasks) > 1 {
+		r.session.tm.procs.Widen()
+	}
 	r.watch.Lap("deploy")
 	var others sync.WaitGroup
 	for i, task := range tasks {

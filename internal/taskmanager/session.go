@@ -128,9 +128,11 @@ func (s *session) deploy(deploy *pb.Deploy) {
 	s.mu.Unlock()
 	s.tm.usedSlots.Add(1)
 	s.active.Add(1)
+	began := s.tm.procs.Begin()
 	s.tm.crew.start(func() {
 		defer s.active.Done()
 		r.execute(deploy)
+		s.tm.procs.End(began)
 		s.tm.usedSlots.Add(-1)
 		s.mu.Lock()
 		delete(s.runs, r.id)

@@ -22,6 +22,7 @@ import (
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/exchange"
 	"github.com/flottdb/flott/internal/memory"
+	"github.com/flottdb/flott/internal/procs"
 	"github.com/flottdb/flott/internal/spill"
 	"github.com/flottdb/flott/internal/storage"
 	"github.com/flottdb/flott/internal/storage/s3"
@@ -53,6 +54,7 @@ type TaskManager struct {
 	spill    *spill.Store
 	node     *exchange.Node
 	crew     crew
+	procs    *procs.Governor
 	timings  timings
 
 	// Bundles come from the JobManager through blobs, or are installed, and run in loaders.
