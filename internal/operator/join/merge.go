@@ -5,6 +5,7 @@ import (
 	"errors"
 	"sort"
 
+	"github.com/flottdb/flott/internal/memory"
 	"github.com/flottdb/flott/internal/operator"
 	"github.com/flottdb/flott/internal/operator/order"
 	"github.com/flottdb/flott/internal/sorter"
@@ -28,6 +29,7 @@ type mergeJoin struct {
 type sortedSide struct {
 	sorter     *sorter.Sorter
 	keyColumns []uint32
+	keyOrder   []sorter.Key
 	// batch has the rows to be read in its selection, and keys is a view of it.
 	batch, keys vector.Batch
 	ended       bool
@@ -35,7 +37,7 @@ type sortedSide struct {
 
 func newSortedSide(step *operator.Step, columns []types.Type, keys []uint32) (*sortedSide, error) {
 	s, err := sorter.New(order.SorterOptions(step, columns, order.Ascending(keys)))
-	return &sortedSide{sorter: s, keyColumns: keys}, err
+	return &sortedSide{sorter: s, keyColumns: keys, keyOrder: keyOrder(len(keys))}, err
 }
 
 // more reports whether the side has rows left, which are then in its batch.
@@ -58,7 +60,9 @@ func (s *sortedSide) takeUpTo(ctx context.Context, bound *vector.Batch, take fun
 			return err
 		}
 		rows, part := s.batch.Sel, s.batch
-		n := sort.Search(len(rows), func(i int) bool { return bound != nil && compareKeys(&s.keys, int(rows[i]), bound, 0) > 0 })
+		n := sort.Search(len(rows), func(i int) bool {
+			return bound != nil && sorter.Compare(s.keyOrder, &s.keys, int(rows[i]), bound, 0) > 0
+		})
 		if n == 0 {
 			return nil
 		}
@@ -69,23 +73,8 @@ func (s *sortedSide) takeUpTo(ctx context.Context, bound *vector.Batch, take fun
 	}
 }
 
-// compareKeys orders rows as order.Ascending does.
-func compareKeys(a *vector.Batch, i int, b *vector.Batch, j int) int {
-	for k, x := range a.Cols {
-		switch xNull, yNull := x.IsNull(i), b.Cols[k].IsNull(j); {
-		case xNull && yNull:
-		case xNull:
-			return -1
-		case yNull:
-			return 1
-		default:
-			if c := vector.Compare(x, i, b.Cols[k], j); c != 0 {
-				return c
-			}
-		}
-	}
-	return 0
-}
+// keyOrder returns the order of both sides, for batches that hold their n keys alone.
+func keyOrder(n int) []sorter.Key { return order.Ascending(memory.Cast[uint32](vector.Sequence(n))) }
 
 func newMergeJoin(j *tableJoin) (*mergeJoin, error) {
 	probe, probeErr := newSortedSide(j.step, j.step.In, j.matcher.probeKeys)
@@ -167,23 +156,25 @@ func (m *mergeJoin) Close() {
 // mergeIndex serves a sorted table that is probed in the same order. It only ever moves forwards.
 type mergeIndex struct {
 	keys    *vector.Batch
+	order   []sorter.Key
 	skipped vector.Bitmap
 	at      int
 }
 
 func newMergeIndex(keys *vector.Batch, skipped vector.Bitmap, next []link) *mergeIndex {
+	x := &mergeIndex{keys: keys, order: keyOrder(len(keys.Cols)), skipped: skipped}
 	for row := 1; row < keys.Len; row++ {
-		if compareKeys(keys, row-1, keys, row) == 0 {
+		if sorter.Compare(x.order, keys, row-1, keys, row) == 0 {
 			next[row-1] = link(row + 1)
 		}
 	}
-	return &mergeIndex{keys: keys, skipped: skipped}
+	return x
 }
 
 func (x *mergeIndex) heads(p *lookup, rows []int32, links []link) (found int) {
 	for _, row := range p.keys.Selected() {
 		for ; x.at < x.keys.Len; x.at++ {
-			c := compareKeys(x.keys, x.at, &p.keys, int(row))
+			c := sorter.Compare(x.order, x.keys, x.at, &p.keys, int(row))
 			if c == 0 && !x.skipped.Has(x.at) {
 				rows[found], links[found] = row, link(x.at+1)
 				found++
