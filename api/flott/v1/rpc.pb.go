@@ -21,58 +21,6 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-type BoundBundle_Origin int32
-
-const (
-	// A blob that was uploaded for this job.
-	BoundBundle_PRIVATE BoundBundle_Origin = 0
-	// A blob under a shared name.
-	BoundBundle_SHARED BoundBundle_Origin = 1
-	// A file in each machine's cluster.bundle-dir.
-	BoundBundle_INSTALLED BoundBundle_Origin = 2
-)
-
-// Enum value maps for BoundBundle_Origin.
-var (
-	BoundBundle_Origin_name = map[int32]string{
-		0: "PRIVATE",
-		1: "SHARED",
-		2: "INSTALLED",
-	}
-	BoundBundle_Origin_value = map[string]int32{
-		"PRIVATE":   0,
-		"SHARED":    1,
-		"INSTALLED": 2,
-	}
-)
-
-func (x BoundBundle_Origin) Enum() *BoundBundle_Origin {
-	p := new(BoundBundle_Origin)
-	*p = x
-	return p
-}
-
-func (x BoundBundle_Origin) String() string {
-	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
-}
-
-func (BoundBundle_Origin) Descriptor() protoreflect.EnumDescriptor {
-	return file_flott_v1_rpc_proto_enumTypes[0].Descriptor()
-}
-
-func (BoundBundle_Origin) Type() protoreflect.EnumType {
-	return &file_flott_v1_rpc_proto_enumTypes[0]
-}
-
-func (x BoundBundle_Origin) Number() protoreflect.EnumNumber {
-	return protoreflect.EnumNumber(x)
-}
-
-// Deprecated: Use BoundBundle_Origin.Descriptor instead.
-func (BoundBundle_Origin) EnumDescriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{8, 0}
-}
-
 type Failure_Blame int32
 
 const (
@@ -109,11 +57,11 @@ func (x Failure_Blame) String() string {
 }
 
 func (Failure_Blame) Descriptor() protoreflect.EnumDescriptor {
-	return file_flott_v1_rpc_proto_enumTypes[1].Descriptor()
+	return file_flott_v1_rpc_proto_enumTypes[0].Descriptor()
 }
 
 func (Failure_Blame) Type() protoreflect.EnumType {
-	return &file_flott_v1_rpc_proto_enumTypes[1]
+	return &file_flott_v1_rpc_proto_enumTypes[0]
 }
 
 func (x Failure_Blame) Number() protoreflect.EnumNumber {
@@ -122,7 +70,7 @@ func (x Failure_Blame) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Failure_Blame.Descriptor instead.
 func (Failure_Blame) EnumDescriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{17, 0}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{18, 0}
 }
 
 type DataMessage_Kind int32
@@ -172,11 +120,11 @@ func (x DataMessage_Kind) String() string {
 }
 
 func (DataMessage_Kind) Descriptor() protoreflect.EnumDescriptor {
-	return file_flott_v1_rpc_proto_enumTypes[2].Descriptor()
+	return file_flott_v1_rpc_proto_enumTypes[1].Descriptor()
 }
 
 func (DataMessage_Kind) Type() protoreflect.EnumType {
-	return &file_flott_v1_rpc_proto_enumTypes[2]
+	return &file_flott_v1_rpc_proto_enumTypes[1]
 }
 
 func (x DataMessage_Kind) Number() protoreflect.EnumNumber {
@@ -185,7 +133,7 @@ func (x DataMessage_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use DataMessage_Kind.Descriptor instead.
 func (DataMessage_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{22, 0}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{23, 0}
 }
 
 // Frame is a piece of a stream of records. It may hold many records, or a part of one.
@@ -698,7 +646,7 @@ func (x *Register) GetManagedMemory() int64 {
 type Welcome struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Session uint64                 `protobuf:"varint,1,opt,name=session,proto3" json:"session,omitempty"`
-	// Tells this JobManager's runs from those of its predecessors.
+	// Tells this JobManager's runs from those of its predecessors. Under high availability it is the leader's term.
 	Epoch uint64 `protobuf:"varint,2,opt,name=epoch,proto3" json:"epoch,omitempty"`
 	// Every run deployed in this session has a higher number.
 	LastRun uint64 `protobuf:"varint,3,opt,name=last_run,json=lastRun,proto3" json:"last_run,omitempty"`
@@ -878,7 +826,11 @@ type Deploy struct {
 	// The credit of each task of the last vertex.
 	ResultCredit int64 `protobuf:"varint,10,opt,name=result_credit,json=resultCredit,proto3" json:"result_credit,omitempty"`
 	// What each of the graph's bundles stood for when the job was submitted.
-	Bundles       []*BoundBundle `protobuf:"bytes,11,rep,name=bundles,proto3" json:"bundles,omitempty"`
+	Bundles []*BoundBundle `protobuf:"bytes,11,rep,name=bundles,proto3" json:"bundles,omitempty"`
+	// That of the Welcome. A TaskManager refuses the deploy of a leader that has been replaced.
+	Epoch uint64 `protobuf:"varint,12,opt,name=epoch,proto3" json:"epoch,omitempty"`
+	// Absent under short.cut.checkpoint.on.slave.
+	State         *StateBackend `protobuf:"bytes,13,opt,name=state,proto3" json:"state,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -990,30 +942,45 @@ func (x *Deploy) GetBundles() []*BoundBundle {
 	return nil
 }
 
-// BoundBundle is the archive that a job keeps for one name.
-type BoundBundle struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	Hash          []byte                 `protobuf:"bytes,2,opt,name=hash,proto3" json:"hash,omitempty"`
-	Origin        BoundBundle_Origin     `protobuf:"varint,3,opt,name=origin,proto3,enum=flott.v1.BoundBundle_Origin" json:"origin,omitempty"`
+func (x *Deploy) GetEpoch() uint64 {
+	if x != nil {
+		return x.Epoch
+	}
+	return 0
+}
+
+func (x *Deploy) GetState() *StateBackend {
+	if x != nil {
+		return x.State
+	}
+	return nil
+}
+
+// StateBackend tells a run's tasks where rows wait for their consumers.
+type StateBackend struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The job's own directory in shared storage. Without one, rows wait in memory and in spill files.
+	Directory string `protobuf:"bytes,1,opt,name=directory,proto3" json:"directory,omitempty"`
+	// If set, only the tasks of one vertex run. Otherwise the backend holds only blocking edges.
+	Stage         *Stage `protobuf:"bytes,2,opt,name=stage,proto3" json:"stage,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *BoundBundle) Reset() {
-	*x = BoundBundle{}
+func (x *StateBackend) Reset() {
+	*x = StateBackend{}
 	mi := &file_flott_v1_rpc_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *BoundBundle) String() string {
+func (x *StateBackend) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*BoundBundle) ProtoMessage() {}
+func (*StateBackend) ProtoMessage() {}
 
-func (x *BoundBundle) ProtoReflect() protoreflect.Message {
+func (x *StateBackend) ProtoReflect() protoreflect.Message {
 	mi := &file_flott_v1_rpc_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -1025,30 +992,86 @@ func (x *BoundBundle) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use BoundBundle.ProtoReflect.Descriptor instead.
-func (*BoundBundle) Descriptor() ([]byte, []int) {
+// Deprecated: Use StateBackend.ProtoReflect.Descriptor instead.
+func (*StateBackend) Descriptor() ([]byte, []int) {
 	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{8}
 }
 
-func (x *BoundBundle) GetName() string {
+func (x *StateBackend) GetDirectory() string {
 	if x != nil {
-		return x.Name
+		return x.Directory
 	}
 	return ""
 }
 
-func (x *BoundBundle) GetHash() []byte {
+func (x *StateBackend) GetStage() *Stage {
 	if x != nil {
-		return x.Hash
+		return x.Stage
 	}
 	return nil
 }
 
-func (x *BoundBundle) GetOrigin() BoundBundle_Origin {
+// Stage is one attempt at one vertex of a recoverable job.
+type Stage struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Vertex uint32                 `protobuf:"varint,1,opt,name=vertex,proto3" json:"vertex,omitempty"`
+	// The id of the checkpoint that the attempt is to become.
+	Checkpoint uint64 `protobuf:"varint,2,opt,name=checkpoint,proto3" json:"checkpoint,omitempty"`
+	// The checkpoint of each earlier vertex.
+	Completed     []uint64 `protobuf:"varint,3,rep,packed,name=completed,proto3" json:"completed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Stage) Reset() {
+	*x = Stage{}
+	mi := &file_flott_v1_rpc_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Stage) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Stage) ProtoMessage() {}
+
+func (x *Stage) ProtoReflect() protoreflect.Message {
+	mi := &file_flott_v1_rpc_proto_msgTypes[9]
 	if x != nil {
-		return x.Origin
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
 	}
-	return BoundBundle_PRIVATE
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Stage.ProtoReflect.Descriptor instead.
+func (*Stage) Descriptor() ([]byte, []int) {
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Stage) GetVertex() uint32 {
+	if x != nil {
+		return x.Vertex
+	}
+	return 0
+}
+
+func (x *Stage) GetCheckpoint() uint64 {
+	if x != nil {
+		return x.Checkpoint
+	}
+	return 0
+}
+
+func (x *Stage) GetCompleted() []uint64 {
+	if x != nil {
+		return x.Completed
+	}
+	return nil
 }
 
 // BlobRequest asks for the archive with a hash.
@@ -1061,7 +1084,7 @@ type BlobRequest struct {
 
 func (x *BlobRequest) Reset() {
 	*x = BlobRequest{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[9]
+	mi := &file_flott_v1_rpc_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1073,7 +1096,7 @@ func (x *BlobRequest) String() string {
 func (*BlobRequest) ProtoMessage() {}
 
 func (x *BlobRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[9]
+	mi := &file_flott_v1_rpc_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1086,7 +1109,7 @@ func (x *BlobRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BlobRequest.ProtoReflect.Descriptor instead.
 func (*BlobRequest) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{9}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *BlobRequest) GetHash() []byte {
@@ -1106,7 +1129,7 @@ type BlobReply struct {
 
 func (x *BlobReply) Reset() {
 	*x = BlobReply{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[10]
+	mi := &file_flott_v1_rpc_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1118,7 +1141,7 @@ func (x *BlobReply) String() string {
 func (*BlobReply) ProtoMessage() {}
 
 func (x *BlobReply) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[10]
+	mi := &file_flott_v1_rpc_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1131,7 +1154,7 @@ func (x *BlobReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BlobReply.ProtoReflect.Descriptor instead.
 func (*BlobReply) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{10}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *BlobReply) GetFailure() string {
@@ -1151,7 +1174,7 @@ type BlobCollected struct {
 
 func (x *BlobCollected) Reset() {
 	*x = BlobCollected{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[11]
+	mi := &file_flott_v1_rpc_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1163,7 +1186,7 @@ func (x *BlobCollected) String() string {
 func (*BlobCollected) ProtoMessage() {}
 
 func (x *BlobCollected) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[11]
+	mi := &file_flott_v1_rpc_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1176,7 +1199,7 @@ func (x *BlobCollected) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BlobCollected.ProtoReflect.Descriptor instead.
 func (*BlobCollected) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{11}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *BlobCollected) GetHash() []byte {
@@ -1197,7 +1220,7 @@ type SplitRequest struct {
 
 func (x *SplitRequest) Reset() {
 	*x = SplitRequest{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[12]
+	mi := &file_flott_v1_rpc_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1209,7 +1232,7 @@ func (x *SplitRequest) String() string {
 func (*SplitRequest) ProtoMessage() {}
 
 func (x *SplitRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[12]
+	mi := &file_flott_v1_rpc_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1222,7 +1245,7 @@ func (x *SplitRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SplitRequest.ProtoReflect.Descriptor instead.
 func (*SplitRequest) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{12}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *SplitRequest) GetRun() uint64 {
@@ -1253,7 +1276,7 @@ type SplitGrant struct {
 
 func (x *SplitGrant) Reset() {
 	*x = SplitGrant{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[13]
+	mi := &file_flott_v1_rpc_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1265,7 +1288,7 @@ func (x *SplitGrant) String() string {
 func (*SplitGrant) ProtoMessage() {}
 
 func (x *SplitGrant) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[13]
+	mi := &file_flott_v1_rpc_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1278,7 +1301,7 @@ func (x *SplitGrant) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SplitGrant.ProtoReflect.Descriptor instead.
 func (*SplitGrant) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{13}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *SplitGrant) GetRun() uint64 {
@@ -1320,7 +1343,7 @@ type ResultRows struct {
 
 func (x *ResultRows) Reset() {
 	*x = ResultRows{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[14]
+	mi := &file_flott_v1_rpc_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1332,7 +1355,7 @@ func (x *ResultRows) String() string {
 func (*ResultRows) ProtoMessage() {}
 
 func (x *ResultRows) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[14]
+	mi := &file_flott_v1_rpc_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1345,7 +1368,7 @@ func (x *ResultRows) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResultRows.ProtoReflect.Descriptor instead.
 func (*ResultRows) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{14}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ResultRows) GetRun() uint64 {
@@ -1374,7 +1397,7 @@ type ResultCredit struct {
 
 func (x *ResultCredit) Reset() {
 	*x = ResultCredit{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[15]
+	mi := &file_flott_v1_rpc_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1386,7 +1409,7 @@ func (x *ResultCredit) String() string {
 func (*ResultCredit) ProtoMessage() {}
 
 func (x *ResultCredit) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[15]
+	mi := &file_flott_v1_rpc_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1399,7 +1422,7 @@ func (x *ResultCredit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResultCredit.ProtoReflect.Descriptor instead.
 func (*ResultCredit) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{15}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ResultCredit) GetRun() uint64 {
@@ -1433,7 +1456,7 @@ type Halt struct {
 
 func (x *Halt) Reset() {
 	*x = Halt{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[16]
+	mi := &file_flott_v1_rpc_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1445,7 +1468,7 @@ func (x *Halt) String() string {
 func (*Halt) ProtoMessage() {}
 
 func (x *Halt) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[16]
+	mi := &file_flott_v1_rpc_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1458,7 +1481,7 @@ func (x *Halt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Halt.ProtoReflect.Descriptor instead.
 func (*Halt) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{16}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Halt) GetRun() uint64 {
@@ -1479,7 +1502,7 @@ type Failure struct {
 
 func (x *Failure) Reset() {
 	*x = Failure{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[17]
+	mi := &file_flott_v1_rpc_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1491,7 +1514,7 @@ func (x *Failure) String() string {
 func (*Failure) ProtoMessage() {}
 
 func (x *Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[17]
+	mi := &file_flott_v1_rpc_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1504,7 +1527,7 @@ func (x *Failure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Failure.ProtoReflect.Descriptor instead.
 func (*Failure) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{17}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Failure) GetBlame() Failure_Blame {
@@ -1532,7 +1555,7 @@ type RunFailed struct {
 
 func (x *RunFailed) Reset() {
 	*x = RunFailed{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[18]
+	mi := &file_flott_v1_rpc_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1544,7 +1567,7 @@ func (x *RunFailed) String() string {
 func (*RunFailed) ProtoMessage() {}
 
 func (x *RunFailed) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[18]
+	mi := &file_flott_v1_rpc_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1557,7 +1580,7 @@ func (x *RunFailed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunFailed.ProtoReflect.Descriptor instead.
 func (*RunFailed) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{18}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *RunFailed) GetRun() uint64 {
@@ -1595,7 +1618,7 @@ type RunStopped struct {
 
 func (x *RunStopped) Reset() {
 	*x = RunStopped{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[19]
+	mi := &file_flott_v1_rpc_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1607,7 +1630,7 @@ func (x *RunStopped) String() string {
 func (*RunStopped) ProtoMessage() {}
 
 func (x *RunStopped) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[19]
+	mi := &file_flott_v1_rpc_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1620,7 +1643,7 @@ func (x *RunStopped) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunStopped.ProtoReflect.Descriptor instead.
 func (*RunStopped) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{19}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *RunStopped) GetRun() uint64 {
@@ -1683,7 +1706,7 @@ type Phase struct {
 
 func (x *Phase) Reset() {
 	*x = Phase{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[20]
+	mi := &file_flott_v1_rpc_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1695,7 +1718,7 @@ func (x *Phase) String() string {
 func (*Phase) ProtoMessage() {}
 
 func (x *Phase) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[20]
+	mi := &file_flott_v1_rpc_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1708,7 +1731,7 @@ func (x *Phase) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Phase.ProtoReflect.Descriptor instead.
 func (*Phase) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{20}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Phase) GetName() string {
@@ -1735,7 +1758,7 @@ type VertexStats struct {
 
 func (x *VertexStats) Reset() {
 	*x = VertexStats{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[21]
+	mi := &file_flott_v1_rpc_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1747,7 +1770,7 @@ func (x *VertexStats) String() string {
 func (*VertexStats) ProtoMessage() {}
 
 func (x *VertexStats) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[21]
+	mi := &file_flott_v1_rpc_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1760,7 +1783,7 @@ func (x *VertexStats) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VertexStats.ProtoReflect.Descriptor instead.
 func (*VertexStats) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{21}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *VertexStats) GetSteps() []*OperatorStats {
@@ -1787,7 +1810,7 @@ type DataMessage struct {
 
 func (x *DataMessage) Reset() {
 	*x = DataMessage{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[22]
+	mi := &file_flott_v1_rpc_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1799,7 +1822,7 @@ func (x *DataMessage) String() string {
 func (*DataMessage) ProtoMessage() {}
 
 func (x *DataMessage) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[22]
+	mi := &file_flott_v1_rpc_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1812,7 +1835,7 @@ func (x *DataMessage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DataMessage.ProtoReflect.Descriptor instead.
 func (*DataMessage) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{22}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *DataMessage) GetKind() DataMessage_Kind {
@@ -1868,7 +1891,7 @@ var File_flott_v1_rpc_proto protoreflect.FileDescriptor
 
 const file_flott_v1_rpc_proto_rawDesc = "" +
 	"\n" +
-	"\x12flott/v1/rpc.proto\x12\bflott.v1\x1a\x14flott/v1/split.proto\x1a\x14flott/v1/stats.proto\"\x1b\n" +
+	"\x12flott/v1/rpc.proto\x12\bflott.v1\x1a\x17flott/v1/recovery.proto\x1a\x14flott/v1/split.proto\x1a\x14flott/v1/stats.proto\"\x1b\n" +
 	"\x05Frame\x12\x12\n" +
 	"\x04data\x18\x01 \x01(\fR\x04data\"\xd2\x03\n" +
 	"\x12TaskManagerMessage\x120\n" +
@@ -1914,7 +1937,7 @@ const file_flott_v1_rpc_proto_rawDesc = "" +
 	"\asession\x18\x01 \x01(\x04R\asession\",\n" +
 	"\tHeartbeat\x12\x1f\n" +
 	"\vused_memory\x18\x01 \x01(\x03R\n" +
-	"usedMemory\"\xb1\x03\n" +
+	"usedMemory\"\xf5\x03\n" +
 	"\x06Deploy\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\x04R\x03run\x12\x15\n" +
 	"\x06job_id\x18\x02 \x01(\tR\x05jobId\x12\x14\n" +
@@ -1928,19 +1951,21 @@ const file_flott_v1_rpc_proto_rawDesc = "" +
 	"\x06splits\x18\t \x03(\v2\x14.flott.v1.SplitGrantR\x06splits\x12#\n" +
 	"\rresult_credit\x18\n" +
 	" \x01(\x03R\fresultCredit\x12/\n" +
-	"\abundles\x18\v \x03(\v2\x15.flott.v1.BoundBundleR\abundles\x1a9\n" +
+	"\abundles\x18\v \x03(\v2\x15.flott.v1.BoundBundleR\abundles\x12\x14\n" +
+	"\x05epoch\x18\f \x01(\x04R\x05epoch\x12,\n" +
+	"\x05state\x18\r \x01(\v2\x16.flott.v1.StateBackendR\x05state\x1a9\n" +
 	"\vConfigEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x9d\x01\n" +
-	"\vBoundBundle\x12\x12\n" +
-	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
-	"\x04hash\x18\x02 \x01(\fR\x04hash\x124\n" +
-	"\x06origin\x18\x03 \x01(\x0e2\x1c.flott.v1.BoundBundle.OriginR\x06origin\"0\n" +
-	"\x06Origin\x12\v\n" +
-	"\aPRIVATE\x10\x00\x12\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"S\n" +
+	"\fStateBackend\x12\x1c\n" +
+	"\tdirectory\x18\x01 \x01(\tR\tdirectory\x12%\n" +
+	"\x05stage\x18\x02 \x01(\v2\x0f.flott.v1.StageR\x05stage\"]\n" +
+	"\x05Stage\x12\x16\n" +
+	"\x06vertex\x18\x01 \x01(\rR\x06vertex\x12\x1e\n" +
 	"\n" +
-	"\x06SHARED\x10\x01\x12\r\n" +
-	"\tINSTALLED\x10\x02\"!\n" +
+	"checkpoint\x18\x02 \x01(\x04R\n" +
+	"checkpoint\x12\x1c\n" +
+	"\tcompleted\x18\x03 \x03(\x04R\tcompleted\"!\n" +
 	"\vBlobRequest\x12\x12\n" +
 	"\x04hash\x18\x01 \x01(\fR\x04hash\"%\n" +
 	"\tBlobReply\x12\x18\n" +
@@ -2025,21 +2050,21 @@ func file_flott_v1_rpc_proto_rawDescGZIP() []byte {
 	return file_flott_v1_rpc_proto_rawDescData
 }
 
-var file_flott_v1_rpc_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_flott_v1_rpc_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
+var file_flott_v1_rpc_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_flott_v1_rpc_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
 var file_flott_v1_rpc_proto_goTypes = []any{
-	(BoundBundle_Origin)(0),    // 0: flott.v1.BoundBundle.Origin
-	(Failure_Blame)(0),         // 1: flott.v1.Failure.Blame
-	(DataMessage_Kind)(0),      // 2: flott.v1.DataMessage.Kind
-	(*Frame)(nil),              // 3: flott.v1.Frame
-	(*TaskManagerMessage)(nil), // 4: flott.v1.TaskManagerMessage
-	(*JobManagerMessage)(nil),  // 5: flott.v1.JobManagerMessage
-	(*Register)(nil),           // 6: flott.v1.Register
-	(*Welcome)(nil),            // 7: flott.v1.Welcome
-	(*Attach)(nil),             // 8: flott.v1.Attach
-	(*Heartbeat)(nil),          // 9: flott.v1.Heartbeat
-	(*Deploy)(nil),             // 10: flott.v1.Deploy
-	(*BoundBundle)(nil),        // 11: flott.v1.BoundBundle
+	(Failure_Blame)(0),         // 0: flott.v1.Failure.Blame
+	(DataMessage_Kind)(0),      // 1: flott.v1.DataMessage.Kind
+	(*Frame)(nil),              // 2: flott.v1.Frame
+	(*TaskManagerMessage)(nil), // 3: flott.v1.TaskManagerMessage
+	(*JobManagerMessage)(nil),  // 4: flott.v1.JobManagerMessage
+	(*Register)(nil),           // 5: flott.v1.Register
+	(*Welcome)(nil),            // 6: flott.v1.Welcome
+	(*Attach)(nil),             // 7: flott.v1.Attach
+	(*Heartbeat)(nil),          // 8: flott.v1.Heartbeat
+	(*Deploy)(nil),             // 9: flott.v1.Deploy
+	(*StateBackend)(nil),       // 10: flott.v1.StateBackend
+	(*Stage)(nil),              // 11: flott.v1.Stage
 	(*BlobRequest)(nil),        // 12: flott.v1.BlobRequest
 	(*BlobReply)(nil),          // 13: flott.v1.BlobReply
 	(*BlobCollected)(nil),      // 14: flott.v1.BlobCollected
@@ -2055,21 +2080,22 @@ var file_flott_v1_rpc_proto_goTypes = []any{
 	(*VertexStats)(nil),        // 24: flott.v1.VertexStats
 	(*DataMessage)(nil),        // 25: flott.v1.DataMessage
 	nil,                        // 26: flott.v1.Deploy.ConfigEntry
-	(*Split)(nil),              // 27: flott.v1.Split
-	(*OperatorStats)(nil),      // 28: flott.v1.OperatorStats
+	(*BoundBundle)(nil),        // 27: flott.v1.BoundBundle
+	(*Split)(nil),              // 28: flott.v1.Split
+	(*OperatorStats)(nil),      // 29: flott.v1.OperatorStats
 }
 var file_flott_v1_rpc_proto_depIdxs = []int32{
-	6,  // 0: flott.v1.TaskManagerMessage.register:type_name -> flott.v1.Register
-	8,  // 1: flott.v1.TaskManagerMessage.attach:type_name -> flott.v1.Attach
-	9,  // 2: flott.v1.TaskManagerMessage.heartbeat:type_name -> flott.v1.Heartbeat
+	5,  // 0: flott.v1.TaskManagerMessage.register:type_name -> flott.v1.Register
+	7,  // 1: flott.v1.TaskManagerMessage.attach:type_name -> flott.v1.Attach
+	8,  // 2: flott.v1.TaskManagerMessage.heartbeat:type_name -> flott.v1.Heartbeat
 	15, // 3: flott.v1.TaskManagerMessage.split_request:type_name -> flott.v1.SplitRequest
 	17, // 4: flott.v1.TaskManagerMessage.result_rows:type_name -> flott.v1.ResultRows
 	21, // 5: flott.v1.TaskManagerMessage.run_failed:type_name -> flott.v1.RunFailed
 	22, // 6: flott.v1.TaskManagerMessage.run_stopped:type_name -> flott.v1.RunStopped
 	12, // 7: flott.v1.TaskManagerMessage.blob_request:type_name -> flott.v1.BlobRequest
-	7,  // 8: flott.v1.JobManagerMessage.welcome:type_name -> flott.v1.Welcome
-	9,  // 9: flott.v1.JobManagerMessage.heartbeat:type_name -> flott.v1.Heartbeat
-	10, // 10: flott.v1.JobManagerMessage.deploy:type_name -> flott.v1.Deploy
+	6,  // 8: flott.v1.JobManagerMessage.welcome:type_name -> flott.v1.Welcome
+	8,  // 9: flott.v1.JobManagerMessage.heartbeat:type_name -> flott.v1.Heartbeat
+	9,  // 10: flott.v1.JobManagerMessage.deploy:type_name -> flott.v1.Deploy
 	16, // 11: flott.v1.JobManagerMessage.split_grant:type_name -> flott.v1.SplitGrant
 	18, // 12: flott.v1.JobManagerMessage.result_credit:type_name -> flott.v1.ResultCredit
 	19, // 13: flott.v1.JobManagerMessage.halt:type_name -> flott.v1.Halt
@@ -2077,25 +2103,26 @@ var file_flott_v1_rpc_proto_depIdxs = []int32{
 	14, // 15: flott.v1.JobManagerMessage.blob_collected:type_name -> flott.v1.BlobCollected
 	26, // 16: flott.v1.Deploy.config:type_name -> flott.v1.Deploy.ConfigEntry
 	16, // 17: flott.v1.Deploy.splits:type_name -> flott.v1.SplitGrant
-	11, // 18: flott.v1.Deploy.bundles:type_name -> flott.v1.BoundBundle
-	0,  // 19: flott.v1.BoundBundle.origin:type_name -> flott.v1.BoundBundle.Origin
-	27, // 20: flott.v1.SplitGrant.splits:type_name -> flott.v1.Split
-	1,  // 21: flott.v1.Failure.blame:type_name -> flott.v1.Failure.Blame
-	20, // 22: flott.v1.RunFailed.failure:type_name -> flott.v1.Failure
-	20, // 23: flott.v1.RunStopped.failure:type_name -> flott.v1.Failure
-	24, // 24: flott.v1.RunStopped.vertices:type_name -> flott.v1.VertexStats
-	23, // 25: flott.v1.RunStopped.phases:type_name -> flott.v1.Phase
-	28, // 26: flott.v1.VertexStats.steps:type_name -> flott.v1.OperatorStats
-	2,  // 27: flott.v1.DataMessage.kind:type_name -> flott.v1.DataMessage.Kind
-	3,  // 28: flott.v1.JobManagerService.Link:input_type -> flott.v1.Frame
-	3,  // 29: flott.v1.ExchangeService.Link:input_type -> flott.v1.Frame
-	3,  // 30: flott.v1.JobManagerService.Link:output_type -> flott.v1.Frame
-	3,  // 31: flott.v1.ExchangeService.Link:output_type -> flott.v1.Frame
-	30, // [30:32] is the sub-list for method output_type
-	28, // [28:30] is the sub-list for method input_type
-	28, // [28:28] is the sub-list for extension type_name
-	28, // [28:28] is the sub-list for extension extendee
-	0,  // [0:28] is the sub-list for field type_name
+	27, // 18: flott.v1.Deploy.bundles:type_name -> flott.v1.BoundBundle
+	10, // 19: flott.v1.Deploy.state:type_name -> flott.v1.StateBackend
+	11, // 20: flott.v1.StateBackend.stage:type_name -> flott.v1.Stage
+	28, // 21: flott.v1.SplitGrant.splits:type_name -> flott.v1.Split
+	0,  // 22: flott.v1.Failure.blame:type_name -> flott.v1.Failure.Blame
+	20, // 23: flott.v1.RunFailed.failure:type_name -> flott.v1.Failure
+	20, // 24: flott.v1.RunStopped.failure:type_name -> flott.v1.Failure
+	24, // 25: flott.v1.RunStopped.vertices:type_name -> flott.v1.VertexStats
+	23, // 26: flott.v1.RunStopped.phases:type_name -> flott.v1.Phase
+	29, // 27: flott.v1.VertexStats.steps:type_name -> flott.v1.OperatorStats
+	1,  // 28: flott.v1.DataMessage.kind:type_name -> flott.v1.DataMessage.Kind
+	2,  // 29: flott.v1.JobManagerService.Link:input_type -> flott.v1.Frame
+	2,  // 30: flott.v1.ExchangeService.Link:input_type -> flott.v1.Frame
+	2,  // 31: flott.v1.JobManagerService.Link:output_type -> flott.v1.Frame
+	2,  // 32: flott.v1.ExchangeService.Link:output_type -> flott.v1.Frame
+	31, // [31:33] is the sub-list for method output_type
+	29, // [29:31] is the sub-list for method input_type
+	29, // [29:29] is the sub-list for extension type_name
+	29, // [29:29] is the sub-list for extension extendee
+	0,  // [0:29] is the sub-list for field type_name
 }
 
 func init() { file_flott_v1_rpc_proto_init() }
@@ -2103,6 +2130,7 @@ func file_flott_v1_rpc_proto_init() {
 	if File_flott_v1_rpc_proto != nil {
 		return
 	}
+	file_flott_v1_recovery_proto_init()
 	file_flott_v1_split_proto_init()
 	file_flott_v1_stats_proto_init()
 	file_flott_v1_rpc_proto_msgTypes[1].OneofWrappers = []any{
@@ -2130,8 +2158,8 @@ func file_flott_v1_rpc_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_flott_v1_rpc_proto_rawDesc), len(file_flott_v1_rpc_proto_rawDesc)),
-			NumEnums:      3,
-			NumMessages:   24,
+			NumEnums:      2,
+			NumMessages:   25,
 			NumExtensions: 0,
 			NumServices:   2,
 		},

@@ -21,7 +21,7 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// Split is a part of a file that one task reads. It passes between daemons and is never stored.
+// Split is a part of a file that one task reads. It is stored in an ExecutionPlan.
 type Split struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Path  string                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
