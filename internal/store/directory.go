@@ -1,0 +1,108 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"strings"
+
+	"github.com/flottdb/flott/internal/storage"
+)
+
+// unfinishedPrefix starts the name of a local file until it is whole.
+const unfinishedPrefix = ".unfinished-"
+
+// Directory is a Shelf with a file for each record, in a local directory or under an S3 prefix.
+// It is spelled as storage.Absolute returns it, and is made by the first Put.
+type Directory string
+
+// Path returns the file of a record.
+func (d Directory) Path(name string) string { return storage.Join(string(d), name) }
+
+// Put implements Shelf.
+func (d Directory) Put(ctx context.Context, name string, record []byte) error {
+	files, err := storage.For(ctx, string(d))
+	if err != nil {
+		return err
+	}
+	if storage.IsRemote(string(d)) {
+		return write(ctx, files, d.Path(name), record) // an object appears whole
+	}
+	unfinished := d.Path(unfinishedPrefix + rand.Text())
+	if err := write(ctx, files, unfinished, record); err != nil {
+		return err
+	}
+	if err := files.Rename(ctx, unfinished, d.Path(name)); err != nil {
+		return errors.Join(err, files.Remove(ctx, unfinished))
+	}
+	return files.Sync(ctx, string(d))
+}
+
+func write(ctx context.Context, files storage.Store, path string, content []byte) error {
+	w, err := files.Create(ctx, path)
+	if err != nil {
+		return err
+	}
+	defer w.Abort()
+	if _, err := w.Write(content); err != nil {
+		return err
+	}
+	return w.Commit()
+}
+
+// Get implements Shelf.
+func (d Directory) Get(ctx context.Context, name string) (record []byte, place string, err error) {
+	place = d.Path(name)
+	files, err := storage.For(ctx, place)
+	if err != nil {
+		return nil, place, err
+	}
+	reader, ok := files.(storage.RecordStore)
+	if !ok {
+		return nil, place, &fs.PathError{Op: "read", Path: place, Err: errors.ErrUnsupported}
+	}
+	record, _, err = reader.LoadRecord(ctx, place)
+	return record, place, err
+}
+
+// Remove implements Shelf.
+func (d Directory) Remove(ctx context.Context, name string) error {
+	files, err := storage.For(ctx, string(d))
+	if err != nil {
+		return err
+	}
+	if err := files.Remove(ctx, d.Path(name)); err != nil {
+		return err
+	}
+	return files.Sync(ctx, string(d))
+}
+
+// List implements Shelf. It has hidden files only if the prefix starts with a dot.
+func (d Directory) List(ctx context.Context, prefix string) (names []string, err error) {
+	files, err := storage.For(ctx, string(d))
+	if err != nil {
+		return nil, err
+	}
+	entries, err := files.Entries(ctx, string(d))
+	for _, e := range entries {
+		if !e.Directory && strings.HasPrefix(e.Name, prefix) && (prefix != "" || e.Name[0] != '.') {
+			names = append(names, e.Name)
+		}
+	}
+	return names, err
+}
+
+// RemoveUnfinished removes what interrupted Puts left. It does so through shelf, which is d or a guard around it.
+func (d Directory) RemoveUnfinished(ctx context.Context, shelf Shelf) error {
+	if storage.IsRemote(string(d)) {
+		return nil
+	}
+	names, err := d.List(ctx, unfinishedPrefix)
+	for _, name := range names {
+		if err := shelf.Remove(ctx, name); err != nil {
+			return err
+		}
+	}
+	return err
+}
