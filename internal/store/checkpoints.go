@@ -17,7 +17,7 @@ const manifestPrefix, counterName = "manifest-", "counter"
 // checkpointFactory keeps a job's records on its shelf, as JOB.NAME, or without one in the job's directory.
 type checkpointFactory struct {
 	shelf    Shelf
-	counting turns
+	counting Turns
 }
 
 // CheckpointsOn returns the CheckpointFactory that keeps the records of all jobs on one shelf.

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"encoding/binary"
-	"sync"
 	"sync/atomic"
 )
 
@@ -24,14 +23,14 @@ func (c *memoryCounter) Clear(context.Context) error {
 type shelvedCounter struct {
 	shelf       Shelf
 	name, jobID string
-	turns       *turns
+	turns       *Turns
 }
 
 func (c shelvedCounter) Next(ctx context.Context) (uint64, error) {
-	if err := c.turns.take(ctx, c.jobID); err != nil {
+	if err := c.turns.Take(ctx, c.jobID); err != nil {
 		return 0, err
 	}
-	defer c.turns.end(c.jobID)
+	defer c.turns.End(c.jobID)
 	last, err := c.Last(ctx)
 	if err != nil {
 		return 0, err
@@ -55,26 +54,4 @@ func (c shelvedCounter) Last(ctx context.Context) (uint64, error) {
 
 func (c shelvedCounter) Clear(ctx context.Context) error {
 	return KindCounter.Discard(ctx, c.shelf, c.name)
-}
-
-// turns is a lock for each job, which a context can stop waiting for.
-type turns struct{ taken sync.Map }
-
-func (t *turns) take(ctx context.Context, jobID string) error {
-	for mine := make(chan struct{}); ; {
-		other, busy := t.taken.LoadOrStore(jobID, mine)
-		if !busy {
-			return nil
-		}
-		select {
-		case <-other.(chan struct{}):
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		}
-	}
-}
-
-func (t *turns) end(jobID string) {
-	mine, _ := t.taken.LoadAndDelete(jobID)
-	close(mine.(chan struct{}))
 }
