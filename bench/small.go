@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/flottdb/flott/internal/client"
 	"github.com/flottdb/flott/internal/config"
 )
 
@@ -78,7 +79,7 @@ func (c smallCluster) compile(ctx context.Context) ([]byte, error) {
 // submit sends the graph that compile returned and reads its result, as the client does under cfg.
 func (c smallCluster) submit(graph []byte, cfg *config.Config) operation {
 	return func(ctx context.Context) error {
-		id, err := c.api.Submit(ctx, graph, cfg)
+		id, err := c.api.Submit(ctx, client.Submission{Graph: graph, ReadOnly: true}, cfg)
 		if err != nil {
 			return err
 		}

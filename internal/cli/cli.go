@@ -29,6 +29,7 @@ type app struct {
 	configFlags program.ConfigFlags
 	addresses   []string
 	format      outputFormat
+	jobID       jobID
 	verbose     bool
 }
 
@@ -89,7 +90,7 @@ func (a *app) report(err error) {
 }
 
 func (a *app) addAddressFlag(command *cobra.Command, without string) {
-	command.Flags().StringSliceVarP(&a.addresses, "jobmanager", "m", nil, "the JobManager's `HOST:PORT`, or several to try in turn (default: "+without+")")
+	command.Flags().StringSliceVarP(&a.addresses, "jobmanager", "m", nil, "the JobManager's `HOST:PORT`, or several to find the leader among (default: "+without+")")
 }
 
 func (a *app) addFormatFlag(command *cobra.Command) {
@@ -126,6 +127,7 @@ func (a *app) connect(ctx context.Context) (*connection, error) {
 		if err != nil {
 			return nil, usageError{err}
 		}
+		remote.Configure(cfg)
 		return &connection{Client: remote, cfg: cfg}, nil
 	}
 	mini, err := minicluster.Start(ctx, cfg, telemetry.NewLogger(os.Stderr, zapcore.ErrorLevel))

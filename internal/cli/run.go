@@ -13,6 +13,7 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/client"
+	"github.com/flottdb/flott/internal/graph"
 )
 
 func (a *app) runCommand() *cobra.Command {
@@ -41,6 +42,7 @@ func (a *app) runCommand() *cobra.Command {
 	}
 	a.addAddressFlag(command, "a cluster in this process")
 	a.addFormatFlag(command)
+	a.addJobIDFlag(command)
 	return command
 }
 
@@ -60,18 +62,18 @@ func readGraph(path string) (*pb.JobGraph, error) {
 	return graph, nil
 }
 
-func (a *app) runGraph(ctx context.Context, conn *connection, graph *pb.JobGraph, timing *timing) error {
-	serialized, err := proto.Marshal(graph)
+func (a *app) runGraph(ctx context.Context, conn *connection, job *pb.JobGraph, timing *timing) error {
+	serialized, err := proto.Marshal(job)
 	if err != nil {
 		return err
 	}
 	timing.Lap("serialise")
-	cfg, err := client.WithBundleSettings(conn.cfg, graph.Config)
+	cfg, err := client.WithBundleSettings(conn.cfg, job.Config)
 	if err != nil {
 		return err
 	}
 	// Ctrl-C waits for the job's id, without which the job could not be cancelled.
-	id, err := conn.Submit(context.WithoutCancel(ctx), serialized, cfg)
+	id, err := conn.Submit(context.WithoutCancel(ctx), client.Submission{Graph: serialized, JobID: string(a.jobID), ReadOnly: graph.Sink(job) == nil}, cfg)
 	if err != nil {
 		return err
 	}

@@ -38,6 +38,9 @@ func (a *app) sqlCommand() *cobra.Command {
 				if len(params) > 0 {
 					return usagef("--param needs statements from -e, -f or standard input")
 				}
+				if a.jobID != "" {
+					return usagef("--job-id needs statements from -e, -f or standard input")
+				}
 				return s.shell(ctx)
 			}
 			text, err := source.read(a.stdin)
@@ -51,6 +54,7 @@ func (a *app) sqlCommand() *cobra.Command {
 	command.Flags().StringArrayVar(&params, "param", nil, "the `value` of the next ?: JSON, or else a string")
 	a.addAddressFlag(command, "a cluster in this process")
 	a.addFormatFlag(command)
+	a.addJobIDFlag(command)
 	return command
 }
 
@@ -72,16 +76,21 @@ func (s *session) run(ctx context.Context, text script, params ...string) error 
 	if err != nil {
 		return err
 	}
+	ids, err := dealJobID(statements, s.jobID)
+	if err != nil {
+		return err
+	}
 	return interruptibly(ctx, func(ctx context.Context) error {
 		for i, statement := range statements {
 			start := time.Now()
-			summary, err := s.execute(ctx, statement.Text, values[i])
+			summary, err := s.execute(ctx, statement.Text, values[i], ids[i])
 			if err == nil && beginsWith(statement.Text, "SET", "RESET") {
 				s.conn.cfg, err = s.initial.With(s.remote.Keys())
 			}
 			if err != nil {
 				return text.place(err, statement)
 			}
+			s.conn.Configure(s.conn.cfg)
 			if s.chatty {
 				fmt.Fprintf(s.stderr, "%s in %.1f ms\n", summary, time.Since(start).Seconds()*1000)
 			}
@@ -90,16 +99,18 @@ func (s *session) run(ctx context.Context, text script, params ...string) error 
 	})
 }
 
-func (s *session) execute(ctx context.Context, statement string, params []json.RawMessage) (summary string, err error) {
+func (s *session) execute(ctx context.Context, statement string, params []json.RawMessage, jobID string) (summary string, err error) {
 	ctx, timing := startTiming(ctx)
 	defer s.logPhases(timing)
-	local, err := s.localSession(ctx, statement, params)
-	if err != nil {
-		return "", err
+	var local *client.Session
+	if jobID == "" {
+		if local, err = s.localSession(ctx, statement, params); err != nil {
+			return "", err
+		}
 	}
 	timing.Lap("plan")
 	s.remote.Config = s.conn.cfg
-	rows, err := cmp.Or(local, s.remote).Query(ctx, statement, params...)
+	rows, err := cmp.Or(local, s.remote).QueryOnce(ctx, jobID, statement, params...)
 	if err != nil {
 		return "", err
 	}

@@ -50,7 +50,7 @@ func (c *Client) Bundles(ctx context.Context) ([]SharedBundle, error) {
 // ShareBundle adds a shared bundle, or replaces the one of that name.
 func (c *Client) ShareBundle(ctx context.Context, name string, archive []byte) (shared SharedBundle, err error) {
 	if err = bundle.CheckName(name); err == nil {
-		err = c.call(ctx, request{method: http.MethodPut, path: bundlePath(name), contentType: archiveType, body: bytesBody(archive)}, &shared)
+		err = c.call(ctx, request{method: http.MethodPut, path: bundlePath(name), contentType: archiveType, body: bytesBody(archive), repeat: repeatAlways}, &shared)
 	}
 	return shared, err
 }
@@ -60,6 +60,9 @@ func (c *Client) RemoveBundle(ctx context.Context, name string) error {
 	if err := bundle.CheckName(name); err != nil {
 		return err
 	}
+	if err := c.findLeader(ctx); err != nil {
+		return err
+	}
 	return c.call(ctx, request{method: http.MethodDelete, path: bundlePath(name)}, &struct{}{})
 }
 
@@ -67,7 +70,10 @@ func bundlePath(name string) string { return sharedJarsPath + "/" + url.PathEsca
 
 // sendWithJars is send for a statement or a job under cfg, whose pipeline.jars it first brings to the JobManager.
 func (c *Client) sendWithJars(ctx context.Context, r request, cfg *config.Config) (body io.ReadCloser, err error) {
-	path := r.path
+	path := r.path + "?"
+	if strings.Contains(r.path, "?") {
+		path = r.path + "&"
+	}
 	// If another client replaces a shared bundle between the listing and the request, the second attempt shares nothing.
 	for _, mayShare := range [...]bool{true, false} {
 		if len(config.Jars.Get(cfg)) > 0 {
@@ -75,13 +81,13 @@ func (c *Client) sendWithJars(ctx context.Context, r request, cfg *config.Config
 			if err != nil {
 				return nil, err
 			}
-			r.path = path + "?" + own.Encode()
+			r.path = path + own.Encode()
 			traceOf(ctx).lap("bundles")
 		}
 		submitting, answered := traceOf(ctx).submission(ctx)
 		body, err = c.send(submitting, r)
 		answered()
-		if refusal, ok := errors.AsType[*Error](err); !ok || refusal.Status != http.StatusGone {
+		if !refusedWith(err, http.StatusGone) {
 			break
 		}
 	}
@@ -145,7 +151,7 @@ func (c *Client) stageFile(ctx context.Context, path string, list *sharedList, o
 		return err
 	}
 	var answer struct{ Upload string }
-	err = c.call(ctx, request{method: http.MethodPost, path: "/v1/job-jars?name=" + url.QueryEscape(file.Name), contentType: archiveType, body: bytesBody(archive)}, &answer)
+	err = c.call(ctx, request{method: http.MethodPost, path: "/v1/job-jars?name=" + url.QueryEscape(file.Name), contentType: archiveType, body: bytesBody(archive), repeat: repeatAlways}, &answer)
 	own.Add("upload", answer.Upload)
 	return err
 }

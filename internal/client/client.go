@@ -15,7 +15,6 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
-	"unicode/utf8"
 
 	"github.com/flottdb/flott/internal/bundle/disk"
 	"github.com/flottdb/flott/internal/config"
@@ -32,7 +31,10 @@ type Client struct {
 	addresses []string
 	transport http.RoundTripper
 	files     *disk.Files
-	// current is the address that answered last, and so the one that knows this client's jobs.
+	// inProcess is set if the JobManager cannot be lost.
+	inProcess bool
+	cfg       atomic.Pointer[config.Config]
+	// current is the address to try first.
 	current atomic.Int32
 }
 
@@ -46,6 +48,7 @@ func New(addresses []string) (*Client, error) {
 		DisableCompression: true,
 		IdleConnTimeout:    time.Minute,
 	}}
+	c.Configure(config.Default())
 	for _, address := range addresses {
 		address = strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(address), "http://"), "/")
 		host, port, err := net.SplitHostPort(address)
@@ -62,8 +65,13 @@ func New(addresses []string) (*Client, error) {
 
 // Over returns a client whose requests all go to the transport.
 func Over(transport http.RoundTripper) *Client {
-	return &Client{addresses: []string{"in-process"}, transport: transport, files: disk.NewFiles()}
+	c := &Client{addresses: []string{"in-process"}, transport: transport, files: disk.NewFiles(), inProcess: true}
+	c.Configure(config.Default())
+	return c
 }
+
+// Configure takes from cfg how long later requests wait for a leader.
+func (c *Client) Configure(cfg *config.Config) { c.cfg.Store(cfg) }
 
 // Close drops idle connections.
 func (c *Client) Close() { (&http.Client{Transport: c.transport}).CloseIdleConnections() }
@@ -73,9 +81,18 @@ type Error struct {
 	// Status is the HTTP status: 200 if the failure came after the first rows.
 	Status   int      `json:"-"`
 	Messages []string `json:"errors"`
+
+	// leaderless is set if a standby has passed the request on to nobody.
+	leaderless bool
 }
 
 func (e *Error) Error() string { return strings.Join(e.Messages, "; ") }
+
+// refusedWith reports whether a JobManager answered with that status.
+func refusedWith(err error, status int) bool {
+	refusal, ok := errors.AsType[*Error](err)
+	return ok && refusal.Status == status
+}
 
 type request struct {
 	method, path string
@@ -83,31 +100,16 @@ type request struct {
 	body         *io.SectionReader // nil for none
 	// accepted, unless nil, learns whether the status was 202.
 	accepted *bool
+	repeat   repetition
+	// resuming is set if the request is about a job that was submitted, and so worth a short wait for a JobManager that is down.
+	resuming bool
 }
 
 func bytesBody(b []byte) *io.SectionReader {
 	return io.NewSectionReader(bytes.NewReader(b), 0, int64(len(b)))
 }
 
-// send returns the body of a successful response. It moves on to the next address only if the request
-// never left, so no statement runs twice.
-func (c *Client) send(ctx context.Context, r request) (io.ReadCloser, error) {
-	var refusals []string
-	first := int(c.current.Load())
-	for i := range c.addresses {
-		at := (first + i) % len(c.addresses)
-		body, err := c.sendTo(ctx, c.addresses[at], r)
-		var network *net.OpError
-		if ctx.Err() == nil && errors.As(err, &network) && network.Op == "dial" {
-			refusals = append(refusals, fmt.Sprintf("%s (%v)", c.addresses[at], network.Err))
-			continue
-		}
-		c.current.Store(int32(at))
-		return body, err
-	}
-	return nil, fmt.Errorf("no JobManager answers at %s", strings.Join(refusals, " or "))
-}
-
+// sendTo returns the body of a successful response.
 func (c *Client) sendTo(ctx context.Context, address string, r request) (io.ReadCloser, error) {
 	req, err := http.NewRequestWithContext(ctx, r.method, "http://"+address+r.path, http.NoBody)
 	if err != nil {
@@ -123,7 +125,7 @@ func (c *Client) sendTo(ctx context.Context, address string, r request) (io.Read
 	}
 	response, err := c.transport.RoundTrip(req)
 	if err != nil {
-		return nil, fmt.Errorf("lost the JobManager at %s: %w", address, err)
+		return nil, &lostError{address, err}
 	}
 	if response.StatusCode < http.StatusMultipleChoices {
 		if r.accepted != nil {
@@ -133,6 +135,7 @@ func (c *Client) sendTo(ctx context.Context, address string, r request) (io.Read
 	}
 	defer response.Body.Close()
 	failure := &Error{Status: response.StatusCode}
+	failure.leaderless = failure.Status == http.StatusServiceUnavailable && response.Header.Get("Retry-After") != ""
 	if json.NewDecoder(io.LimitReader(response.Body, maxErrorBytes)).Decode(failure) != nil || len(failure.Messages) == 0 {
 		failure.Messages = []string{fmt.Sprintf("%s answered %s, and not as a JobManager does", address, response.Status)}
 	}
@@ -141,24 +144,28 @@ func (c *Client) sendTo(ctx context.Context, address string, r request) (io.Read
 
 // call decodes a JSON answer into answer.
 func (c *Client) call(ctx context.Context, r request, answer any) error {
-	body, err := c.send(ctx, r)
-	if err != nil {
-		return err
+	for attempt := 1; ; attempt++ {
+		body, err := c.send(ctx, r)
+		if err != nil {
+			return err
+		}
+		text, err := io.ReadAll(body)
+		_ = body.Close()
+		if err == nil {
+			err = json.Unmarshal(text, answer)
+		} else if r.repeat == repeatAlways && attempt < maxAttempts && ctx.Err() == nil {
+			continue
+		}
+		if err != nil {
+			return fmt.Errorf("reading the answer to %s %s: %w", r.method, r.path, err)
+		}
+		return nil
 	}
-	defer body.Close()
-	text, err := io.ReadAll(body)
-	if err == nil {
-		err = json.Unmarshal(text, answer)
-	}
-	if err != nil {
-		return fmt.Errorf("reading the answer to %s %s: %w", r.method, r.path, err)
-	}
-	return nil
 }
 
 // Get decodes the JSON at a route, such as /v1/overview, into answer.
 func (c *Client) Get(ctx context.Context, path string, answer any) error {
-	return c.call(ctx, request{method: http.MethodGet, path: path}, answer)
+	return c.call(ctx, request{method: http.MethodGet, path: path, repeat: repeatAlways}, answer)
 }
 
 // Query runs one statement, in no session, with the given job-level keys. Closing the rows early cancels its job.
@@ -168,45 +175,6 @@ func (c *Client) Query(ctx context.Context, sql string, settings map[string]stri
 		return nil, err
 	}
 	return c.query(ctx, queryRequest{SQL: sql, Config: settings}, cfg)
-}
-
-type queryRequest struct {
-	SQL     string            `json:"sql"`
-	Params  []json.RawMessage `json:"params,omitempty"`
-	Config  map[string]string `json:"config,omitempty"`
-	Session json.RawMessage   `json:"session,omitempty"`
-	Paged   bool              `json:"paged,omitempty"`
-}
-
-// query takes the way of delivery and the bundles from cfg.
-func (c *Client) query(ctx context.Context, q queryRequest, cfg *config.Config) (*Rows, error) {
-	// Encoding would replace the bad bytes, and so change the statement.
-	if !utf8.ValidString(q.SQL) {
-		return nil, errors.New("the statement is not valid UTF-8")
-	}
-	q.Paged = config.ResultDelivery.Get(cfg) == config.DeliveryPoll
-	text, err := json.Marshal(q)
-	if err != nil {
-		return nil, err
-	}
-	trace, accepted := traceOf(ctx), false
-	trace.lap("serialise")
-	jars := cfg
-	if needsNoBundles(q.SQL) {
-		jars = config.Default()
-	}
-	body, err := c.sendWithJars(ctx, request{method: http.MethodPost, path: "/v1/query", contentType: jsonType, body: bytesBody(text), accepted: &accepted}, jars)
-	if err != nil {
-		return nil, err
-	}
-	if !accepted {
-		return trace.rows(body)
-	}
-	id, err := readJobID(body)
-	if err != nil {
-		return nil, err
-	}
-	return c.Result(ctx, id, cfg)
 }
 
 // Job is one line of the job list. Times are in milliseconds.
@@ -228,7 +196,7 @@ func (c *Client) Jobs(ctx context.Context) ([]Job, error) {
 
 // Cancel asks for a job to end, and does not wait until it has.
 func (c *Client) Cancel(ctx context.Context, id string) error {
-	return c.call(ctx, request{method: http.MethodPatch, path: jobPath(id) + "?mode=cancel"}, &struct{}{})
+	return c.call(ctx, request{method: http.MethodPatch, path: jobPath(id) + "?mode=cancel", repeat: repeatAlways}, &struct{}{})
 }
 
 // Profile returns the JSON that says where a job spent its time.

@@ -14,9 +14,8 @@ import (
 )
 
 const (
-	// A fetch is given up once it has failed this many times in a row, over at least this long.
-	reconnectAttempts = 3
-	reconnectPatience = 3 * time.Second
+	// A fetch is given up once it has failed this many times in a row, over at least reconnectPatience.
+	reconnectAttempts = 10
 	cancelTimeout     = 2 * time.Second
 )
 
@@ -53,16 +52,19 @@ type pageReader struct {
 	ready          bytes.Buffer
 	begun, hasRows bool
 	ended          bool
+	// refused is set once the JobManager has denied a page. The job has then ended, or has another reader.
+	refused bool
 }
 
 func (p *pageReader) Read(into []byte) (int, error) {
 	for p.ready.Len() == 0 && !p.ended {
 		next, err := p.fetchPatiently()
 		if err != nil {
+			_, p.refused = errors.AsType[*Error](err)
 			return 0, err
 		}
 		if next.NextToken != nil && *next.NextToken == p.token {
-			if err := p.sleep(); err != nil {
+			if err := sleep(p.ctx, p.pause); err != nil {
 				return 0, err
 			}
 			continue
@@ -97,8 +99,10 @@ func (p *pageReader) fetchPatiently() (page, error) {
 	var firstFailure time.Time
 	for attempt := 1; ; attempt++ {
 		next, err := p.fetch()
-		var reported *Error
-		if err == nil || errors.As(err, &reported) {
+		if err == nil {
+			return next, nil
+		}
+		if err := p.verdict(err); err != nil {
 			return next, err
 		}
 		if attempt == 1 {
@@ -107,10 +111,32 @@ func (p *pageReader) fetchPatiently() (page, error) {
 		if attempt >= reconnectAttempts && time.Since(firstFailure) >= reconnectPatience {
 			return next, err
 		}
-		if err := p.sleep(); err != nil {
+		if err := sleep(p.ctx, p.pause); err != nil {
 			return next, err
 		}
 	}
+}
+
+// verdict returns the error that a failed fetch comes to, or nil if the page is worth asking for again.
+func (p *pageReader) verdict(cause error) error {
+	reported, ok := errors.AsType[*Error](cause)
+	switch {
+	case ok && reported.Status == http.StatusNotFound:
+		return &Error{Status: reported.Status, Messages: append(reported.Messages, "if its JobManager was lost, the job did not outlive it, and a write may or may not have been committed")}
+	case !p.client.inDoubt(p.ctx, cause):
+		return cause
+	case !ok:
+		return nil
+	}
+	// A JobManager that steps down reports an error for a job that the next one goes on with.
+	p.closeBody()
+	switch state, err := p.client.jobState(p.ctx, p.id); {
+	case err != nil:
+		return fmt.Errorf("%w; %w", cause, err)
+	case state.stopped():
+		return cause
+	}
+	return nil
 }
 
 func (p *pageReader) fetch() (page, error) {
@@ -129,11 +155,11 @@ func (p *pageReader) fetch() (page, error) {
 		case errors.Is(err, io.EOF) && p.pagesInBody > 0:
 			continue
 		case err != nil:
-			return next, err
+			return next, &brokenError{err}
 		case len(next.Errors) > 0:
 			return next, &Error{Status: http.StatusOK, Messages: next.Errors}
 		case len(next.Rows) < len("[]") || next.Rows[0] != '[':
-			return next, &Error{Status: http.StatusOK, Messages: []string{"a page of the result has no rows array"}}
+			return next, errors.New("a page of the result has no rows array")
 		}
 		p.pagesInBody++
 		return next, nil
@@ -145,20 +171,13 @@ func (p *pageReader) open() error {
 	if p.push {
 		route = "stream"
 	}
-	body, err := p.client.send(p.ctx, request{method: http.MethodGet, path: fmt.Sprintf("%s/%s/%d", jobPath(p.id), route, p.token)})
+	body, err := p.client.send(p.ctx, request{
+		method: http.MethodGet, path: fmt.Sprintf("%s/%s/%d", jobPath(p.id), route, p.token), repeat: repeatUnanswered, resuming: true,
+	})
 	if err == nil {
 		p.body, p.pages, p.pagesInBody = body, json.NewDecoder(body), 0
 	}
 	return err
-}
-
-func (p *pageReader) sleep() error {
-	select {
-	case <-time.After(p.pause):
-		return p.ctx.Err()
-	case <-p.ctx.Done():
-		return p.ctx.Err()
-	}
 }
 
 func (p *pageReader) closeBody() {
@@ -170,7 +189,7 @@ func (p *pageReader) closeBody() {
 
 func (p *pageReader) Close() error {
 	p.closeBody()
-	if !p.ended {
+	if !p.ended && !p.refused {
 		p.ended = true
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(p.ctx), cancelTimeout)
 		defer cancel()

@@ -1,9 +1,11 @@
 package client
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"io"
 	"net/http"
 )
@@ -35,6 +37,11 @@ type Rows struct {
 	failures []string
 	done     bool
 	err      error
+
+	// origin, if set, can ask for the result again. The count and the digest of the rows passed on then tell where to go on.
+	origin *statement
+	passed int64
+	digest maphash.Hash
 }
 
 // newRows reads as far as the first row of a body in the form of /v1/query's.
@@ -82,13 +89,12 @@ func (r *Rows) readMembers() {
 
 func (r *Rows) finish() {
 	r.done = true
-	r.trace.lap("last row")
 	var reported *Error
 	switch err := r.scanner.err; {
 	case errors.As(err, &reported):
-		r.err = reported
+		r.err = err
 	case err != nil:
-		r.err = fmt.Errorf("the result broke off: %w", err)
+		r.err = &brokenError{err}
 	case len(r.failures) > 0:
 		r.err = &Error{Status: http.StatusOK, Messages: r.failures}
 	case r.Stats == nil:
@@ -104,21 +110,68 @@ func (r *Rows) Next() bool {
 	if r.done {
 		return false
 	}
+	for !r.advance() {
+		if r.err == nil || r.origin == nil || !r.resume() {
+			r.trace.lap("last row")
+			return false
+		}
+	}
+	if r.passed == 1 {
+		r.trace.lap("first row")
+	}
+	return true
+}
+
+// advance is Next within one answer.
+func (r *Rows) advance() bool {
+	if r.done {
+		return false
+	}
 	if !r.scanner.more(']') {
 		r.readMembers()
 		return false
 	}
-	if r.cells == nil {
-		defer r.trace.lap("first row")
-	}
-	r.cells = splitArray(r.cells[:0], r.scanner.value())
+	row := r.scanner.value()
+	r.cells = splitArray(r.cells[:0], row)
 	if r.scanner.err == nil && len(r.cells) != len(r.Columns) {
 		r.scanner.err = fmt.Errorf("a row has %d values for %d columns", len(r.cells), len(r.Columns))
 	}
 	if r.scanner.err != nil {
 		r.finish()
+		return false
 	}
-	return !r.done
+	if r.passed++; r.origin != nil {
+		_, _ = r.digest.Write(row)
+	}
+	return true
+}
+
+// resume replaces an answer that broke off with a new one, read as far as the same row, and reports whether it could.
+// The new answer must begin with the very rows that were passed on, so the caller sees exactly one whole result.
+func (r *Rows) resume() bool {
+	for cause := r.err; ; {
+		_ = r.body.Close()
+		next, err := r.origin.pickUp(cause)
+		if err != nil {
+			r.err = err
+			return false
+		}
+		r.body, next.owner = next.body, r.owner
+		next.digest.SetSeed(r.digest.Seed())
+		for more := true; more && next.passed < r.passed; {
+			more = next.advance()
+		}
+		if next.err != nil {
+			cause = next.err
+			continue
+		}
+		if next.passed != r.passed || next.digest.Sum64() != r.digest.Sum64() || !bytes.Equal(next.ColumnsJSON, r.ColumnsJSON) {
+			r.err = fmt.Errorf("%w; it cannot go on, since a second answer did not begin with the same %d rows", r.err, r.passed)
+			return false
+		}
+		r.JobID, r.scanner, r.failures, r.done, r.err = next.JobID, next.scanner, nil, false, nil
+		return true
+	}
 }
 
 // Cells returns the JSON text of each value of the row. They are valid until the next call of Next.

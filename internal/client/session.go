@@ -28,6 +28,12 @@ func (c *Client) NewSession(settings map[string]string) *Session {
 // Query runs a statement with the JSON of a value for each ?. What the statement changes in the session
 // takes effect once its rows have been read to their end.
 func (s *Session) Query(ctx context.Context, sql string, params ...json.RawMessage) (*Rows, error) {
+	return s.QueryOnce(ctx, "", sql, params...)
+}
+
+// QueryOnce is Query for a statement whose job has the given id, unless that is empty. If the cluster
+// remembers a job with the id, nothing runs and the answer is that job's.
+func (s *Session) QueryOnce(ctx context.Context, jobID, sql string, params ...json.RawMessage) (*Rows, error) {
 	// A request's own keys would override the session's.
 	settings := maps.Clone(s.initial)
 	for key := range s.keys {
@@ -37,7 +43,7 @@ func (s *Session) Query(ctx context.Context, sql string, params ...json.RawMessa
 	if err != nil {
 		return nil, err
 	}
-	rows, err := s.client.query(ctx, queryRequest{SQL: sql, Params: params, Config: settings, Session: s.state}, cfg)
+	rows, err := s.client.query(ctx, queryRequest{SQL: sql, Params: params, Config: settings, Session: s.state, JobID: jobID}, cfg)
 	if err == nil {
 		rows.owner = s
 	}

@@ -8,14 +8,35 @@ import (
 	"io"
 	"mime/multipart"
 	"net/http"
+	"net/url"
 	"os"
 
 	"github.com/flottdb/flott/internal/config"
 )
 
-// Submit starts the job of a serialized graph, by the route and with the bundles that cfg selects, and returns its id.
-func (c *Client) Submit(ctx context.Context, graph []byte, cfg *config.Config) (string, error) {
-	r := request{method: http.MethodPost, path: "/v1/jobs", contentType: "application/x-protobuf", body: bytesBody(graph)}
+// Submission is a job graph to run.
+type Submission struct {
+	// Graph is a serialized JobGraph.
+	Graph []byte
+	// JobID may be empty. If the cluster remembers a job with this id, nothing runs.
+	JobID string
+	// ReadOnly says that the graph writes no table, so that running it a second time would do no harm.
+	ReadOnly bool
+}
+
+// Submit starts a job, by the route and with the bundles that cfg selects, and returns its id.
+func (c *Client) Submit(ctx context.Context, s Submission, cfg *config.Config) (string, error) {
+	id := s.JobID
+	var err error
+	if id != "" {
+		err = c.checkJobIDs(ctx)
+	} else if id = newJobID(); !s.ReadOnly {
+		err = c.findLeader(ctx)
+	}
+	if err != nil {
+		return "", err
+	}
+	r := request{method: http.MethodPost, path: "/v1/jobs?jobid=" + url.QueryEscape(id), contentType: "application/x-protobuf", body: bytesBody(s.Graph)}
 	if config.JobGraphLocalFile.Get(cfg) {
 		file, err := os.CreateTemp(config.TmpDir(cfg), "flott-upload-*")
 		if err != nil {
@@ -23,10 +44,30 @@ func (c *Client) Submit(ctx context.Context, graph []byte, cfg *config.Config) (
 		}
 		defer os.Remove(file.Name())
 		defer file.Close()
-		if r.contentType, r.body, err = writeUpload(file, graph); err != nil {
+		if r.contentType, r.body, err = writeUpload(file, s.Graph); err != nil {
 			return "", fileRouteError(err)
 		}
 	}
+	for attempt := 1; ; attempt++ {
+		// An older JobManager ignores the id, and answers with one of its own.
+		accepted, cause := c.submitOnce(ctx, r, cfg)
+		if !c.inDoubt(ctx, cause) {
+			return accepted, cause
+		}
+		switch _, err := c.jobState(ctx, id); {
+		case err == nil:
+			return id, nil
+		case !s.ReadOnly:
+			return "", unknownEffect(cause, err, id)
+		case !refusedWith(err, http.StatusNotFound):
+			return "", fmt.Errorf("%w; %w", cause, err)
+		case attempt == maxAttempts:
+			return "", cause
+		}
+	}
+}
+
+func (c *Client) submitOnce(ctx context.Context, r request, cfg *config.Config) (string, error) {
 	body, err := c.sendWithJars(ctx, r, cfg)
 	if err != nil {
 		return "", err
@@ -40,7 +81,7 @@ func readJobID(body io.ReadCloser) (string, error) {
 	var answer struct{ JobID string }
 	text, err := io.ReadAll(body)
 	if err != nil {
-		return "", fmt.Errorf("reading the job's id: %w", err)
+		return "", &brokenError{err}
 	}
 	if json.Unmarshal(text, &answer) != nil || answer.JobID == "" {
 		return "", errors.New("the JobManager's answer has no job id")

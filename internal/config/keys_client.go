@@ -1,5 +1,7 @@
 package config
 
+import "time"
+
 // The values of ResultDelivery.
 const (
 	DeliveryPush = "push"
@@ -19,6 +21,10 @@ var (
 	RetrySleepMillis = register(intKind(0, 3_600_000), spec{
 		name: "retry.sleep.interval.in.mills", scope: ScopeClient, fallback: "100", olap: "10",
 		description: "The pause in milliseconds between polls, and between reconnects of a push.",
+	})
+	FailoverTimeout = register(durationKind(time.Millisecond), spec{
+		name: "client.failover.timeout", scope: ScopeClient, fallback: "30s",
+		description: "How long the client [waits for a leader](client.md#failover). If it is set, the client also waits so long for JobManagers that are all down.",
 	})
 	JobGraphLocalFile = register(boolKind(), spec{
 		name: "client.job.graph.local.file.enabled", scope: ScopeClient, fallback: "true", olap: "false",

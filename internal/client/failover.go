@@ -1,0 +1,148 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/flottdb/flott/internal/config"
+)
+
+const (
+	// maxAttempts bounds how often one statement is sent, in case it is what brings JobManagers down.
+	maxAttempts = 5
+	// reconnectPatience is how long a job's reader waits while every JobManager is down.
+	reconnectPatience = 3 * time.Second
+	electionPause     = 50 * time.Millisecond
+	overviewPath      = "/v1/overview"
+)
+
+// repetition says when a request that a leader may have received can be sent again.
+type repetition uint8
+
+const (
+	repeatNever      repetition = iota
+	repeatUnanswered            // if no answer came: a 503 may be the failure of its job
+	repeatAlways                // also after a 503
+)
+
+// lostError is a request that got no answer.
+type lostError struct {
+	address string
+	cause   error
+}
+
+func (e *lostError) Error() string {
+	return fmt.Sprintf("lost the JobManager at %s: %v", e.address, e.cause)
+}
+
+func (e *lostError) Unwrap() error { return e.cause }
+
+// brokenError is an answer that did not arrive whole.
+type brokenError struct{ cause error }
+
+func (e *brokenError) Error() string { return "the result broke off: " + e.cause.Error() }
+
+func (e *brokenError) Unwrap() error { return e.cause }
+
+func unavailable(err error) bool {
+	return refusedWith(err, http.StatusServiceUnavailable) || refusedWith(err, http.StatusBadGateway)
+}
+
+// inDoubt reports whether an error may come from the loss of a connection or a leader, and so leaves a job's fate open.
+func (c *Client) inDoubt(ctx context.Context, err error) bool {
+	if err == nil || c.inProcess || ctx.Err() != nil {
+		return false
+	}
+	return errors.As(err, new(*lostError)) || errors.As(err, new(*brokenError)) || unavailable(err) || refusedWith(err, http.StatusOK)
+}
+
+// send returns the body of a successful response. It goes round the addresses until a leader answers, but sends a
+// request that a leader may have received a second time only as r.repeat allows.
+func (c *Client) send(ctx context.Context, r request) (io.ReadCloser, error) {
+	if c.inProcess {
+		return c.sendTo(ctx, c.addresses[0], r)
+	}
+	var firstFailure time.Time
+	var electing bool
+	for {
+		var reasons []string
+		first := int(c.current.Load())
+		for i := range c.addresses {
+			at := (first + i) % len(c.addresses)
+			body, err := c.sendWatched(ctx, at, r)
+			if err == nil || ctx.Err() != nil {
+				c.current.Store(int32(at))
+				return body, err
+			}
+			reason := obstacle(err, r.repeat)
+			if reason == nil {
+				if _, answered := errors.AsType[*Error](err); !answered {
+					at = (at + 1) % len(c.addresses)
+				}
+				c.current.Store(int32(at))
+				return nil, err
+			}
+			electing = electing || unavailable(err)
+			reasons = append(reasons, fmt.Sprintf("%s (%v)", c.addresses[at], reason))
+		}
+		if firstFailure.IsZero() {
+			firstFailure = time.Now()
+		}
+		patience := c.patience(electing, r.resuming)
+		if waited := time.Since(firstFailure); waited >= patience && electing {
+			return nil, fmt.Errorf("no JobManager became the leader within %s (%s): %s", patience, config.FailoverTimeout.Name(), strings.Join(reasons, ", "))
+		} else if waited >= patience {
+			return nil, fmt.Errorf("no JobManager answers at %s", strings.Join(reasons, " or "))
+		}
+		if err := sleep(ctx, electionPause); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// obstacle returns why a request should go to the next address, or nil if it must not.
+func obstacle(err error, repeat repetition) error {
+	if network, ok := errors.AsType[*net.OpError](err); ok && network.Op == "dial" {
+		return network.Err
+	}
+	if lost, ok := errors.AsType[*lostError](err); ok && repeat != repeatNever {
+		return lost.cause
+	}
+	if refusal, ok := errors.AsType[*Error](err); ok && (refusal.leaderless || repeat == repeatAlways && unavailable(err)) {
+		return err
+	}
+	return nil
+}
+
+// patience is how long to go on trying. Where no JobManager is up there is no election to wait for.
+func (c *Client) patience(electing, resuming bool) time.Duration {
+	switch cfg := c.cfg.Load(); {
+	case electing || config.FailoverTimeout.IsSet(cfg):
+		return config.FailoverTimeout.Get(cfg)
+	case resuming:
+		return reconnectPatience
+	}
+	return 0
+}
+
+// findLeader precedes a request that cannot be repeated, so that it is not spent on a frozen JobManager while another could serve it.
+func (c *Client) findLeader(ctx context.Context) error {
+	if len(c.addresses) == 1 {
+		return nil
+	}
+	return c.Get(ctx, overviewPath, &struct{}{})
+}
+
+func sleep(ctx context.Context, pause time.Duration) error {
+	select {
+	case <-time.After(pause):
+	case <-ctx.Done():
+	}
+	return ctx.Err()
+}

@@ -1,0 +1,69 @@
+package client
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+)
+
+const jobIDBytes = 16
+
+var errNoJobIDs = errors.New("this JobManager is too old to take a job id from its client, so nothing was run")
+
+func newJobID() string {
+	var id [jobIDBytes]byte
+	_, _ = rand.Read(id[:])
+	return hex.EncodeToString(id[:])
+}
+
+// ParseJobID returns a job id as the cluster spells it.
+func ParseJobID(text string) (string, error) {
+	id, err := hex.DecodeString(text)
+	if err != nil || len(id) != jobIDBytes {
+		return "", fmt.Errorf("expected %d hexadecimal digits", 2*jobIDBytes)
+	}
+	return hex.EncodeToString(id), nil
+}
+
+// refusesJobIDs recognises the answer of a JobManager whose /v1/query has no such field.
+func refusesJobIDs(err error) bool {
+	return refusedWith(err, http.StatusBadRequest) && strings.HasSuffix(err.Error(), `unknown field "jobId"`)
+}
+
+// checkJobIDs fails if the JobManager would ignore the id of a job graph. It asks with a statement that does nothing.
+func (c *Client) checkJobIDs(ctx context.Context) error {
+	body := bytesBody(fmt.Appendf(nil, `{"sql":"RESET","jobId":%q}`, newJobID()))
+	err := c.call(ctx, request{method: http.MethodPost, path: queryPath, contentType: jsonType, body: body, repeat: repeatAlways}, &struct{}{})
+	if refusesJobIDs(err) {
+		return errNoJobIDs
+	}
+	return err
+}
+
+type jobState string
+
+const stateCanceled jobState = "CANCELED"
+
+// stopped reports whether the job will never finish.
+func (s jobState) stopped() bool {
+	return s == "FAILING" || s == "FAILED" || s == "CANCELLING" || s == stateCanceled
+}
+
+// jobState waits for a leader and asks it about a job. The error's status is 404 if it knows none.
+func (c *Client) jobState(ctx context.Context, id string) (jobState, error) {
+	var answer struct{ Status jobState }
+	err := c.call(ctx, request{method: http.MethodGet, path: jobPath(id) + "/status", repeat: repeatAlways, resuming: true}, &answer)
+	return answer.Status, err
+}
+
+// unknownEffect is the error of a change whose answer was lost by cause, and whose job could not be found afterwards.
+func unknownEffect(cause, search error, id string) error {
+	if refusedWith(search, http.StatusNotFound) {
+		return fmt.Errorf("%w; the statement may or may not have had its effect, so it was not sent again", cause)
+	}
+	return fmt.Errorf("%w; %w; the statement may or may not have had its effect, so it was not sent again (if it has a job, the id is %s)", cause, search, id)
+}
