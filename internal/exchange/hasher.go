@@ -5,8 +5,8 @@ import (
 	"github.com/flottdb/flott/internal/vector"
 )
 
-// hasher splits batches by the hash of their keys. The zero value is ready.
-type hasher struct {
+// Hasher splits batches by the hash of their keys. The zero value is ready.
+type Hasher struct {
 	keys, gathered []*vector.Vector
 	hashes         []uint64
 	rows           []int32
@@ -14,8 +14,8 @@ type hasher struct {
 	parts          [][]int32
 }
 
-// split returns the rows of b that belong to each of n parts, in ascending order. They are valid until the next call.
-func (h *hasher) split(b *vector.Batch, columns []uint32, n int) [][]int32 {
+// Split returns the rows of b that belong to each of n parts, in ascending order. They are valid until the next call.
+func (h *Hasher) Split(b *vector.Batch, columns []uint32, n int) [][]int32 {
 	if h.parts == nil {
 		h.keys, h.ends, h.parts = make([]*vector.Vector, len(columns)), make([]int32, n), make([][]int32, n)
 		for _, c := range columns {
@@ -51,11 +51,12 @@ func (h *hasher) split(b *vector.Batch, columns []uint32, n int) [][]int32 {
 	return h.parts
 }
 
-func (h *hasher) release() {
+// Release frees the buffers.
+func (h *Hasher) Release() {
 	for _, v := range h.gathered {
 		v.Release()
 	}
 	memory.Free(h.hashes)
 	memory.Free(h.rows)
-	*h = hasher{}
+	*h = Hasher{}
 }

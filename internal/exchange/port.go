@@ -33,7 +33,7 @@ func (r *Run) Port(vertex, task int, cpu CPU) *Port {
 		senders[0].cpu = cpu
 		p.Sink = senders[0]
 	} else {
-		p.Sink = newSpool(r, vertex, senders, cpu)
+		p.Sink = newSpool(r, vertex, task, senders, cpu)
 	}
 	return p
 }

@@ -28,6 +28,8 @@ type Plan struct {
 	BatchSize    int
 	Memory       *memory.Account
 	Spill        *spill.Store
+	// Spool, if set, returns the queue of a task's blocking edges, in place of one in memory and spill files.
+	Spool func(vertex, task int) Queue
 
 	// Result takes an encoded batch of the last vertex, which costs the task wire.Cost until CreditResult returns it.
 	// If last is set, the task sends nothing after it.

@@ -29,7 +29,7 @@ type sender struct {
 	channels []channel
 	open     atomic.Int32 // consumers that have not closed
 	wake     chan struct{}
-	hasher   hasher
+	hasher   Hasher
 	turn     int
 
 	// mu guards the buffers, which the flusher sends too. Nobody waits while holding it.
@@ -71,7 +71,7 @@ func (s *sender) Push(ctx context.Context, b *vector.Batch) (bool, error) {
 	case s.edge.spec.Distribution == pb.Edge_HASH:
 		size, rows := int64(b.Size()), int64(b.Rows())
 		part := vector.Batch{Cols: b.Cols, Len: b.Len}
-		for i, selected := range s.hasher.split(b, s.edge.spec.HashColumns, len(s.channels)) {
+		for i, selected := range s.hasher.Split(b, s.edge.spec.HashColumns, len(s.channels)) {
 			if part.Sel = selected; len(selected) > 0 && err == nil {
 				err = s.offer(ctx, i, &part, size*int64(len(selected))/rows)
 			}
@@ -208,7 +208,7 @@ func (s *sender) Close() {
 		s.edge.recycle(s.detach(i))
 	}
 	s.account()
-	s.hasher.release()
+	s.hasher.Release()
 	if s.watched {
 		s.watched = false
 		s.edge.run.node.flusher.forget(s)

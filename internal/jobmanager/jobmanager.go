@@ -4,12 +4,7 @@ package jobmanager
 import (
 	"context"
 	"errors"
-	"fmt"
-	"net"
 	"net/http"
-	"runtime"
-	"strconv"
-	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"go.uber.org/zap"
@@ -19,18 +14,9 @@ import (
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
 	"github.com/flottdb/flott/internal/jobmanager/rest"
-	"github.com/flottdb/flott/internal/procs"
 	"github.com/flottdb/flott/internal/sql"
 	"github.com/flottdb/flott/internal/storage"
 	"github.com/flottdb/flott/internal/telemetry"
-)
-
-const (
-	headerTimeout    = 10 * time.Second
-	requestTimeout   = time.Minute
-	keepAliveTimeout = 15 * time.Minute
-	// farewellTimeout is how long clients get to read that their jobs ended with the JobManager.
-	farewellTimeout = 2 * time.Second
 )
 
 // JobManager takes statements and job graphs through Handler, and runs them on the TaskManagers of its Dispatcher.
@@ -43,31 +29,52 @@ type JobManager struct {
 	tables *catalog.Catalog
 }
 
-// New returns a JobManager that listens nowhere, and keeps its bundles in memory. It takes over the catalog.
-func New(cfg *config.Config, tables *catalog.Catalog, log *zap.Logger, metrics *prometheus.Registry) *JobManager {
-	return assemble(cfg, tables, sharing.New(cfg, log), log, metrics, embedded)
-}
-
-// Open is New with the catalog and the bundles of cluster.data-dir, which no other JobManager can use until it is closed.
-func Open(cfg *config.Config, log *zap.Logger, metrics *prometheus.Registry) (*JobManager, error) {
-	return open(cfg, log, metrics, embedded)
-}
-
 var embedded = telemetry.Process{Version: "embedded"}
 
-func open(cfg *config.Config, log *zap.Logger, metrics *prometheus.Registry, process telemetry.Process) (*JobManager, error) {
-	tables, err := openCatalog(cfg)
+// New returns a JobManager that listens nowhere, and keeps its bundles and jobs in memory. It takes over the catalog.
+func New(cfg *config.Config, tables *catalog.Catalog, log *zap.Logger, metrics *prometheus.Registry) *JobManager {
+	return assemble(cfg, tables, dispatcher.New(cfg, log, metrics, dispatcher.Options{}), sharing.New(cfg, log), log, metrics, embedded)
+}
+
+// Open is New with all that cluster.data-dir holds, which no other JobManager can use until it is closed.
+func Open(cfg *config.Config, log *zap.Logger, metrics *prometheus.Registry) (*JobManager, error) {
+	home, err := LocalHome(context.Background(), cfg)
 	if err != nil {
 		return nil, err
 	}
-	bundles, err := openBundles(cfg, log)
-	if err != nil {
-		return nil, errors.Join(err, tables.Close())
-	}
-	return assemble(cfg, tables, bundles, log, metrics, process), nil
+	return open(context.Background(), cfg, home, dispatcher.Options{Stores: home.Jobs}, log, metrics, embedded)
 }
 
-// Close fails the jobs that have not ended, and releases the data directory.
+// OpenAt returns the JobManager of a daemon, which goes on with the jobs that it finds in its home. ctx bounds only the call.
+func OpenAt(ctx context.Context, cfg *config.Config, home Home, log *zap.Logger, metrics *prometheus.Registry, process telemetry.Process) (*JobManager, error) {
+	return open(ctx, cfg, home, dispatcher.Options{Stores: home.Jobs, Epoch: home.Epoch, Leading: home.Leading, Daemon: true}, log, metrics, process)
+}
+
+func open(ctx context.Context, cfg *config.Config, home Home, options dispatcher.Options, log *zap.Logger, metrics *prometheus.Registry, process telemetry.Process) (*JobManager, error) {
+	tables, err := catalog.Open(home.Catalog)
+	if err != nil {
+		return nil, err
+	}
+	d := dispatcher.New(cfg, log, metrics, options)
+	defer context.AfterFunc(ctx, d.Close)()
+	backlog, err := d.Backlog()
+	var bundles *sharing.SharedJarManager
+	if err == nil {
+		bundles, err = sharing.Open(home.Index, home.Blobs, cfg, log, backlog.Bundles()...)
+	}
+	if err != nil {
+		d.Close()
+		return nil, errors.Join(err, tables.Close())
+	}
+	m := assemble(cfg, tables, d, bundles, log, metrics, process)
+	if err := d.Resume(backlog, bundles, m.Engine.ResumeCreate); err != nil {
+		m.Close()
+		return nil, err
+	}
+	return m, nil
+}
+
+// Close suspends the jobs that another JobManager can resume, fails the others, and releases the home.
 func (m *JobManager) Close() {
 	m.Dispatcher.Close()
 	m.Engine.Close()
@@ -76,8 +83,8 @@ func (m *JobManager) Close() {
 	_ = m.tables.Close()
 }
 
-func assemble(cfg *config.Config, tables *catalog.Catalog, bundles *sharing.SharedJarManager, log *zap.Logger, metrics *prometheus.Registry, process telemetry.Process) *JobManager {
-	d, engine := dispatcher.New(cfg, log, metrics), sql.NewEngine(tables, cfg)
+func assemble(cfg *config.Config, tables *catalog.Catalog, d *dispatcher.Dispatcher, bundles *sharing.SharedJarManager, log *zap.Logger, metrics *prometheus.Registry, process telemetry.Process) *JobManager {
+	engine := sql.NewEngine(tables, cfg)
 	telemetry.RegisterCache(metrics, "plans", engine.PlanCacheStats)
 	telemetry.RegisterCache(metrics, "listings", storage.ListingCacheStats)
 	telemetry.RegisterCache(metrics, "footers", storage.FactCacheStats)
@@ -86,68 +93,4 @@ func assemble(cfg *config.Config, tables *catalog.Catalog, bundles *sharing.Shar
 	return &JobManager{Engine: engine, Dispatcher: d, Bundles: bundles, tables: tables, Handler: rest.NewHandler(rest.Backend{
 		Config: cfg, Engine: engine, Dispatcher: d, Bundles: bundles, Log: log, Metrics: metrics, Version: process.Version, Profiler: process.Profiler,
 	})}
-}
-
-func openCatalog(cfg *config.Config) (*catalog.Catalog, error) {
-	store, err := catalog.OpenFileStore(config.DataDir.Get(cfg))
-	if err != nil {
-		return nil, fmt.Errorf("%w; check %s", err, config.DataDir.Name())
-	}
-	return catalog.Open(store)
-}
-
-// governed lets the requests that a handler serves decide how many Ps the process has.
-func governed(handler http.Handler) http.Handler {
-	governor := procs.NewGovernor(runtime.GOMAXPROCS(0))
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		defer governor.End(governor.Begin())
-		handler.ServeHTTP(w, r)
-	})
-}
-
-// Serve runs a JobManager that has the process to itself, on its configured ports, until ctx ends.
-func Serve(ctx context.Context, cfg *config.Config, log *zap.Logger, process telemetry.Process) error {
-	rpcListener, err := listen(cfg, config.JobManagerRPCAddress, config.JobManagerRPCPort)
-	if err != nil {
-		return err
-	}
-	defer rpcListener.Close()
-	restListener, err := listen(cfg, config.RestBindAddress, config.RestPort)
-	if err != nil {
-		return err
-	}
-	defer restListener.Close()
-	manager, err := open(cfg, log, telemetry.NewRegistry(), process)
-	if err != nil {
-		return err
-	}
-	defer manager.Close()
-	server := &http.Server{
-		Handler: governed(manager.Handler), ErrorLog: zap.NewStdLog(log),
-		ReadHeaderTimeout: headerTimeout, ReadTimeout: requestTimeout, IdleTimeout: keepAliveTimeout,
-	}
-	stopped := make(chan error, 2)
-	go func() { stopped <- manager.Dispatcher.Serve(rpcListener) }()
-	go func() { stopped <- server.Serve(restListener) }()
-	log.Info("listening", zap.Stringer("rest", restListener.Addr()), zap.Stringer("rpc", rpcListener.Addr()))
-	select {
-	case <-ctx.Done():
-	case err = <-stopped:
-	}
-
-	manager.Dispatcher.Close()
-	farewell, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewellTimeout)
-	defer cancel()
-	if server.Shutdown(farewell) != nil {
-		return errors.Join(err, server.Close())
-	}
-	return err
-}
-
-func listen(cfg *config.Config, host config.Key[string], port config.Key[int]) (net.Listener, error) {
-	listener, err := net.Listen("tcp", net.JoinHostPort(host.Get(cfg), strconv.Itoa(port.Get(cfg))))
-	if err != nil {
-		return nil, fmt.Errorf("%w; check %s and %s", err, host.Name(), port.Name())
-	}
-	return listener, nil
 }

@@ -32,7 +32,7 @@ func (c *Cluster) Execute(ctx context.Context, request sql.Request) (*Result, er
 		return &Result{Outcome: outcome}, nil
 	}
 	watch.Lap("plan")
-	job, err := c.manager.Dispatcher.Submit(ctx, dispatcher.Submission{Graph: outcome.Graph, Config: outcome.Config, Bundles: bundles, Commit: outcome.Commit, Stopwatch: watch})
+	job, err := c.manager.Dispatcher.Submit(ctx, rest.Submission(outcome, bundles, watch))
 	if err != nil {
 		return nil, err
 	}

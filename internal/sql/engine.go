@@ -83,6 +83,8 @@ type Outcome struct {
 	Report func(Profile) Outcome
 	// Commit, if set, must be what commits the files that the job writes. It is given the function that does so.
 	Commit func(commitFiles func() (rows int64, err error)) error
+	// Creates, if set, lets another JobManager have the same Commit from ResumeCreate.
+	Creates []byte
 	// Session, if set, is the one for the caller's next statement.
 	Session *Session
 	// Config is the one that the statement ran under, and that its job must.

@@ -3,6 +3,7 @@ package sql
 import (
 	"errors"
 	"fmt"
+	"reflect"
 
 	"github.com/flottdb/flott/internal/catalog"
 	"github.com/flottdb/flott/internal/graph"
@@ -15,7 +16,8 @@ import (
 // so no other statement can take the name between the two.
 func (r *run) createTableAs(s *syntax.CreateTable) (Outcome, error) {
 	place := placement{name: s.Name, temporary: s.Temporary, ifNotExists: s.IfNotExists}
-	if database, err := place.check(&r.env); database == "" {
+	database, err := place.check(&r.env)
+	if database == "" {
 		return acknowledged(), err
 	}
 	p, relation, err := binder.CreateTableAs(r.ctx, s, r.env)
@@ -47,5 +49,30 @@ func (r *run) createTableAs(s *syntax.CreateTable) (Outcome, error) {
 		result.Session = created.Session
 		return result
 	}
-	return Outcome{Graph: g, Commit: commit, Report: report}, nil
+	outcome := Outcome{Graph: g, Commit: commit, Report: report}
+	if !s.Temporary {
+		outcome.Creates, err = catalog.Entry{Database: database, Name: s.Name.Last().Text, Relation: relation}.Encode()
+	}
+	return outcome, err
+}
+
+// ResumeCreate returns the Commit of an Outcome from its Creates. The JobManager that planned it may have done all of it.
+func (e *Engine) ResumeCreate(creates []byte) (commit func(commitFiles func() (int64, error)) error, err error) {
+	entry, err := catalog.DecodeEntry(creates)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the table that it creates: %w", err)
+	}
+	return func(commitFiles func() (int64, error)) error {
+		return e.catalog.Update(func(current *catalog.Snapshot) (*catalog.Snapshot, error) {
+			old := current.Relations(entry.Database)[entry.Name]
+			switch {
+			case current.Databases[entry.Database] == nil:
+				return nil, fmt.Errorf("the database %q no longer exists", entry.Database)
+			case old != nil && !reflect.DeepEqual(old, entry.Relation):
+				return nil, fmt.Errorf("a table or view %q already exists", entry.Name)
+			}
+			_, err := commitFiles()
+			return current.WithRelation(entry.Database, entry.Name, entry.Relation), err
+		})
+	}, nil
 }

@@ -59,13 +59,25 @@ func (w Write) Discard(ctx context.Context) error {
 
 // Commit adds the files to the table in one step, in which it also takes out those that replace returns.
 // That function may be nil. It is given the table's files, perhaps several times, and can refuse the commit.
-// Committing one of the table's recent writes again does nothing.
+// Committing one of the table's recent writes again does nothing, and one that was interrupted goes on.
+// If a staged file is gone, the error is fs.ErrNotExist.
 func (w Write) Commit(ctx context.Context, files []Staged, replace func(current []File) ([]File, error)) error {
 	store, err := For(ctx, w.Directory)
 	if err != nil {
 		return err
 	}
 	return w.commitIn(ctx, store, files, replace)
+}
+
+// Committed reports whether the write is one of the table's recent ones.
+func (w Write) Committed(ctx context.Context) (bool, error) {
+	store, err := For(ctx, w.Directory)
+	keeper, ok := store.(RecordStore)
+	if !ok {
+		return false, err
+	}
+	r, err := loadRecord(ctx, keeper, w.Directory)
+	return r != nil && r.committedAt(w.ID) > 0, err
 }
 
 // commit is the state of one call of Write.Commit.
@@ -159,12 +171,22 @@ func (c *commit) place(ctx context.Context, files []Staged) error {
 		paths[i].Path = Join(c.Directory, f.Partition, filePrefix+c.ID+"-"+f.Name)
 	}
 	err := Parallel(ctx, paths, func(ctx context.Context, i int) error {
-		return c.store.Rename(ctx, c.StagingPath(files[i].Name), paths[i].Path)
+		err := c.store.Rename(ctx, c.StagingPath(files[i].Name), paths[i].Path)
+		if errors.Is(err, fs.ErrNotExist) && c.isPlaced(ctx, paths[i].Path) {
+			return nil
+		}
+		return err
 	})
 	if err != nil {
 		return err
 	}
 	return c.syncParents(ctx, paths)
+}
+
+// isPlaced reports whether a JobManager that died in this commit had already moved a file.
+func (c *commit) isPlaced(ctx context.Context, path string) bool {
+	entries, _ := c.store.Entries(ctx, parentOf(path))
+	return slices.ContainsFunc(entries, func(e Entry) bool { return Join(parentOf(path), e.Name) == path })
 }
 
 func (c *commit) syncParents(ctx context.Context, files []File) error {
@@ -248,7 +270,7 @@ func (c *commit) tidy(ctx context.Context, ended bool) error {
 	var seen *record
 	err := c.update(ctx, func(r *record) (changed bool, _ error) {
 		for write, began := range r.Pending {
-			if began != givenUp && (c.alone || time.Since(time.Unix(began, 0)) > commitLease) {
+			if began != givenUp && (write != c.ID || ended) && (c.alone || time.Since(time.Unix(began, 0)) > commitLease) {
 				r.Pending[write], changed = givenUp, true
 			}
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/flottdb/flott/internal/exchange"
 	"github.com/flottdb/flott/internal/memory"
 	"github.com/flottdb/flott/internal/operator/pipeline"
+	"github.com/flottdb/flott/internal/state"
 	"github.com/flottdb/flott/internal/taskmanager/cpu"
 )
 
@@ -64,12 +65,13 @@ func (r *run) describe(err error) *pb.Failure {
 		fault     clusterFault
 		exhausted *memory.ExhaustedError
 		link      *exchange.LinkError
+		backend   *state.Error
 	)
 	blame, message := pb.Failure_CALLER, err.Error()
 	switch {
 	case errors.Is(err, context.Canceled):
 		blame, message = pb.Failure_UNAVAILABLE, fmt.Sprintf("TaskManager %s stopped the job's tasks", r.session.tm.identity.Id)
-	case errors.As(err, &exhausted), errors.As(err, &link):
+	case errors.As(err, &exhausted), errors.As(err, &link), errors.As(err, &backend):
 		blame = pb.Failure_UNAVAILABLE
 	case errors.As(err, &fault):
 		blame = pb.Failure_INTERNAL

@@ -17,6 +17,7 @@ import (
 	"github.com/flottdb/flott/internal/memory"
 	"github.com/flottdb/flott/internal/operator"
 	"github.com/flottdb/flott/internal/operator/pipeline"
+	"github.com/flottdb/flott/internal/state"
 	"github.com/flottdb/flott/internal/taskmanager/cpu"
 	"github.com/flottdb/flott/internal/telemetry"
 )
@@ -42,6 +43,9 @@ type run struct {
 	// Both are nil for a job without bundles.
 	functions invoke.Functions
 	release   func()
+	// backend is nil under the short-cut. inputs is nil unless the run is one stage of a recoverable job.
+	backend *state.Backend
+	inputs  state.Inputs
 
 	mu       sync.Mutex
 	running  int // tasks
@@ -125,6 +129,11 @@ func (r *run) setUp(deploy *pb.Deploy) ([]*operator.Task, error) {
 			return nil, err
 		}
 	}
+	if deploy.State != nil {
+		if err := r.openBackend(graph, deploy.State); err != nil {
+			return nil, err
+		}
+	}
 	tasks, err := r.prepare(graph, deploy)
 	if err != nil {
 		return nil, deployError{err}
@@ -143,10 +152,14 @@ func (r *run) prepare(graph *pb.JobGraph, deploy *pb.Deploy) ([]*operator.Task, 
 		return nil, err
 	}
 	var tasks []*operator.Task
+	stage := r.backend.Stage()
 	r.vertices, r.stats = make([]vertexScope, len(graph.Vertices)), make([]*pb.VertexStats, len(graph.Vertices))
 	for v, vertex := range graph.Vertices {
 		r.vertices[v].ctx, r.vertices[v].cancel = context.WithCancelCause(r.ctx)
 		r.stats[v] = &pb.VertexStats{}
+		if stage != nil && v != int(stage.Vertex) {
+			continue
+		}
 		peers := &operator.Peers{}
 		for index := int(deploy.Self); index < int(vertex.Parallelism); index += len(deploy.Peers) {
 			peers.Count++
@@ -157,12 +170,16 @@ func (r *run) prepare(graph *pb.JobGraph, deploy *pb.Deploy) ([]*operator.Task, 
 		}
 	}
 	r.running = len(tasks)
-	r.exchange.Start(exchange.Plan{
+	plan := exchange.Plan{
 		Graph: graph, Schemas: schemas, Peers: deploy.Peers, Self: int(deploy.Self),
 		EdgeCredit: deploy.EdgeCredit, ResultCredit: deploy.ResultCredit, BatchSize: config.BatchSize.Get(cfg),
 		Memory: r.account, Spill: tm.spill, Result: r.sendResult, Fail: r.fail,
 		Unwanted: func(vertex int) { r.vertices[vertex].cancel(errUnwanted) },
-	})
+	}
+	if r.backend.Shared() {
+		r.useBackend(&plan, tasks)
+	}
+	r.exchange.Start(plan)
 	return tasks, nil
 }
 
@@ -171,9 +188,16 @@ func (r *run) runTask(task *operator.Task) {
 	r.share.Run(ctx, func(claim *cpu.Claim) {
 		var stats []*pb.OperatorStats
 		err := cpu.Confine(func() (err error) {
-			port := r.exchange.Port(task.Vertex, task.Index, claim)
-			defer port.Close()
-			task.CPU, task.Inlet, task.Sink = claim, port.Inlet, port.Sink
+			if task.CPU = claim; r.inputs != nil {
+				r.connectStage(task)
+			}
+			if task.Sink == nil {
+				port := r.exchange.Port(task.Vertex, task.Index, claim)
+				defer port.Close()
+				if task.Sink = port.Sink; task.Inlet == nil {
+					task.Inlet = port.Inlet
+				}
+			}
 			task.NextSplit = func(ctx context.Context) (*pb.Split, error) { return r.splits[uint32(task.Vertex)].next(ctx, claim) }
 			stats, err = pipeline.Run(ctx, task)
 			return err

@@ -13,6 +13,7 @@ import (
 
 	"go.uber.org/zap"
 
+	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/bundle"
 	"github.com/flottdb/flott/internal/bundle/blob"
 	"github.com/flottdb/flott/internal/bundle/disk"
@@ -66,8 +67,8 @@ func New(cfg *config.Config, log *zap.Logger) *SharedJarManager {
 }
 
 // Open returns the manager of the stores, and collects the archives that the index lacks.
-// If it cannot read the index, it changes neither store.
-func Open(index IndexStore, store blob.Store, cfg *config.Config, log *zap.Logger) (*SharedJarManager, error) {
+// If it cannot read the index, it changes neither store. It keeps the archives of stored jobs too, for Adopt.
+func Open(index IndexStore, store blob.Store, cfg *config.Config, log *zap.Logger, stored ...*pb.BoundBundle) (*SharedJarManager, error) {
 	var bundles []Shared
 	record, found, err := index.Load()
 	if found {
@@ -77,9 +78,14 @@ func Open(index IndexStore, store blob.Store, cfg *config.Config, log *zap.Logge
 		return nil, fmt.Errorf("cannot read the index of shared bundles, %s: %w", index, err)
 	}
 	m := &SharedJarManager{cfg: cfg, index: index, files: disk.NewFiles(), shared: map[string]Shared{}, uploads: map[string]*upload{}}
-	held := make([]blob.Held, len(bundles))
-	for i, b := range bundles {
-		m.shared[b.Name], held[i] = b, blob.Held{Hash: b.Hash, Size: b.Size}
+	var held []blob.Held
+	for _, b := range stored {
+		if b.Origin != pb.BoundBundle_INSTALLED {
+			held = append(held, blob.Held{Hash: bundle.Hash(b.Hash)})
+		}
+	}
+	for _, b := range bundles {
+		m.shared[b.Name], held = b, append(held, blob.Held{Hash: b.Hash, Size: b.Size})
 	}
 	if m.Blobs, err = blob.NewServer(store, held, log); err != nil {
 		return nil, fmt.Errorf("cannot list the stored bundles: %w", err)

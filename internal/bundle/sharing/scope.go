@@ -189,6 +189,11 @@ func (s *Scope) Bind(bundles []*pb.BundleRef, cfg *config.Config) (Binding, erro
 	return binding, nil
 }
 
+// Adopt returns the binding of a stored job, whose bundles were given to Open.
+func (m *SharedJarManager) Adopt(bundles []*pb.BoundBundle) Binding {
+	return Binding{Bundles: bundles, manager: m}
+}
+
 // Release must be called once. It never waits for a store.
 func (b Binding) Release() {
 	for _, bound := range b.Bundles {

@@ -32,6 +32,7 @@ type cluster struct {
 	*Dispatcher
 	address string
 	workers []*prometheus.Registry
+	options Options
 }
 
 func newCluster(t testing.TB, keys settings) *cluster {
@@ -54,7 +55,7 @@ func newCluster(t testing.TB, keys settings) *cluster {
 }
 
 func (c *cluster) boot(cfg *config.Config, listener net.Listener) {
-	d := New(cfg, zap.NewNop(), prometheus.NewRegistry())
+	d := New(cfg, zap.NewNop(), prometheus.NewRegistry(), c.options)
 	c.Dispatcher = d
 	served := make(chan error)
 	go func() { served <- d.Serve(listener) }()

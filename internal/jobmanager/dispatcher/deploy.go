@@ -4,7 +4,6 @@ import (
 	"time"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/bundle/sharing"
 	"github.com/flottdb/flott/internal/jobmanager/scheduler"
 )
 
@@ -12,20 +11,6 @@ const (
 	// A scan that runs on one TaskManager has nothing to balance, and gets up to this many splits with the deploy.
 	soleHostSplits = 1024
 )
-
-// plan is what a job needs only until it has ended.
-type plan struct {
-	graph        []byte
-	config       map[string]string
-	edges        int
-	resultCredit int64
-	scans        []scan
-	demand       scheduler.Demand
-	hosts        []*session
-	tail         []byte
-	writing      *writing // nil if the job writes no table
-	bundles      sharing.Binding
-}
 
 // scan holds the splits of a vertex that are yet to be handed out.
 type scan struct {
@@ -37,10 +22,20 @@ func (d *Dispatcher) deploy(j *Job, workers []scheduler.WorkerID, extraMemory in
 	p, now := j.plan, time.Now()
 	d.dequeue(j)
 	d.lastStarted = j.run
-	j.state, j.started, j.modified, j.taskManagers = StateRunning, now, now, len(workers)
+	j.state, j.modified, j.taskManagers, p.phase = StateRunning, now, max(j.taskManagers, len(workers)), "run"
+	if j.started.IsZero() {
+		j.started = now
+	}
 	j.watch.LapAt("queue", d.consulted)
 	j.watch.LapAt("schedule", now)
+	j.beginRun()
 
+	var backend *pb.StateBackend
+	if p.opensBackend {
+		if backend = (&pb.StateBackend{Directory: p.stored.Directory}); j.recovery == pb.ExecutionPlan_STAGES {
+			backend.Stage = p.attempt.stage
+		}
+	}
 	peers, edgeCredit := make([]string, len(workers)), extraMemory/int64(max(p.edges, 1))
 	p.hosts = make([]*session, len(workers))
 	for i, id := range workers {
@@ -50,8 +45,8 @@ func (d *Dispatcher) deploy(j *Job, workers []scheduler.WorkerID, extraMemory in
 	deploys := make([]pb.Deploy, len(workers))
 	for i := range deploys {
 		deploys[i] = pb.Deploy{
-			Run: uint64(j.run), JobId: j.ID, Graph: p.graph, Config: p.config, StartUnixNanos: j.submitted.UnixNano(),
-			Peers: peers, Self: uint32(i), EdgeCredit: edgeCredit, ResultCredit: p.resultCredit, Bundles: p.bundles.Bundles,
+			Run: uint64(j.run), JobId: j.ID, Epoch: d.epoch, Graph: p.stored.Graph, Config: p.stored.Config, StartUnixNanos: j.submitted.UnixNano(),
+			Peers: peers, Self: uint32(i), EdgeCredit: edgeCredit, ResultCredit: p.resultCredit, Bundles: p.stored.Bundles, State: backend,
 		}
 	}
 	for i := range p.scans {
@@ -60,8 +55,24 @@ func (d *Dispatcher) deploy(j *Job, workers []scheduler.WorkerID, extraMemory in
 	for i, host := range p.hosts {
 		host.send(&pb.JobManagerMessage{Kind: &pb.JobManagerMessage_Deploy{Deploy: &deploys[i]}})
 	}
-	p.graph = nil
 	j.watch.Lap("deploy")
+}
+
+// beginRun forgets what a lost attempt did of the vertices that are about to run.
+func (j *Job) beginRun() {
+	p := j.plan
+	for i := range j.vertices {
+		if p.runs(i) {
+			j.vertices[i].stats.Steps = nil
+			j.vertices[i].runs++
+		}
+	}
+	p.scans = p.scans[:0]
+	for _, listed := range p.stored.Scans {
+		if p.runs(int(listed.Vertex)) {
+			p.scans = append(p.scans, scan{vertex: listed.Vertex, splits: listed.Splits})
+		}
+	}
 }
 
 // deal gives each task its first split. A TaskManager asks for another whenever a task takes one.

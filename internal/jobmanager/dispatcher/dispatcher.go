@@ -3,9 +3,11 @@
 //
 // One lock guards all of it, and nothing blocks while holding it. Each event is handled on the goroutine that brings it,
 // so a short job passes through no goroutine of the dispatcher's own. One ticker serves every time-out.
+// A job that writes a table, a checkpoint or a durable store has a supervisor, a goroutine that does so between its runs.
 package dispatcher
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math/rand/v2"
@@ -23,6 +25,7 @@ import (
 	"github.com/flottdb/flott/internal/jobmanager/scheduler"
 	"github.com/flottdb/flott/internal/storage"
 	"github.com/flottdb/flott/internal/storage/s3"
+	"github.com/flottdb/flott/internal/store"
 	"github.com/flottdb/flott/internal/wire"
 )
 
@@ -39,8 +42,13 @@ type Dispatcher struct {
 	ctx     context.Context
 	cancel  context.CancelFunc
 	ticking sync.WaitGroup
-	writes  sync.WaitGroup
 	blobs   *blob.Server
+
+	// local is in memory, and takes the jobs that the configured stores do not.
+	stores, local *store.Jobs
+	leading       func() error
+	owner         string // of checkpoint directories
+	supervisors   sync.WaitGroup
 
 	mu        sync.Mutex
 	closed    bool
@@ -64,18 +72,44 @@ type Dispatcher struct {
 	unreadBytes          int64
 	historyBytes         int64
 	ended                map[State]int
+
+	// Neither an id that is being submitted nor one whose stored records are unreadable is free.
+	submitting map[string]chan struct{}
+	unreadable map[string]*Error
+	// swept has the checkpoint directories that hold no orphans. It is nil if none are to be removed.
+	swept map[string]bool
+}
+
+// Options are what ties a dispatcher to those before and after it. With the zero value it ends with its process.
+type Options struct {
+	Stores *store.Jobs
+	// Epoch is the leader's term, and Leading fails, without waiting, once that may be over. Both are zero without an election.
+	Epoch   uint64
+	Leading func() error
+	// Daemon says that no other dispatcher is at work under this cluster id, so checkpoints that it does not know are orphans.
+	Daemon bool
 }
 
 // New returns a dispatcher with no TaskManagers, which must be closed. The registerer may be nil.
-func New(cfg *config.Config, log *zap.Logger, registerer prometheus.Registerer) *Dispatcher {
+func New(cfg *config.Config, log *zap.Logger, registerer prometheus.Registerer, options Options) *Dispatcher {
 	storage.SizeCaches(cfg)
 	d := &Dispatcher{
-		cfg: cfg, log: log, s3: s3.New(cfg), epoch: rand.Uint64() | 1,
+		cfg: cfg, log: log, s3: s3.New(cfg), epoch: cmp.Or(options.Epoch, rand.Uint64()|1),
+		local: store.InMemory(cfg), leading: options.Leading, owner: config.ClusterID.Get(cfg),
+		submitting: map[string]chan struct{}{}, unreadable: map[string]*Error{},
 		scheduler: scheduler.New(scheduler.Limits{
 			Capacity: config.QueueCapacity.Get(cfg), Timeout: config.QueueTimeout.Get(cfg), NoWorkerTimeout: config.NoTaskManagerTimeout.Get(cfg),
 		}),
 		sessions: map[scheduler.WorkerID]*session{}, joined: make(chan struct{}),
 		jobs: map[string]*Job{}, active: map[scheduler.JobID]*Job{}, unread: map[*Job]struct{}{}, ended: map[State]int{},
+	}
+	if d.stores = cmp.Or(options.Stores, d.local); d.leading == nil {
+		d.leading = func() error { return nil }
+	}
+	if options.Daemon {
+		d.swept = map[string]bool{}
+	} else {
+		d.owner += ".embedded"
 	}
 	d.registerMetrics(registerer)
 	d.ctx, d.cancel = context.WithCancel(storage.WithS3(context.Background(), d.s3))
@@ -99,7 +133,7 @@ func (d *Dispatcher) Serve(listener net.Listener) error {
 	return nil
 }
 
-// Close fails the jobs that have not ended, and drops every TaskManager. Closing twice does no harm.
+// Close suspends the jobs that another JobManager can resume, fails the others, and drops every TaskManager. Closing twice does no harm.
 func (d *Dispatcher) Close() {
 	defer d.s3.Close()
 	d.mu.Lock()
@@ -113,9 +147,11 @@ func (d *Dispatcher) Close() {
 	servers := d.servers
 	d.mu.Unlock()
 
+	impatient := time.AfterFunc(patience, d.cancel)
+	d.supervisors.Wait()
+	impatient.Stop()
 	d.cancel()
 	d.ticking.Wait()
-	d.writes.Wait()
 	for _, server := range servers {
 		server.Stop()
 	}
@@ -147,13 +183,15 @@ func (d *Dispatcher) tick() {
 		case j.err != nil:
 		case j.timeout > 0 && now.Sub(j.submitted) >= j.timeout:
 			d.stop(j, timedOut(j.timeout))
-		case j.plan.writing == nil && j.result.Idle(now) >= idleTimeout:
+		case !j.Writes() && j.result.Idle(now) >= idleTimeout:
 			d.stop(j, errorf(KindCanceled, "the job was cancelled because its client read nothing for %s (%s)", idleTimeout, config.ResultIdleTimeout.Name()))
 		}
 	}
 	for j := range d.unread {
 		if j.result.Idle(now) >= idleTimeout {
-			j.result.Abort(errorf(KindCanceled, "the result was discarded because its client read nothing for %s (%s)", idleTimeout, config.ResultIdleTimeout.Name()))
+			if !j.Writes() {
+				j.result.Abort(errorf(KindCanceled, "the result was discarded because its client read nothing for %s (%s)", idleTimeout, config.ResultIdleTimeout.Name()))
+			}
 			d.retire(j)
 		}
 	}

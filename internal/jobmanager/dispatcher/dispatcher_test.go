@@ -261,7 +261,7 @@ func TestHistoryIsBounded(t *testing.T) {
 			ids = append(ids, j.ID)
 		}
 		jobs := c.Jobs()
-		if _, known := c.Job(ids[0]); known || len(jobs) != 4 || jobs[0].ID != ids[19] || c.Overview().Finished != 20 {
+		if len(jobs) != 4 || jobs[0].ID != ids[19] || jobs[3].ID != ids[16] || c.Overview().Finished != 20 {
 			t.Errorf("with %v, %d jobs are remembered", keys, len(jobs))
 		}
 	}

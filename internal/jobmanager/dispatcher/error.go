@@ -21,6 +21,7 @@ const (
 	KindUnavailable             // a TaskManager, a slot or memory was lacking or lost
 	KindCanceled                // by request, or because the client left
 	KindTimeout                 // the job's own time limit passed
+	KindGone                    // the job has run, and its rows cannot be had again
 )
 
 // Error is why a job was refused or did not finish.
@@ -37,6 +38,7 @@ func errorf(kind Kind, format string, args ...any) *Error {
 
 var (
 	errShutdown   = &Error{KindUnavailable, "the JobManager is shutting down"}
+	errSuspended  = &Error{KindUnavailable, "the JobManager is shutting down; the next one will resume the job"}
 	errCanceled   = &Error{KindCanceled, "the job was cancelled"}
 	errClientLeft = &Error{KindCanceled, "the job was cancelled because its client left"}
 )

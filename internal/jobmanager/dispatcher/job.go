@@ -26,9 +26,14 @@ type Job struct {
 	submitted  time.Time
 	timeout    time.Duration
 	result     *results.Buffer
+	recovery   pb.ExecutionPlan_Recovery
+	// written is nil unless the job writes a table. It is final once done is closed, or if that is nil.
+	written *pb.WriteResult
+	done    chan struct{}
 
 	// The dispatcher's lock guards the rest.
-	run                      scheduler.JobID
+	number, run              scheduler.JobID // of its first run, and of its latest
+	restarts                 int
 	state                    State
 	err                      *Error
 	started, ended, modified time.Time
@@ -56,6 +61,8 @@ type vertex struct {
 	inputs      []InputInfo
 	steps       []string
 	stats       pb.VertexStats
+	runs        int
+	checkpoint  uint64
 }
 
 // Next returns a batch of the result that is valid until the next call. It returns nil only once the job has
@@ -69,6 +76,19 @@ func (j *Job) Next(ctx context.Context) (*vector.Batch, error) {
 		j.fetched()
 	}
 	return b, nil
+}
+
+// Claim makes the caller the one that calls Next and Close. It fails if the result has had a reader.
+func (j *Job) Claim() error {
+	if j.result.Claim() {
+		return nil
+	}
+	j.dispatcher.mu.Lock()
+	defer j.dispatcher.mu.Unlock()
+	if j.err != nil {
+		return j.err
+	}
+	return errorf(KindGone, "job %s was submitted before, and another request has its rows; a new id runs it again", j.ID)
 }
 
 // Ready reports whether Next would return at once.
@@ -122,12 +142,12 @@ func (j *Job) fetched() {
 	}
 }
 
-// Cancel stops the job, and reports false if it had already ended or begun to commit.
+// Cancel stops the job, and reports false if it had already ended, or begun to commit or to store its outcome.
 func (j *Job) Cancel() bool {
 	d := j.dispatcher
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if j.plan == nil || j.committing() {
+	if j.plan == nil || j.plan.sealed {
 		return false
 	}
 	d.stop(j, errCanceled)

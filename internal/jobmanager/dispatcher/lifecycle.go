@@ -54,13 +54,18 @@ func (d *Dispatcher) abandon(j *Job, cause *Error) {
 		d.stop(j, cause)
 		return
 	}
-	j.result.Abort(cause)
+	if !j.Writes() {
+		j.result.Abort(cause)
+	}
 	d.retire(j)
 }
 
 // fail keeps the first cause, since later ones follow from it, and tells the reader.
 func (d *Dispatcher) fail(j *Job, cause *Error) {
-	if j.err != nil || j.committing() {
+	if j.err != nil || j.plan.sealed {
+		return
+	}
+	if cause = d.absorb(j, cause); cause == nil {
 		return
 	}
 	j.err, j.state, j.modified = cause, StateFailing, time.Now()
@@ -71,9 +76,50 @@ func (d *Dispatcher) fail(j *Job, cause *Error) {
 		d.log.Warn("job failed", zap.String("job", j.ID), zap.Error(cause))
 	}
 	// The client of a write hears of its failure once its files are gone.
-	if j.plan == nil || j.plan.writing == nil {
-		j.result.Abort(cause)
+	if j.plan.writing != nil {
+		return
 	}
+	if cause == errShutdown && j.plan.resumable() {
+		cause = errSuspended
+	}
+	j.result.Abort(cause)
+}
+
+// take passes on a batch of the last vertex, unless its attempt is lost.
+func (j *Job) take(task int, rows []byte) {
+	switch a := j.plan.attempt; {
+	case a != nil && (a.lost != nil || a.over):
+		memory.Free(rows)
+	case a != nil && a.reports != nil:
+		a.reports.Add(task, rows)
+	default:
+		j.result.Add(task, rows)
+	}
+}
+
+// tasksEnded is called when no TaskManager runs a task of the job any more.
+func (d *Dispatcher) tasksEnded(j *Job) {
+	p, a := j.plan, j.plan.attempt
+	if a == nil {
+		d.release(j)
+		return
+	}
+	j.take(results.NoTask, p.tail)
+	if p.tail, a.over = nil, true; a.reports != nil {
+		a.reports.Complete(nil)
+	}
+	if j.recovery != pb.ExecutionPlan_NONE {
+		j.enter("checkpoint")
+	} else if p.writing == nil {
+		j.enter("store")
+	}
+	close(a.ended)
+}
+
+// enter ends the phase that the job is in.
+func (j *Job) enter(phase string) {
+	j.watch.Lap(j.plan.phase)
+	j.plan.phase = phase
 }
 
 // stopped takes a TaskManager's last word on a job.
@@ -97,7 +143,7 @@ func (d *Dispatcher) stopped(s *session, report *pb.RunStopped, tail []byte) {
 	j.plan.tail = tail
 	d.apply(d.consult().Stopped(j.run, s.id), nil)
 	if j.plan != nil {
-		j.inbox().Add(results.NoTask, j.plan.tail)
+		j.take(results.NoTask, j.plan.tail)
 		j.plan.tail = nil
 	}
 }
@@ -108,13 +154,23 @@ func (d *Dispatcher) release(j *Job) {
 	d.dequeue(j)
 	j.plan.bundles.Release()
 	now, tail := time.Now(), j.plan.tail
-	j.watch.LapAt(j.openPhase(), now)
+	if p := j.plan; !p.sealed {
+		// The job has no supervisor, so its stores are in memory and cannot fail.
+		_, _ = p.stores.Results.Put(d.ctx, j.outcome(now)), p.stores.Plans.Remove(d.ctx, j.ID)
+	}
+	if j.done != nil {
+		close(j.done)
+	}
+	j.watch.LapAt(j.plan.phase, now)
 	j.plan, j.ended, j.modified = nil, now, now
 	switch j.state {
 	case StateFailing:
 		j.state = StateFailed
 	case StateCancelling:
 		j.state = StateCanceled
+	case StateSuspended:
+		d.retire(j)
+		return
 	default:
 		j.state = StateFinished
 	}
@@ -133,14 +189,6 @@ func (d *Dispatcher) release(j *Job) {
 	d.unread[j] = struct{}{}
 	d.unreadBytes += j.keptBytes
 	j.result.Complete(tail)
-}
-
-// openPhase names the phase that a job is in until it ends.
-func (j *Job) openPhase() string {
-	if j.started.IsZero() {
-		return "queue"
-	}
-	return "run"
 }
 
 func (d *Dispatcher) dequeue(j *Job) {

@@ -12,6 +12,8 @@ type metrics struct {
 	jobs          *prometheus.CounterVec
 	phases        *prometheus.HistogramVec
 	refused, lost prometheus.Counter
+
+	coordinators, checkpoints, restarts prometheus.Counter
 }
 
 func (d *Dispatcher) registerMetrics(registerer prometheus.Registerer) {
@@ -21,6 +23,10 @@ func (d *Dispatcher) registerMetrics(registerer prometheus.Registerer) {
 		phases:  telemetry.NewPhaseHistogram(registerer, "flott_job_phase_seconds", "Time that jobs spent in each phase."),
 		refused: factory.NewCounter(prometheus.CounterOpts{Name: "flott_jobs_refused_total", Help: "Jobs refused because too much work was waiting."}),
 		lost:    factory.NewCounter(prometheus.CounterOpts{Name: "flott_taskmanagers_lost_total", Help: "TaskManager sessions that have ended."}),
+
+		coordinators: factory.NewCounter(prometheus.CounterOpts{Name: "flott_checkpoint_coordinators_total", Help: "Jobs for which a checkpoint coordinator was built."}),
+		checkpoints:  factory.NewCounter(prometheus.CounterOpts{Name: "flott_checkpoints_total", Help: "Checkpoints completed."}),
+		restarts:     factory.NewCounter(prometheus.CounterOpts{Name: "flott_job_restarts_total", Help: "Attempts that were lost while their job went on."}),
 	}
 	for _, state := range []State{StateFinished, StateFailed, StateCanceled} {
 		d.metrics.jobs.WithLabelValues(string(state))

@@ -143,7 +143,7 @@ func (d *Dispatcher) receive(s *session, message *pb.TaskManagerMessage, payload
 		d.stopped(s, m.RunStopped, payload)
 	case *pb.TaskManagerMessage_ResultRows:
 		if j := d.active[scheduler.JobID(m.ResultRows.Run)]; j != nil && !j.started.IsZero() {
-			j.inbox().Add(int(m.ResultRows.Task), payload)
+			j.take(int(m.ResultRows.Task), payload)
 		} else {
 			memory.Free(payload)
 		}

@@ -8,13 +8,15 @@ import (
 	"strconv"
 	"time"
 
+	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/telemetry"
 )
 
 // State is a job's state, by Flink's name for it.
 type State string
 
-// The states. A job is failing or cancelling until its tasks have stopped.
+// The states. A job is failing or cancelling until its tasks have stopped, and restarting from a loss until
+// its next attempt is deployed. A suspended one is left for the next JobManager.
 const (
 	StateCreated    State = "CREATED"
 	StateRunning    State = "RUNNING"
@@ -23,6 +25,8 @@ const (
 	StateFailed     State = "FAILED"
 	StateCancelling State = "CANCELLING"
 	StateCanceled   State = "CANCELED"
+	StateRestarting State = "RESTARTING"
+	StateSuspended  State = "SUSPENDED"
 )
 
 // TaskManagerPhases is how a TaskManager spent its part of the job's phase "run".
@@ -46,6 +50,9 @@ type JobInfo struct {
 	SpilledBytes, PeakMemory, ExchangedBytes int64
 	Sorters                                  []string
 	Vertices                                 []VertexInfo
+	// Restarts counts the losses that the job has outlived.
+	Recovery pb.ExecutionPlan_Recovery
+	Restarts int
 }
 
 // VertexInfo is a snapshot of a vertex. Its steps are the source and then the operators.
@@ -54,6 +61,9 @@ type VertexInfo struct {
 	Parallelism int
 	Inputs      []InputInfo
 	Steps       []StepInfo
+	// Runs counts this JobManager's deploys of the vertex. Checkpoint is 0 until it has one.
+	Runs       int
+	Checkpoint uint64
 }
 
 // InputInfo is an edge that leads to a vertex from an earlier one.
@@ -95,10 +105,10 @@ func (j *Job) Info() JobInfo {
 		ID: j.ID, Name: j.name, State: j.state, Err: j.err, Phases: slices.Clip(j.watch.Phases), Elapsed: j.watch.Mark.Sub(j.submitted),
 		Submitted: j.submitted, Started: j.started, Ended: j.ended, Modified: j.modified,
 		TaskManagers: j.taskManagers, SpilledBytes: j.spooled, PeakMemory: j.peakMemory, ExchangedBytes: j.exchanged,
-		Vertices: make([]VertexInfo, len(j.vertices)),
+		Vertices: make([]VertexInfo, len(j.vertices)), Recovery: j.recovery, Restarts: j.restarts,
 	}
 	if j.plan != nil {
-		open := telemetry.Phase{Name: j.openPhase(), Duration: time.Since(j.watch.Mark)}
+		open := telemetry.Phase{Name: j.plan.phase, Duration: time.Since(j.watch.Mark)}
 		info.Phases, info.Elapsed = append(info.Phases, open), info.Elapsed+open.Duration
 	}
 	for i := range j.vertices {
@@ -115,7 +125,7 @@ func (j *Job) Info() JobInfo {
 			info.SpilledBytes += stats.SpilledBytes
 			info.Sorters = append(info.Sorters, stats.Sorters...)
 		}
-		info.Vertices[i] = VertexInfo{Name: v.name, Parallelism: v.parallelism, Inputs: slices.Clone(v.inputs), Steps: steps}
+		info.Vertices[i] = VertexInfo{Name: v.name, Parallelism: v.parallelism, Inputs: slices.Clone(v.inputs), Steps: steps, Runs: v.runs, Checkpoint: v.checkpoint}
 	}
 	slices.Sort(info.Sorters)
 	info.Sorters = slices.Compact(info.Sorters)
@@ -136,20 +146,12 @@ func (j *Job) TaskManagerPhases() []TaskManagerPhases {
 	return hosts
 }
 
-// Job returns the job with that ID, unless it has been forgotten.
-func (d *Dispatcher) Job(id string) (*Job, bool) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	j, ok := d.jobs[id]
-	return j, ok
-}
-
 // Jobs returns the jobs that are running or remembered, newest first.
 func (d *Dispatcher) Jobs() []JobInfo {
 	d.mu.Lock()
 	jobs := slices.Collect(maps.Values(d.jobs))
 	d.mu.Unlock()
-	slices.SortFunc(jobs, func(a, b *Job) int { return cmp.Compare(b.run, a.run) })
+	slices.SortFunc(jobs, func(a, b *Job) int { return cmp.Compare(b.number, a.number) })
 	infos := make([]JobInfo, len(jobs))
 	for i, j := range jobs {
 		infos[i] = j.Info()

@@ -1,9 +1,8 @@
 package dispatcher
 
 import (
+	"cmp"
 	"context"
-	"crypto/rand"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"strings"
@@ -18,6 +17,7 @@ import (
 	"github.com/flottdb/flott/internal/format/table"
 	"github.com/flottdb/flott/internal/graph"
 	"github.com/flottdb/flott/internal/jobmanager/results"
+	"github.com/flottdb/flott/internal/jobmanager/scheduler"
 	"github.com/flottdb/flott/internal/storage"
 	"github.com/flottdb/flott/internal/telemetry"
 	"github.com/flottdb/flott/internal/types"
@@ -39,14 +39,31 @@ type Submission struct {
 	Config *config.Config
 	// Bundles finds those that the graph names. The job takes references of its own.
 	Bundles *sharing.Scope
-	// Commit, if set, is called in place of committing the files that the job has written, with the function that does so.
-	Commit func(commitFiles func() (rows int64, err error)) error
+	// ID, if set, is one that ParseID returned. A job that has it already is not run again.
+	ID string
+	// Commit is optional. Creates is stored with the plan, and stands for it after a change of JobManager.
+	Commit  Commit
+	Creates []byte
+	// Transient says that only this caller can make sense of the result, so no other JobManager is to resume the job.
+	Transient bool
 	// Stopwatch, if it was started, has the phases that the job has been through already. The job takes it over.
 	Stopwatch telemetry.Stopwatch
 }
 
-// Submit lists a job's splits, and then starts or queues it. The context bounds only this call.
+// Submit lists a job's splits, stores its plan, and then starts or queues it. The context bounds only this call.
+// It returns a job with an error only if that is ErrDuplicate.
 func (d *Dispatcher) Submit(ctx context.Context, s Submission) (*Job, error) {
+	if d.leading() != nil {
+		return nil, errShutdown
+	}
+	if s.ID != "" {
+		if j, err := d.find(ctx, s.ID, true); err != nil {
+			return nil, err
+		} else if j != nil {
+			return j, ErrDuplicate
+		}
+		defer d.unreserve(s.ID)
+	}
 	if s.Config == nil {
 		var err error
 		if s.Config, err = d.cfg.WithJob(s.Graph.GetConfig()); err != nil {
@@ -54,81 +71,106 @@ func (d *Dispatcher) Submit(ctx context.Context, s Submission) (*Job, error) {
 		}
 	}
 	j := d.newJob(s)
-	failure := j.bind(s.Graph, s.Bundles)
-	if failure == nil {
-		listing := storage.WithS3(ctx, d.s3)
-		if len(s.Graph.GetVertices()) > 1 || graph.Sink(s.Graph) != nil {
-			listing = storage.Pin(listing)
-		}
-		if failure = j.prepare(listing, s.Graph); failure == nil {
-			failure = j.prepareWrite(listing, s)
-		}
-	}
+	p, failure := j.plan, d.prepare(ctx, j, s)
 	if err := ctx.Err(); err != nil {
-		j.plan.bundles.Release()
+		p.bundles.Release()
 		return nil, err
 	}
 	j.watch.Export(d.metrics.phases)
-
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.closed {
-		j.plan.bundles.Release()
-		return nil, errShutdown
-	}
-	d.lastRun++
-	j.run, d.jobs[j.ID] = d.lastRun, j
-	j.watch.Lap("store")
-	j.modified = j.watch.Mark
 	if failure != nil {
-		d.fail(j, failure)
-		d.release(j)
+		d.locked(func() {
+			d.enrol(j)
+			d.fail(j, failure)
+			j.result.Abort(failure)
+			d.release(j)
+		})
 		return nil, failure
 	}
-	if refusal := d.admit(j); refusal != nil {
-		j.plan.bundles.Release()
-		delete(d.jobs, j.ID)
-		d.metrics.refused.Inc()
-		return nil, refusal
+	refusal := d.store(ctx, j, s)
+	if refusal == nil {
+		if refusal = d.admit(j); refusal == nil {
+			return j, nil
+		}
+		d.unstore(j, p)
 	}
-	if j.plan != nil && j.plan.writing != nil {
-		w := j.plan.writing
-		d.writes.Go(func() { d.conclude(j, w) })
-	}
-	return j, nil
+	p.bundles.Release()
+	return nil, refusal
+}
+
+// enrol makes a job known.
+func (d *Dispatcher) enrol(j *Job) {
+	d.lastRun++
+	j.number, j.run, d.jobs[j.ID] = d.lastRun, d.lastRun, j
+	j.watch.Lap("store")
+	j.modified = j.watch.Mark
 }
 
 func (d *Dispatcher) admit(j *Job) *Error {
-	if d.unreadBytes > config.UnreadResultsSize.Get(d.cfg) {
-		return errorf(KindQueueFull, "too many results wait to be read (%s); try again later", config.UnreadResultsSize.Name())
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.closed {
+		return errShutdown
 	}
-	if d.queuedBytes > maxQueuedBytes {
-		return errorf(KindQueueFull, "the queue is full: its job graphs take over %d MiB; try again later", maxQueuedBytes>>20)
+	d.enrol(j)
+	actions, refusal := d.enqueue(j)
+	if refusal != nil {
+		delete(d.jobs, j.ID)
+		d.metrics.refused.Inc()
+		return refusal
 	}
-	actions, err := d.consult().Submit(j.run, j.plan.demand, j.modified)
-	if err != nil {
-		return errorf(KindQueueFull, "the queue is full: %d jobs wait for a slot or for memory (%s); try again later", d.scheduler.Queued(), config.QueueCapacity.Name())
-	}
+	p := j.plan
 	d.active[j.run] = j
-	j.queuedBytes = int64(len(j.plan.graph))
+	j.queuedBytes = int64(len(p.stored.Graph))
 	d.queuedBytes += j.queuedBytes
+	if p.supervised() {
+		if j.recovery == pb.ExecutionPlan_NONE {
+			p.attempt = j.newAttempt(nil)
+		} else {
+			p.phase = "checkpoint"
+		}
+		d.supervisors.Go(func() { d.supervise(j, p) })
+	}
 	d.apply(actions, nil)
 	return nil
 }
 
+// enqueue hands a job to the scheduler, unless it is recoverable: its supervisor does that for each attempt.
+func (d *Dispatcher) enqueue(j *Job) (actions []scheduler.Action, _ *Error) {
+	if d.unreadBytes > config.UnreadResultsSize.Get(d.cfg) {
+		return nil, errorf(KindQueueFull, "too many results wait to be read (%s); try again later", config.UnreadResultsSize.Name())
+	}
+	if d.queuedBytes > maxQueuedBytes {
+		return nil, errorf(KindQueueFull, "the queue is full: its job graphs take over %d MiB; try again later", maxQueuedBytes>>20)
+	}
+	var err error
+	if j.recovery == pb.ExecutionPlan_NONE {
+		actions, err = d.consult().Submit(j.run, j.plan.demand, j.modified)
+	} else if d.scheduler.Queued() >= max(config.QueueCapacity.Get(d.cfg), 1) {
+		err = scheduler.ErrQueueFull
+	}
+	if err != nil {
+		return nil, errorf(KindQueueFull, "the queue is full: %d jobs wait for a slot or for memory (%s); try again later", d.scheduler.Queued(), config.QueueCapacity.Name())
+	}
+	return actions, nil
+}
+
 // newJob copies the names that it keeps, since they may lie in the text of a huge statement.
 func (d *Dispatcher) newJob(s Submission) *Job {
-	var id [16]byte
-	rand.Read(id[:])
 	g := s.Graph
 	if s.Stopwatch.Began.IsZero() {
 		s.Stopwatch = telemetry.StartStopwatch()
 	}
+	if s.ID == "" {
+		s.ID = newID()
+	}
 	j := &Job{
-		ID: hex.EncodeToString(id[:]), Columns: graph.Fields(g.Columns), Config: s.Config, dispatcher: d, name: shorten(g.Name),
+		ID: strings.Clone(s.ID), Columns: graph.Fields(g.Columns), Config: s.Config, dispatcher: d, name: shorten(g.Name),
 		submitted: s.Stopwatch.Began, timeout: config.QueryTimeout.Get(s.Config), state: StateCreated,
 		watch: s.Stopwatch, vertices: make([]vertex, len(g.Vertices)),
-		plan: &plan{config: s.Config.JobSettings(), edges: len(g.Edges), demand: demandOf(g)},
+	}
+	j.plan = &plan{
+		stored: &pb.ExecutionPlan{JobId: j.ID, Config: s.Config.JobSettings(), SubmittedUnixNanos: j.submitted.UnixNano()},
+		stores: d.local, edges: len(g.Edges), demand: demandOf(g), phase: "queue",
 	}
 	for i, v := range g.Vertices {
 		j.vertices[i].name, j.vertices[i].parallelism, j.vertices[i].steps = shorten(v.Name), int(v.Parallelism), stepNames(v)
@@ -172,29 +214,37 @@ func chosen(message proto.Message) string {
 }
 
 // prepare does the work that may be slow, and so runs without the lock.
-func (j *Job) prepare(ctx context.Context, g *pb.JobGraph) *Error {
-	if j.timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithDeadline(ctx, j.submitted.Add(j.timeout))
-		defer cancel()
+func (d *Dispatcher) prepare(ctx context.Context, j *Job, s Submission) *Error {
+	g, stored := s.Graph, j.plan.stored
+	if err := cmp.Or(d.chooseRecovery(j), j.bind(g, s.Bundles)); err != nil {
+		return err
+	}
+	stored.Bundles = j.plan.bundles.Bundles
+	if ctx = storage.WithS3(ctx, d.s3); len(g.Vertices) > 1 || graph.Sink(g) != nil {
+		ctx = storage.Pin(ctx)
 	}
 	if err := j.listScans(ctx, g); err != nil {
 		return err
 	}
 	var err error
-	if j.plan.graph, err = proto.Marshal(g); err != nil {
+	if stored.Graph, err = proto.Marshal(g); err != nil {
 		return errorf(KindCaller, "cannot encode the job graph: %v", err)
 	}
-	for key, value := range j.plan.config {
+	for key, value := range stored.Config {
 		if !utf8.ValidString(value) {
 			return errorf(KindCaller, "configuration key %q: the value is not UTF-8", key)
 		}
 	}
-	return nil
+	return j.prepareWrite(ctx, s)
 }
 
 func (j *Job) listScans(ctx context.Context, g *pb.JobGraph) *Error {
 	defer j.watch.Lap("splits")
+	if j.timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, j.submitted.Add(j.timeout))
+		defer cancel()
+	}
 	for i, v := range g.Vertices {
 		if v.GetScan() == nil {
 			continue
@@ -205,7 +255,7 @@ func (j *Job) listScans(ctx context.Context, g *pb.JobGraph) *Error {
 		} else if err != nil {
 			return &Error{KindCaller, err.Error()}
 		}
-		j.plan.scans = append(j.plan.scans, scan{vertex: uint32(i), splits: splits})
+		j.plan.stored.Scans = append(j.plan.stored.Scans, &pb.ScanSplits{Vertex: uint32(i), Splits: splits})
 	}
 	return nil
 }

@@ -5,26 +5,30 @@ import (
 	"errors"
 	"syscall"
 
-	"go.uber.org/zap"
-
+	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/catalog"
 	"github.com/flottdb/flott/internal/format/write"
 	"github.com/flottdb/flott/internal/graph"
 	"github.com/flottdb/flott/internal/jobmanager/results"
 	"github.com/flottdb/flott/internal/memory"
+	"github.com/flottdb/flott/internal/store"
 	"github.com/flottdb/flott/internal/types"
 	"github.com/flottdb/flott/internal/vector"
 )
 
-// writing is the state of a job that ends in a sink. Such a job outlives its tasks: a goroutine of its own collects
+// unknownRows is the count of a write whose JobManager died between committing it and storing its outcome.
+const unknownRows = -1
+
+var countTypes = []types.Type{types.Of(types.BigInt)}
+
+// Commit is called in place of committing the files that a job has written, with the function that does so.
+type Commit = func(commitFiles func() (rows int64, err error)) error
+
+// writing is the state of a job that ends in a sink. Such a job outlives its tasks: its supervisor collects
 // their reports, commits or discards their files, and only then ends the job and tells the client.
 type writing struct {
 	transaction *write.Transaction
-	around      func(commit func() (int64, error)) error
-	// reports takes the tasks' rows, and is complete once no task is left.
-	reports *results.Buffer
-	// committing is set, under the dispatcher's lock, when it is too late to stop the job.
-	committing bool
+	around      Commit
 }
 
 func (j *Job) prepareWrite(ctx context.Context, s Submission) *Error {
@@ -36,88 +40,56 @@ func (j *Job) prepareWrite(ctx context.Context, s Submission) *Error {
 	if err != nil {
 		return &Error{KindCaller, err.Error()}
 	}
-	j.plan.writing = &writing{transaction: transaction, around: s.Commit, reports: results.NewBuffer(write.ReportTypes, j.plan.resultCredit, j.credit)}
+	j.plan.stored.Overwritten, j.plan.stored.Creates = transaction.Read, s.Creates
+	j.writeThrough(transaction, s.Commit)
 	return nil
 }
 
-// inbox returns where the rows of an active job's last vertex go.
-func (j *Job) inbox() *results.Buffer {
-	if w := j.plan.writing; w != nil {
-		return w.reports
-	}
-	return j.result
-}
-
-// committing reports whether the job's outcome now rests with its table's storage alone.
-func (j *Job) committing() bool {
-	return j.plan != nil && j.plan.writing != nil && j.plan.writing.committing
-}
-
-// tasksEnded is called when no TaskManager runs a task of the job any more.
-func (d *Dispatcher) tasksEnded(j *Job) {
-	if j.plan.writing == nil {
-		d.release(j)
-		return
-	}
-	j.plan.writing.reports.Complete(j.plan.tail)
-	j.plan.tail = nil
-}
-
-func (d *Dispatcher) conclude(j *Job, w *writing) {
-	d.collect(j, w)
-	d.mu.Lock()
-	w.committing = j.err == nil
-	d.mu.Unlock()
-
-	var rows int64
-	var err error
-	commit := func() (_ int64, err error) {
-		rows, err = w.transaction.Commit(d.ctx)
-		return rows, err
-	}
-	if w.committing && w.around != nil {
-		err = w.around(commit)
-	} else if w.committing {
-		_, err = commit()
-	}
-	if err := w.transaction.Discard(d.ctx); err != nil {
-		d.log.Warn("cannot remove a job's staged files", zap.String("job", j.ID), zap.Error(err))
-	}
-
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	j.plan.writing = nil
-	if err != nil {
-		d.fail(j, commitError(err))
-	}
-	if j.err != nil {
-		j.result.Abort(j.err)
-	} else {
-		j.plan.tail = encodeCount(rows)
-	}
-	d.release(j)
+func (j *Job) writeThrough(transaction *write.Transaction, around Commit) {
+	j.plan.writing = &writing{transaction: transaction, around: around}
+	j.written, j.done = &pb.WriteResult{Column: j.Columns[0].Name}, make(chan struct{})
 }
 
 // collect returns once no task is left, whatever becomes of the job.
-func (d *Dispatcher) collect(j *Job, w *writing) {
-	defer w.reports.CloseStream()
+func (d *Dispatcher) collect(j *Job, reports *results.Buffer) (files []*pb.WrittenFile) {
+	defer reports.CloseStream()
 	for {
-		switch reports, err := w.reports.Next(context.Background()); {
+		switch batch, err := reports.Next(context.Background()); {
 		case err != nil:
-			d.mu.Lock()
-			d.stop(j, errorf(KindInternal, "cannot decode the list of files written: %v", err))
-			d.mu.Unlock()
-		case reports == nil:
-			return
+			d.locked(func() { d.stop(j, errorf(KindInternal, "cannot decode the list of files written: %v", err)) })
+		case batch == nil:
+			return files
 		default:
-			w.transaction.Add(reports)
+			files = write.AppendReports(files, batch)
 		}
 	}
 }
 
+// commit changes the table, unless the job has failed. From then on its outcome rests with the table's storage alone.
+func (d *Dispatcher) commit(j *Job, p *plan, files []*pb.WrittenFile) error {
+	d.locked(func() { p.sealed = j.err == nil })
+	if !p.sealed {
+		return nil
+	}
+	if err := d.leading(); err != nil {
+		return err
+	}
+	commitFiles := func() (_ int64, err error) {
+		j.written.Rows, err = p.writing.transaction.Commit(d.ctx, files)
+		return j.written.Rows, err
+	}
+	if p.writing.around != nil {
+		return p.writing.around(commitFiles)
+	}
+	_, err := commitFiles()
+	return err
+}
+
 func commitError(err error) *Error {
 	switch {
-	case errors.Is(err, context.Canceled):
+	case err == nil:
+		return nil
+	case errors.Is(err, context.Canceled), errors.Is(err, store.ErrFenced):
 		return errShutdown
 	case errors.Is(err, catalog.ErrStore), errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EIO):
 		return &Error{KindInternal, err.Error()}
@@ -126,8 +98,30 @@ func commitError(err error) *Error {
 	}
 }
 
+// Writes reports whether the job writes a table.
+func (j *Job) Writes() bool { return j.written != nil }
+
+// Written waits for a job that writes a table, and returns its result. Any number of callers may.
+func (j *Job) Written(ctx context.Context) (*vector.Batch, error) {
+	if j.done != nil {
+		select {
+		case <-j.done:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+	if j.err != nil {
+		return nil, j.err
+	}
+	return countBatch(j.written.Rows), nil
+}
+
+func countBatch(rows int64) *vector.Batch {
+	return &vector.Batch{Cols: []*vector.Vector{vector.FromValues(countTypes[0], types.Value{Int: rows, Null: rows == unknownRows})}, Len: 1}
+}
+
 func encodeCount(rows int64) []byte {
-	count := &vector.Batch{Cols: []*vector.Vector{vector.FromValues(types.Of(types.BigInt), types.Value{Int: rows})}, Len: 1}
+	count := countBatch(rows)
 	defer count.Release()
 	encoded := count.Encode(nil)
 	tail := memory.Alloc[byte](len(encoded))

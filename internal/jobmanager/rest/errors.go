@@ -40,7 +40,7 @@ func statusOf(err error) int {
 		switch failure.Kind {
 		case dispatcher.KindCaller:
 			return http.StatusBadRequest
-		case dispatcher.KindCanceled:
+		case dispatcher.KindCanceled, dispatcher.KindGone:
 			return http.StatusConflict
 		case dispatcher.KindQueueFull:
 			return http.StatusTooManyRequests

@@ -21,18 +21,15 @@ func (s *server) uploadJar(w *response, r *http.Request) error {
 	})
 }
 
-// withJars gives a route the scope of the bundles that the request's URL names as its own.
-func (s *server) withJars(route func(*response, *http.Request, *sharing.Scope) error) func(*response, *http.Request) error {
-	return func(w *response, r *http.Request) error {
-		scope := s.Bundles.Scope()
-		defer scope.Close()
-		if r.URL.RawQuery != "" {
-			if err := addJars(scope, r); err != nil {
-				return bundleError(err)
-			}
+// jars returns the scope of the bundles that the request's URL names as its own. It must be closed, even after an error.
+func (s *server) jars(r *http.Request) (*sharing.Scope, error) {
+	scope := s.Bundles.Scope()
+	if r.URL.RawQuery != "" {
+		if err := addJars(scope, r); err != nil {
+			return scope, bundleError(err)
 		}
-		return route(w, r, scope)
 	}
+	return scope, nil
 }
 
 // addJars uses up every upload even if it fails, so that none waits to expire.

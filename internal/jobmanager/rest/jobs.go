@@ -1,7 +1,7 @@
 package rest
 
 import (
-	"encoding/hex"
+	"context"
 	"net/http"
 	"strings"
 	"time"
@@ -11,20 +11,25 @@ import (
 	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
 )
 
-const jobIDBytes = 16
-
 // handleJob is handle for a route that has a job's id in its path.
 func (s *server) handleJob(route func(*response, *http.Request, *dispatcher.Job) error) http.HandlerFunc {
 	return s.handle(func(w *response, r *http.Request) error {
-		id := strings.ToLower(chi.URLParam(r, "id"))
-		if job, ok := s.Dispatcher.Job(id); ok {
-			return route(w, r, job)
+		id, job, err := s.find(r.Context(), chi.URLParam(r, "id"))
+		if err != nil {
+			return err
+		} else if job == nil {
+			return errorf(http.StatusNotFound, "no job %s is running or remembered", id)
 		}
-		if raw, err := hex.DecodeString(id); err != nil || len(raw) != jobIDBytes {
-			return errorf(http.StatusBadRequest, "bad job id %.100q: expected 32 hexadecimal digits", id)
-		}
-		return errorf(http.StatusNotFound, "no job %s is running or remembered", id)
+		return route(w, r, job)
 	})
+}
+
+// find checks an id that a caller gave, and returns the job that has it, if any does.
+func (s *server) find(ctx context.Context, given string) (id string, job *dispatcher.Job, err error) {
+	if id, err = dispatcher.ParseID(given); err == nil {
+		job, err = s.Dispatcher.Find(ctx, id)
+	}
+	return id, job, err
 }
 
 func (s *server) jobIDs(w *response, _ *http.Request) error {
@@ -57,6 +62,15 @@ func (s *server) jobsOverview(w *response, _ *http.Request) error {
 
 func (s *server) jobStatus(w *response, _ *http.Request, job *dispatcher.Job) error {
 	return w.json(http.StatusOK, object{"status": job.Info().State})
+}
+
+// checkpoints says how far a recoverable job has come.
+func (s *server) checkpoints(w *response, _ *http.Request, job *dispatcher.Job) error {
+	info, stages := job.Info(), []object{}
+	for i, vertex := range info.Vertices {
+		stages = append(stages, object{"vertex": i, "name": vertex.Name, "checkpoint": vertex.Checkpoint, "runs": vertex.Runs})
+	}
+	return w.json(http.StatusOK, object{"recovery": strings.ToLower(info.Recovery.String()), "restarts": info.Restarts, "stages": stages})
 }
 
 func (s *server) cancel(w *response, r *http.Request, job *dispatcher.Job) error {
@@ -117,10 +131,14 @@ func duration(info dispatcher.JobInfo) time.Duration {
 
 // taskState returns Flink's name for the state of a job's tasks, which start and stop together.
 func taskState(job dispatcher.State) string {
-	if job == dispatcher.StateCancelling || job == dispatcher.StateFailing {
+	switch job {
+	case dispatcher.StateCancelling, dispatcher.StateFailing, dispatcher.StateRestarting:
 		return "CANCELING"
+	case dispatcher.StateSuspended:
+		return "CANCELED"
+	default:
+		return string(job)
 	}
-	return string(job)
 }
 
 func taskCounts(job dispatcher.State, tasks int) map[string]int {

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
 
 	"go.uber.org/zap"
 
@@ -29,6 +30,8 @@ type queryRequest struct {
 	Session *sql.Session       `json:"session"`
 	// Paged leaves the result of a query to be fetched in pages.
 	Paged bool `json:"paged"`
+	// JobID names the statement's job, if it has one. A job with that id is not run again.
+	JobID string `json:"jobId"`
 }
 
 // setting is a configuration value, which may be written as a JSON string, number or boolean.
@@ -46,12 +49,26 @@ func (s *setting) UnmarshalJSON(text []byte) error {
 }
 
 // query runs one statement and streams its result.
-func (s *server) query(w *response, r *http.Request, bundles *sharing.Scope) error {
+func (s *server) query(w *response, r *http.Request) error {
 	watch := telemetry.StartStopwatch()
+	bundles, unbound := s.jars(r)
+	defer bundles.Close()
 	ctx, received := r.Context(), watch.Began
 	request, err := s.readQuery(w, r, &watch)
 	if err != nil {
 		return err
+	}
+	// A statement that has run may no longer plan, and has used up its uploads.
+	if request.JobID != "" {
+		var earlier *dispatcher.Job
+		if request.JobID, earlier, err = s.find(ctx, request.JobID); err != nil {
+			return err
+		} else if earlier != nil {
+			return repeat(w, r, request, earlier, received)
+		}
+	}
+	if unbound != nil {
+		return unbound
 	}
 	outcome, err := s.Engine.Prepare(ctx, s.statement(request, bundles))
 	if errors.Is(err, sql.ErrInternal) || errors.Is(err, catalog.ErrStore) {
@@ -70,14 +87,21 @@ func (s *server) query(w *response, r *http.Request, bundles *sharing.Scope) err
 		return beginResult(w, outcome.Columns, zone, received).complete(outcome, dispatcher.JobInfo{})
 	}
 	watch.Lap("plan")
-	job, err := s.Dispatcher.Submit(ctx, dispatcher.Submission{Graph: outcome.Graph, Config: outcome.Config, Bundles: bundles, Commit: outcome.Commit, Stopwatch: watch})
-	if err != nil {
+	submission := Submission(outcome, bundles, watch)
+	submission.ID = request.JobID
+	job, err := s.Dispatcher.Submit(ctx, submission)
+	if errors.Is(err, dispatcher.ErrDuplicate) {
+		return repeat(w, r, request, job, received)
+	} else if err != nil {
 		return err
 	}
 	w.jobID = job.ID
 	if request.Paged && outcome.Report == nil {
 		w.format = resultformat.JSON
 		return accepted(w, job)
+	}
+	if err := job.Claim(); err != nil {
+		return err
 	}
 	defer job.Close()
 	if outcome.Report != nil {
@@ -91,6 +115,38 @@ func (s *server) query(w *response, r *http.Request, bundles *sharing.Scope) err
 		return beginResult(w, report.Columns, zone, received).complete(report, job.Info())
 	}
 	return beginResult(w, job.Columns, zone, received).stream(ctx, job)
+}
+
+// Submission returns the job of a planned statement.
+func Submission(planned sql.Outcome, bundles *sharing.Scope, watch telemetry.Stopwatch) dispatcher.Submission {
+	return dispatcher.Submission{
+		Graph: planned.Graph, Config: planned.Config, Bundles: bundles, Stopwatch: watch,
+		Commit: planned.Commit, Creates: planned.Creates, Transient: planned.Report != nil && planned.Creates == nil,
+	}
+}
+
+// repeat answers a statement whose job was submitted before.
+func repeat(w *response, r *http.Request, request *queryRequest, job *dispatcher.Job, received time.Time) error {
+	w.jobID = job.ID
+	if request.Paged && !job.Writes() {
+		w.format = resultformat.JSON
+		return accepted(w, job)
+	}
+	w.format = negotiate(r.Header.Get("Accept"))
+	zone := config.LocalTimeZone.Get(job.Config)
+	if job.Writes() {
+		count, err := job.Written(r.Context())
+		if err != nil {
+			return err
+		}
+		defer count.Release()
+		return beginResult(w, job.Columns, zone, received).complete(sql.Outcome{Rows: count}, job.Info())
+	}
+	if err := job.Claim(); err != nil {
+		return err
+	}
+	defer job.Close()
+	return beginResult(w, job.Columns, zone, received).stream(r.Context(), job)
 }
 
 // Analyze discards the rows of the job of an EXPLAIN ANALYZE or a CREATE TABLE AS, and returns the statement's result.

@@ -61,13 +61,13 @@ func NewHandler(backend Backend) http.Handler {
 
 	router := chi.NewRouter()
 	for _, prefix := range []string{"/v1", ""} {
-		router.Post(prefix+"/query", s.handle(s.withJars(s.query)))
+		router.Post(prefix+"/query", s.handle(s.query))
 		router.Get(prefix+"/overview", s.handle(s.overview))
 		router.Get(prefix+"/config", s.handle(s.dashboardConfig))
 		router.Get(prefix+"/jobmanager/config", s.handle(s.jobManagerConfig))
 		router.Get(prefix+"/taskmanagers", s.handle(s.taskManagers))
 		router.Get(prefix+"/taskmanagers/{id}", s.handle(s.taskManager))
-		router.Post(prefix+"/jobs", s.handle(s.withJars(s.submit)))
+		router.Post(prefix+"/jobs", s.handle(s.submit))
 		router.Get(prefix+"/jobs", s.handle(s.jobIDs))
 		router.Get(prefix+"/jobs/overview", s.handle(s.jobsOverview))
 		router.Get(prefix+"/jobs/{id}", s.handleJob(s.jobDetails))
@@ -75,6 +75,7 @@ func NewHandler(backend Backend) http.Handler {
 		router.Get(prefix+"/jobs/{id}/status", s.handleJob(s.jobStatus))
 		router.Get(prefix+"/jobs/{id}/exceptions", s.handleJob(s.jobExceptions))
 		router.Get(prefix+"/jobs/{id}/execution-result", s.handleJob(s.executionResult))
+		router.Get(prefix+"/jobs/{id}/checkpoints", s.handleJob(s.checkpoints))
 		router.Get(prefix+"/jobs/{id}/profile", s.handleJob(s.profile))
 		router.Get(prefix+"/jobs/{id}/result/{token}", s.handleJob(s.poll))
 		router.Get(prefix+"/jobs/{id}/stream/{token}", s.handleJob(s.push))

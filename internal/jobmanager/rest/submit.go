@@ -14,7 +14,6 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/bundle/sharing"
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
 	"github.com/flottdb/flott/internal/operator/pipeline"
@@ -22,8 +21,10 @@ import (
 )
 
 // submit starts the job of a graph. Its result waits to be polled or pushed.
-func (s *server) submit(w *response, r *http.Request, bundles *sharing.Scope) error {
+func (s *server) submit(w *response, r *http.Request) error {
 	watch := telemetry.StartStopwatch()
+	bundles, unbound := s.jars(r)
+	defer bundles.Close()
 	if err := s.boundBody(w, r); err != nil {
 		return err
 	}
@@ -32,6 +33,18 @@ func (s *server) submit(w *response, r *http.Request, bundles *sharing.Scope) er
 		return err
 	}
 	watch.Lap("receive")
+	var id string
+	if given, ok := r.URL.Query()["jobid"]; ok {
+		var earlier *dispatcher.Job
+		if id, earlier, err = s.find(r.Context(), given[0]); err != nil {
+			return err
+		} else if earlier != nil {
+			return accepted(w, earlier)
+		}
+	}
+	if unbound != nil {
+		return unbound
+	}
 	graph := &pb.JobGraph{}
 	if err := unmarshal(serialized, graph); err != nil {
 		return badBody("job graph", err)
@@ -40,8 +53,8 @@ func (s *server) submit(w *response, r *http.Request, bundles *sharing.Scope) er
 		return badBody("job graph", err)
 	}
 	watch.Lap("deserialise")
-	job, err := s.Dispatcher.Submit(r.Context(), dispatcher.Submission{Graph: graph, Bundles: bundles, Stopwatch: watch})
-	if err != nil {
+	job, err := s.Dispatcher.Submit(r.Context(), dispatcher.Submission{ID: id, Graph: graph, Bundles: bundles, Stopwatch: watch})
+	if err != nil && !errors.Is(err, dispatcher.ErrDuplicate) {
 		return err
 	}
 	return accepted(w, job)

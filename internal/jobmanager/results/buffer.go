@@ -53,6 +53,10 @@ type Buffer struct {
 	nextToken       int
 	page            []chunk // page nextToken-1, left to the collector since readers decode it unlocked
 	pageIsLast      bool
+
+	served bool    // a page has left
+	taken  bool    // rows have left
+	stored *stored // nil unless the rows come from Feed
 }
 
 // NewBuffer returns an empty buffer for tasks that each have window bytes of credit. It calls credit with no lock held.
@@ -92,11 +96,45 @@ func (b *Buffer) Abort(err error) {
 	if b.err == nil {
 		b.err = err
 	}
-	for _, c := range b.chunks {
+	b.drop(len(b.chunks))
+	b.page, b.bytes = nil, 0
+	b.notify()
+}
+
+// Rewind drops the rows so that the job can start again. It reports false, and does nothing, if some have been read.
+func (b *Buffer) Rewind() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if !b.taken {
+		b.drop(len(b.chunks))
+	}
+	return !b.taken
+}
+
+// drop frees the first n chunks.
+func (b *Buffer) drop(n int) {
+	for _, c := range b.take(n) {
+		b.bytes -= int64(cap(c.data))
 		memory.Free(c.data)
 	}
-	b.chunks, b.page, b.bytes = nil, nil, 0
-	b.notify()
+}
+
+// take removes the first n chunks from the queue. They still count among the bytes.
+func (b *Buffer) take(n int) []chunk {
+	taken := b.chunks[:n:n]
+	if b.chunks = b.chunks[n:]; b.stored != nil {
+		b.stored.took(taken)
+	}
+	return taken
+}
+
+// Claim makes the caller the stream's reader, and reports false if the result already has a reader.
+func (b *Buffer) Claim() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	free := !b.streamed && !b.paged
+	b.streamed = b.streamed || free
+	return free
 }
 
 func (b *Buffer) notify() {
@@ -183,8 +221,9 @@ func (b *Buffer) nextChunk(ctx context.Context) (chunk, error) {
 	case len(b.chunks) == 0:
 		return chunk{}, b.err
 	}
-	c := b.chunks[0]
-	b.chunks[0], b.chunks = chunk{}, b.chunks[1:]
+	first := b.take(1)
+	c := first[0]
+	first[0], b.taken = chunk{}, true
 	b.bytes -= int64(cap(c.data))
 	return c, nil
 }
@@ -244,7 +283,7 @@ func (b *Buffer) turn(ctx context.Context, token int, wait time.Duration) (chunk
 	if b.streamed {
 		return nil, false, false, fmt.Errorf("%w in pages: it was sent as a stream", ErrBadRead)
 	}
-	if token == b.nextToken && !b.ready() && wait > 0 {
+	if due := b.skipTo(token) || token == b.nextToken && !b.pageReady(); due && wait > 0 {
 		b.paged = true
 		b.await(ctx, time.After(wait))
 	}
@@ -254,19 +293,22 @@ func (b *Buffer) turn(ctx context.Context, token int, wait time.Duration) (chunk
 		return nil, false, false, b.err
 	case ctx.Err() != nil:
 		return nil, false, false, ctx.Err()
-	case token == b.nextToken-1 && token >= 0:
+	case b.skipTo(token):
+		return nil, false, false, nil
+	case token == b.nextToken-1 && b.served:
 		return b.page, b.pageIsLast, false, nil
 	case b.pageIsLast:
 		return nil, false, false, fmt.Errorf("%w: there is no page %d; the last is %d", ErrBadRead, token, b.nextToken-1)
 	case token != b.nextToken:
 		return nil, false, false, fmt.Errorf("%w: page %d is not available; the next is %d", ErrBadRead, token, b.nextToken)
-	case !b.ready():
+	case !b.pageReady():
 		return nil, false, false, nil
 	}
 	for _, c := range b.page {
 		b.bytes -= int64(cap(c.data))
 	}
-	b.page, b.chunks, b.pageIsLast, b.paged = b.chunks, nil, b.complete, true
+	b.page = b.take(b.pageLength())
+	b.pageIsLast, b.paged, b.served, b.taken = b.complete && len(b.chunks) == 0, true, true, true
 	b.nextToken++
 	return b.page, b.pageIsLast, true, nil
 }

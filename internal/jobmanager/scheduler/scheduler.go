@@ -13,6 +13,7 @@ package scheduler
 import (
 	"errors"
 	"maps"
+	"math"
 	"slices"
 	"time"
 )
@@ -106,14 +107,23 @@ func New(limits Limits) *Scheduler { return &Scheduler{limits: limits, jobs: map
 
 // Submit admits a job, or refuses it with ErrQueueFull.
 func (s *Scheduler) Submit(id JobID, demand Demand, now time.Time) ([]Action, error) {
-	j := &job{id: id, demand: demand, submitted: now}
+	return s.submit(&job{id: id, demand: demand, submitted: now}, s.limits.Capacity)
+}
+
+// Continue is Submit for a further run of work that was admitted before, which a full queue must not end.
+func (s *Scheduler) Continue(id JobID, demand Demand, now time.Time) []Action {
+	actions, _ := s.submit(&job{id: id, demand: demand, submitted: now}, math.MaxInt)
+	return actions
+}
+
+func (s *Scheduler) submit(j *job, capacity int) ([]Action, error) {
 	if len(s.queue) > 0 || !s.start(j) {
-		if len(s.queue) >= s.limits.Capacity {
+		if len(s.queue) >= capacity {
 			return nil, ErrQueueFull
 		}
 		s.queue = append(s.queue, j)
 	}
-	s.jobs[id] = j
+	s.jobs[j.id] = j
 	return s.settle(), nil
 }
 

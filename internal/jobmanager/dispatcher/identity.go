@@ -1,0 +1,101 @@
+package dispatcher
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/hex"
+	"errors"
+	"strings"
+
+	"github.com/flottdb/flott/internal/storage"
+)
+
+const idBytes = 16
+
+// ErrDuplicate comes with the job that already has a submission's id. Nothing was run.
+var ErrDuplicate = errors.New("a job with that id was submitted before")
+
+func newID() string {
+	var id [idBytes]byte
+	rand.Read(id[:])
+	return hex.EncodeToString(id[:])
+}
+
+// ParseID returns a job id as the dispatcher spells it.
+func ParseID(text string) (string, error) {
+	id := strings.ToLower(text)
+	if !isID(id) {
+		return "", errorf(KindCaller, "bad job id %.100q: expected 32 hexadecimal digits", id)
+	}
+	return id, nil
+}
+
+func isID(text string) bool {
+	return len(text) == 2*idBytes && !strings.ContainsFunc(text, func(c rune) bool { return (c < '0' || c > '9') && (c < 'a' || c > 'f') })
+}
+
+// Find returns the job with an id if it runs, is remembered or has a stored outcome, and otherwise nil.
+func (d *Dispatcher) Find(ctx context.Context, id string) (*Job, error) {
+	return d.find(ctx, id, false)
+}
+
+// find waits for a submission of the id that is under way. If told to reserve an id that is free, it makes
+// later calls wait until unreserve.
+func (d *Dispatcher) find(ctx context.Context, id string, reserve bool) (*Job, error) {
+	for {
+		d.mu.Lock()
+		j, refusal, underWay := d.jobs[id], d.unreadable[id], d.submitting[id]
+		if d.closed {
+			refusal = errShutdown
+		}
+		if reserve && j == nil && refusal == nil && underWay == nil {
+			d.submitting[id] = make(chan struct{})
+		}
+		d.mu.Unlock()
+		switch {
+		case refusal != nil:
+			return nil, refusal
+		case j != nil:
+			return j, nil
+		case underWay == nil:
+			j, err := d.findEnded(ctx, id)
+			if reserve && (j != nil || err != nil) {
+				d.unreserve(id)
+			}
+			return j, err
+		}
+		select {
+		case <-underWay:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+func (d *Dispatcher) unreserve(id string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	close(d.submitting[id])
+	delete(d.submitting, id)
+}
+
+func (d *Dispatcher) findEnded(ctx context.Context, id string) (*Job, error) {
+	result, err := d.local.Results.Get(ctx, id)
+	if result == nil && d.stores != d.local {
+		result, err = d.stores.Results.Get(storage.WithS3(ctx, d.s3), id)
+	}
+	if err != nil {
+		return nil, storeError("cannot tell what became of job "+id, err)
+	} else if result == nil {
+		return nil, nil
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	j := d.jobs[id]
+	if j == nil {
+		j = d.recall(result)
+		d.jobs[id] = j
+		d.retire(j)
+	}
+	return j, nil
+}

@@ -1,0 +1,46 @@
+package jobmanager
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/flottdb/flott/internal/bundle/blob"
+	"github.com/flottdb/flott/internal/bundle/sharing"
+	"github.com/flottdb/flott/internal/catalog"
+	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/storage"
+	"github.com/flottdb/flott/internal/storage/s3"
+	"github.com/flottdb/flott/internal/store"
+)
+
+// Home is where a JobManager keeps what outlasts it.
+type Home struct {
+	Catalog catalog.Store
+	Index   sharing.IndexStore
+	Blobs   blob.Store
+	Jobs    *store.Jobs
+	// Epoch is the leader's term, and Leading fails, without waiting, once that may be over. Both are zero without an election.
+	Epoch   uint64
+	Leading func() error
+}
+
+// LocalHome returns cluster.data-dir, which stays locked until its catalog is closed.
+func LocalHome(ctx context.Context, cfg *config.Config) (Home, error) {
+	dir, err := filepath.Abs(config.DataDir.Get(cfg))
+	var tables *catalog.FileStore
+	if err == nil {
+		tables, err = catalog.OpenFileStore(dir)
+	}
+	if err != nil {
+		return Home{}, fmt.Errorf("%w; check %s", err, config.DataDir.Name())
+	}
+	remote := s3.New(cfg)
+	defer remote.Close()
+	jobs, err := store.Open(storage.WithS3(ctx, remote), cfg)
+	if err != nil {
+		return Home{}, errors.Join(err, tables.Close())
+	}
+	return Home{Catalog: tables, Index: sharing.IndexFile(filepath.Join(dir, "shared-jars.json")), Blobs: blob.DirStore(filepath.Join(dir, "blobs")), Jobs: jobs}, nil
+}
