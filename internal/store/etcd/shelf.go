@@ -34,6 +34,8 @@ type shelf struct {
 	// kind is that of the records in files.
 	kind     store.Kind
 	changing store.Turns
+	// doubtful has, for a name, the files that failed changes wrote or may have replaced.
+	doubtful sync.Map
 }
 
 func (s *shelf) Put(ctx context.Context, name string, record []byte) error {
@@ -51,7 +53,7 @@ func (s *shelf) Remove(ctx context.Context, name string) error {
 }
 
 // change applies the operation that prepare returns, with the file that it points to, if any.
-// After a failure that file stays, since etcd may yet have applied the operation. The next leader's sweep decides.
+// After a failure that file stays, since etcd may have applied the operation, until the next change or the next leader.
 func (s *shelf) change(ctx context.Context, name string, prepare func(key string) (op clientv3.Op, file string, err error)) error {
 	if err := s.changing.Take(ctx, name); err != nil {
 		return err
@@ -66,14 +68,25 @@ func (s *shelf) change(ctx context.Context, name string, prepare func(key string
 	if err != nil {
 		return err
 	}
+	earlier, _ := s.doubtful.LoadAndDelete(name)
+	obsolete, _ := earlier.([]string)
 	replaced, err := s.term.change(ctx, key, seen, op)
-	if err != nil {
-		return err
-	}
 	for _, value := range replaced {
 		if old, _ := s.target(name, value); old != "" && old != file {
-			_ = s.files.Remove(ctx, old) // the change is made, and the next leader's sweep tries again
+			obsolete = append(obsolete, old)
 		}
+	}
+	if err != nil {
+		if file != "" {
+			obsolete = append(obsolete, file)
+		}
+		if len(obsolete) > 0 {
+			s.doubtful.Store(name, obsolete)
+		}
+		return err
+	}
+	for _, old := range obsolete {
+		_ = s.files.Remove(ctx, old) // the change is made, and the next leader's sweep tries again
 	}
 	return nil
 }

@@ -110,7 +110,7 @@ func (t *term) change(ctx context.Context, key string, seen *mvccpb.KeyValue, op
 		}
 		// An earlier attempt went through and its answer was lost.
 		if seen, err = t.get(ctx, key); err != nil {
-			return nil, err
+			return replaced, err
 		}
 	}
 }
