@@ -31,8 +31,8 @@ type term struct {
 
 // do repeats a transaction until etcd answers it, so applying it twice must be harmless.
 // If the fence fails, it returns ErrFenced and changes nothing.
-func (t *term) do(ctx context.Context, key string, op clientv3.Op, also ...clientv3.Cmp) (*clientv3.TxnResponse, error) {
-	guards := append(also, clientv3.Compare(clientv3.CreateRevision(t.Key), "=", t.CreateRevision))
+func (t *term) do(ctx context.Context, key string, op clientv3.Op, guards ...clientv3.Cmp) (*clientv3.TxnResponse, error) {
+	guards = append(guards, clientv3.Compare(clientv3.CreateRevision(t.Key), "=", t.CreateRevision))
 	for pause := firstPause; t.ctx.Err() == nil; pause = min(2*pause, longestPause) {
 		attempt, cancel := context.WithTimeout(ctx, attemptTimeout)
 		stop := context.AfterFunc(t.ctx, cancel)
