@@ -67,6 +67,18 @@ linters:
           files: ["**/internal/{types,decimal,vector,memory,spill,graph,lexical,function,resultformat,expr,sorter,format,storage,sql,catalog,operator,jobmanager,taskmanager,exchange,wire,minicluster,client,localcluster}/**", "**/pkg/{client,jobgraph,minicluster,sqldriver,udf}/**"]
           deny:
             - {pkg: github.com/flottdb/flott/internal/cli$, desc: it is in a higher layer}
+        etcd-server:
+          files: ["!$test", "!**/internal/ha/etcdtest/**", "!**/test/**"]
+          deny:
+            - {pkg: go.etcd.io/etcd/server, desc: only tests embed etcd}
+            - {pkg: github.com/flottdb/flott/internal/ha/etcdtest, desc: only tests embed etcd}
+        etcd-client:
+          files: ["!$test", "!**/internal/{ha,store/etcd,jobmanager/daemon}/**", "!**/cmd/{jobmanager,taskmanager}/**", "!**/test/**"]
+          deny:
+            - {pkg: go.etcd.io, desc: the client must start fast and so links no etcd}
+            - {pkg: github.com/flottdb/flott/internal/ha, desc: the client must start fast and so links no etcd}
+            - {pkg: github.com/flottdb/flott/internal/store/etcd, desc: the client must start fast and so links no etcd}
+            - {pkg: github.com/flottdb/flott/internal/jobmanager/daemon, desc: the client must start fast and so links no etcd}
         sandbox:
           files: ["**/internal/{sql,catalog,operator,expr,graph,function}/**", "**/internal/bundle/*.go", "**/internal/bundle/invoke/**", "!$test"]
           deny:

@@ -1,0 +1,61 @@
+package ha
+
+import (
+	"context"
+	"errors"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/flottdb/flott/internal/ha/etcdtest"
+	"github.com/flottdb/flott/internal/store"
+)
+
+func TestRecordFormat(t *testing.T) {
+	t.Parallel()
+	golden, err := os.ReadFile("testdata/leader-v1.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	server := etcdtest.Start(t)
+	cfg := configured(t, server.Settings())
+	if _, err := FindLeader(t.Context(), cfg); !errors.Is(err, ErrNoLeader) {
+		t.Fatal(err)
+	}
+	c := stand(t, connect(t, server.Settings()), "a")
+	if got, err := server.Client.Get(t.Context(), c.Key); err != nil || string(got.Kvs[0].Value) != string(golden) || !strings.HasPrefix(c.Key, "/flott/default/election/") {
+		t.Fatal(got, err)
+	}
+	if leader, err := FindLeader(t.Context(), cfg); err != nil || leader != (Leader{Addresses{"a:8081", "a:6123"}, c.Epoch}) {
+		t.Fatal(leader, err)
+	}
+	for value, want := range map[string]string{`{"version":2,"rest":[]}`: "version 2", `{"version":1}`: "not the record", "{": "not the record"} {
+		if _, err := server.Client.Put(t.Context(), c.Key, value); err != nil {
+			t.Fatal(err)
+		}
+		_, err := FindLeader(t.Context(), cfg)
+		if !errors.Is(err, store.ErrUnreadable) || !strings.Contains(err.Error(), c.Key) || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: %v", value, err)
+		}
+	}
+}
+
+func TestTenureEndsOnlyWithTheTerm(t *testing.T) {
+	t.Parallel()
+	server := etcdtest.Start(t)
+	e := connect(t, server.Settings(), longLease)
+	a := stand(t, e, "a")
+	err := connect(t, server.Settings()).Follow(t.Context(), func(tenure context.Context, leader Leader) error {
+		server.Restart()
+		stand(t, e, "b").Resign()
+		if tenure.Err() != nil || leader.Epoch != a.Epoch {
+			t.Fatal(context.Cause(tenure), leader)
+		}
+		a.Resign()
+		eventually(t, "the tenure to end", func() bool { return tenure.Err() != nil })
+		return context.Cause(tenure)
+	})
+	if !errors.Is(err, ErrReplaced) {
+		t.Fatal(err)
+	}
+}
