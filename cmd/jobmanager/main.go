@@ -5,7 +5,7 @@ import (
 	"os"
 	"runtime/debug"
 
-	"github.com/flottdb/flott/internal/jobmanager"
+	"github.com/flottdb/flott/internal/jobmanager/daemon"
 	"github.com/flottdb/flott/internal/program"
 )
 
@@ -20,6 +20,6 @@ func main() {
 		Name:    "jobmanager",
 		Summary: "Serve a Flott cluster's REST API, plan its queries and schedule its jobs",
 		Example: "  jobmanager -D cluster.profile=olap -D rest.port=8081",
-		Serve:   jobmanager.Serve,
+		Serve:   daemon.Serve,
 	}.Main())
 }

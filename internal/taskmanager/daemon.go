@@ -49,7 +49,7 @@ func (tm *TaskManager) RunDaemon(ctx context.Context, gatherer prometheus.Gather
 	return tm.Serve(ctx, gatherer)
 }
 
-// Serve opens the data and metrics ports, and works for the configured JobManager until ctx ends.
+// Serve opens the data and metrics ports, and works for the configured JobManager, or for each leader in turn, until ctx ends.
 func (tm *TaskManager) Serve(parent context.Context, gatherer prometheus.Gatherer) error {
 	host, err := tm.advertisedHost()
 	if err != nil {
@@ -66,7 +66,10 @@ func (tm *TaskManager) Serve(parent context.Context, gatherer prometheus.Gathere
 	}
 	tm.identity.DataAddress, tm.identity.MetricsPort = net.JoinHostPort(host, strconv.Itoa(dataPort)), uint32(statusPort)
 	tm.identity.Id = fmt.Sprintf("%s-%06x", tm.identity.DataAddress, rand.N(1<<24))
-	jobManager := net.JoinHostPort(config.JobManagerRPCAddress.Get(tm.cfg), strconv.Itoa(config.JobManagerRPCPort.Get(tm.cfg)))
+	jobManager := "the leader"
+	if tm.Finder == nil {
+		jobManager = net.JoinHostPort(config.JobManagerRPCAddress.Get(tm.cfg), strconv.Itoa(config.JobManagerRPCPort.Get(tm.cfg)))
+	}
 	tm.log.Info("TaskManager started", zap.String("id", tm.identity.Id), zap.String("jobmanager", jobManager),
 		zap.Stringer("data", data.Addr()), zap.Stringer("metrics", status.Addr()),
 		zap.Uint32("slots", tm.identity.Slots), zap.Int64("managedMemory", tm.budget.Limit()))
@@ -79,8 +82,11 @@ func (tm *TaskManager) Serve(parent context.Context, gatherer prometheus.Gathere
 	servers.Go(func() { fail(dataServer.Serve(data)) })
 	servers.Go(func() { fail(statusServer.Serve(status)) })
 
-	tm.Run(ctx, wire.Dial[pb.JobManagerMessage, *pb.JobManagerMessage, *pb.TaskManagerMessage](
-		jobManager, pb.JobManagerService_Link_FullMethodName, config.HeartbeatTimeout.Get(tm.cfg)))
+	if tm.Finder == nil {
+		tm.Run(ctx, tm.dial(jobManager))
+	} else {
+		tm.work(ctx, func(ctx context.Context) error { return tm.Finder(ctx, tm.serveLeader) })
+	}
 
 	dataServer.Stop()
 	err = statusServer.Close()
@@ -89,6 +95,15 @@ func (tm *TaskManager) Serve(parent context.Context, gatherer prometheus.Gathere
 		return nil
 	}
 	return errors.Join(context.Cause(ctx), err)
+}
+
+func (tm *TaskManager) dial(address string) Link {
+	return wire.Dial[pb.JobManagerMessage, *pb.JobManagerMessage, *pb.TaskManagerMessage](
+		address, pb.JobManagerService_Link_FullMethodName, config.HeartbeatTimeout.Get(tm.cfg))
+}
+
+func (tm *TaskManager) serveLeader(ctx context.Context, address string, epoch uint64) error {
+	return fmt.Errorf("the leader of epoch %d at %s: %w", epoch, address, newSession(tm, tm.dial(address), epoch).run(ctx))
 }
 
 func (tm *TaskManager) advertisedHost() (string, error) {

@@ -15,10 +15,14 @@ import (
 	"github.com/flottdb/flott/internal/wire"
 )
 
+// anyEpoch is expected of a JobManager that was not elected.
+const anyEpoch = 0
+
 // session is one registration with the JobManager. Its runs end with it.
 type session struct {
 	tm               *TaskManager
 	link             Link
+	epoch            uint64
 	control, results *wire.Outbox[*pb.TaskManagerMessage]
 	ctx              context.Context
 	end              context.CancelCauseFunc
@@ -34,9 +38,9 @@ type session struct {
 	runs map[uint64]*run
 }
 
-func newSession(tm *TaskManager, link Link) *session {
+func newSession(tm *TaskManager, link Link, epoch uint64) *session {
 	return &session{
-		tm: tm, link: link, began: time.Now(), runs: map[uint64]*run{},
+		tm: tm, link: link, epoch: epoch, began: time.Now(), runs: map[uint64]*run{},
 		control: wire.NewOutbox[*pb.TaskManagerMessage](), results: wire.NewOutbox[*pb.TaskManagerMessage](),
 	}
 }
@@ -82,6 +86,9 @@ func (s *session) handle(message *pb.JobManagerMessage, _ []byte) error {
 	s.heard.Store(int64(time.Since(s.began)))
 	switch m := message.Kind.(type) {
 	case *pb.JobManagerMessage_Deploy:
+		if err := s.fence(m.Deploy.Epoch); err != nil {
+			return err
+		}
 		s.deploy(m.Deploy)
 	case *pb.JobManagerMessage_SplitGrant:
 		if r := s.find(m.SplitGrant.Run); r != nil && r.splits[m.SplitGrant.Vertex] != nil {
@@ -100,6 +107,9 @@ func (s *session) handle(message *pb.JobManagerMessage, _ []byte) error {
 			s.tm.blobs.Forget(bundle.Hash(hash))
 		}
 	case *pb.JobManagerMessage_Welcome:
+		if err := s.fence(m.Welcome.Epoch); err != nil {
+			return err
+		}
 		s.setTimeout(time.Duration(m.Welcome.HeartbeatTimeoutNanos))
 		s.tm.node.Reset(m.Welcome.Epoch, m.Welcome.LastRun)
 		s.results.Send(&pb.TaskManagerMessage{Kind: &pb.TaskManagerMessage_Attach{Attach: &pb.Attach{Session: m.Welcome.Session}}}, nil)
@@ -113,6 +123,17 @@ func (s *session) handle(message *pb.JobManagerMessage, _ []byte) error {
 		return fmt.Errorf("the JobManager sent a message that protocol version %d lacks", wire.ProtocolVersion)
 	}
 	return nil
+}
+
+// fence refuses the orders of anyone but the leader, and the leader's own once its term is known to have ended.
+func (s *session) fence(epoch uint64) error {
+	switch s.epoch {
+	case anyEpoch:
+		return nil
+	case epoch:
+		return context.Cause(s.ctx)
+	}
+	return fmt.Errorf("refused a JobManager of epoch %d, since the leader's is %d", epoch, s.epoch)
 }
 
 func (s *session) find(id uint64) *run {

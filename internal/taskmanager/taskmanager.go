@@ -36,15 +36,22 @@ const (
 	assumedMemory = 2 << 30
 	// The pause before another attempt to register doubles from the first to the second.
 	minBackoff, maxBackoff = 20 * time.Millisecond, time.Second
+	// A leader that does not answer is about to be replaced, and its successor should not have to wait.
+	maxLeaderBackoff = 200 * time.Millisecond
 )
 
 // Link leads to the JobManager. Each call is a connection of its own.
 type Link = wire.Link[*pb.JobManagerMessage, *pb.TaskManagerMessage]
 
+// Finder waits until a JobManager leads, and returns the outcome of work for it. The context of work ends with that term.
+type Finder func(ctx context.Context, work func(ctx context.Context, address string, epoch uint64) error) error
+
 // TaskManager holds one worker's slots, cores, memory and spill files. It is run once, by Run, Serve or RunDaemon.
 type TaskManager struct {
 	// Profiler, if set before Serve, answers under telemetry.ProfilerPath on the metrics port.
 	Profiler http.Handler
+	// Finder, if set before Serve, takes the place of the configured JobManager.
+	Finder Finder
 
 	cfg      *config.Config
 	log      *zap.Logger
@@ -115,6 +122,11 @@ func (tm *TaskManager) Ready() bool { return tm.ready.Load() }
 // Run works for the JobManager behind link, and registers again whenever the session is lost.
 // It opens no port, and returns once ctx has ended and every task has stopped.
 func (tm *TaskManager) Run(ctx context.Context, link Link) {
+	tm.work(ctx, func(ctx context.Context) error { return newSession(tm, link, anyEpoch).run(ctx) })
+}
+
+// work holds one session after another.
+func (tm *TaskManager) work(ctx context.Context, holdSession func(context.Context) error) {
 	remote := s3.New(tm.cfg)
 	defer remote.Close()
 	ctx = storage.WithS3(ctx, remote)
@@ -122,9 +134,12 @@ func (tm *TaskManager) Run(ctx context.Context, link Link) {
 	defer tm.loaders.Close()
 	defer tm.node.Close()
 	defer tm.crew.dismiss()
-	backoff, reported := minBackoff, ""
+	backoff, longestBackoff, reported := minBackoff, maxBackoff, ""
+	if tm.Finder != nil {
+		longestBackoff = maxLeaderBackoff
+	}
 	for {
-		err := newSession(tm, link).run(ctx)
+		err := holdSession(ctx)
 		registered := tm.ready.Swap(false)
 		switch {
 		case ctx.Err() != nil:
@@ -138,7 +153,7 @@ func (tm *TaskManager) Run(ctx context.Context, link Link) {
 		}
 		select {
 		case <-time.After(backoff):
-			backoff = min(2*backoff, maxBackoff)
+			backoff = min(2*backoff, longestBackoff)
 		case <-ctx.Done():
 			return
 		}

@@ -1,0 +1,121 @@
+// Package daemon runs a JobManager that has the process to itself: alone, or as one of several that elect a leader.
+package daemon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"runtime"
+	"strconv"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/ha"
+	"github.com/flottdb/flott/internal/jobmanager"
+	"github.com/flottdb/flott/internal/procs"
+	"github.com/flottdb/flott/internal/telemetry"
+)
+
+const (
+	headerTimeout    = 10 * time.Second
+	requestTimeout   = time.Minute
+	keepAliveTimeout = 15 * time.Minute
+	// farewellTimeout is how long clients get to read that their jobs ended with the JobManager.
+	farewellTimeout = 2 * time.Second
+)
+
+// daemon is what lasts as long as the process.
+type daemon struct {
+	cfg       *config.Config
+	log       *zap.Logger
+	process   telemetry.Process
+	rest, rpc net.Listener
+}
+
+// Serve runs a JobManager on its configured ports until ctx ends.
+func Serve(ctx context.Context, cfg *config.Config, log *zap.Logger, process telemetry.Process) (err error) {
+	d := daemon{cfg: cfg, log: log, process: process}
+	rpcHost := config.JobManagerBindHost
+	if rpcHost.Get(cfg) == "" {
+		rpcHost = config.JobManagerRPCAddress
+	}
+	if d.rpc, err = listen(cfg, rpcHost, config.JobManagerRPCPort); err != nil {
+		return err
+	}
+	defer d.rpc.Close()
+	if d.rest, err = listen(cfg, config.RestBindAddress, config.RestPort); err != nil {
+		return err
+	}
+	defer d.rest.Close()
+	if ha.Enabled(cfg) {
+		return d.serveInTurn(ctx)
+	}
+	return d.serveAlone(ctx)
+}
+
+func (d daemon) serveAlone(ctx context.Context) error {
+	home, err := jobmanager.LocalHome(ctx, d.cfg)
+	if err != nil {
+		return err
+	}
+	manager, err := jobmanager.OpenAt(ctx, d.cfg, home, d.log, telemetry.NewRegistry(), d.process)
+	if err != nil {
+		return err
+	}
+	defer manager.Close()
+	return d.serveREST(ctx, manager.Handler, func(ctx context.Context) error {
+		defer manager.Dispatcher.Close()
+		stopped := make(chan error, 1)
+		go func() { stopped <- manager.Dispatcher.Serve(d.rpc) }()
+		select {
+		case <-ctx.Done():
+			return nil
+		case err := <-stopped:
+			return err
+		}
+	})
+}
+
+// serveREST answers requests while work runs. The context of work also ends if the port fails.
+func (d daemon) serveREST(ctx context.Context, handler http.Handler, work func(context.Context) error) error {
+	server := &http.Server{
+		Handler: governed(handler), ErrorLog: zap.NewStdLog(d.log),
+		ReadHeaderTimeout: headerTimeout, ReadTimeout: requestTimeout, IdleTimeout: keepAliveTimeout,
+	}
+	serving, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	go func() { fail(server.Serve(d.rest)) }()
+	d.log.Info("listening", zap.Stringer("rest", d.rest.Addr()), zap.Stringer("rpc", d.rpc.Addr()))
+	err := work(serving)
+	if err == nil && ctx.Err() == nil {
+		err = context.Cause(serving)
+	}
+
+	farewell, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewellTimeout)
+	defer cancel()
+	if server.Shutdown(farewell) != nil {
+		return errors.Join(err, server.Close())
+	}
+	return err
+}
+
+// governed lets the requests that a handler serves decide how many Ps the process has.
+func governed(handler http.Handler) http.Handler {
+	governor := procs.NewGovernor(runtime.GOMAXPROCS(0))
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		defer governor.End(governor.Begin())
+		handler.ServeHTTP(w, r)
+	})
+}
+
+func listen(cfg *config.Config, host config.Key[string], port config.Key[int]) (net.Listener, error) {
+	listener, err := net.Listen("tcp", net.JoinHostPort(host.Get(cfg), strconv.Itoa(port.Get(cfg))))
+	if err != nil {
+		return nil, fmt.Errorf("%w; check %s and %s", err, host.Name(), port.Name())
+	}
+	return listener, nil
+}

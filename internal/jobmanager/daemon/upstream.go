@@ -1,0 +1,93 @@
+package daemon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/http/httputil"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/flottdb/flott/internal/ha"
+	"github.com/flottdb/flott/internal/memory"
+)
+
+const (
+	// forwardedHeader marks a request that has made its one hop.
+	forwardedHeader = "Flott-Forwarded"
+	dialTimeout     = 2 * time.Second
+	maxIdleConns    = 256
+	copyBytes       = 32 << 10
+)
+
+// upstream forwards requests to one leader, and ends those under way when its term ends.
+type upstream struct {
+	leader      ha.Leader
+	tenure      context.Context
+	idleTimeout time.Duration
+	transport   *http.Transport
+	proxy       httputil.ReverseProxy
+}
+
+func newUpstream(tenure context.Context, leader ha.Leader, idleTimeout time.Duration, log *zap.Logger) *upstream {
+	u := &upstream{leader: leader, tenure: tenure, idleTimeout: idleTimeout, transport: &http.Transport{
+		DialContext: (&net.Dialer{Timeout: dialTimeout}).DialContext, DisableCompression: true,
+		MaxIdleConnsPerHost: maxIdleConns, IdleConnTimeout: time.Minute, ExpectContinueTimeout: time.Second,
+	}}
+	// The proxy flushes an answer of unknown length as it comes, and breaks the client's connection if the leader's breaks.
+	u.proxy = httputil.ReverseProxy{
+		Transport: u.transport, BufferPool: copyBuffers{}, ErrorLog: zap.NewStdLog(log), ErrorHandler: u.report,
+		Rewrite: func(r *httputil.ProxyRequest) {
+			r.Out.URL.Scheme, r.Out.URL.Host, r.Out.URL.RawQuery = "http", leader.REST, r.In.URL.RawQuery
+			r.Out.Header.Set(forwardedHeader, "1")
+		},
+	}
+	return u
+}
+
+func (u *upstream) close() { u.transport.CloseIdleConnections() }
+
+func (u *upstream) forward(w http.ResponseWriter, r *http.Request) {
+	ctx, cancel := context.WithCancelCause(r.Context())
+	defer cancel(nil)
+	defer context.AfterFunc(u.tenure, func() { cancel(context.Cause(u.tenure)) })()
+	// Otherwise the first byte of the answer would close the request's body under the transport. Every connection allows it.
+	controller := http.NewResponseController(w)
+	_ = controller.EnableFullDuplex()
+	u.proxy.ServeHTTP(impatientWriter{w, u.idleTimeout}, r.WithContext(ctx))
+	// In full duplex it is for the handler to be done with the body, and the answer must not wait for that.
+	_ = controller.Flush()
+	_ = r.Body.Close()
+}
+
+// report answers a request to which the leader gave no answer.
+func (u *upstream) report(w http.ResponseWriter, _ *http.Request, err error) {
+	if failed, ok := errors.AsType[*net.OpError](err); ok && failed.Op == "dial" {
+		refuse(w, fmt.Errorf("the leader cannot be reached: %w; try again", err))
+		return
+	}
+	fail(w, http.StatusBadGateway, fmt.Errorf("the leader at %s did not answer: %w; the request may have had its effect", u.leader.REST, err))
+}
+
+// impatientWriter gives up on a client that reads nothing, as the leader would.
+type impatientWriter struct {
+	http.ResponseWriter
+	timeout time.Duration
+}
+
+func (w impatientWriter) Write(p []byte) (int, error) {
+	if err := http.NewResponseController(w.ResponseWriter).SetWriteDeadline(time.Now().Add(w.timeout)); err != nil {
+		return 0, err
+	}
+	return w.ResponseWriter.Write(p)
+}
+
+func (w impatientWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
+
+type copyBuffers struct{}
+
+func (copyBuffers) Get() []byte       { return memory.Alloc[byte](copyBytes) }
+func (copyBuffers) Put(buffer []byte) { memory.Free(buffer) }
