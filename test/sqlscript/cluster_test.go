@@ -63,6 +63,9 @@ func startCluster(t testing.TB, s setting) *cluster {
 	if err == nil {
 		cfg, err = cfg.With(s.keys)
 	}
+	if err == nil && s.checkpoints {
+		cfg, err = cfg.With(map[string]string{config.CheckpointDir.Name(): t.TempDir()})
+	}
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -39,14 +39,20 @@ type setting struct {
 	name string
 	keys map[string]string
 	// encode, if set, makes a query travel as a job graph.
-	encode graphEncoding
+	encode      graphEncoding
+	checkpoints bool
 }
 
 var settings = []setting{
 	{name: "default"},
 	{name: "parallel-single-rows", keys: map[string]string{"parallelism.default": "3", "execution.batch-size": "1"}},
 	{name: "no-rules", keys: map[string]string{"optimizer.disabled-rules": "all", "execution.sorter.code-generation.enabled": "false"}},
-	{name: "protobuf", keys: map[string]string{"parallelism.default": "2", "execution.batch-size": "3"}, encode: asProtobuf},
+	{name: "protobuf", encode: asProtobuf, checkpoints: true, keys: map[string]string{
+		"parallelism.default": "2", "execution.batch-size": "3", "short.cut.checkpoint.on.slave": "false",
+	}},
+	{name: "by-stages", checkpoints: true, keys: map[string]string{
+		"parallelism.default": "3", "short.cut.checkpoint.on.master": "false", "short.cut.checkpoint.on.slave": "false",
+	}},
 	{name: "by-sorting", encode: asProtobuf, keys: map[string]string{
 		"parallelism.default": "3", "execution.batch-size": "2", "execution.join.strategy": "sort", "execution.aggregate.strategy": "sort",
 	}},

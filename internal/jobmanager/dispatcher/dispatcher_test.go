@@ -39,7 +39,7 @@ func TestOneTaskJobAnswersInOnePiece(t *testing.T) {
 			phases = append(phases, p.Name)
 		}
 		if step := info.Vertices[0].Steps[0]; info.State != StateFinished || info.TaskManagers != 1 || step.Name != "values" || step.Rows != 3 ||
-			strings.Join(phases, " ") != "splits store queue schedule deploy run fetch" || j.Cancel() {
+			strings.Join(phases, " ") != "splits checkpoint store queue schedule deploy run fetch" || j.Cancel() {
 			c.Errorf("%+v", info)
 		}
 	})
