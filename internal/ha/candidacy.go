@@ -194,7 +194,7 @@ func (c *Candidacy) renew() error {
 	ctx, cancel := context.WithCancelCause(clientv3.WithRequireLeader(c.ctx))
 	defer cancel(nil)
 	// A member that hangs is given up while there is time to try another.
-	patience := c.etcd.ttl / 3
+	patience := c.etcd.ttl / 4
 	silence := time.AfterFunc(patience, func() { cancel(errors.New("no answer to a renewal of the lease")) })
 	defer silence.Stop()
 	stream, err := etcdserverpb.NewLeaseClient(c.etcd.Client.ActiveConnection()).LeaseKeepAlive(ctx, grpc.WaitForReady(true))
