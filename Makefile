@@ -2,7 +2,7 @@ export CGO_ENABLED = 0
 
 VERSION ?= $(shell git describe --tags --always 2>/dev/null || echo devel)
 BUILD = go build -buildvcs=false -ldflags '-s -X github.com/flottdb/flott/internal/program.Version=$(VERSION)' -o bin/
-CONCURRENT = bundle/blob bundle/sharing cache client exchange jobmanager memory minicluster operator/join operator/pipeline procs storage taskmanager wire
+CONCURRENT = bundle/blob bundle/sharing cache client exchange ha jobmanager memory minicluster operator/join operator/pipeline procs storage store taskmanager wire
 
 .PHONY: build run test race bench lint generate tools clean
 

@@ -89,14 +89,14 @@ func TestPhasesAddUpAndAreTheSameEverywhere(t *testing.T) {
 		return total
 	}
 	// Each figure is rounded to a microsecond.
-	if total := check(profile.Phases, "receive deserialise plan splits store queue schedule deploy run fetch"); math.Abs(total-profile.ElapsedMs) > 0.006 {
+	if total := check(profile.Phases, "receive deserialise plan splits checkpoint store queue schedule deploy run fetch"); math.Abs(total-profile.ElapsedMs) > 0.006 {
 		t.Errorf("the phases add up to %v ms of %v", total, profile.ElapsedMs)
 	}
 	if len(profile.TaskManagerPhases) != 2 {
 		t.Fatalf("%+v", profile)
 	}
 	for _, host := range profile.TaskManagerPhases {
-		check(host.Phases, "schedule deserialise deploy run release")
+		check(host.Phases, "schedule deserialise state-backend deploy run release")
 	}
 	for _, p := range profile.Phases {
 		if sum := c.Metric(fmt.Sprintf("flott_job_phase_seconds_sum{phase=%q}", p.Name)); math.Abs(sum*1000-p.ElapsedMs) > 0.001 {
@@ -161,7 +161,10 @@ func TestOLAPProfileChangesOnlyDefaults(t *testing.T) {
 		return values
 	}
 	want := settings()
-	maps.Copy(want, map[string]string{"cluster.profile": "olap", pause: "10", file: "false"})
+	maps.Copy(want, map[string]string{
+		"cluster.profile": "olap", pause: "10", file: "false", "execution-plan-store.type": "standalone", "job-result-store.type": "embedded",
+		"short.cut.checkpoint.on.master": "true", "short.cut.checkpoint.on.slave": "true",
+	})
 	if diff := cmp.Diff(want, settings("cluster.profile=olap")); diff != "" {
 		t.Error(diff)
 	}
