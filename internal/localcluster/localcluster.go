@@ -72,24 +72,49 @@ func (c *Cluster) StartJobManager(ctx context.Context) (err error) {
 	if c.JobManager, err = c.spawn("jobmanager"); err != nil {
 		return err
 	}
+	rpc, err := c.awaitListening(ctx, c.JobManager)
+	if err != nil {
+		return err
+	}
+	_, restPort, _ := net.SplitHostPort(c.JobManager.Address)
+	_, rpcPort, _ := net.SplitHostPort(rpc)
+	c.options.Defines = append(c.options.Defines, config.RestPort.Name()+"="+restPort, config.JobManagerRPCPort.Name()+"="+rpcPort)
+	return c.TurnTo(c.JobManager)
+}
+
+// StartStandby adds a JobManager that shares no port and no data directory with the others, as on another machine.
+func (c *Cluster) StartStandby(ctx context.Context) (*Daemon, error) {
+	dataDir := filepath.Join(c.options.Dir, fmt.Sprint("data-", len(c.daemons)))
+	standby, err := c.spawn("jobmanager", config.RestPort.Name()+"=0", config.JobManagerRPCPort.Name()+"=0", config.DataDir.Name()+"="+dataDir)
+	if err == nil {
+		_, err = c.awaitListening(ctx, standby)
+	}
+	return standby, err
+}
+
+// TurnTo makes a JobManager the one of JobManager, Address and Client.
+func (c *Cluster) TurnTo(jobManager *Daemon) (err error) {
+	if c.Client != nil {
+		c.Client.Close()
+	}
+	c.JobManager, c.Address = jobManager, jobManager.Address
+	c.Client, err = client.New([]string{c.Address})
+	return err
+}
+
+// awaitListening sets a JobManager's address, and returns that of its RPC port.
+func (c *Cluster) awaitListening(ctx context.Context, jobManager *Daemon) (rpc string, err error) {
 	var listening struct{ Rest, RPC string }
-	err = c.await(ctx, "the JobManager to listen", func(context.Context) bool {
-		for line := range bytes.Lines(c.JobManager.Log()) {
+	err = c.await(ctx, jobManager, "the JobManager to listen", func(context.Context) bool {
+		for line := range bytes.Lines(jobManager.Log()) {
 			if json.Unmarshal(line, &listening) == nil && listening.Rest != "" {
 				return true
 			}
 		}
 		return false
 	})
-	if err != nil {
-		return err
-	}
-	_, restPort, _ := net.SplitHostPort(listening.Rest)
-	_, rpcPort, _ := net.SplitHostPort(listening.RPC)
-	c.options.Defines = append(c.options.Defines, config.RestPort.Name()+"="+restPort, config.JobManagerRPCPort.Name()+"="+rpcPort)
-	c.Address = listening.Rest
-	c.Client, err = client.New([]string{c.Address})
-	return err
+	jobManager.Address = listening.Rest
+	return listening.RPC, err
 }
 
 // StartTaskManager adds a TaskManager with further key=value settings, and does not wait for it to register.
@@ -103,19 +128,19 @@ func (c *Cluster) StartTaskManager(defines ...string) error {
 
 // AwaitTaskManagers waits until exactly so many are registered.
 func (c *Cluster) AwaitTaskManagers(ctx context.Context, count int) error {
-	return c.await(ctx, fmt.Sprintf("%d TaskManagers to register", count), func(ctx context.Context) bool {
+	return c.await(ctx, c.JobManager, fmt.Sprintf("%d TaskManagers to register", count), func(ctx context.Context) bool {
 		var overview struct{ TaskManagers int }
 		return c.Client.Get(ctx, "/v1/overview", &overview) == nil && overview.TaskManagers == count
 	})
 }
 
-func (c *Cluster) await(ctx context.Context, what string, done func(context.Context) bool) error {
+func (c *Cluster) await(ctx context.Context, jobManager *Daemon, what string, done func(context.Context) bool) error {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	for !done(ctx) {
 		select {
 		case <-time.After(checkPause):
-		case <-c.JobManager.exited:
+		case <-jobManager.exited:
 			return fmt.Errorf("the JobManager exited\n%s", c.Logs())
 		case <-ctx.Done():
 			return fmt.Errorf("waiting for %s: %w\n%s", what, ctx.Err(), c.Logs())
@@ -168,6 +193,9 @@ func (c *Cluster) spawn(program string, defines ...string) (*Daemon, error) {
 
 // Daemon is one child process.
 type Daemon struct {
+	// Address is the HOST:PORT of a JobManager's REST API.
+	Address string
+
 	command *exec.Cmd
 	logPath string
 	exited  chan struct{}
@@ -179,10 +207,19 @@ func (d *Daemon) Log() []byte {
 	return text
 }
 
+// Pause freezes the daemon until Resume, as a long stall of its machine would.
+func (d *Daemon) Pause() { d.signal(syscall.SIGSTOP) }
+
+// Resume lets a paused daemon go on.
+func (d *Daemon) Resume() { d.signal(syscall.SIGCONT) }
+
+// signal fails only if the process has already ended.
+func (d *Daemon) signal(signal os.Signal) { _ = d.command.Process.Signal(signal) }
+
 // Stop sends the signal, kills the daemon if that does not end it, and returns its exit status.
 func (d *Daemon) Stop(signal os.Signal) int {
-	// Signalling fails only if the process has already ended.
-	_ = d.command.Process.Signal(signal)
+	d.signal(signal)
+	d.Resume()
 	select {
 	case <-d.exited:
 	case <-time.After(stopTimeout):

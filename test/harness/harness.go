@@ -72,13 +72,25 @@ type Outcome struct {
 // Run runs one of the programs to its end.
 func Run(t *testing.T, program string, args ...string) Outcome {
 	t.Helper()
+	return Begin(t, program, args...)()
+}
+
+// Begin starts one of the programs, and returns a function that waits for its end.
+func Begin(t *testing.T, program string, args ...string) (wait func() Outcome) {
+	t.Helper()
 	var stdout, stderr strings.Builder
 	command := Command(t, program, args...)
 	command.Stdout, command.Stderr = &stdout, &stderr
-	if err := command.Run(); err != nil && !errors.As(err, new(*exec.ExitError)) {
+	if err := command.Start(); err != nil {
 		t.Fatal(err)
 	}
-	return Outcome{Status: command.ProcessState.ExitCode(), Stdout: stdout.String(), Stderr: stderr.String()}
+	return func() Outcome {
+		t.Helper()
+		if err := command.Wait(); err != nil && !errors.As(err, new(*exec.ExitError)) {
+			t.Fatal(err)
+		}
+		return Outcome{Status: command.ProcessState.ExitCode(), Stdout: stdout.String(), Stderr: stderr.String()}
+	}
 }
 
 // Eventually waits until the condition holds, and fails the test if it never does.
@@ -224,8 +236,12 @@ func (c *Cluster) MetricAt(address, series string) float64 {
 
 // GetAt gets a path from the daemon at an address.
 func (c *Cluster) GetAt(address, path string) Answer {
-	daemon := Cluster{Cluster: &localcluster.Cluster{Address: address}, t: c.t}
-	return daemon.Call(http.MethodGet, path, "")
+	return c.At(address).Call(http.MethodGet, path, "")
+}
+
+// At returns a view of the cluster whose Open, Call, Query and Rows go to the daemon at an address.
+func (c *Cluster) At(address string) *Cluster {
+	return &Cluster{Cluster: &localcluster.Cluster{Address: address}, t: c.t}
 }
 
 // TaskManagerAddress returns where the first TaskManager serves its metrics.
