@@ -69,15 +69,51 @@ func (w Write) Commit(ctx context.Context, files []Staged, replace func(current 
 	return w.commitIn(ctx, store, files, replace)
 }
 
-// Committed reports whether the write is one of the table's recent ones.
-func (w Write) Committed(ctx context.Context) (bool, error) {
+// Settle decides a write whose JobManager is gone, or may be only frozen, and reports whether the table has it.
+// If not, it never will. A commit that holds a local table's lock is waited for.
+func (w Write) Settle(ctx context.Context) (committed bool, err error) {
 	store, err := For(ctx, w.Directory)
 	keeper, ok := store.(RecordStore)
 	if !ok {
 		return false, err
 	}
+	// Without its staged files, a commit that has not begun fails.
+	if err := store.RemoveAll(ctx, w.StagingPath("")); err != nil {
+		return false, err
+	}
 	r, err := loadRecord(ctx, keeper, w.Directory)
-	return r != nil && r.committedAt(w.ID) > 0, err
+	if r == nil || err != nil {
+		return false, err
+	}
+	c := &commit{Write: w, store: store, keeper: keeper, alone: !IsRemote(w.Directory)}
+	if _, begun := r.Pending[w.ID]; begun {
+		return c.revoke(ctx)
+	}
+	if committed = r.committedAt(w.ID) > 0; committed || len(r.Recent) < recentCommits {
+		return committed, nil
+	}
+	// The record may have forgotten the write, but its files bear its id.
+	files, err := c.list(ctx)
+	return slices.ContainsFunc(files, func(f File) bool { return writeOf(f.Path) == w.ID }), err
+}
+
+// revoke undoes a commit that another JobManager began, unless that one completes it first.
+func (c *commit) revoke(ctx context.Context) (committed bool, err error) {
+	release, err := c.takeTurn(ctx)
+	if err != nil {
+		return false, err
+	}
+	defer release()
+	err = c.update(ctx, func(r *record) (bool, error) {
+		committed = r.committedAt(c.ID) > 0
+		if r.Pending[c.ID] == givenUp {
+			return false, nil
+		}
+		r.Pending[c.ID] = givenUp
+		return true, nil
+	})
+	_ = c.tidy(ctx, false) // what cannot be removed stays hidden
+	return committed, err
 }
 
 // commit is the state of one call of Write.Commit.
@@ -95,16 +131,11 @@ func (w Write) commitIn(ctx context.Context, store Store, files []Staged, replac
 		return fmt.Errorf("%s: cannot commit write %q there", w.Directory, w.ID)
 	}
 	c := &commit{Write: w, store: store, keeper: keeper, alone: !IsRemote(w.Directory)}
-	turn := &committing[crc32.ChecksumIEEE([]byte(w.Directory))%uint32(len(committing))]
-	turn.Lock()
-	defer turn.Unlock()
-	if c.alone {
-		lock, err := local{}.lock(ctx, w.Directory)
-		if err != nil {
-			return err
-		}
-		defer lock.Close()
+	release, err := c.takeTurn(ctx)
+	if err != nil {
+		return err
 	}
+	defer release()
 	// What cannot be removed stays hidden, and the next write tries again.
 	_ = c.tidy(ctx, false)
 	done, err := c.begin(ctx)
@@ -125,6 +156,24 @@ func (w Write) commitIn(ctx context.Context, store Store, files []Staged, replac
 	_ = c.tidy(ctx, true)
 	c.sweep(ctx)
 	return err
+}
+
+// takeTurn waits for the table's other commits in this process, and for those in any process if the table is local.
+func (c *commit) takeTurn(ctx context.Context) (release func(), err error) {
+	turn := &committing[crc32.ChecksumIEEE([]byte(c.Directory))%uint32(len(committing))]
+	turn.Lock()
+	if !c.alone {
+		return turn.Unlock, nil
+	}
+	lock, err := local{}.lock(ctx, c.Directory)
+	if err != nil {
+		turn.Unlock()
+		return nil, err
+	}
+	return func() {
+		lock.Close()
+		turn.Unlock()
+	}, nil
 }
 
 // update applies a change to the latest record, unless it reports false.

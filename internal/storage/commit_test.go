@@ -211,3 +211,19 @@ func TestRecordOfVersion1IsHonouredAndOthersAreLeftAlone(t *testing.T) {
 		}
 	}
 }
+
+func TestSettleDecidesAWrite(t *testing.T) {
+	directory := t.TempDir()
+	for id := range recentCommits + 1 {
+		commitWrite(t, directory, id, "a", nil)
+	}
+	unbegun, files := stageWrite(t, directory, 1000, "bb")
+	for id, want := range map[int]bool{0: true, recentCommits: true, 1000: false} {
+		if got, err := (Write{directory, fmt.Sprintf("%032x", id)}).Settle(t.Context()); got != want || err != nil {
+			t.Errorf("write %d: got %v and %v, want %v", id, got, err, want)
+		}
+	}
+	if err := unbegun.Commit(t.Context(), files, nil); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("a write that was settled as lost ended with %v", err)
+	}
+}

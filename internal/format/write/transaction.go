@@ -70,12 +70,12 @@ func AppendReports(files []*pb.WrittenFile, reports *vector.Batch) []*pb.Written
 	return files
 }
 
-// Committed reports whether the table has the write already.
-func (t *Transaction) Committed(ctx context.Context) (bool, error) {
+// Settle ends whatever an earlier JobManager did under the job's id, and reports whether the table has that write.
+func (t *Transaction) Settle(ctx context.Context) (bool, error) {
 	if t.target.Directory == "" {
 		return false, nil
 	}
-	return t.write.Committed(ctx)
+	return t.write.Settle(ctx)
 }
 
 // Commit changes the table, and returns the number of rows written. The files are those of one attempt whose tasks all ended well.

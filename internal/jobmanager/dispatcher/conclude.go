@@ -23,7 +23,7 @@ func (d *Dispatcher) conclude(j *Job, p *plan) {
 	var result *pb.JobResult
 	var suspended bool
 	d.locked(func() {
-		p.sealed, result, suspended = true, j.outcome(time.Now()), p.resumable() && j.err == errShutdown
+		p.sealed, result, suspended = true, j.outcome(time.Now()), j.err == errShutdown && (p.resumable() || p.inDoubt())
 	})
 	switch {
 	case suspended:
@@ -64,6 +64,11 @@ func (d *Dispatcher) conclude(j *Job, p *plan) {
 // resumable reports whether another JobManager would go on with the job.
 func (p *plan) resumable() bool {
 	return p.stored.Recovery != pb.ExecutionPlan_NONE && p.stores.Plans.Durable()
+}
+
+// inDoubt reports whether another JobManager would have to ask the table what became of the job.
+func (p *plan) inDoubt() bool {
+	return p.writing != nil && p.writing.begun && p.stores.Plans.Durable()
 }
 
 // record stores a job's outcome, and reports whether its plan is gone.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"strings"
 
+	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/storage"
 )
 
@@ -89,13 +90,18 @@ func (d *Dispatcher) findEnded(ctx context.Context, id string) (*Job, error) {
 	} else if result == nil {
 		return nil, nil
 	}
+	return d.remember(result), nil
+}
+
+// remember puts a job that has ended into the history, unless it is there.
+func (d *Dispatcher) remember(result *pb.JobResult) *Job {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	j := d.jobs[id]
+	j := d.jobs[result.JobId]
 	if j == nil {
 		j = d.recall(result)
-		d.jobs[id] = j
+		d.jobs[j.ID] = j
 		d.retire(j)
 	}
-	return j, nil
+	return j
 }

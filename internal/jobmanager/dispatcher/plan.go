@@ -76,7 +76,7 @@ func (d *Dispatcher) buildCoordinator(j *Job, g *pb.JobGraph) {
 	d.metrics.coordinators.Inc()
 }
 
-// store puts a new job's plan where the configuration says. If that fails, no store has it.
+// store puts a new job's plan where the configuration says.
 func (d *Dispatcher) store(ctx context.Context, j *Job, s Submission) *Error {
 	p := j.plan
 	if !s.Transient && (p.stored.Recovery != pb.ExecutionPlan_NONE || !config.StoreRecoverableOnly.Get(d.cfg)) {
@@ -104,16 +104,20 @@ func (d *Dispatcher) store(ctx context.Context, j *Job, s Submission) *Error {
 	ctx, cancel := context.WithCancel(storage.WithS3(ctx, d.s3))
 	defer cancel()
 	defer context.AfterFunc(d.ctx, cancel)()
-	err := p.stores.Plans.Put(ctx, p.stored)
-	if err != nil {
-		d.unstore(j, p)
+	if err := p.stores.Plans.Put(ctx, p.stored); err != nil {
+		return d.unstore(j, p, storeError("cannot store the job's plan", err))
 	}
-	return storeError("cannot store the job's plan", err)
+	return nil
 }
 
-// unstore takes back the plan of a job that will not run.
-func (d *Dispatcher) unstore(j *Job, p *plan) {
-	d.warnIf(p.stores.Plans.Remove(d.ctx, j.ID), j, "cannot remove the plan of a job that was refused")
+// unstore takes back the plan of a job that is refused, and returns what to tell its client.
+func (d *Dispatcher) unstore(j *Job, p *plan, refusal *Error) *Error {
+	err := p.stores.Plans.Remove(d.ctx, j.ID)
+	d.warnIf(err, j, "cannot remove the plan of a job that was refused")
+	if err != nil && p.resumable() && p.writing != nil {
+		return errorf(KindUnavailable, "%v; job %s may be in the plan store all the same, and the next JobManager would then run it", refusal, j.ID)
+	}
+	return refusal
 }
 
 // sweep removes the orphans in a checkpoint directory, unless it has before.

@@ -25,7 +25,7 @@ import (
 
 var (
 	errManagerLost = &Error{KindUnavailable, "the JobManager was lost while the job ran"}
-	// errUnfit marks a stored plan that was read whole, and that this release cannot run.
+	// errUnfit marks a stored plan that was read whole, and that this JobManager cannot run.
 	errUnfit = errors.New("its plan was left untouched")
 )
 
@@ -126,10 +126,17 @@ func (d *Dispatcher) resume(stored *pb.ExecutionPlan, bundles sharing.Binding, r
 		return nil
 	}
 	if stored.Recovery != pb.ExecutionPlan_NONE {
-		if err := j.restore(d.ctx); err != nil {
-			return err
+		if err := j.restore(d.ctx); errors.Is(err, store.ErrFenced) || errors.Is(err, store.ErrUnreadable) || d.ctx.Err() != nil {
+			return cmp.Or(err, d.ctx.Err())
+		} else if err != nil {
+			// One job's directory, which its client chose, must not keep the cluster from starting.
+			return fmt.Errorf("%w; %w", err, errUnfit)
 		}
 		d.log.Info("resuming a job", zap.String("job", j.ID), zap.Int("losses", j.restarts))
+	}
+	// The table may have the write already, so it is too late for a cancel or a time-out to say that it has not.
+	if p.writing != nil && (stored.Recovery == pb.ExecutionPlan_NONE || p.coordinator.Completed(len(j.vertices)-1) != nil) {
+		p.sealed, p.writing.begun = true, true
 	}
 	j.watch.Export(d.metrics.phases)
 
@@ -205,12 +212,16 @@ func (d *Dispatcher) settleLost(j *Job, p *plan) {
 		d.failWith(j, errManagerLost)
 		return
 	}
-	switch committed, err := p.writing.transaction.Committed(d.ctx); {
+	switch committed, err := p.writing.transaction.Settle(d.ctx); {
+	case errors.Is(err, context.Canceled):
+		d.failWith(j, errShutdown)
 	case err != nil:
 		d.failWith(j, errorf(KindInternal, "%v, and the table has either all of its rows or none: %v", errManagerLost, err))
 	case committed:
-		d.failWith(j, commitError(d.commit(j, p, nil)))
 		j.written.Rows = unknownRows
+		if around := p.writing.around; around != nil {
+			d.failWith(j, p.commitError(around(func() (int64, error) { return unknownRows, nil })))
+		}
 	default:
 		d.failWith(j, errManagerLost)
 	}

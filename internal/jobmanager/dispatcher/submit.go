@@ -76,6 +76,11 @@ func (d *Dispatcher) Submit(ctx context.Context, s Submission) (*Job, error) {
 		p.bundles.Release()
 		return nil, err
 	}
+	if failure == errWrittenBefore && s.Commit == nil {
+		p.bundles.Release()
+		j.written = &pb.WriteResult{Column: j.Columns[0].Name, Rows: unknownRows}
+		return d.remember(j.outcome(j.watch.Mark)), ErrDuplicate
+	}
 	j.watch.Export(d.metrics.phases)
 	if failure != nil {
 		d.locked(func() {
@@ -91,7 +96,7 @@ func (d *Dispatcher) Submit(ctx context.Context, s Submission) (*Job, error) {
 		if refusal = d.admit(j); refusal == nil {
 			return j, nil
 		}
-		d.unstore(j, p)
+		refusal = d.unstore(j, p, refusal)
 	}
 	p.bundles.Release()
 	return nil, refusal

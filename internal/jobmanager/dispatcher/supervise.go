@@ -45,7 +45,7 @@ func (d *Dispatcher) supervise(j *Job, p *plan) {
 		d.settleLost(j, p)
 	default:
 		if files, ok := d.await(j, p.attempt); ok && p.writing != nil {
-			d.failWith(j, commitError(d.commit(j, p, files)))
+			d.failWith(j, p.commitError(d.commit(j, p, files)))
 		}
 	}
 	d.conclude(j, p)
@@ -77,7 +77,7 @@ func (d *Dispatcher) runRecoverable(j *Job, p *plan) {
 		}
 		err = d.commit(j, p, p.coordinator.Completed(last).Files)
 	}
-	d.failWith(j, commitError(err))
+	d.failWith(j, p.commitError(err))
 }
 
 // complete attempts a vertex until it has a checkpoint, and reports false if the job has failed.
@@ -106,6 +106,9 @@ func (d *Dispatcher) complete(j *Job, p *plan, vertex int) bool {
 func (d *Dispatcher) start(j *Job, stage *pb.Stage) *attempt {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	if d.closed {
+		d.fail(j, errShutdown) // Close could not, if the job was sealed then
+	}
 	if j.err != nil {
 		return nil
 	}
@@ -163,12 +166,15 @@ func (d *Dispatcher) deliver(j *Job, p *plan) {
 // absorb lets a job outlive the failure of its running attempt. Otherwise it returns the job's error.
 func (d *Dispatcher) absorb(j *Job, cause *Error) *Error {
 	p := j.plan
-	if p.stored.Recovery == pb.ExecutionPlan_NONE || p.attempt == nil || p.attempt.over || cause.Kind != KindUnavailable || cause == errShutdown {
+	if p.stored.Recovery == pb.ExecutionPlan_NONE || p.attempt == nil || cause.Kind != KindUnavailable || cause == errShutdown {
 		return cause
 	}
 	switch {
 	case p.attempt.lost != nil:
+		// The news of a failure travels on another link than that of the run's end, and may come after it.
 		return nil
+	case p.attempt.over:
+		return cause
 	case j.restarts >= config.RecoveryAttempts.Get(j.Config):
 		return gaveUp(cause, j.restarts)
 	case p.writing == nil && !j.result.Rewind():

@@ -19,7 +19,10 @@ import (
 // unknownRows is the count of a write whose JobManager died between committing it and storing its outcome.
 const unknownRows = -1
 
-var countTypes = []types.Type{types.Of(types.BigInt)}
+var (
+	countTypes       = []types.Type{types.Of(types.BigInt)}
+	errWrittenBefore = &Error{KindGone, "the table's directory has taken a write with this job id before; a new id runs the statement again"}
+)
 
 // Commit is called in place of committing the files that a job has written, with the function that does so.
 type Commit = func(commitFiles func() (rows int64, err error)) error
@@ -29,6 +32,8 @@ type Commit = func(commitFiles func() (rows int64, err error)) error
 type writing struct {
 	transaction *write.Transaction
 	around      Commit
+	// begun is set once some JobManager may have begun to commit.
+	begun bool
 }
 
 func (j *Job) prepareWrite(ctx context.Context, s Submission) *Error {
@@ -39,6 +44,15 @@ func (j *Job) prepareWrite(ctx context.Context, s Submission) *Error {
 	transaction, err := write.Begin(ctx, s.Graph, sink, j.ID)
 	if err != nil {
 		return &Error{KindCaller, err.Error()}
+	}
+	// The table may remember a caller's id for longer than the result store, and goes by it to tell whose a file is.
+	if s.ID != "" {
+		switch committed, err := transaction.Settle(ctx); {
+		case err != nil:
+			return &Error{KindCaller, err.Error()}
+		case committed:
+			return errWrittenBefore
+		}
 	}
 	j.plan.stored.Overwritten, j.plan.stored.Creates = transaction.Read, s.Creates
 	j.writeThrough(transaction, s.Commit)
@@ -74,6 +88,7 @@ func (d *Dispatcher) commit(j *Job, p *plan, files []*pb.WrittenFile) error {
 	if err := d.leading(); err != nil {
 		return err
 	}
+	p.writing.begun = true
 	commitFiles := func() (_ int64, err error) {
 		j.written.Rows, err = p.writing.transaction.Commit(d.ctx, files)
 		return j.written.Rows, err
@@ -85,11 +100,15 @@ func (d *Dispatcher) commit(j *Job, p *plan, files []*pb.WrittenFile) error {
 	return err
 }
 
-func commitError(err error) *Error {
+func (p *plan) commitError(err error) *Error {
 	switch {
 	case err == nil:
 		return nil
 	case errors.Is(err, context.Canceled), errors.Is(err, store.ErrFenced):
+		if p.writing.begun && !p.stores.Plans.Durable() {
+			// No JobManager will settle the write, and only err says how far it came.
+			return errorf(KindUnavailable, "%v: %v", errShutdown, err)
+		}
 		return errShutdown
 	case errors.Is(err, catalog.ErrStore), errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EIO):
 		return &Error{KindInternal, err.Error()}
