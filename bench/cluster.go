@@ -54,6 +54,10 @@ func startCluster(ctx context.Context, bin string, taskManagers int, settings ..
 	if err := c.spawn(filepath.Join(bin, "jobmanager"), args...); err != nil {
 		return nil, err
 	}
+	// A TaskManager, which takes any free ports, could otherwise take the JobManager's.
+	if err := await(ctx, "the JobManager", func() error { return c.api.Get(ctx, "/healthz", &struct{}{}) }); err != nil {
+		return nil, err
+	}
 	for range taskManagers {
 		if err := c.spawn(filepath.Join(bin, "taskmanager"), args...); err != nil {
 			return nil, err
