@@ -104,7 +104,7 @@ func (s *statement) pickUp(cause error) (*Rows, error) {
 			return nil, err
 		}
 		rows, err := s.send()
-		if s.spentByDrop(err) {
+		if s.attempts < maxAttempts && s.spentByDrop(err) {
 			s.request.JobID = newJobID()
 			rows, err = s.send()
 		}
