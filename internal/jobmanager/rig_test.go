@@ -63,7 +63,9 @@ func newRig(t *testing.T, settings keys) *rig {
 	return r
 }
 
-func (r *rig) path(names ...string) string { return filepath.Join(append([]string{r.dir}, names...)...) }
+func (r *rig) path(names ...string) string {
+	return filepath.Join(append([]string{r.dir}, names...)...)
+}
 
 func (r *rig) must(err error) {
 	r.Helper()

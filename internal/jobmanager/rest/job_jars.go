@@ -21,15 +21,14 @@ func (s *server) uploadJar(w *response, r *http.Request) error {
 	})
 }
 
-// jars returns the scope of the bundles that the request's URL names as its own. It must be closed, even after an error.
-func (s *server) jars(r *http.Request) (*sharing.Scope, error) {
-	scope := s.Bundles.Scope()
+// bindJars adds the bundles that the request's URL names as its own to a scope.
+func bindJars(scope *sharing.Scope, r *http.Request) error {
 	if r.URL.RawQuery != "" {
 		if err := addJars(scope, r); err != nil {
-			return scope, bundleError(err)
+			return bundleError(err)
 		}
 	}
-	return scope, nil
+	return nil
 }
 
 // addJars uses up every upload even if it fails, so that none waits to expire.

@@ -51,8 +51,9 @@ func (s *setting) UnmarshalJSON(text []byte) error {
 // query runs one statement and streams its result.
 func (s *server) query(w *response, r *http.Request) error {
 	watch := telemetry.StartStopwatch()
-	bundles, unbound := s.jars(r)
+	bundles := s.Bundles.Scope()
 	defer bundles.Close()
+	unbound := bindJars(bundles, r)
 	ctx, received := r.Context(), watch.Began
 	request, err := s.readQuery(w, r, &watch)
 	if err != nil {

@@ -23,8 +23,9 @@ import (
 // submit starts the job of a graph. Its result waits to be polled or pushed.
 func (s *server) submit(w *response, r *http.Request) error {
 	watch := telemetry.StartStopwatch()
-	bundles, unbound := s.jars(r)
+	bundles := s.Bundles.Scope()
 	defer bundles.Close()
+	unbound := bindJars(bundles, r)
 	if err := s.boundBody(w, r); err != nil {
 		return err
 	}
