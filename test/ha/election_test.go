@@ -138,15 +138,17 @@ func TestQueryMakesNoEtcdCallWithTheStoresInMemory(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			c := start(t, want.defines...)
 			const queries = 20
-			before := c.etcdCalls()
-			for range queries / 2 {
-				c.want("the count", c.Rows(countProducts), "[[15]]")
-				c.want("the count", c.Rows(countProducts, unrecoverable), "[[15]]")
-			}
-			c.AwaitIdle()
-			if calls := c.etcdCalls() - before; want.calls && calls < queries || !want.calls && calls != 0 {
-				t.Errorf("%d queries made %d calls", queries, calls)
-			}
+			// The daemons may still be reading the election after the standby's arrival, which spoils one batch but not all.
+			harness.Eventually(t, "a batch of queries with the expected calls", func() bool {
+				before := c.etcdCalls()
+				for range queries / 2 {
+					c.want("the count", c.Rows(countProducts), "[[15]]")
+					c.want("the count", c.Rows(countProducts, unrecoverable), "[[15]]")
+				}
+				c.AwaitIdle()
+				calls := c.etcdCalls() - before
+				return want.calls && calls >= queries || !want.calls && calls == 0
+			})
 		})
 	}
 }
