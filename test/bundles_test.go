@@ -378,20 +378,25 @@ func TestALoopingFunctionIsCancelledWhileOtherCallsGoOn(t *testing.T) {
 
 func TestAddingAndRemovingLeavesEverythingLevel(t *testing.T) {
 	tmp := t.TempDir()
-	c := startBundleCluster(t, "io.tmp.dirs="+tmp, "loader.max-idle=2", "cache.plans.max-entries=4", "jobmanager.history.max-jobs=4", "debug.pprof.enabled=true")
+	c := startBundleCluster(t, "io.tmp.dirs="+tmp, "loader.max-idle=2", "cache.plans.max-entries=4", "jobmanager.history.max-jobs=4",
+		"job-result-store.max-results=4", "debug.pprof.enabled=true")
 	c.share(0)
 	c.Rows(declarePlus)
 	usage := func() map[string]float64 {
 		c.awaitBlobs(0)
 		now := map[string]float64{"processes": c.workerMetric("flott_taskmanager_loader_processes")}
 		for daemon, address := range map[string]string{"JobManager ": c.Address, "TaskManager ": c.TaskManagerAddress()} {
-			for range 2 { // the second collection empties the pools
-				c.GetAt(address, "/debug/pprof/heap?gc=1")
+			// The second collection empties the pools. Each scrape leaves garbage, which the next must not count.
+			live := func(metric string) float64 {
+				for range 2 {
+					c.GetAt(address, "/debug/pprof/heap?gc=1")
+				}
+				return c.MetricAt(address, metric)
 			}
 			now[daemon+"goroutines"] = c.MetricAt(address, "go_goroutines")
 			now[daemon+"descriptors"] = c.MetricAt(address, "process_open_fds")
-			now[daemon+"hundreds of heap objects"] = c.MetricAt(address, "go_memstats_heap_objects") / 100
-			now[daemon+"hundreds of heap kB"] = c.MetricAt(address, "go_memstats_heap_alloc_bytes") / 100_000
+			now[daemon+"hundreds of heap objects"] = live("go_memstats_heap_objects") / 100
+			now[daemon+"hundreds of heap kB"] = live("go_memstats_heap_alloc_bytes") / 100_000
 		}
 		for _, dir := range []string{tmp, filepath.Join(c.Dir, "data")} {
 			_ = filepath.WalkDir(dir, func(string, fs.DirEntry, error) error { now["files"]++; return nil })

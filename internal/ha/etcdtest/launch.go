@@ -26,7 +26,7 @@ func (s *Server) embed() (stop func(), err error) {
 	}
 	c := embed.NewConfig()
 	c.Dir, c.InitialCluster = s.dataDir(), c.Name+"="+s.peer
-	c.ListenClientUrls, c.AdvertiseClientUrls = []url.URL{*client}, []url.URL{*client}
+	c.ListenClientUrls, c.AdvertiseClientUrls = []url.URL{{Scheme: client.Scheme, Host: "127.0.0.1:0"}}, []url.URL{*client}
 	c.ListenPeerUrls, c.AdvertisePeerUrls = []url.URL{*peer}, []url.URL{*peer}
 	c.TickMs, c.ElectionMs, c.BcryptCost = heartbeatMillis, electionMillis, bcryptCost
 	c.ClientTLSInfo, c.EnableGRPCGateway = s.tls, false
@@ -40,8 +40,12 @@ func (s *Server) embed() (stop func(), err error) {
 	case <-time.After(patience):
 		return server.Close, fmt.Errorf("not ready within %s", patience)
 	}
+	cut, err := relay(client.Host, server.Clients[0].Addr().String())
+	if err != nil {
+		return server.Close, err
+	}
 	return func() {
-		// Close alone would wait several seconds for the clients' streams to end.
+		cut()
 		server.Server.HardStop()
 		server.Close()
 	}, nil
