@@ -127,6 +127,9 @@ func (r *Reservation) Share() int64 {
 	return max(budget.spillableLimit(), budget.limit/16) / max(holders, 1)
 }
 
+// Limit returns the size of the whole budget.
+func (r *Reservation) Limit() int64 { return r.account.budget.limit }
+
 // Release gives everything back.
 func (r *Reservation) Release() {
 	r.Hold(0)

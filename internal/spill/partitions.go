@@ -12,7 +12,7 @@ const (
 	// MaxLevel is how often rows are worth dividing. What is still too large by then is one key.
 	MaxLevel = 4
 
-	blockRows, blockBytes = 1024, 64 << 10
+	blockRows = 1024
 )
 
 // Partitions divides rows by the hash of their keys into parts of one file, so that each part can be worked on in memory.
@@ -69,7 +69,7 @@ func (p *Partitions) Add(b *vector.Batch) error {
 	for part, pending := range p.pending {
 		pending.AppendRows(b, p.rows[part])
 		p.rows[part] = p.rows[part][:0]
-		if pending.Len >= blockRows || pending.Size() >= blockBytes {
+		if pending.Len >= blockRows || pending.Size() >= maxBlockBytes {
 			if err := p.write(part); err != nil {
 				return err
 			}

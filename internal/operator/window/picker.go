@@ -2,7 +2,6 @@ package window
 
 import (
 	"context"
-	"slices"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/operator"
@@ -14,36 +13,42 @@ import (
 type picker struct {
 	call   *pb.WindowCall
 	frames *framer
-	// present lists the stretch's rows whose value is not NULL, if NULLs are ignored.
-	present []int32
+	// column is the position of the value among the stretch's values.
+	column int
+	// present marks the stretch's rows whose value is not NULL, if NULLs are ignored.
+	present *marks
 
-	rows, missing, missingRows []int32
-	fallbacks                  *vector.Vector
+	rows, missing []int32
+	fallbacks     *vector.Vector
 }
 
-func newPicker(step *operator.Step, call *pb.WindowCall, frames *framer) *picker {
-	return &picker{call: call, frames: frames, fallbacks: step.Arena.New(step.In[call.GetColumns()[0]])}
+func newPicker(step *operator.Step, call *pb.WindowCall, frames *framer, s *stretch) *picker {
+	value := call.GetColumns()[0]
+	p := &picker{call: call, frames: frames, column: s.need(value), fallbacks: step.Arena.New(step.In[value])}
+	if call.GetIgnoreNulls() {
+		if s.present[value] == nil {
+			s.present[value] = &marks{}
+		}
+		p.present = s.present[value]
+	}
+	return p
 }
 
 func (p *picker) compute(_ context.Context, s *stretch, at *places, out *vector.Vector) error {
-	args := operator.Pick(s.columns, p.call.GetColumns())
-	if p.call.GetIgnoreNulls() && p.present == nil {
-		p.present = []int32{}
-		for row := range s.len() {
-			if !args[0].IsNull(row) {
-				p.present = append(p.present, int32(row))
-			}
-		}
+	args := operator.Pick(at.rows.Cols, p.call.GetColumns())
+	frames, err := p.frames.find(s, at)
+	if err != nil {
+		return err
 	}
-	p.rows, p.missing, p.missingRows = p.rows[:0], p.missing[:0], p.missingRows[:0]
+	p.rows, p.missing = p.rows[:0], p.missing[:0]
 	var unknown []int
-	for i, frame := range p.frames.find(s, at) {
+	for i, frame := range frames {
 		own, count := at.of[i].row, int64(1)
 		row, found := own, true
 		if len(args) > 1 {
-			count = args[1].Ints[own]
+			count = args[1].Ints[i]
 		}
-		if len(args) > 1 && args[1].IsNull(int(own)) {
+		if len(args) > 1 && args[1].IsNull(i) {
 			unknown = append(unknown, i)
 		} else if within, n, err := p.target(&at.of[i], frame, count); err != nil {
 			return err
@@ -51,13 +56,14 @@ func (p *picker) compute(_ context.Context, s *stretch, at *places, out *vector.
 			row, found = p.nth(within, n)
 		}
 		if !found {
-			row, p.missing, p.missingRows = own, append(p.missing, int32(i)), append(p.missingRows, own)
+			row, p.missing = own, append(p.missing, int32(i))
 		}
 		p.rows = append(p.rows, row)
 	}
 
-	out.Reset(0)
-	out.Append(args[0], p.rows)
+	if err := p.fetch(s, out); err != nil {
+		return err
+	}
 	for _, i := range p.missing {
 		if len(args) < 3 {
 			out.SetNull(int(i))
@@ -66,11 +72,29 @@ func (p *picker) compute(_ context.Context, s *stretch, at *places, out *vector.
 		}
 	}
 	if len(args) == 3 {
-		p.fallbacks.Gather(args[2], p.missingRows)
+		p.fallbacks.Gather(args[2], p.missing)
 		out.Scatter(p.fallbacks, p.missing)
 	}
 	for _, i := range unknown {
 		out.SetNull(i)
+	}
+	return nil
+}
+
+// fetch copies the values of the picked rows, a page at a time.
+func (p *picker) fetch(s *stretch, out *vector.Vector) error {
+	out.Reset(0)
+	for rows := p.rows; len(rows) > 0; {
+		page, err := s.values.Page(rows[0])
+		if err != nil {
+			return err
+		}
+		n := 0
+		for ; n < len(rows) && page.Has(rows[n]); n++ {
+			rows[n] -= page.First
+		}
+		out.Append(page.Cols[p.column], rows[:n])
+		rows = rows[n:]
 	}
 	return nil
 }
@@ -97,9 +121,7 @@ func (p *picker) target(at *place, frame span, count int64) (within span, n int6
 
 func (p *picker) nth(within span, n int64) (row int32, found bool) {
 	if p.present != nil {
-		from, _ := slices.BinarySearch(p.present, within.from)
-		to, _ := slices.BinarySearch(p.present, within.to)
-		within = span{int32(from), int32(to)}
+		within = span{p.present.before(within.from), p.present.before(within.to)}
 	}
 	switch length := int64(within.len()); {
 	case n > length || n < -length:
@@ -110,9 +132,9 @@ func (p *picker) nth(within span, n int64) (row int32, found bool) {
 		row = within.to + int32(n)
 	}
 	if p.present != nil {
-		row = p.present[row]
+		row = p.present.nth(row)
 	}
 	return row, true
 }
 
-func (p *picker) forget() { p.present = nil }
+func (*picker) forget() {}

@@ -38,17 +38,17 @@ type ranking struct {
 	rank rankFunc
 }
 
-func (r *ranking) compute(_ context.Context, s *stretch, at *places, out *vector.Vector) (err error) {
+func (r *ranking) compute(_ context.Context, _ *stretch, at *places, out *vector.Vector) (err error) {
 	out.Reset(len(at.of))
 	for i := range at.of {
 		var argument int64
 		if columns := r.call.GetColumns(); len(columns) > 0 {
-			counts, row := s.columns[columns[0]], int(at.of[i].row)
-			if counts.IsNull(row) {
+			counts := at.rows.Cols[columns[0]]
+			if counts.IsNull(i) {
 				out.SetNull(i)
 				continue
 			}
-			if argument, err = positive(r.call, counts.Ints[row]); err != nil {
+			if argument, err = positive(r.call, counts.Ints[i]); err != nil {
 				return err
 			}
 		}

@@ -1,9 +1,12 @@
 package window
 
 import (
+	"slices"
+
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/memory"
 	"github.com/flottdb/flott/internal/operator"
+	"github.com/flottdb/flott/internal/spill"
 	"github.com/flottdb/flott/internal/vector"
 )
 
@@ -18,42 +21,69 @@ const (
 
 // stretch is what the calls need to know of some whole partitions.
 type stretch struct {
-	edges []edge
-	// columns has a vector for each input column that a call reads, and nil for the others.
-	columns []*vector.Vector
+	// partitions and peers mark the rows that start one.
+	partitions, peers marks
+	// values has those input columns in which a call reads other rows than its own.
+	values  *spill.Table
+	columns []uint32
+	// present marks, by input column, the rows that are not NULL, if a call ignores those that are.
+	present []*marks
+	view    vector.Batch
 }
 
-func (s *stretch) len() int { return len(s.edges) }
+// need makes values keep an input column, and returns its position there.
+func (s *stretch) need(column uint32) int {
+	if !slices.Contains(s.columns, column) {
+		s.columns = append(s.columns, column)
+	}
+	return slices.Index(s.columns, column)
+}
 
-func (s *stretch) add(b *vector.Batch, rows []int32, edges []edge) {
-	at := len(s.edges)
-	s.edges = memory.Resize(s.edges, at+len(edges))
-	copy(s.edges[at:], edges)
-	for c, col := range s.columns {
-		if col != nil {
-			col.Append(b.Cols[c], rows)
+func (s *stretch) len() int { return s.values.Len() }
+
+// add takes the rows of b that count, with the edge of each.
+func (s *stretch) add(b *vector.Batch, edges []edge) error {
+	first := int32(s.len())
+	for i, e := range edges {
+		if e != samePeers {
+			s.peers.add(first + int32(i))
+		}
+		if e == newPartition {
+			s.partitions.add(first + int32(i))
 		}
 	}
+	for c, present := range s.present {
+		for i := 0; present != nil && i < len(b.Sel); i++ {
+			if !b.Cols[c].IsNull(int(b.Sel[i])) {
+				present.add(first + int32(i))
+			}
+		}
+	}
+	s.view.View(b, s.columns)
+	return s.values.Add(&s.view)
 }
 
-func (s *stretch) footprint() int64 {
-	size := memory.SizeOf(s.edges)
-	for _, col := range s.columns {
-		if col != nil {
-			size += col.Footprint()
+// marksFootprint returns the bytes that cannot spill.
+func (s *stretch) marksFootprint() int64 {
+	size := memory.SizeOf(s.partitions.words) + memory.SizeOf(s.peers.words)
+	for _, present := range s.present {
+		if present != nil {
+			size += memory.SizeOf(present.words)
 		}
 	}
 	return size
 }
 
-func (s *stretch) release() {
-	memory.Free(s.edges)
-	s.edges = nil
-	for _, col := range s.columns {
-		if col != nil {
-			col.Release()
+// release empties the stretch, and returns the bytes that it had spilled.
+func (s *stretch) release() int64 {
+	s.partitions.release()
+	s.peers.release()
+	for _, present := range s.present {
+		if present != nil {
+			present.release()
 		}
 	}
+	return s.values.Clear()
 }
 
 // cutter finds the edges in a stream of batches.
@@ -106,28 +136,24 @@ type place struct {
 
 // places holds the places of a batch of consecutive rows.
 type places struct {
+	// rows is the batch, and of[i] the place of its row i.
+	rows *vector.Batch
 	of   []place
 	next place
 }
 
 func (p *places) restart() { p.next = place{} }
 
-// advance moves on to the next n rows.
-func (p *places) advance(edges []edge, n int) {
-	end := func(row int32, boundary edge) int32 {
-		for row++; int(row) < len(edges) && edges[row] < boundary; {
-			row++
-		}
-		return row
-	}
-	p.of = p.of[:0]
-	at := p.next
-	for range n {
+// advance moves on to the next batch.
+func (p *places) advance(s *stretch, b *vector.Batch) {
+	p.rows, p.of = b, p.of[:0]
+	at, end := p.next, int32(s.len())
+	for range b.Len {
 		if at.row == at.partition.to {
-			at.partition, at.peerGroup = span{at.row, end(at.row, newPartition)}, 0
+			at.partition, at.peerGroup = span{at.row, s.partitions.after(at.row, end)}, 0
 		}
 		if at.row == at.peers.to {
-			at.peers = span{at.row, end(at.row, newPeers)}
+			at.peers = span{at.row, s.peers.after(at.row, end)}
 			at.peerGroup++
 		}
 		p.of = append(p.of, at)

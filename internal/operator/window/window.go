@@ -26,7 +26,7 @@ type kernel interface {
 }
 
 // window collects a stretch of whole partitions, at least a batch long, and then computes and yields its rows.
-// The rows wait in a queue that can spill. Only the columns that the calls read must stay in memory.
+// The rows wait in a queue that can spill. The columns that the calls look up are also in a table that can spill.
 type window struct {
 	step    *operator.Step
 	kernels []kernel
@@ -58,45 +58,30 @@ func Schema(spec *pb.Window, in []types.Type, functions user.Set) ([]types.Type,
 func New(step *operator.Step, spec *pb.Window) (operator.Operator, error) {
 	const holder = "a partition of a window"
 	w := &window{
-		step: step, cutter: newCutter(step, spec), stretch: &stretch{columns: make([]*vector.Vector, len(step.In))},
+		step: step, cutter: newCutter(step, spec), stretch: &stretch{present: make([]*marks, len(step.In))},
 		queue: step.Spill.NewQueue(step.In, step.BatchSize, step.Memory.Reserve(holder)), pinned: step.Memory.Reserve(holder),
 		results: step.Arena.NewBatch(step.Out[len(step.In):]),
 	}
 	for _, call := range spec.GetCalls() {
-		k, err := newKernel(step, spec, call)
+		k, err := newKernel(step, spec, call, w.stretch)
 		if err != nil {
 			return nil, err
 		}
 		w.kernels = append(w.kernels, k)
-		for _, column := range columnsRead(spec, call) {
-			w.stretch.columns[column] = vector.New(step.In[column])
-		}
 	}
+	w.stretch.values = step.Spill.NewTable(operator.Pick(step.In, w.stretch.columns), step.Memory.Reserve(holder))
 	return w, nil
 }
 
-func newKernel(step *operator.Step, spec *pb.Window, call *pb.WindowCall) (kernel, error) {
+func newKernel(step *operator.Step, spec *pb.Window, call *pb.WindowCall, s *stretch) (kernel, error) {
 	if rank, ok := rankings[call.GetFunction()]; ok {
 		return &ranking{call: call, rank: rank}, nil
 	}
-	frames := newFramer(spec, call.GetFrame())
+	frames := newFramer(spec, call.GetFrame(), s)
 	if aggregate.HasWindow(call.GetFunction()) {
-		return newPicker(step, call, frames), nil
+		return newPicker(step, call, frames, s), nil
 	}
-	return newAggregator(step, call, frames)
-}
-
-func columnsRead(spec *pb.Window, call *pb.WindowCall) []uint32 {
-	columns := slices.Clone(call.GetColumns())
-	if call.Filter != nil {
-		columns = append(columns, call.GetFilter())
-	}
-	for _, bound := range []*pb.FrameBound{call.GetFrame().GetStart(), call.GetFrame().GetEnd()} {
-		if value, ok := bound.GetBound().(*pb.FrameBound_ValueColumn); ok {
-			columns = append(columns, value.ValueColumn, spec.GetOrderBy()[0].GetColumn())
-		}
-	}
-	return columns
+	return newAggregator(step, call, frames, s)
 }
 
 func (w *window) Push(ctx context.Context, b *vector.Batch) (bool, error) {
@@ -125,11 +110,14 @@ func (w *window) keep(b *vector.Batch, rows []int32, edges []edge) error {
 	if w.stretch.len()+len(rows) > math.MaxInt32 {
 		return errors.New("one partition of a window has over two billion rows")
 	}
-	w.stretch.add(b, rows, edges)
-	if err := w.pinned.Pin(w.stretch.footprint()); err != nil {
+	kept := vector.Batch{Cols: b.Cols, Len: b.Len, Sel: rows}
+	if err := w.stretch.add(&kept, edges); err != nil {
 		return err
 	}
-	return w.queue.Add(&vector.Batch{Cols: b.Cols, Len: b.Len, Sel: rows})
+	if err := w.pinned.Pin(w.stretch.marksFootprint()); err != nil {
+		return err
+	}
+	return w.queue.Add(&kept)
 }
 
 // Finish yields the stretch, and leaves the window ready for another.
@@ -144,7 +132,10 @@ func (w *window) Finish(ctx context.Context) error {
 	w.step.Stats.SpilledBytes += w.queue.SpilledBytes()
 	w.places.restart()
 	return w.queue.Each(func(b *vector.Batch) (more bool, err error) {
-		w.places.advance(w.stretch.edges, b.Len)
+		if err := w.stretch.values.MakeRoom(); err != nil {
+			return false, err
+		}
+		w.places.advance(w.stretch, b)
 		for i, k := range w.kernels {
 			if err := k.compute(ctx, w.stretch, &w.places, w.results.Cols[i]); err != nil {
 				return false, err
@@ -162,6 +153,6 @@ func (w *window) Close() {
 		k.forget()
 	}
 	w.queue.Clear()
-	w.stretch.release()
+	w.step.Stats.SpilledBytes += w.stretch.release()
 	w.pinned.Release()
 }
