@@ -1,77 +1,65 @@
 #include "textflag.h"
 
-// func decodeSnappyElements(dst, src []byte) bool
+// func decodeSnappyElements(dst, src []byte, tags *[256]snappyTag) bool
 //
 // SI and R8 are the position in src and its end; R10, DI and R9 are dst's start, position and end.
-// For each element, BX is its kind, CX its length, DX a copy's offset, R13 where its bytes are, and R12 the next element.
-TEXT ·decodeSnappyElements(SB), NOSPLIT, $0-49
+// For each element, AX is its tag, BX its kind, CX its length, DX a copy's offset, and R13 where its bytes are.
+TEXT ·decodeSnappyElements(SB), NOSPLIT, $0-57
 	MOVQ dst_base+0(FP), DI
 	MOVQ dst_len+8(FP), R9
 	MOVQ src_base+24(FP), SI
 	MOVQ src_len+32(FP), R8
+	MOVQ tags+48(FP), R14
 	MOVQ DI, R10
 	ADDQ DI, R9
 	ADDQ SI, R8
 
 element:
-	MOVL (SI), R15
+	MOVL (SI), DX
+	PCALIGN $32
 
 loaded:
 	CMPQ    SI, R8
 	JAE     end
-	MOVBLZX R15, AX
+	MOVBLZX DX, AX
+	INCQ    SI
+
+	// The bytes after the tag are counted without the table, whose latency every later element would have to wait for.
+	MOVL    AX, R12
+	SHRL    $2, R12
+	INCL    R12
 	MOVL    AX, BX
+	SHRL    $8, DX
+	ADDL    AX, AX
+	MOVL    0(R14)(AX*8), CX
+	ANDL    4(R14)(AX*8), DX
+	ORL     8(R14)(AX*8), DX
+	MOVQ    DI, R11
+	SUBQ    DX, R11
+	MOVQ    SI, R13
 	ANDL    $3, BX
-	MOVL    AX, CX
-	SHRL    $2, CX
-	LEAQ    2(SI)(CX*1), R11
-	LEAQ    1(SI)(BX*1), R12
-
-	// A copy of kind 1 has three bits of length and three of its offset in the tag.
-	SHRL    $8, R15
-	MOVWLZX R15, DX
-	MOVBLZX DX, R13
-	ANDL    $0xe0, AX
-	LEAL    (R13)(AX*8), R13
-	MOVL    CX, AX
-	ANDL    $7, AX
-	ADDL    $3, AX
-	CMPL    BX, $1
-	CMOVLEQ R13, DX
-	CMOVLEQ AX, CX
-	INCL    CX
-	MOVQ    DI, R13
-	SUBQ    DX, R13
-
-	// A literal takes its length as its offset, to pass the checks that are meant for copies.
-	LEAQ    1(SI), AX
-	TESTL   BX, BX
-	CMOVQEQ R11, R12
-	CMOVQEQ AX, R13
-	CMOVQEQ CX, DX
-
-	MOVQ  DI, R11
-	SUBQ  R10, R11
-	CMPL  CX, $16
-	JA    unusual
-	CMPL  BX, $3
-	JEQ   unusual
-	CMPQ  DX, CX
-	JB    unusual
-	CMPQ  DX, R11
-	JA    unusual
+	CMOVLNE BX, R12
+	CMOVQNE R11, R13
+	CMPL    DX, CX
+	JB      unusual
+	CMPQ    R11, R10
+	JLT     unusual
 
 	// The next tag is loaded before the store, which it might otherwise have to wait for.
-	MOVL  (R12), R15
+	MOVL  (SI)(R12*1), DX
 	MOVOU (R13), X0
 	MOVOU X0, (DI)
 	ADDQ  CX, DI
-	MOVQ  R12, SI
+	ADDQ  R12, SI
 	CMPQ  DI, R9
 	JBE   loaded
 	JMP   fail
 
 unusual:
+	MOVL  12(R14)(AX*8), CX
+	ADDQ  SI, R12
+	MOVQ  DI, R11
+	SUBQ  R10, R11
 	TESTL BX, BX
 	JNZ   copy
 	CMPL  CX, $60
@@ -98,8 +86,8 @@ literal:
 copy:
 	CMPL BX, $3
 	JNE  checkOffset
-	MOVL 1(SI), DX
-	LEAQ 5(SI), R12
+	MOVL (SI), DX
+	LEAQ 4(SI), R12
 	MOVQ DI, R13
 	SUBQ DX, R13
 
@@ -140,9 +128,9 @@ bySixteen:
 end:
 	JNE   fail
 	CMPQ  DI, R9
-	SETEQ ret+48(FP)
+	SETEQ ret+56(FP)
 	RET
 
 fail:
-	MOVB $0, ret+48(FP)
+	MOVB $0, ret+56(FP)
 	RET
