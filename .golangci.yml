@@ -44,27 +44,27 @@ linters:
             - {pkg: github.com/flottdb/flott/internal/format, desc: it is in a higher layer}
             - {pkg: github.com/flottdb/flott/internal/storage, desc: it is in a higher layer}
         below-engine:
-          files: ["**/internal/{types,decimal,vector,memory,spill,graph,lexical,function,resultformat,expr,sorter,format,storage}/**"]
+          files: ["**/internal/{types,decimal,vector,memory,spill,graph,lexical,function,resultformat,expr,joinfilter,sorter,format,storage}/**"]
           deny:
             - {pkg: github.com/flottdb/flott/internal/sql, desc: it is in a higher layer}
             - {pkg: github.com/flottdb/flott/internal/catalog, desc: it is in a higher layer}
             - {pkg: github.com/flottdb/flott/internal/operator, desc: it is in a higher layer}
         below-daemons:
-          files: ["**/internal/{types,decimal,vector,memory,spill,graph,lexical,function,resultformat,expr,sorter,format,storage,sql,catalog,operator}/**"]
+          files: ["**/internal/{types,decimal,vector,memory,spill,graph,lexical,function,resultformat,expr,joinfilter,sorter,format,storage,sql,catalog,operator}/**"]
           deny:
             - {pkg: github.com/flottdb/flott/internal/jobmanager, desc: it is in a higher layer}
             - {pkg: github.com/flottdb/flott/internal/taskmanager, desc: it is in a higher layer}
             - {pkg: github.com/flottdb/flott/internal/exchange, desc: it is in a higher layer}
             - {pkg: github.com/flottdb/flott/internal/wire, desc: it is in a higher layer}
         below-embedding:
-          files: ["**/internal/{types,decimal,vector,memory,spill,graph,lexical,function,resultformat,expr,sorter,format,storage,sql,catalog,operator,jobmanager,taskmanager,exchange,wire}/**"]
+          files: ["**/internal/{types,decimal,vector,memory,spill,graph,lexical,function,resultformat,expr,joinfilter,sorter,format,storage,sql,catalog,operator,jobmanager,taskmanager,exchange,wire}/**"]
           deny:
             - {pkg: github.com/flottdb/flott/internal/minicluster, desc: it is in a higher layer}
             - {pkg: github.com/flottdb/flott/internal/client, desc: it is in a higher layer}
             - {pkg: github.com/flottdb/flott/internal/localcluster, desc: it is in a higher layer}
             - {pkg: github.com/flottdb/flott/pkg, desc: it is in a higher layer}
         below-cli:
-          files: ["**/internal/{types,decimal,vector,memory,spill,graph,lexical,function,resultformat,expr,sorter,format,storage,sql,catalog,operator,jobmanager,taskmanager,exchange,wire,minicluster,client,localcluster}/**", "**/pkg/{client,jobgraph,minicluster,sqldriver,udf}/**"]
+          files: ["**/internal/{types,decimal,vector,memory,spill,graph,lexical,function,resultformat,expr,joinfilter,sorter,format,storage,sql,catalog,operator,jobmanager,taskmanager,exchange,wire,minicluster,client,localcluster}/**", "**/pkg/{client,jobgraph,minicluster,sqldriver,udf}/**"]
           deny:
             - {pkg: github.com/flottdb/flott/internal/cli$, desc: it is in a higher layer}
         etcd-server:

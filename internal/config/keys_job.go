@@ -24,6 +24,10 @@ var (
 		name: "execution.join.strategy", scope: ScopeJob, fallback: StrategyHash,
 		description: "How a join with equalities finds its matches: in a hash table, or by sorting and merging both sides.",
 	})
+	JoinFilters = register(boolKind(), spec{
+		name: "execution.join.runtime-filters.enabled", scope: ScopeJob, fallback: "true",
+		description: "Pass the keys of a hash join's build side to the scans of its probe side, which then skip what cannot match.",
+	})
 	AggregateStrategy = register(enumKind(StrategyHash, StrategySort), spec{
 		name: "execution.aggregate.strategy", scope: ScopeJob, fallback: StrategyHash,
 		description: "How an aggregation finds its groups: in a hash table, or by sorting, with a combiner before the exchange.",

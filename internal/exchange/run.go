@@ -34,6 +34,8 @@ type Plan struct {
 	// Result takes an encoded batch of the last vertex, which costs the task wire.Cost until CreditResult returns it.
 	// If last is set, the task sends nothing after it.
 	Result func(task int, payload []byte, last bool)
+	// Keys takes what another TaskManager gave to SendKeys, and reports whether it made sense.
+	Keys func(filter int, payload []byte) bool
 	// Unwanted says that every consumer of the vertex's local tasks has closed.
 	Unwanted func(vertex int)
 	// Fail reports an error that no task's call can return. It must end the contexts of the run's calls.
@@ -107,9 +109,16 @@ func (r *Run) receive(m *pb.DataMessage, payload []byte) {
 }
 
 func (r *Run) dispatch(m *pb.DataMessage, payload []byte) {
-	if m.Kind == pb.DataMessage_SYNC {
+	understood := true
+	switch m.Kind {
+	case pb.DataMessage_SYNC:
 		signal(r.synced)
-	} else if int(m.Edge) >= len(r.edges) || !r.edges[m.Edge].receive(m, payload) {
+	case pb.DataMessage_KEYS:
+		understood = r.Keys(int(m.Edge), payload)
+	default:
+		understood = int(m.Edge) < len(r.edges) && r.edges[m.Edge].receive(m, payload)
+	}
+	if !understood {
 		r.Fail(faultError{fmt.Errorf("another TaskManager sent a message that fits no channel: %v", m)})
 	}
 }
@@ -147,6 +156,11 @@ func (r *Run) send(host int, m *pb.DataMessage, payload []byte) {
 	r.sent.Add(int64(len(payload)))
 	r.node.sent.Add(int64(len(payload)))
 	r.links[host].out.Send(m, payload)
+}
+
+// SendKeys passes a buffer of package memory to another TaskManager, outside every channel's credit.
+func (r *Run) SendKeys(host, filter int, payload []byte) {
+	r.send(host, &pb.DataMessage{Kind: pb.DataMessage_KEYS, Edge: uint32(filter)}, payload)
 }
 
 // charge books bytes that the channels hold, or with a negative number have let go.

@@ -10,6 +10,7 @@ import (
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/expr"
 	"github.com/flottdb/flott/internal/function/user"
+	"github.com/flottdb/flott/internal/joinfilter"
 	"github.com/flottdb/flott/internal/memory"
 	"github.com/flottdb/flott/internal/spill"
 	"github.com/flottdb/flott/internal/types"
@@ -39,6 +40,8 @@ type Task struct {
 	User user.Set
 	// Peers joins the vertex's tasks on this TaskManager.
 	Peers *Peers
+	// JoinFilters joins all the run's tasks there. It may be nil.
+	JoinFilters *joinfilter.Hub
 
 	// Inlet returns the task's end of an incoming edge. The peers share the rows of a broadcast edge:
 	// it delivers each row once to a TaskManager, to whichever of them asks.

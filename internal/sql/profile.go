@@ -33,6 +33,7 @@ type TaskManagerPhases struct {
 type StepProfile struct {
 	Name                      string
 	Rows, Bytes, SpilledBytes int64
+	FilteredRows              int64
 	Busy                      time.Duration
 	Sorters                   []string
 }
@@ -40,6 +41,9 @@ type StepProfile struct {
 func (p Profile) note(vertex, step int) string {
 	s := p.Steps[vertex][step]
 	text := fmt.Sprintf("  (rows: %d, bytes: %s, time: %s", s.Rows, formatBytes(s.Bytes), formatDuration(s.Busy))
+	if s.FilteredRows > 0 {
+		text += fmt.Sprintf(", dropped by join filters: %d", s.FilteredRows)
+	}
 	if s.SpilledBytes > 0 {
 		text += ", spilled: " + formatBytes(s.SpilledBytes)
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/flottdb/flott/internal/bundle/invoke"
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/exchange"
+	"github.com/flottdb/flott/internal/joinfilter"
 	"github.com/flottdb/flott/internal/memory"
 	"github.com/flottdb/flott/internal/operator"
 	"github.com/flottdb/flott/internal/operator/pipeline"
@@ -46,6 +47,7 @@ type run struct {
 	// backend is nil under the short-cut. inputs is nil unless the run is one stage of a recoverable job.
 	backend *state.Backend
 	inputs  state.Inputs
+	filters *joinfilter.Hub
 
 	mu       sync.Mutex
 	running  int // tasks
@@ -81,7 +83,10 @@ func newRun(s *session, deploy *pb.Deploy) *run {
 // execute returns once every task has ended and the run holds nothing.
 func (r *run) execute(deploy *pb.Deploy) {
 	defer r.cancel()
-	defer r.exchange.Close()
+	defer func() {
+		r.exchange.Close()
+		r.filters.Close()
+	}()
 	r.watch.Lap("schedule")
 	var tasks []*operator.Task
 	err := cpu.Confine(func() (err error) {
@@ -153,6 +158,10 @@ func (r *run) prepare(graph *pb.JobGraph, deploy *pb.Deploy) ([]*operator.Task, 
 	}
 	var tasks []*operator.Task
 	stage := r.backend.Stage()
+	if config.JoinFilters.Get(cfg) {
+		placement := joinfilter.Placement{Hosts: len(deploy.Peers), Self: int(deploy.Self), Stage: stage, Link: r.exchange}
+		r.filters = joinfilter.NewHub(graph, schemas, placement, r.account)
+	}
 	r.vertices, r.stats = make([]vertexScope, len(graph.Vertices)), make([]*pb.VertexStats, len(graph.Vertices))
 	for v, vertex := range graph.Vertices {
 		r.vertices[v].ctx, r.vertices[v].cancel = context.WithCancelCause(r.ctx)
@@ -165,7 +174,7 @@ func (r *run) prepare(graph *pb.JobGraph, deploy *pb.Deploy) ([]*operator.Task, 
 			peers.Count++
 			tasks = append(tasks, &operator.Task{
 				JobID: r.jobID, Graph: graph, Vertex: v, Index: index, Schemas: schemas, Config: cfg, Start: time.Unix(0, deploy.StartUnixNanos),
-				Memory: r.account, Spill: tm.spill, Peers: peers, Functions: r.functions,
+				Memory: r.account, Spill: tm.spill, Peers: peers, Functions: r.functions, JoinFilters: r.filters,
 			})
 		}
 	}
@@ -173,7 +182,7 @@ func (r *run) prepare(graph *pb.JobGraph, deploy *pb.Deploy) ([]*operator.Task, 
 	plan := exchange.Plan{
 		Graph: graph, Schemas: schemas, Peers: deploy.Peers, Self: int(deploy.Self),
 		EdgeCredit: deploy.EdgeCredit, ResultCredit: deploy.ResultCredit, BatchSize: config.BatchSize.Get(cfg),
-		Memory: r.account, Spill: tm.spill, Result: r.sendResult, Fail: r.fail,
+		Memory: r.account, Spill: tm.spill, Result: r.sendResult, Keys: r.filters.Receive, Fail: r.fail,
 		Unwanted: func(vertex int) { r.vertices[vertex].cancel(errUnwanted) },
 	}
 	if r.backend.Shared() {

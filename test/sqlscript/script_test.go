@@ -46,7 +46,9 @@ type setting struct {
 var settings = []setting{
 	{name: "default"},
 	{name: "parallel-single-rows", keys: map[string]string{"parallelism.default": "3", "execution.batch-size": "1"}},
-	{name: "no-rules", keys: map[string]string{"optimizer.disabled-rules": "all", "execution.sorter.code-generation.enabled": "false"}},
+	{name: "no-rules", keys: map[string]string{
+		"optimizer.disabled-rules": "all", "execution.sorter.code-generation.enabled": "false", "execution.join.runtime-filters.enabled": "false",
+	}},
 	{name: "protobuf", encode: asProtobuf, checkpoints: true, keys: map[string]string{
 		"parallelism.default": "2", "execution.batch-size": "3", "short.cut.checkpoint.on.slave": "false",
 	}},

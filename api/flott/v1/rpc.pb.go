@@ -87,6 +87,8 @@ const (
 	DataMessage_CLOSE DataMessage_Kind = 4
 	// Sent straight back, to prove that everything before it has arrived.
 	DataMessage_SYNC DataMessage_Kind = 5
+	// The payload is the sender's keys for a join's filter, whose number is in edge.
+	DataMessage_KEYS DataMessage_Kind = 6
 )
 
 // Enum value maps for DataMessage_Kind.
@@ -98,6 +100,7 @@ var (
 		3: "CREDIT",
 		4: "CLOSE",
 		5: "SYNC",
+		6: "KEYS",
 	}
 	DataMessage_Kind_value = map[string]int32{
 		"KIND_UNSPECIFIED": 0,
@@ -106,6 +109,7 @@ var (
 		"CREDIT":           3,
 		"CLOSE":            4,
 		"SYNC":             5,
+		"KEYS":             6,
 	}
 )
 
@@ -2016,7 +2020,7 @@ const file_flott_v1_rpc_proto_rawDesc = "" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05nanos\x18\x02 \x01(\x03R\x05nanos\"<\n" +
 	"\vVertexStats\x12-\n" +
-	"\x05steps\x18\x01 \x03(\v2\x17.flott.v1.OperatorStatsR\x05steps\"\x99\x02\n" +
+	"\x05steps\x18\x01 \x03(\v2\x17.flott.v1.OperatorStatsR\x05steps\"\xa3\x02\n" +
 	"\vDataMessage\x12.\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x1a.flott.v1.DataMessage.KindR\x04kind\x12\x14\n" +
 	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\x12\x10\n" +
@@ -2024,7 +2028,7 @@ const file_flott_v1_rpc_proto_rawDesc = "" +
 	"\x04edge\x18\x04 \x01(\rR\x04edge\x12\x1a\n" +
 	"\bproducer\x18\x05 \x01(\rR\bproducer\x12\x1a\n" +
 	"\bconsumer\x18\x06 \x01(\rR\bconsumer\x12\x14\n" +
-	"\x05bytes\x18\a \x01(\x03R\x05bytes\"P\n" +
+	"\x05bytes\x18\a \x01(\x03R\x05bytes\"Z\n" +
 	"\x04Kind\x12\x14\n" +
 	"\x10KIND_UNSPECIFIED\x10\x00\x12\b\n" +
 	"\x04ROWS\x10\x01\x12\a\n" +
@@ -2032,7 +2036,8 @@ const file_flott_v1_rpc_proto_rawDesc = "" +
 	"\n" +
 	"\x06CREDIT\x10\x03\x12\t\n" +
 	"\x05CLOSE\x10\x04\x12\b\n" +
-	"\x04SYNC\x10\x052A\n" +
+	"\x04SYNC\x10\x05\x12\b\n" +
+	"\x04KEYS\x10\x062A\n" +
 	"\x11JobManagerService\x12,\n" +
 	"\x04Link\x12\x0f.flott.v1.Frame\x1a\x0f.flott.v1.Frame(\x010\x012?\n" +
 	"\x0fExchangeService\x12,\n" +

@@ -15,6 +15,7 @@ func (s *VertexStats) Add(steps []*OperatorStats) {
 		sum.Bytes += step.Bytes
 		sum.BusyNanos += step.BusyNanos
 		sum.SpilledBytes += step.SpilledBytes
+		sum.FilteredRows += step.FilteredRows
 		for _, sorter := range step.Sorters {
 			if !slices.Contains(sum.Sorters, sorter) {
 				sum.Sorters = append(sum.Sorters, sorter)

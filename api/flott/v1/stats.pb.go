@@ -31,7 +31,9 @@ type OperatorStats struct {
 	BusyNanos    int64 `protobuf:"varint,3,opt,name=busy_nanos,json=busyNanos,proto3" json:"busy_nanos,omitempty"`
 	SpilledBytes int64 `protobuf:"varint,4,opt,name=spilled_bytes,json=spilledBytes,proto3" json:"spilled_bytes,omitempty"`
 	// The sort kernels that it used.
-	Sorters       []string `protobuf:"bytes,5,rep,name=sorters,proto3" json:"sorters,omitempty"`
+	Sorters []string `protobuf:"bytes,5,rep,name=sorters,proto3" json:"sorters,omitempty"`
+	// The rows that a scan read and dropped because a join further on has no match for them.
+	FilteredRows  int64 `protobuf:"varint,6,opt,name=filtered_rows,json=filteredRows,proto3" json:"filtered_rows,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -101,18 +103,26 @@ func (x *OperatorStats) GetSorters() []string {
 	return nil
 }
 
+func (x *OperatorStats) GetFilteredRows() int64 {
+	if x != nil {
+		return x.FilteredRows
+	}
+	return 0
+}
+
 var File_flott_v1_stats_proto protoreflect.FileDescriptor
 
 const file_flott_v1_stats_proto_rawDesc = "" +
 	"\n" +
-	"\x14flott/v1/stats.proto\x12\bflott.v1\"\x97\x01\n" +
+	"\x14flott/v1/stats.proto\x12\bflott.v1\"\xbc\x01\n" +
 	"\rOperatorStats\x12\x12\n" +
 	"\x04rows\x18\x01 \x01(\x03R\x04rows\x12\x14\n" +
 	"\x05bytes\x18\x02 \x01(\x03R\x05bytes\x12\x1d\n" +
 	"\n" +
 	"busy_nanos\x18\x03 \x01(\x03R\tbusyNanos\x12#\n" +
 	"\rspilled_bytes\x18\x04 \x01(\x03R\fspilledBytes\x12\x18\n" +
-	"\asorters\x18\x05 \x03(\tR\asortersB/Z-github.com/flottdb/flott/api/flott/v1;flottv1b\x06proto3"
+	"\asorters\x18\x05 \x03(\tR\asorters\x12#\n" +
+	"\rfiltered_rows\x18\x06 \x01(\x03R\ffilteredRowsB/Z-github.com/flottdb/flott/api/flott/v1;flottv1b\x06proto3"
 
 var (
 	file_flott_v1_stats_proto_rawDescOnce sync.Once

@@ -77,6 +77,7 @@ type InputInfo struct {
 type StepInfo struct {
 	Name                      string
 	Rows, Bytes, SpilledBytes int64
+	FilteredRows              int64
 	Busy                      time.Duration
 	Sorters                   []string
 }
@@ -119,7 +120,7 @@ func (j *Job) Info() JobInfo {
 		}
 		for k, stats := range v.stats.Steps[:min(len(v.stats.Steps), len(steps))] {
 			steps[k] = StepInfo{
-				Name: v.steps[k], Rows: stats.Rows, Bytes: stats.Bytes, SpilledBytes: stats.SpilledBytes,
+				Name: v.steps[k], Rows: stats.Rows, Bytes: stats.Bytes, SpilledBytes: stats.SpilledBytes, FilteredRows: stats.FilteredRows,
 				Busy: time.Duration(stats.BusyNanos), Sorters: slices.Clone(stats.Sorters),
 			}
 			info.SpilledBytes += stats.SpilledBytes

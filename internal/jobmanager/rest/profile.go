@@ -45,6 +45,7 @@ type operatorProfile struct {
 	Bytes        int64    `json:"bytes"`
 	BusyMs       float64  `json:"busyMs"`
 	SpilledBytes int64    `json:"spilledBytes"`
+	FilteredRows int64    `json:"filteredRows"`
 	Sorters      []string `json:"sorters"`
 }
 
@@ -64,7 +65,7 @@ func (s *server) profile(w *response, _ *http.Request, job *dispatcher.Job) erro
 		for _, step := range vertex.Steps {
 			operators = append(operators, operatorProfile{
 				Name: step.Name, Rows: step.Rows, Bytes: step.Bytes, BusyMs: milliseconds(step.Busy),
-				SpilledBytes: step.SpilledBytes, Sorters: append([]string{}, step.Sorters...),
+				SpilledBytes: step.SpilledBytes, FilteredRows: step.FilteredRows, Sorters: append([]string{}, step.Sorters...),
 			})
 		}
 		profile.Vertices = append(profile.Vertices, vertexProfile{Name: vertex.Name, Parallelism: vertex.Parallelism, Operators: operators})

@@ -122,6 +122,7 @@ func (p *pipeline) run(ctx context.Context) error {
 			}
 		}
 	}
+	p.task.JoinFilters.Withdraw(p.task.Vertex, p.task.Index)
 	p.clock.enter(0)
 	for _, source := range p.sources {
 		if first < 0 && !p.outputs[0].satisfied {
@@ -161,6 +162,7 @@ func (p *pipeline) closeOperator(i int) {
 // close defers each part, so that a panic in one does not leak the others.
 func (p *pipeline) close() {
 	defer p.task.Peers.Leave()
+	defer p.task.JoinFilters.Withdraw(p.task.Vertex, p.task.Index)
 	defer p.task.Arena.Release()
 	defer p.closeInlets()
 	for i := range p.operators {

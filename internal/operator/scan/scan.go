@@ -16,22 +16,28 @@ import (
 	"github.com/flottdb/flott/internal/vector"
 )
 
-// stage loads the columns that no earlier stage has, and then applies one AND term of the filter, if it has one.
-type stage struct {
-	load   []int
+// term is one AND term of the filter, with the wanted columns that it reads.
+type term struct {
+	reads  []int
 	filter *expr.Filter
 }
 
 type source struct {
-	step    *operator.Step
-	opener  table.Opener
-	request format.Request
-	stages  []stage
-	// vectors has a vector for each wanted column. A column that the scan yields twice is twice in the batch.
+	step       *operator.Step
+	opener     table.Opener
+	request    format.Request
+	terms      []term
+	keyFilters []*keyFilter
+	// wantedAt gives each output column's index among the wanted columns.
+	wantedAt []int
+	// vectors has a vector for each wanted column, and loaded marks those that have the current batch.
+	// A column that the scan yields twice is twice in the batch.
 	vectors []*vector.Vector
+	loaded  []bool
 	batch   vector.Batch
 	// vectorMemory is apart from the readers' buffers, which are charged before they are allocated.
 	vectorMemory *memory.Reservation
+	turns        *turns
 }
 
 // New returns the source of a scan.
@@ -41,7 +47,6 @@ func New(step *operator.Step, spec *pb.Scan) (operator.Source, error) {
 	if s.opener, err = table.NewOpener(spec, &s.request); err != nil {
 		return nil, err
 	}
-	// wantedAt gives each output column's index among the wanted columns.
 	wantedAt := make([]int, len(spec.GetColumns()))
 	s.batch.Cols = make([]*vector.Vector, len(wantedAt))
 	for i, column := range spec.GetColumns() {
@@ -52,7 +57,8 @@ func New(step *operator.Step, spec *pb.Scan) (operator.Source, error) {
 		}
 		s.batch.Cols[i] = s.vectors[wantedAt[i]]
 	}
-	if err := s.planStages(spec.GetFilter(), wantedAt); err != nil {
+	s.wantedAt, s.loaded = wantedAt, make([]bool, len(s.vectors))
+	if err := s.compile(spec.GetFilter()); err != nil {
 		return nil, err
 	}
 	if filter := spec.GetFilter(); filter != nil && config.ScanPruning.Get(step.Config) {
@@ -61,32 +67,21 @@ func New(step *operator.Step, spec *pb.Scan) (operator.Source, error) {
 		}
 	}
 	s.request.Buffers.Reservation = step.Memory.Reserve("the scan of " + spec.GetTable().GetPath())
-	s.vectorMemory = step.Memory.Reserve("a scan's batch")
+	s.vectorMemory, s.turns = step.Memory.Reserve("a scan's batch"), newTurns(step)
 	return s, nil
 }
 
-// planStages keeps the terms in their order, since an earlier one may guard a later one from failing.
-func (s *source) planStages(filter *pb.Expr, wantedAt []int) error {
-	loaded := make([]bool, len(s.vectors))
-	var next stage
-	need := func(column int) {
-		if wanted := wantedAt[column]; !loaded[wanted] {
-			loaded[wanted], next.load = true, append(next.load, wanted)
-		}
-	}
+// compile keeps the terms in their order, since an earlier one may guard a later one from failing.
+func (s *source) compile(filter *pb.Expr) (err error) {
 	env := s.step.Env()
-	for _, term := range appendTerms(nil, filter) {
-		var err error
-		if next.filter, err = expr.CompileFilter(term, s.step.Out, env); err != nil {
+	for _, condition := range appendTerms(nil, filter) {
+		var t term
+		if t.filter, err = expr.CompileFilter(condition, s.step.Out, env); err != nil {
 			return err
 		}
-		graph.VisitColumns(term, need)
-		s.stages, next = append(s.stages, next), stage{}
+		graph.VisitColumns(condition, func(column int) { t.reads = append(t.reads, s.wantedAt[column]) })
+		s.terms = append(s.terms, t)
 	}
-	for column := range wantedAt {
-		need(column)
-	}
-	s.stages = append(s.stages, next)
 	return nil
 }
 
@@ -104,17 +99,25 @@ func appendTerms(terms []*pb.Expr, e *pb.Expr) []*pb.Expr {
 }
 
 func (s *source) Run(ctx context.Context, out operator.Output) error {
-	for more := true; more; {
+	more, err := s.awaitKeyFilters(ctx)
+	for more {
 		split, err := s.step.NextSplit(ctx)
 		if split == nil || err != nil {
 			return err
 		}
-		more, err = s.opener.Scan(ctx, split, s.step.CPU.Wait, func(r format.Reader) (bool, error) { return s.pushAll(ctx, r, out) })
-		if err != nil {
+		if more, err = s.read(ctx, split, out); err != nil {
 			return err
 		}
 	}
-	return nil
+	return err
+}
+
+func (s *source) read(ctx context.Context, split *pb.Split, out operator.Output) (more bool, err error) {
+	if err := s.turns.enter(ctx, s.step.Task); err != nil {
+		return false, err
+	}
+	defer s.turns.leave()
+	return s.opener.Scan(ctx, split, s.step.CPU.Wait, func(r format.Reader) (bool, error) { return s.pushAll(ctx, r, out) })
 }
 
 func (s *source) pushAll(ctx context.Context, r format.Reader, out operator.Output) (more bool, err error) {
@@ -142,20 +145,16 @@ func (s *source) pushAll(ctx context.Context, r format.Reader, out operator.Outp
 	}
 }
 
-// fill runs the stages on the reader's batch, and reports whether a row is left.
+// fill filters the reader's batch, and reports whether a row is left.
 func (s *source) fill(r format.Reader) (bool, error) {
 	b := &s.batch
 	b.Sel = nil
-	for _, stage := range s.stages {
-		for _, wanted := range stage.load {
-			if err := r.Load(wanted, s.vectors[wanted], b.Sel); err != nil {
-				return false, err
-			}
+	clear(s.loaded)
+	for _, t := range s.terms {
+		if err := s.load(r, t.reads...); err != nil {
+			return false, err
 		}
-		if stage.filter == nil {
-			continue
-		}
-		sel, err := stage.filter.Select(b)
+		sel, err := t.filter.Select(b)
 		if len(sel) == 0 || err != nil {
 			return false, err
 		}
@@ -163,7 +162,23 @@ func (s *source) fill(r format.Reader) (bool, error) {
 			b.Sel = sel
 		}
 	}
-	return true, nil
+	if left, err := s.applyKeyFilters(r); !left {
+		return false, err
+	}
+	return true, s.load(r, s.wantedAt...)
+}
+
+// load decodes wanted columns for the rows that are left, unless that was done before.
+func (s *source) load(r format.Reader, columns ...int) error {
+	for _, wanted := range columns {
+		if !s.loaded[wanted] {
+			if err := r.Load(wanted, s.vectors[wanted], s.batch.Sel); err != nil {
+				return err
+			}
+			s.loaded[wanted] = true
+		}
+	}
+	return nil
 }
 
 func (s *source) Close() {
