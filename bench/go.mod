@@ -4,6 +4,7 @@ go 1.26.0
 
 require (
 	github.com/flottdb/flott v0.0.0
+	github.com/gofrs/flock v0.13.2
 	github.com/spf13/cobra v1.10.2
 )
 
@@ -14,7 +15,6 @@ require (
 	github.com/fsnotify/fsnotify v1.9.0 // indirect
 	github.com/go-chi/chi/v5 v5.5.0 // indirect
 	github.com/go-viper/mapstructure/v2 v2.5.0 // indirect
-	github.com/gofrs/flock v0.13.2 // indirect
 	github.com/hashicorp/golang-lru/v2 v2.0.7 // indirect
 	github.com/inconshreveable/mousetrap v1.1.0 // indirect
 	github.com/knadh/koanf/maps v0.1.2 // indirect

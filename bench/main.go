@@ -22,6 +22,9 @@ func run() int {
 	}
 	bin := root.PersistentFlags().String("bin", "../bin", "the `folder` that holds jobmanager, taskmanager and client")
 	root.AddCommand(latencyCommand(bin), storesCommand(bin), bundlesCommand(bin), bareCommand())
+	for _, s := range suites {
+		root.AddCommand(compareCommand(bin, s))
+	}
 	if err := root.ExecuteContext(ctx); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		return 1

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
 
 	"github.com/flottdb/flott/internal/client"
 	"github.com/flottdb/flott/internal/config"
@@ -48,7 +47,7 @@ func startSmallCluster(ctx context.Context, bin string, settings ...string) (sma
 		rows = fmt.Appendf(rows, "k%d,%d\n", i%smallGroups, i*smallStep)
 	}
 	path := filepath.Join(c.dir, "small.csv")
-	declaration := fmt.Sprintf("CREATE TABLE small (k STRING, v INT) WITH ('path' = '%s', 'format' = 'csv')", strings.ReplaceAll(path, "'", "''"))
+	declaration := fmt.Sprintf("CREATE TABLE small (k STRING, v INT) WITH ('path' = %s, 'format' = 'csv')", quote(path))
 	if err = os.WriteFile(path, rows, 0o600); err == nil {
 		_, err = c.post(ctx, c.address, declaration)
 	}
