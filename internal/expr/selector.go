@@ -3,6 +3,7 @@ package expr
 import (
 	"bytes"
 	"math"
+	"slices"
 
 	"github.com/flottdb/flott/internal/function"
 	"github.com/flottdb/flott/internal/types"
@@ -147,14 +148,11 @@ func selectByFloat(comparison function.Comparison, value float64) selector {
 }
 
 func selectByText(comparison function.Comparison, value []byte) selector {
+	value = slices.Grow(slices.Clip(value), 16)
 	return func(out, rows []int32, operands []*vector.Vector) (n int) {
 		v := operands[0]
 		if want := comparison == function.Equal; want || comparison.Negated() == function.Equal {
-			for _, row := range rows {
-				out[n] = row
-				n += bit(bytes.Equal(v.Bytes(int(row)), value) == want)
-			}
-			return n
+			return v.SelectText(out, rows, value, want)
 		}
 		for _, row := range rows {
 			out[n] = row

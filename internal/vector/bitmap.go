@@ -12,6 +12,14 @@ func (b Bitmap) Has(i int) bool {
 	return w < uint(len(b)) && b[w]>>(uint(i)&63)&1 != 0
 }
 
+// Bit is Has as 1 or 0, for loops that do not branch on it.
+func (b Bitmap) Bit(i int32) uint64 {
+	if w := uint(i) >> 6; w < uint(len(b)) {
+		return b[w] >> (uint(i) & 63) & 1
+	}
+	return 0
+}
+
 // Set adds row i, which must be within the bitmap.
 func (b Bitmap) Set(i int) { b[i>>6] |= 1 << (uint(i) & 63) }
 

@@ -2,6 +2,7 @@ package vector
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/flottdb/flott/internal/decimal"
 )
@@ -46,8 +47,14 @@ func (v *Vector) copyNulls(at int, src *Vector, rows []int32) {
 		return
 	}
 	from, to := src.Nulls, v.WritableNulls()
-	for i, row := range rows {
-		to[(at+i)>>6] |= (from[row>>6] >> (uint(row) & 63) & 1) << (uint(at+i) & 63)
+	for len(rows) > 0 {
+		// A word is gathered in a register, from its last row down.
+		n, word := min(len(rows), 64-at&63), uint64(0)
+		for _, row := range slices.Backward(rows[:n]) {
+			word = word<<1 | from[row>>6]>>(uint(row)&63)&1
+		}
+		to[at>>6] |= word << (at & 63)
+		rows, at = rows[n:], at+n
 	}
 }
 

@@ -25,37 +25,47 @@ func mix(x uint64) uint64 {
 func Hash(cols []*Vector, hashes []uint64) {
 	clear(hashes)
 	for _, v := range cols {
-		if len(v.Nulls) > 0 {
-			hashNullable(v, hashes)
-			continue
-		}
-		switch v.Layout() {
-		case LayoutInts:
+		switch layout, nulls := v.Layout(), v.Nulls; {
+		case layout == LayoutInts && len(nulls) > 0:
+			for i, x := range v.Ints[:len(hashes)] {
+				null := -nulls.Bit(int32(i))
+				hashes[i] = mix(hashes[i] + (uint64(x)&^null | nullHash&null))
+			}
+		case layout == LayoutInts:
 			for i, x := range v.Ints[:len(hashes)] {
 				hashes[i] = mix(hashes[i] + uint64(x))
 			}
-		case LayoutSpans:
-			data := v.Data
-			for i, s := range v.Spans[:len(hashes)] {
-				hashes[i] = mix(hashes[i] + textWord(data, s))
-			}
+		case layout == LayoutSpans:
+			hashText(v, hashes)
 		default:
-			hashNullable(v, hashes)
+			hashNumbers(v, hashes)
 		}
 	}
 }
 
-func hashNullable(v *Vector, hashes []uint64) {
+// hashText hashes a long string once while the rows repeat its place, as those from one row of a join's build side do.
+func hashText(v *Vector, hashes []uint64) {
+	data, nulls, last := v.Data, v.Nulls, Span{}
+	word := textWord(data, last)
+	for i, s := range v.Spans[:len(hashes)] {
+		if nulls.Has(i) {
+			hashes[i] = mix(hashes[i] + nullHash)
+			continue
+		}
+		if s.Len < 8 || s != last {
+			last, word = s, textWord(data, s)
+		}
+		hashes[i] = mix(hashes[i] + word)
+	}
+}
+
+func hashNumbers(v *Vector, hashes []uint64) {
 	layout := v.Layout()
 	for i := range hashes {
 		var word uint64
 		switch {
 		case v.Nulls.Has(i):
 			word = nullHash
-		case layout == LayoutInts:
-			word = uint64(v.Ints[i])
-		case layout == LayoutSpans:
-			word = textWord(v.Data, v.Spans[i])
 		case layout == LayoutFloats:
 			word = FloatBits(v.Floats[i])
 		default:

@@ -102,16 +102,18 @@ func (c *calls) counted(spec *pb.AggregateCall, b *vector.Batch, groups []int32)
 		return b.Selected(), groups
 	}
 	keptRows, keptGroups = c.rows.Take(len(groups)), c.groups.Take(len(groups))
-	var filter *vector.Vector
-	if spec.Filter != nil {
-		filter = b.Cols[spec.GetFilter()]
-	}
 	kept := 0
+	if spec.Filter == nil {
+		for i, row := range b.Selected() {
+			keptRows[kept], keptGroups[kept] = row, groups[i]
+			kept += int(1 - nulls.Bit(row))
+		}
+		return keptRows[:kept], keptGroups[:kept]
+	}
+	filter := b.Cols[spec.GetFilter()]
 	for i, row := range b.Selected() {
 		keptRows[kept], keptGroups[kept] = row, groups[i]
-		if !nulls.Has(int(row)) && (filter == nil || filter.Ints[row] != 0 && !filter.IsNull(int(row))) {
-			kept++
-		}
+		kept += int(min(uint64(filter.Ints[row]), 1) &^ (nulls.Bit(row) | filter.Nulls.Bit(row)))
 	}
 	return keptRows[:kept], keptGroups[:kept]
 }
