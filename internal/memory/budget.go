@@ -27,6 +27,9 @@ func (b *Budget) Limit() int64 { return b.limit }
 // Used returns the bytes reserved.
 func (b *Budget) Used() int64 { return b.pinned.Load() + b.spillable.Load() }
 
+// Crowded reports whether so much is pinned that work which would pin more had better wait, if it can.
+func (b *Budget) Crowded() bool { return b.pinned.Load() > b.limit/3 }
+
 // spillableLimit leaves a quarter for batches in flight, decoders and idle buffers, which are too small to reserve singly.
 func (b *Budget) spillableLimit() int64 { return b.limit - b.limit/4 - b.pinned.Load() }
 
@@ -124,7 +127,7 @@ func (r *Reservation) Share() int64 {
 		holders++
 	}
 	// The floor keeps a starved holder from spilling a file for every batch.
-	return max(budget.spillableLimit(), budget.limit/16) / max(holders, 1)
+	return max(budget.spillableLimit(), budget.limit/4) / max(holders, 1)
 }
 
 // Limit returns the size of the whole budget.

@@ -13,6 +13,8 @@ const (
 	MaxLevel = 4
 
 	blockRows = 1024
+	// Smaller blocks would cost more in system calls than they save in memory.
+	minPartBlockBytes = 8 << 10
 )
 
 // Partitions divides rows by the hash of their keys into parts of one file, so that each part can be worked on in memory.
@@ -24,10 +26,12 @@ type Partitions struct {
 	columns []types.Type
 	keys    []uint32
 	level   int
-	pending [Fanout]*vector.Batch
-	rows    [Fanout][]int32
-	view    vector.Batch
-	dense   *vector.Batch
+	// blockBytes is the size at which a part's pending rows are written.
+	blockBytes int
+	pending    [Fanout]*vector.Batch
+	rows       [Fanout][]int32
+	view       vector.Batch
+	dense      *vector.Batch
 }
 
 // Part is some of the batches of a file.
@@ -40,12 +44,14 @@ type Part struct {
 }
 
 // NewPartitions returns empty partitions. Level counts from 1, and is one more each time that a part is divided again.
-func (s *Store) NewPartitions(columns []types.Type, keys []uint32, level int) (*Partitions, error) {
+// The rows on their way to disk take about half of share, the memory that the caller can count on.
+func (s *Store) NewPartitions(columns []types.Type, keys []uint32, level int, share int64) (*Partitions, error) {
 	file, err := s.Create()
 	if err != nil {
 		return nil, err
 	}
 	p := &Partitions{file: file, columns: columns, keys: keys, level: level, dense: &vector.Batch{}}
+	p.blockBytes = int(min(max(share/(2*Fanout), minPartBlockBytes), maxBlockBytes))
 	for _, key := range keys {
 		p.dense.Cols = append(p.dense.Cols, vector.New(columns[key]))
 	}
@@ -69,7 +75,7 @@ func (p *Partitions) Add(b *vector.Batch) error {
 	for part, pending := range p.pending {
 		pending.AppendRows(b, p.rows[part])
 		p.rows[part] = p.rows[part][:0]
-		if pending.Len >= blockRows || pending.Size() >= maxBlockBytes {
+		if pending.Len >= blockRows || pending.Size() >= p.blockBytes {
 			if err := p.write(part); err != nil {
 				return err
 			}
@@ -89,6 +95,9 @@ func (p *Partitions) write(index int) error {
 	part.blocks = append(part.blocks, start)
 	part.Rows += pending.Len
 	part.Bytes += p.file.Size() - start
+	if pending.Footprint() > 4*int64(p.blockBytes) {
+		pending.Release() // or a run of equal keys or long rows would leave a large buffer in every part
+	}
 	pending.Reset()
 	return nil
 }

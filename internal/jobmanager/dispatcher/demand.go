@@ -1,8 +1,12 @@
 package dispatcher
 
 import (
+	"slices"
+
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/graph"
 	"github.com/flottdb/flott/internal/jobmanager/scheduler"
+	"github.com/flottdb/flott/internal/vector"
 )
 
 const (
@@ -12,6 +16,8 @@ const (
 	// and the batch by which a channel may overdraw its credit.
 	taskMemory, scanMemory, channelMemory = 512 << 10, 2 << 20, 128 << 10
 	maxEdgeCredit                         = 32 << 20
+	// A Parquet reader holds a page of each column, both packed and not, and some writers make a row group one page.
+	pageMemory, textPageMemory = 1 << 20, 5 << 20
 )
 
 // demandOf estimates the memory that a job cannot spill. What it is granted beyond that is its edges' credit.
@@ -32,4 +38,22 @@ func demandOf(g *pb.JobGraph) scheduler.Demand {
 		demand.Minimum += channels * channelMemory
 	}
 	return demand
+}
+
+// pagesOf estimates the pages that a reader of large files holds, which its job's minimum must cover too.
+// One reader is enough, since a scan's tasks take turns when memory is short.
+func pagesOf(scan *pb.Scan, splits []*pb.Split) (bytes int64) {
+	large := func(split *pb.Split) bool { return split.FileSize > scanMemory }
+	if scan.GetTable().GetFormat() != "parquet" || !slices.ContainsFunc(splits, large) {
+		return 0
+	}
+	columns := graph.Fields(scan.GetTable().GetColumns())
+	for _, column := range scan.GetColumns() {
+		if vector.LayoutOf(columns[column].Type.Kind) == vector.LayoutSpans {
+			bytes += textPageMemory
+		} else {
+			bytes += pageMemory
+		}
+	}
+	return bytes
 }

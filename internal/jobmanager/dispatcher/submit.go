@@ -260,6 +260,7 @@ func (j *Job) listScans(ctx context.Context, g *pb.JobGraph) *Error {
 		} else if err != nil {
 			return &Error{KindCaller, err.Error()}
 		}
+		j.plan.demand.Minimum += pagesOf(v.GetScan(), splits)
 		j.plan.stored.Scans = append(j.plan.stored.Scans, &pb.ScanSplits{Vertex: uint32(i), Splits: splits})
 	}
 	return nil

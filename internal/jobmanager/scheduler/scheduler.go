@@ -67,6 +67,8 @@ const (
 	// Half of a worker's memory is kept for minimums, and a job's extra is at most this fraction of what is left of the
 	// other half. So many jobs run with less before any has to wait.
 	extraFraction = 4
+	// So many jobs of one task may run ahead of a wider one that waits for memory. More could keep it out for ever.
+	maxOvertakers = 2
 )
 
 // Limits bound the admission queue.
@@ -90,6 +92,9 @@ type job struct {
 	submitted      time.Time
 	holds          []*worker // empty while the job is queued
 	halted         bool
+	// lacksMemory marks a job that was refused by a worker with a free slot.
+	lacksMemory bool
+	overtook    bool
 }
 
 // Scheduler holds the queue and the slots. It is not safe for concurrent use.
@@ -98,8 +103,12 @@ type Scheduler struct {
 	workers    []*worker
 	jobs       map[JobID]*job
 	queue      []*job
+	overtakers int
 	emptySince time.Time // when the last worker left
-	actions    []Action
+	// moved says that a job which lacked memory has started since the last tick, and movedAt is the last tick that saw it.
+	moved   bool
+	movedAt time.Time
+	actions []Action
 }
 
 // New returns a scheduler with no workers.
@@ -164,11 +173,18 @@ func (s *Scheduler) RemoveWorker(id WorkerID, now time.Time) []Action {
 	return s.settle()
 }
 
-// Tick fails the jobs that have waited too long.
+// Tick fails the jobs that have waited too long. A wait for memory counts from when the last such wait ended:
+// heavy jobs that take turns in a small budget are not stuck.
 func (s *Scheduler) Tick(now time.Time) []Action {
+	if s.moved {
+		s.moved, s.movedAt = false, now
+	}
 	for len(s.queue) > 0 {
 		j := s.queue[0]
 		waited := now.Sub(j.submitted)
+		if j.lacksMemory {
+			waited = min(waited, now.Sub(s.movedAt))
+		}
 		if len(s.workers) == 0 && (min(waited, now.Sub(s.emptySince)) >= s.limits.NoWorkerTimeout || waited >= s.limits.Timeout) {
 			s.stop(j, ErrNoWorkers)
 		} else if waited >= s.limits.Timeout {
@@ -241,6 +257,9 @@ func (s *Scheduler) stop(j *job, reason error) {
 }
 
 func (s *Scheduler) release(j *job) {
+	if j.overtook {
+		s.overtakers--
+	}
 	delete(s.jobs, j.id)
 	s.actions = append(s.actions, Action{Verb: Release, Job: j.id})
 }
@@ -248,11 +267,26 @@ func (s *Scheduler) release(j *job) {
 // settle starts the jobs that can start, and hands over the event's actions.
 func (s *Scheduler) settle() []Action {
 	for len(s.queue) > 0 && s.start(s.queue[0]) {
+		s.moved = s.moved || s.queue[0].lacksMemory
 		s.queue = slices.Delete(s.queue, 0, 1)
 	}
+	s.overtake()
 	actions := s.actions
 	s.actions = nil
 	return actions
+}
+
+// overtake starts small jobs in the memory that is too little for the head of the queue.
+func (s *Scheduler) overtake() {
+	for len(s.queue) > 1 && s.queue[0].demand.Width > 1 && s.overtakers < maxOvertakers {
+		i := slices.IndexFunc(s.queue, func(j *job) bool { return j.demand.Width <= 1 })
+		if i < 0 || !s.start(s.queue[i]) {
+			return
+		}
+		s.queue[i].overtook = true
+		s.overtakers++
+		s.queue = slices.Delete(s.queue, i, i+1)
+	}
 }
 
 // start deploys a job on as many workers as have room for their part of it, and reports whether there were any.
@@ -272,6 +306,7 @@ func (s *Scheduler) start(j *job) bool {
 			return true
 		}
 	}
+	j.lacksMemory = slices.ContainsFunc(s.workers, func(w *worker) bool { return w.used < w.slots })
 	return false
 }
 

@@ -253,3 +253,41 @@ func TestJobsWaitForTheirMinimumOfMemory(t *testing.T) {
 		t.Errorf("%d bytes are still granted", s.Granted())
 	}
 }
+
+// crowded returns a scheduler on which the heavy jobs 0 to 3 run, and 4 and 5 wait for memory.
+func crowded(t *testing.T) *Scheduler {
+	t.Helper()
+	s := New(Limits{Capacity: 10, Timeout: time.Minute})
+	s.AddWorker(1, 100, 1000)
+	for id := range JobID(6) {
+		if _, err := s.Submit(id, Demand{Width: 2, Minimum: 220}, at(0)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return s
+}
+
+func TestAFewSmallJobsPassOneThatWaitsForMemory(t *testing.T) {
+	s := crowded(t)
+	for i, deploys := range []int{1, 1, 0} {
+		if actions, err := s.Submit(JobID(10+i), Demand{Width: 1, Minimum: 10}, at(0)); err != nil || len(actions) != deploys {
+			t.Fatalf("small job %d: %+v, %v", i, actions, err)
+		}
+	}
+	if actions := s.Stopped(10, 1); len(actions) != 2 || actions[1].Verb != Deploy || actions[1].Job != 12 {
+		t.Errorf("once a small job has ended: %+v", actions)
+	}
+}
+
+func TestAWaitForMemoryTimesOutOnlyIfTheQueueStandsStill(t *testing.T) {
+	s := crowded(t)
+	s.Stopped(0, 1)
+	for _, seconds := range []time.Duration{50, 100} {
+		if actions := s.Tick(at(0).Add(seconds * time.Second)); len(actions) != 0 {
+			t.Fatalf("after %d s: %+v", seconds, actions)
+		}
+	}
+	if actions := s.Tick(at(0).Add(110 * time.Second)); len(actions) == 0 || !errors.Is(actions[0].Reason, ErrQueueTimeout) {
+		t.Errorf("a minute after the last start: %+v", actions)
+	}
+}

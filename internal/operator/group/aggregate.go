@@ -10,6 +10,9 @@ import (
 	"github.com/flottdb/flott/internal/vector"
 )
 
+// maxBatchBytes makes batches of groups with long keys or large states shorter.
+const maxBatchBytes = 512 << 10
+
 // New returns an aggregation.
 func New(step *operator.Step, spec *pb.Aggregate) (operator.Operator, error) {
 	if spec.GetBySorting() && len(spec.GetKeys()) > 0 {
@@ -71,8 +74,11 @@ func (a *aggregation) flush(ctx context.Context) error {
 // drain gives every group to take, a batch at a time, and forgets them.
 func (a *aggregation) drain(take func(groups []int32) error) error {
 	defer a.forget()
-	for first, total := 0, a.groupKeys.Len; first < total && !a.satisfied; first += a.step.BatchSize {
-		if err := take(vector.Count(a.groups.Take(min(a.step.BatchSize, total-first)), first)); err != nil {
+	total := a.groupKeys.Len
+	groupBytes := (a.groupKeys.Footprint()+a.calls.footprint())/int64(max(total, 1)) + 1
+	rows := int(min(max(maxBatchBytes/groupBytes, 1), int64(a.step.BatchSize)))
+	for first := 0; first < total && !a.satisfied; first += rows {
+		if err := take(vector.Count(a.groups.Take(min(rows, total-first)), first)); err != nil {
 			return err
 		}
 	}

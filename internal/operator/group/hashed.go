@@ -77,9 +77,12 @@ func (a *hashAggregate) findGroups() []int32 {
 func (a *hashAggregate) makeRoom(ctx context.Context) error {
 	size, groups := a.table.footprint()+a.calls.footprint(), a.groupKeys.Len
 	switch {
-	case len(a.keys.Cols) == 0 || a.level == spill.MaxLevel:
+	case len(a.keys.Cols) == 0 || a.level == spill.MaxLevel || a.level > 0 && groups == 1:
+		// Dividing one group does not make it smaller.
+		a.reserve.Hold(0)
 		return a.reserve.Pin(size)
 	case !a.partial():
+		_ = a.reserve.Pin(0) // shrinking cannot fail
 		if a.reserve.Hold(size) && groups < maxGroups {
 			return nil
 		}

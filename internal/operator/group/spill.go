@@ -19,7 +19,7 @@ type overflow struct {
 	level      int
 }
 
-func newOverflow(step *operator.Step, spec *pb.Aggregate, calls *calls, level int) (*overflow, error) {
+func newOverflow(step *operator.Step, spec *pb.Aggregate, calls *calls, level int, share int64) (*overflow, error) {
 	columns, err := Schema(&pb.Aggregate{Phase: pb.Aggregate_PARTIAL, Keys: spec.GetKeys(), Calls: spec.GetCalls()}, step.In, step.User)
 	if err != nil {
 		return nil, err
@@ -37,14 +37,14 @@ func newOverflow(step *operator.Step, spec *pb.Aggregate, calls *calls, level in
 		})
 		positions = positions[call.states:]
 	}
-	o.partitions, err = step.Spill.NewPartitions(columns, o.merge.GetKeys(), level)
+	o.partitions, err = step.Spill.NewPartitions(columns, o.merge.GetKeys(), level, share)
 	return o, err
 }
 
 // spill moves every group to disk.
 func (a *hashAggregate) spill(ctx context.Context) error {
 	if a.overflow == nil {
-		overflow, err := newOverflow(a.step, a.spec, a.calls, a.level+1)
+		overflow, err := newOverflow(a.step, a.spec, a.calls, a.level+1, a.reserve.Share())
 		if err != nil {
 			return err
 		}

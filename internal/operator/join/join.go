@@ -109,12 +109,17 @@ func (j *tableJoin) Open(ctx context.Context) (bool, error) {
 	if err := j.whole.fill(ctx, j.step, j.inlet); err != nil {
 		return false, err
 	}
+	rows := j.whole.rows
+	if j.whole.spilled != nil {
+		rows = nil
+	}
+	j.step.JoinFilters.Offer(j.step.Vertex, j.step.Position, j.step.Index, rows)
 	return j.whole.spilled != nil || j.whole.rows.Len > 0 || j.needsUnmatchedProbe(), j.beginProbing()
 }
 
 func (j *tableJoin) beginProbing() (err error) {
 	if j.whole.spilled != nil {
-		j.spilledProbe, err = j.step.Spill.NewPartitions(j.step.In, j.matcher.probeKeys, 1)
+		j.spilledProbe, err = j.step.Spill.NewPartitions(j.step.In, j.matcher.probeKeys, 1, j.share())
 	} else {
 		j.use(j.whole)
 	}

@@ -12,6 +12,12 @@ import (
 // A build part that is still too large is divided again. One that does not shrink, because it is mostly one key or the join
 // has none, is loaded a chunk at a time, and its probe part is read once for each chunk.
 
+// spillStepBytes is how much of a table is divided at a time.
+const spillStepBytes = 512 << 10
+
+// share returns the memory that one more table can count on.
+func (j *tableJoin) share() int64 { return j.step.Memory.Reserve(holder).Share() }
+
 func (j *tableJoin) joinPartitions(ctx context.Context, build, probe *spill.Partitions, level int) error {
 	total := 0
 	for i := range build.Parts {
@@ -23,7 +29,7 @@ func (j *tableJoin) joinPartitions(ctx context.Context, build, probe *spill.Part
 			continue
 		}
 		// In memory, with spare capacity and an index, rows take about three times their size on disk.
-		tooLarge := 3*buildPart.Bytes > j.step.Memory.Reserve(holder).Share()/2
+		tooLarge := 3*buildPart.Bytes > j.share()/2
 		var err error
 		if tooLarge && level < spill.MaxLevel && buildPart.Rows < total-total/10 {
 			err = j.divide(ctx, buildPart, probePart, level+1)
@@ -38,12 +44,12 @@ func (j *tableJoin) joinPartitions(ctx context.Context, build, probe *spill.Part
 }
 
 func (j *tableJoin) divide(ctx context.Context, buildPart, probePart *spill.Part, level int) error {
-	build, err := j.step.Spill.NewPartitions(j.buildColumns, buildKeys(j.spec.GetKeys()), level)
+	build, err := j.step.Spill.NewPartitions(j.buildColumns, buildKeys(j.spec.GetKeys()), level, j.share())
 	if err != nil {
 		return err
 	}
 	defer build.Close()
-	probe, err := j.step.Spill.NewPartitions(j.step.In, j.matcher.probeKeys, level)
+	probe, err := j.step.Spill.NewPartitions(j.step.In, j.matcher.probeKeys, level, j.share())
 	if err != nil {
 		return err
 	}

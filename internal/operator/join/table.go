@@ -112,16 +112,11 @@ func (t *table) add(b *vector.Batch, step *operator.Step) (err error) {
 	if t.keep(b) {
 		return nil
 	}
-	if t.spilled, err = step.Spill.NewPartitions(t.columns, buildKeys(t.spec), 1); err != nil {
+	if t.spilled, err = step.Spill.NewPartitions(t.columns, buildKeys(t.spec), 1, t.reserve.Share()); err != nil {
 		return err
 	}
 	defer t.release()
-	part, rows := *t.rows, make([]int32, min(indexStep, t.rows.Len))
-	for from := 0; from < part.Len && err == nil; from += indexStep {
-		part.Sel = vector.Count(rows[:min(indexStep, part.Len-from)], from)
-		err = t.spilled.Add(&part)
-	}
-	return err
+	return spill.InBlocks(t.rows, spillStepBytes, t.spilled.Add)
 }
 
 // keep adds rows in memory, and reports whether there is room for more.
