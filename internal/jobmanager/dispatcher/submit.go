@@ -260,7 +260,10 @@ func (j *Job) listScans(ctx context.Context, g *pb.JobGraph) *Error {
 		} else if err != nil {
 			return &Error{KindCaller, err.Error()}
 		}
-		j.plan.demand.Minimum += pagesOf(v.GetScan(), splits)
+		// The floor counts in the same fraction as the memory that admission shares out.
+		pages := pagesOf(v.GetScan(), splits)
+		j.plan.demand.Minimum += pages
+		j.plan.demand.Floor += pages / grantedFraction
 		j.plan.stored.Scans = append(j.plan.stored.Scans, &pb.ScanSplits{Vertex: uint32(i), Splits: splits})
 	}
 	return nil

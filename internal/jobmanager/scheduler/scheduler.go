@@ -59,10 +59,12 @@ type Demand struct {
 	Width int
 	// Minimum is the memory that it waits for, which its workers share. Extra is how much more it could use on each.
 	Minimum, Extra int64
+	// Floor is what it needs on each worker, however the minimum is shared out or capped.
+	Floor int64
 }
 
 const (
-	// No minimum counts for more than this fraction of a worker's memory, so no job has to wait for an idle worker.
+	// No minimum counts for more than this fraction of a worker's memory, so only a job with a high floor waits for an idle worker.
 	minimumFraction = 4
 	// Half of a worker's memory is kept for minimums, and a job's extra is at most this fraction of what is left of the
 	// other half. So many jobs run with less before any has to wait.
@@ -217,10 +219,14 @@ func (s *Scheduler) Granted() (bytes int64) {
 	return bytes
 }
 
-func (w *worker) capped(minimum int64) int64 { return min(minimum, w.memory/minimumFraction) }
+// capped returns what a job is granted for its minimum. Even the largest floor leaves room for small jobs.
+func (w *worker) capped(j *job, minimum int64) int64 {
+	part := w.memory / minimumFraction
+	return max(min(minimum, part), min(j.demand.Floor, w.memory-part))
+}
 
 // spare returns the memory that a job with that minimum would leave.
-func (w *worker) spare(minimum int64) int64 { return w.memory - w.granted - w.capped(minimum) }
+func (w *worker) spare(j *job, minimum int64) int64 { return w.memory - w.granted - w.capped(j, minimum) }
 
 func (j *job) vacate(id WorkerID) bool {
 	i := slices.IndexFunc(j.holds, func(w *worker) bool { return w.id == id })
@@ -229,7 +235,7 @@ func (j *job) vacate(id WorkerID) bool {
 	}
 	w := j.holds[i]
 	w.used--
-	w.granted -= w.capped(j.minimum) + j.extra
+	w.granted -= w.capped(j, j.minimum) + j.extra
 	j.holds = slices.Delete(j.holds, i, i+1)
 	return true
 }
@@ -296,7 +302,7 @@ func (s *Scheduler) start(j *job) bool {
 		minimum := j.demand.Minimum / int64(count)
 		var free []*worker
 		for _, w := range s.workers {
-			if w.used < w.slots && w.spare(minimum) >= 0 {
+			if w.used < w.slots && w.spare(j, minimum) >= 0 {
 				free = append(free, w)
 			}
 		}
@@ -313,11 +319,11 @@ func (s *Scheduler) start(j *job) bool {
 func (s *Scheduler) grant(j *job, workers []*worker, minimum int64) {
 	j.holds, j.minimum, j.extra = workers, minimum, j.demand.Extra
 	for _, w := range workers {
-		j.extra = min(j.extra, max(w.spare(minimum)-w.memory/2, 0)/extraFraction)
+		j.extra = min(j.extra, max(w.spare(j, minimum)-w.memory/2, 0)/extraFraction)
 	}
 	for _, w := range workers {
 		w.used++
-		w.granted += w.capped(minimum) + j.extra
+		w.granted += w.capped(j, minimum) + j.extra
 	}
 	deploy := j.action(Deploy)
 	deploy.Extra = j.extra

@@ -291,3 +291,17 @@ func TestAWaitForMemoryTimesOutOnlyIfTheQueueStandsStill(t *testing.T) {
 		t.Errorf("a minute after the last start: %+v", actions)
 	}
 }
+
+func TestAFloorPassesTheCapButLeavesRoomForSmallJobs(t *testing.T) {
+	s := New(Limits{Capacity: 10, Timeout: time.Minute})
+	s.AddWorker(1, 100, 1000)
+	huge := Demand{Width: 2, Minimum: 5000, Floor: 5000}
+	for id, demand := range []Demand{huge, huge, {Width: 1, Minimum: 10}} {
+		if _, err := s.Submit(JobID(id), demand, at(0)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if s.Queued() != 1 || s.Granted() != 760 {
+		t.Errorf("%d jobs wait, and %d bytes are granted", s.Queued(), s.Granted())
+	}
+}
