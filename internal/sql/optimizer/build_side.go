@@ -34,7 +34,7 @@ func chooseBuildSides(p *plan.Plan) {
 			}
 			return mirrored
 		}
-		if _, mirror := cheaperSide(join, estimator.Rows(join.Left), estimator.Rows(join.Right)); mirror {
+		if _, mirror := cheaperSide(join, estimator.Rows(join.Left), estimator.Rows(join.Right), estimator.Rows(join)); mirror {
 			return mirrored
 		}
 		return join
@@ -42,7 +42,12 @@ func chooseBuildSides(p *plan.Plan) {
 }
 
 // cheaperSide returns the cost of a kind of join of so many rows, and whether that is with its sides exchanged.
-func cheaperSide(join *plan.Join, left, right float64) (cost float64, mirror bool) {
+func cheaperSide(join *plan.Join, left, right, output float64) (cost float64, mirror bool) {
+	if join.Kind == pb.Join_INNER {
+		// A filter of the build side's keys stops the probe rows without a match short of the table.
+		cost, mirrored := hashCost(min(left, output), right, true)+max(left-output, 0), hashCost(min(right, output), left, true)+max(right-output, 0)
+		return min(cost, mirrored), mirrored < cost
+	}
 	cost = hashCost(left, right, join.Broadcastable())
 	if join.Kind == pb.Join_MARK || join.Kind == pb.Join_SINGLE {
 		return cost, false

@@ -100,7 +100,7 @@ func (g *joinGraph) combine(a, b *joinTree) (joinTree, bool) {
 		justified := l.keyed || l.connected && (a.oneRow || b.oneRow) || a.closed() && b.closed()
 		t.lastResort = !justified
 	}
-	work, _ := cheaperSide(&join, a.rows, b.rows)
+	work, _ := cheaperSide(&join, a.rows, b.rows, t.rows)
 	if !l.keyed {
 		work += a.rows * b.rows
 	}
