@@ -14,6 +14,7 @@ import (
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
 	"github.com/flottdb/flott/internal/jobmanager/rest"
+	"github.com/flottdb/flott/internal/jobmanager/statement"
 	"github.com/flottdb/flott/internal/sql"
 	"github.com/flottdb/flott/internal/storage"
 	"github.com/flottdb/flott/internal/telemetry"
@@ -25,6 +26,7 @@ type JobManager struct {
 	Engine     *sql.Engine
 	Dispatcher *dispatcher.Dispatcher
 	Bundles    *sharing.SharedJarManager
+	Statements statement.Runner
 
 	tables *catalog.Catalog
 }
@@ -90,7 +92,8 @@ func assemble(cfg *config.Config, tables *catalog.Catalog, d *dispatcher.Dispatc
 	telemetry.RegisterCache(metrics, "footers", storage.FactCacheStats)
 	registerBundleMetrics(metrics, bundles)
 	d.ServeBlobs(bundles.Blobs)
-	return &JobManager{Engine: engine, Dispatcher: d, Bundles: bundles, tables: tables, Handler: rest.NewHandler(rest.Backend{
+	statements := statement.Runner{Engine: engine, Dispatcher: d, Scope: bundles.Scope}
+	return &JobManager{Engine: engine, Dispatcher: d, Bundles: bundles, Statements: statements, tables: tables, Handler: rest.NewHandler(rest.Backend{
 		Config: cfg, Engine: engine, Dispatcher: d, Bundles: bundles, Log: log, Metrics: metrics, Version: process.Version, Profiler: process.Profiler,
 	})}
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/flottdb/flott/internal/catalog"
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/jobmanager"
+	"github.com/flottdb/flott/internal/jobmanager/statement"
+	"github.com/flottdb/flott/internal/sql"
 	"github.com/flottdb/flott/internal/taskmanager"
 )
 
@@ -60,4 +62,11 @@ func (c *Cluster) Close() {
 	c.stop()
 	<-c.stopped
 	c.manager.Close()
+}
+
+// Execute begins a statement, whose job is cancelled if ctx ends. Its bundles may be the files of pipeline.jars.
+func (c *Cluster) Execute(ctx context.Context, request sql.Request) (*statement.Result, error) {
+	runner := c.manager.Statements
+	runner.Scope = c.manager.Bundles.LocalScope
+	return runner.Start(ctx, request)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -48,6 +49,8 @@ type run struct {
 	backend *state.Backend
 	inputs  state.Inputs
 	filters *joinfilter.Hub
+	// done counts the splits that have been read and the tasks that have ended.
+	done atomic.Uint32
 
 	mu       sync.Mutex
 	running  int // tasks
@@ -207,12 +210,20 @@ func (r *run) runTask(task *operator.Task) {
 					task.Inlet = port.Inlet
 				}
 			}
-			task.NextSplit = func(ctx context.Context) (*pb.Split, error) { return r.splits[uint32(task.Vertex)].next(ctx, claim) }
+			var split *pb.Split
+			task.NextSplit = func(ctx context.Context) (_ *pb.Split, err error) {
+				if split != nil {
+					r.done.Add(1)
+				}
+				split, err = r.splits[uint32(task.Vertex)].next(ctx, claim)
+				return split, err
+			}
 			stats, err = pipeline.Run(ctx, task)
 			return err
 		})
 		r.session.tm.timings.wait.Observe(claim.Waited().Seconds())
 
+		r.done.Add(1)
 		r.mu.Lock()
 		r.running--
 		r.stats[task.Vertex].Add(stats)

@@ -18,6 +18,8 @@ import (
 // anyEpoch is expected of a JobManager that was not elected.
 const anyEpoch = 0
 
+const progressInterval = 200 * time.Millisecond
+
 // session is one registration with the JobManager. Its runs end with it.
 type session struct {
 	tm               *TaskManager
@@ -50,6 +52,8 @@ func (s *session) run(ctx context.Context) error {
 	s.ctx, s.end = context.WithCancelCause(ctx)
 	s.ticker = time.NewTicker(time.Second)
 	defer s.ticker.Stop()
+	progress := time.NewTicker(progressInterval)
+	defer progress.Stop()
 	s.setTimeout(config.HeartbeatTimeout.Get(s.tm.cfg))
 	s.control.Send(&pb.TaskManagerMessage{Kind: &pb.TaskManagerMessage_Register{Register: s.tm.identity}}, nil)
 	s.open(s.control)
@@ -57,6 +61,8 @@ func (s *session) run(ctx context.Context) error {
 		select {
 		case <-s.ticker.C:
 			s.beat()
+		case now := <-progress.C:
+			s.reportProgress(now)
 		case <-s.ctx.Done():
 		}
 	}
@@ -80,6 +86,18 @@ func (s *session) beat() {
 		return
 	}
 	s.control.Send(&pb.TaskManagerMessage{Kind: &pb.TaskManagerMessage_Heartbeat{Heartbeat: &pb.Heartbeat{UsedMemory: s.tm.budget.Used()}}}, nil)
+}
+
+// reportProgress leaves out the runs that have only just begun, as most are when they end.
+func (s *session) reportProgress(now time.Time) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, r := range s.runs {
+		if now.Sub(r.watch.Began) >= progressInterval {
+			progress := &pb.RunProgress{Run: r.id, Done: r.done.Load()}
+			s.control.Send(&pb.TaskManagerMessage{Kind: &pb.TaskManagerMessage_RunProgress{RunProgress: progress}}, nil)
+		}
+	}
 }
 
 func (s *session) handle(message *pb.JobManagerMessage, _ []byte) error {

@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/flottdb/flott/internal/config"
-	embedded "github.com/flottdb/flott/internal/minicluster"
+	"github.com/flottdb/flott/internal/jobmanager/statement"
 	"github.com/flottdb/flott/internal/vector"
 )
 
@@ -22,7 +22,7 @@ type Column struct {
 type Rows struct {
 	ctx     context.Context
 	cluster *Cluster
-	result  *embedded.Result
+	result  *statement.Result
 
 	batch  *vector.Batch
 	left   []int32 // the batch's rows that are yet to be read

@@ -137,7 +137,7 @@ func (x DataMessage_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use DataMessage_Kind.Descriptor instead.
 func (DataMessage_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{23, 0}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{24, 0}
 }
 
 // Frame is a piece of a stream of records. It may hold many records, or a part of one.
@@ -199,6 +199,7 @@ type TaskManagerMessage struct {
 	//	*TaskManagerMessage_RunFailed
 	//	*TaskManagerMessage_RunStopped
 	//	*TaskManagerMessage_BlobRequest
+	//	*TaskManagerMessage_RunProgress
 	Kind          isTaskManagerMessage_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -313,6 +314,15 @@ func (x *TaskManagerMessage) GetBlobRequest() *BlobRequest {
 	return nil
 }
 
+func (x *TaskManagerMessage) GetRunProgress() *RunProgress {
+	if x != nil {
+		if x, ok := x.Kind.(*TaskManagerMessage_RunProgress); ok {
+			return x.RunProgress
+		}
+	}
+	return nil
+}
+
 type isTaskManagerMessage_Kind interface {
 	isTaskManagerMessage_Kind()
 }
@@ -349,6 +359,10 @@ type TaskManagerMessage_BlobRequest struct {
 	BlobRequest *BlobRequest `protobuf:"bytes,8,opt,name=blob_request,json=blobRequest,proto3,oneof"`
 }
 
+type TaskManagerMessage_RunProgress struct {
+	RunProgress *RunProgress `protobuf:"bytes,9,opt,name=run_progress,json=runProgress,proto3,oneof"`
+}
+
 func (*TaskManagerMessage_Register) isTaskManagerMessage_Kind() {}
 
 func (*TaskManagerMessage_Attach) isTaskManagerMessage_Kind() {}
@@ -364,6 +378,8 @@ func (*TaskManagerMessage_RunFailed) isTaskManagerMessage_Kind() {}
 func (*TaskManagerMessage_RunStopped) isTaskManagerMessage_Kind() {}
 
 func (*TaskManagerMessage_BlobRequest) isTaskManagerMessage_Kind() {}
+
+func (*TaskManagerMessage_RunProgress) isTaskManagerMessage_Kind() {}
 
 // JobManagerMessage is what the JobManager tells a TaskManager.
 type JobManagerMessage struct {
@@ -1548,6 +1564,60 @@ func (x *Failure) GetMessage() string {
 	return ""
 }
 
+// RunProgress is sent a few times a second while a run lasts.
+type RunProgress struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Run   uint64                 `protobuf:"varint,1,opt,name=run,proto3" json:"run,omitempty"`
+	// The splits that the TaskManager has read to their end, and its tasks that have ended.
+	Done          uint32 `protobuf:"varint,2,opt,name=done,proto3" json:"done,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RunProgress) Reset() {
+	*x = RunProgress{}
+	mi := &file_flott_v1_rpc_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RunProgress) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RunProgress) ProtoMessage() {}
+
+func (x *RunProgress) ProtoReflect() protoreflect.Message {
+	mi := &file_flott_v1_rpc_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RunProgress.ProtoReflect.Descriptor instead.
+func (*RunProgress) Descriptor() ([]byte, []int) {
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *RunProgress) GetRun() uint64 {
+	if x != nil {
+		return x.Run
+	}
+	return 0
+}
+
+func (x *RunProgress) GetDone() uint32 {
+	if x != nil {
+		return x.Done
+	}
+	return 0
+}
+
 // RunFailed reports a failure while other tasks of the run are still stopping.
 type RunFailed struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1559,7 +1629,7 @@ type RunFailed struct {
 
 func (x *RunFailed) Reset() {
 	*x = RunFailed{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[19]
+	mi := &file_flott_v1_rpc_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1571,7 +1641,7 @@ func (x *RunFailed) String() string {
 func (*RunFailed) ProtoMessage() {}
 
 func (x *RunFailed) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[19]
+	mi := &file_flott_v1_rpc_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1584,7 +1654,7 @@ func (x *RunFailed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunFailed.ProtoReflect.Descriptor instead.
 func (*RunFailed) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{19}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *RunFailed) GetRun() uint64 {
@@ -1622,7 +1692,7 @@ type RunStopped struct {
 
 func (x *RunStopped) Reset() {
 	*x = RunStopped{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[20]
+	mi := &file_flott_v1_rpc_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1634,7 +1704,7 @@ func (x *RunStopped) String() string {
 func (*RunStopped) ProtoMessage() {}
 
 func (x *RunStopped) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[20]
+	mi := &file_flott_v1_rpc_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1647,7 +1717,7 @@ func (x *RunStopped) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunStopped.ProtoReflect.Descriptor instead.
 func (*RunStopped) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{20}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *RunStopped) GetRun() uint64 {
@@ -1710,7 +1780,7 @@ type Phase struct {
 
 func (x *Phase) Reset() {
 	*x = Phase{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[21]
+	mi := &file_flott_v1_rpc_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1722,7 +1792,7 @@ func (x *Phase) String() string {
 func (*Phase) ProtoMessage() {}
 
 func (x *Phase) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[21]
+	mi := &file_flott_v1_rpc_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1735,7 +1805,7 @@ func (x *Phase) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Phase.ProtoReflect.Descriptor instead.
 func (*Phase) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{21}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Phase) GetName() string {
@@ -1762,7 +1832,7 @@ type VertexStats struct {
 
 func (x *VertexStats) Reset() {
 	*x = VertexStats{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[22]
+	mi := &file_flott_v1_rpc_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1774,7 +1844,7 @@ func (x *VertexStats) String() string {
 func (*VertexStats) ProtoMessage() {}
 
 func (x *VertexStats) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[22]
+	mi := &file_flott_v1_rpc_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1787,7 +1857,7 @@ func (x *VertexStats) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VertexStats.ProtoReflect.Descriptor instead.
 func (*VertexStats) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{22}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *VertexStats) GetSteps() []*OperatorStats {
@@ -1814,7 +1884,7 @@ type DataMessage struct {
 
 func (x *DataMessage) Reset() {
 	*x = DataMessage{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[23]
+	mi := &file_flott_v1_rpc_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1826,7 +1896,7 @@ func (x *DataMessage) String() string {
 func (*DataMessage) ProtoMessage() {}
 
 func (x *DataMessage) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[23]
+	mi := &file_flott_v1_rpc_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1839,7 +1909,7 @@ func (x *DataMessage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DataMessage.ProtoReflect.Descriptor instead.
 func (*DataMessage) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{23}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *DataMessage) GetKind() DataMessage_Kind {
@@ -1897,7 +1967,7 @@ const file_flott_v1_rpc_proto_rawDesc = "" +
 	"\n" +
 	"\x12flott/v1/rpc.proto\x12\bflott.v1\x1a\x17flott/v1/recovery.proto\x1a\x14flott/v1/split.proto\x1a\x14flott/v1/stats.proto\"\x1b\n" +
 	"\x05Frame\x12\x12\n" +
-	"\x04data\x18\x01 \x01(\fR\x04data\"\xd2\x03\n" +
+	"\x04data\x18\x01 \x01(\fR\x04data\"\x8e\x04\n" +
 	"\x12TaskManagerMessage\x120\n" +
 	"\bregister\x18\x01 \x01(\v2\x12.flott.v1.RegisterH\x00R\bregister\x12*\n" +
 	"\x06attach\x18\x02 \x01(\v2\x10.flott.v1.AttachH\x00R\x06attach\x123\n" +
@@ -1909,7 +1979,8 @@ const file_flott_v1_rpc_proto_rawDesc = "" +
 	"run_failed\x18\x06 \x01(\v2\x13.flott.v1.RunFailedH\x00R\trunFailed\x127\n" +
 	"\vrun_stopped\x18\a \x01(\v2\x14.flott.v1.RunStoppedH\x00R\n" +
 	"runStopped\x12:\n" +
-	"\fblob_request\x18\b \x01(\v2\x15.flott.v1.BlobRequestH\x00R\vblobRequestB\x06\n" +
+	"\fblob_request\x18\b \x01(\v2\x15.flott.v1.BlobRequestH\x00R\vblobRequest\x12:\n" +
+	"\frun_progress\x18\t \x01(\v2\x15.flott.v1.RunProgressH\x00R\vrunProgressB\x06\n" +
 	"\x04kind\"\xc1\x03\n" +
 	"\x11JobManagerMessage\x12-\n" +
 	"\awelcome\x18\x01 \x01(\v2\x11.flott.v1.WelcomeH\x00R\awelcome\x123\n" +
@@ -2002,7 +2073,10 @@ const file_flott_v1_rpc_proto_rawDesc = "" +
 	"\bINTERNAL\x10\x00\x12\n" +
 	"\n" +
 	"\x06CALLER\x10\x01\x12\x0f\n" +
-	"\vUNAVAILABLE\x10\x02\"J\n" +
+	"\vUNAVAILABLE\x10\x02\"3\n" +
+	"\vRunProgress\x12\x10\n" +
+	"\x03run\x18\x01 \x01(\x04R\x03run\x12\x12\n" +
+	"\x04done\x18\x02 \x01(\rR\x04done\"J\n" +
 	"\tRunFailed\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\x04R\x03run\x12+\n" +
 	"\afailure\x18\x02 \x01(\v2\x11.flott.v1.FailureR\afailure\"\x96\x02\n" +
@@ -2056,7 +2130,7 @@ func file_flott_v1_rpc_proto_rawDescGZIP() []byte {
 }
 
 var file_flott_v1_rpc_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_flott_v1_rpc_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
+var file_flott_v1_rpc_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
 var file_flott_v1_rpc_proto_goTypes = []any{
 	(Failure_Blame)(0),         // 0: flott.v1.Failure.Blame
 	(DataMessage_Kind)(0),      // 1: flott.v1.DataMessage.Kind
@@ -2079,15 +2153,16 @@ var file_flott_v1_rpc_proto_goTypes = []any{
 	(*ResultCredit)(nil),       // 18: flott.v1.ResultCredit
 	(*Halt)(nil),               // 19: flott.v1.Halt
 	(*Failure)(nil),            // 20: flott.v1.Failure
-	(*RunFailed)(nil),          // 21: flott.v1.RunFailed
-	(*RunStopped)(nil),         // 22: flott.v1.RunStopped
-	(*Phase)(nil),              // 23: flott.v1.Phase
-	(*VertexStats)(nil),        // 24: flott.v1.VertexStats
-	(*DataMessage)(nil),        // 25: flott.v1.DataMessage
-	nil,                        // 26: flott.v1.Deploy.ConfigEntry
-	(*BoundBundle)(nil),        // 27: flott.v1.BoundBundle
-	(*Split)(nil),              // 28: flott.v1.Split
-	(*OperatorStats)(nil),      // 29: flott.v1.OperatorStats
+	(*RunProgress)(nil),        // 21: flott.v1.RunProgress
+	(*RunFailed)(nil),          // 22: flott.v1.RunFailed
+	(*RunStopped)(nil),         // 23: flott.v1.RunStopped
+	(*Phase)(nil),              // 24: flott.v1.Phase
+	(*VertexStats)(nil),        // 25: flott.v1.VertexStats
+	(*DataMessage)(nil),        // 26: flott.v1.DataMessage
+	nil,                        // 27: flott.v1.Deploy.ConfigEntry
+	(*BoundBundle)(nil),        // 28: flott.v1.BoundBundle
+	(*Split)(nil),              // 29: flott.v1.Split
+	(*OperatorStats)(nil),      // 30: flott.v1.OperatorStats
 }
 var file_flott_v1_rpc_proto_depIdxs = []int32{
 	5,  // 0: flott.v1.TaskManagerMessage.register:type_name -> flott.v1.Register
@@ -2095,39 +2170,40 @@ var file_flott_v1_rpc_proto_depIdxs = []int32{
 	8,  // 2: flott.v1.TaskManagerMessage.heartbeat:type_name -> flott.v1.Heartbeat
 	15, // 3: flott.v1.TaskManagerMessage.split_request:type_name -> flott.v1.SplitRequest
 	17, // 4: flott.v1.TaskManagerMessage.result_rows:type_name -> flott.v1.ResultRows
-	21, // 5: flott.v1.TaskManagerMessage.run_failed:type_name -> flott.v1.RunFailed
-	22, // 6: flott.v1.TaskManagerMessage.run_stopped:type_name -> flott.v1.RunStopped
+	22, // 5: flott.v1.TaskManagerMessage.run_failed:type_name -> flott.v1.RunFailed
+	23, // 6: flott.v1.TaskManagerMessage.run_stopped:type_name -> flott.v1.RunStopped
 	12, // 7: flott.v1.TaskManagerMessage.blob_request:type_name -> flott.v1.BlobRequest
-	6,  // 8: flott.v1.JobManagerMessage.welcome:type_name -> flott.v1.Welcome
-	8,  // 9: flott.v1.JobManagerMessage.heartbeat:type_name -> flott.v1.Heartbeat
-	9,  // 10: flott.v1.JobManagerMessage.deploy:type_name -> flott.v1.Deploy
-	16, // 11: flott.v1.JobManagerMessage.split_grant:type_name -> flott.v1.SplitGrant
-	18, // 12: flott.v1.JobManagerMessage.result_credit:type_name -> flott.v1.ResultCredit
-	19, // 13: flott.v1.JobManagerMessage.halt:type_name -> flott.v1.Halt
-	13, // 14: flott.v1.JobManagerMessage.blob_reply:type_name -> flott.v1.BlobReply
-	14, // 15: flott.v1.JobManagerMessage.blob_collected:type_name -> flott.v1.BlobCollected
-	26, // 16: flott.v1.Deploy.config:type_name -> flott.v1.Deploy.ConfigEntry
-	16, // 17: flott.v1.Deploy.splits:type_name -> flott.v1.SplitGrant
-	27, // 18: flott.v1.Deploy.bundles:type_name -> flott.v1.BoundBundle
-	10, // 19: flott.v1.Deploy.state:type_name -> flott.v1.StateBackend
-	11, // 20: flott.v1.StateBackend.stage:type_name -> flott.v1.Stage
-	28, // 21: flott.v1.SplitGrant.splits:type_name -> flott.v1.Split
-	0,  // 22: flott.v1.Failure.blame:type_name -> flott.v1.Failure.Blame
-	20, // 23: flott.v1.RunFailed.failure:type_name -> flott.v1.Failure
-	20, // 24: flott.v1.RunStopped.failure:type_name -> flott.v1.Failure
-	24, // 25: flott.v1.RunStopped.vertices:type_name -> flott.v1.VertexStats
-	23, // 26: flott.v1.RunStopped.phases:type_name -> flott.v1.Phase
-	29, // 27: flott.v1.VertexStats.steps:type_name -> flott.v1.OperatorStats
-	1,  // 28: flott.v1.DataMessage.kind:type_name -> flott.v1.DataMessage.Kind
-	2,  // 29: flott.v1.JobManagerService.Link:input_type -> flott.v1.Frame
-	2,  // 30: flott.v1.ExchangeService.Link:input_type -> flott.v1.Frame
-	2,  // 31: flott.v1.JobManagerService.Link:output_type -> flott.v1.Frame
-	2,  // 32: flott.v1.ExchangeService.Link:output_type -> flott.v1.Frame
-	31, // [31:33] is the sub-list for method output_type
-	29, // [29:31] is the sub-list for method input_type
-	29, // [29:29] is the sub-list for extension type_name
-	29, // [29:29] is the sub-list for extension extendee
-	0,  // [0:29] is the sub-list for field type_name
+	21, // 8: flott.v1.TaskManagerMessage.run_progress:type_name -> flott.v1.RunProgress
+	6,  // 9: flott.v1.JobManagerMessage.welcome:type_name -> flott.v1.Welcome
+	8,  // 10: flott.v1.JobManagerMessage.heartbeat:type_name -> flott.v1.Heartbeat
+	9,  // 11: flott.v1.JobManagerMessage.deploy:type_name -> flott.v1.Deploy
+	16, // 12: flott.v1.JobManagerMessage.split_grant:type_name -> flott.v1.SplitGrant
+	18, // 13: flott.v1.JobManagerMessage.result_credit:type_name -> flott.v1.ResultCredit
+	19, // 14: flott.v1.JobManagerMessage.halt:type_name -> flott.v1.Halt
+	13, // 15: flott.v1.JobManagerMessage.blob_reply:type_name -> flott.v1.BlobReply
+	14, // 16: flott.v1.JobManagerMessage.blob_collected:type_name -> flott.v1.BlobCollected
+	27, // 17: flott.v1.Deploy.config:type_name -> flott.v1.Deploy.ConfigEntry
+	16, // 18: flott.v1.Deploy.splits:type_name -> flott.v1.SplitGrant
+	28, // 19: flott.v1.Deploy.bundles:type_name -> flott.v1.BoundBundle
+	10, // 20: flott.v1.Deploy.state:type_name -> flott.v1.StateBackend
+	11, // 21: flott.v1.StateBackend.stage:type_name -> flott.v1.Stage
+	29, // 22: flott.v1.SplitGrant.splits:type_name -> flott.v1.Split
+	0,  // 23: flott.v1.Failure.blame:type_name -> flott.v1.Failure.Blame
+	20, // 24: flott.v1.RunFailed.failure:type_name -> flott.v1.Failure
+	20, // 25: flott.v1.RunStopped.failure:type_name -> flott.v1.Failure
+	25, // 26: flott.v1.RunStopped.vertices:type_name -> flott.v1.VertexStats
+	24, // 27: flott.v1.RunStopped.phases:type_name -> flott.v1.Phase
+	30, // 28: flott.v1.VertexStats.steps:type_name -> flott.v1.OperatorStats
+	1,  // 29: flott.v1.DataMessage.kind:type_name -> flott.v1.DataMessage.Kind
+	2,  // 30: flott.v1.JobManagerService.Link:input_type -> flott.v1.Frame
+	2,  // 31: flott.v1.ExchangeService.Link:input_type -> flott.v1.Frame
+	2,  // 32: flott.v1.JobManagerService.Link:output_type -> flott.v1.Frame
+	2,  // 33: flott.v1.ExchangeService.Link:output_type -> flott.v1.Frame
+	32, // [32:34] is the sub-list for method output_type
+	30, // [30:32] is the sub-list for method input_type
+	30, // [30:30] is the sub-list for extension type_name
+	30, // [30:30] is the sub-list for extension extendee
+	0,  // [0:30] is the sub-list for field type_name
 }
 
 func init() { file_flott_v1_rpc_proto_init() }
@@ -2147,6 +2223,7 @@ func file_flott_v1_rpc_proto_init() {
 		(*TaskManagerMessage_RunFailed)(nil),
 		(*TaskManagerMessage_RunStopped)(nil),
 		(*TaskManagerMessage_BlobRequest)(nil),
+		(*TaskManagerMessage_RunProgress)(nil),
 	}
 	file_flott_v1_rpc_proto_msgTypes[2].OneofWrappers = []any{
 		(*JobManagerMessage_Welcome)(nil),
@@ -2164,7 +2241,7 @@ func file_flott_v1_rpc_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_flott_v1_rpc_proto_rawDesc), len(file_flott_v1_rpc_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   25,
+			NumMessages:   26,
 			NumExtensions: 0,
 			NumServices:   2,
 		},

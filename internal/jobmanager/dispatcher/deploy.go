@@ -67,7 +67,7 @@ func (j *Job) beginRun() {
 			j.vertices[i].runs++
 		}
 	}
-	p.scans = p.scans[:0]
+	p.scans, p.done = p.scans[:0], nil
 	for _, listed := range p.stored.Scans {
 		if p.runs(int(listed.Vertex)) {
 			p.scans = append(p.scans, scan{vertex: listed.Vertex, splits: listed.Splits})

@@ -37,6 +37,8 @@ type plan struct {
 	scans   []scan
 	hosts   []*session
 	tail    []byte
+	// done is what each host has last reported of the current run.
+	done map[scheduler.WorkerID]uint32
 	// sealed is set when it is too late to stop the job.
 	sealed bool
 }

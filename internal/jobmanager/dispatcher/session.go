@@ -153,6 +153,10 @@ func (d *Dispatcher) receive(s *session, message *pb.TaskManagerMessage, payload
 		if j := d.active[scheduler.JobID(m.RunFailed.Run)]; j != nil {
 			d.stop(j, taskError(m.RunFailed.Failure))
 		}
+	case *pb.TaskManagerMessage_RunProgress:
+		if j := d.active[scheduler.JobID(m.RunProgress.Run)]; j != nil {
+			j.plan.noteProgress(s.id, m.RunProgress.Done)
+		}
 	case *pb.TaskManagerMessage_Heartbeat:
 		s.usedMemory = m.Heartbeat.UsedMemory
 	default:

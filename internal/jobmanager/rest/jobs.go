@@ -61,7 +61,8 @@ func (s *server) jobsOverview(w *response, _ *http.Request) error {
 }
 
 func (s *server) jobStatus(w *response, _ *http.Request, job *dispatcher.Job) error {
-	return w.json(http.StatusOK, object{"status": job.Info().State})
+	state, progress := job.Progress()
+	return w.json(http.StatusOK, object{"status": state, "progress": progress})
 }
 
 // checkpoints says how far a recoverable job has come.

@@ -2,7 +2,6 @@ package rest
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -18,6 +17,7 @@ import (
 	"github.com/flottdb/flott/internal/catalog"
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
+	"github.com/flottdb/flott/internal/jobmanager/statement"
 	"github.com/flottdb/flott/internal/resultformat"
 	"github.com/flottdb/flott/internal/sql"
 	"github.com/flottdb/flott/internal/telemetry"
@@ -88,7 +88,7 @@ func (s *server) query(w *response, r *http.Request) error {
 		return beginResult(w, outcome.Columns, zone, received).complete(outcome, dispatcher.JobInfo{})
 	}
 	watch.Lap("plan")
-	submission := Submission(outcome, bundles, watch)
+	submission := statement.Submission(outcome, bundles, watch)
 	submission.ID = request.JobID
 	job, err := s.Dispatcher.Submit(ctx, submission)
 	if errors.Is(err, dispatcher.ErrDuplicate) {
@@ -106,7 +106,7 @@ func (s *server) query(w *response, r *http.Request) error {
 	}
 	defer job.Close()
 	if outcome.Report != nil {
-		report, err := Analyze(ctx, job, outcome)
+		report, err := statement.Analyze(ctx, job, outcome)
 		if err != nil {
 			return err
 		}
@@ -116,14 +116,6 @@ func (s *server) query(w *response, r *http.Request) error {
 		return beginResult(w, report.Columns, zone, received).complete(report, job.Info())
 	}
 	return beginResult(w, job.Columns, zone, received).stream(ctx, job)
-}
-
-// Submission returns the job of a planned statement.
-func Submission(planned sql.Outcome, bundles *sharing.Scope, watch telemetry.Stopwatch) dispatcher.Submission {
-	return dispatcher.Submission{
-		Graph: planned.Graph, Config: planned.Config, Bundles: bundles, Stopwatch: watch,
-		Commit: planned.Commit, Creates: planned.Creates, Transient: planned.Report != nil && planned.Creates == nil,
-	}
 }
 
 // repeat answers a statement whose job was submitted before.
@@ -148,17 +140,6 @@ func repeat(w *response, r *http.Request, request *queryRequest, job *dispatcher
 	}
 	defer job.Close()
 	return beginResult(w, job.Columns, zone, received).stream(r.Context(), job)
-}
-
-// Analyze discards the rows of the job of an EXPLAIN ANALYZE or a CREATE TABLE AS, and returns the statement's result.
-func Analyze(ctx context.Context, job *dispatcher.Job, planned sql.Outcome) (sql.Outcome, error) {
-	for {
-		if batch, err := job.Next(ctx); err != nil {
-			return sql.Outcome{}, err
-		} else if batch == nil {
-			return planned.Report(profileOf(job.Info(), job.TaskManagerPhases())), nil
-		}
-	}
 }
 
 func (s *server) readQuery(w *response, r *http.Request, watch *telemetry.Stopwatch) (*queryRequest, error) {

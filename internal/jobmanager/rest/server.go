@@ -29,6 +29,8 @@ type Backend struct {
 	Version    string
 	// Profiler, if set, answers under telemetry.ProfilerPath.
 	Profiler http.Handler
+	// Mounts add the routes of other packages.
+	Mounts []func(chi.Router)
 }
 
 type server struct {
@@ -85,6 +87,9 @@ func NewHandler(backend Backend) http.Handler {
 		router.Put(prefix+"/shared-jars/*", s.handle(s.shareJar))
 		router.Delete(prefix+"/shared-jars/*", s.handle(s.removeSharedJar))
 		router.Post(prefix+"/job-jars", s.handle(s.uploadJar))
+	}
+	for _, mount := range backend.Mounts {
+		mount(router)
 	}
 	telemetry.Mount(router, backend.Metrics, s.ready)
 	if backend.Profiler != nil {
