@@ -34,7 +34,14 @@ type phaseProfile struct {
 type vertexProfile struct {
 	Name        string            `json:"name"`
 	Parallelism int               `json:"parallelism"`
+	Inputs      []inputProfile    `json:"inputs"`
 	Operators   []operatorProfile `json:"operators"`
+}
+
+type inputProfile struct {
+	Vertex       int    `json:"vertex"`
+	Distribution string `json:"distribution"`
+	Blocking     bool   `json:"blocking"`
 }
 
 type operatorProfile struct {
@@ -66,7 +73,11 @@ func (s *server) profile(w *response, _ *http.Request, job *dispatcher.Job) erro
 				SpilledBytes: step.SpilledBytes, FilteredRows: step.FilteredRows, Sorters: append([]string{}, step.Sorters...),
 			})
 		}
-		profile.Vertices = append(profile.Vertices, vertexProfile{Name: vertex.Name, Parallelism: vertex.Parallelism, Operators: operators})
+		inputs := make([]inputProfile, len(vertex.Inputs))
+		for i, input := range vertex.Inputs {
+			inputs[i] = inputProfile(input)
+		}
+		profile.Vertices = append(profile.Vertices, vertexProfile{Name: vertex.Name, Parallelism: vertex.Parallelism, Inputs: inputs, Operators: operators})
 	}
 	return w.json(http.StatusOK, profile)
 }
