@@ -21,7 +21,9 @@ func (a *app) bundleBuildCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "build PACKAGE -o NAME.bundle",
 		Short: "Make a bundle from a Go main package, or from a .wasm file",
-		Args:  cobra.ExactArgs(1),
+		Example: `  client bundle build ./functions -o example.bundle
+  client bundle build functions.wasm -o example.bundle`,
+		Args: cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			if output == "" {
 				return usagef("-o must name the bundle to write")

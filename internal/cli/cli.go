@@ -14,6 +14,8 @@ import (
 	"go.uber.org/zap/zapcore"
 	"golang.org/x/term"
 
+	"github.com/flottdb/flott/internal/cli/display"
+	"github.com/flottdb/flott/internal/cli/editor"
 	"github.com/flottdb/flott/internal/client"
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/minicluster"
@@ -26,11 +28,12 @@ type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 
-	configFlags program.ConfigFlags
-	addresses   []string
-	format      outputFormat
-	jobID       jobID
-	verbose     bool
+	configFlags    program.ConfigFlags
+	addresses      []string
+	format         outputFormat
+	jobID          jobID
+	verbose        bool
+	escapeFormulas bool
 }
 
 // usageError is a mistake on the command line, as opposed to a failure of what it asked for.
@@ -45,11 +48,17 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, format: formatTable}
 	root := &cobra.Command{
 		Use: "client", Short: "Run SQL and job graphs on a Flott cluster, or on one in this process", Version: program.Version,
+		Example: `  client sql                        # a shell, with no cluster to set up
+  client sql -e "SELECT COUNT(*) FROM 'orders.parquet'"
+  client sql -m 127.0.0.1:8081 -f report.sql --format csv
+  client list -m 127.0.0.1:8081`,
 		SilenceUsage: true, SilenceErrors: true,
 		RunE: func(*cobra.Command, []string) error { return errors.New("a command is needed, such as sql") },
 	}
 	a.configFlags.AddTo(root.PersistentFlags())
 	root.PersistentFlags().BoolVar(&a.verbose, "verbose", false, "log the time of each phase of a statement or job to standard error")
+	completeFlag(root, "define", completeDefine)
+	completeFlag(root, "config", cobra.FixedCompletions([]string{"yaml", "yml"}, cobra.ShellCompDirectiveFilterFileExt))
 	root.AddCommand(a.sqlCommand(), a.compileCommand(), a.runCommand(), a.listCommand(), a.cancelCommand(), a.profileCommand(), a.bundleCommand())
 	// Whatever goes wrong before one of these commands starts is a matter of usage.
 	started := false
@@ -57,6 +66,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root.SetArgs(append([]string{}, args...))
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	addCompletionCommand(root)
 
 	command, err := root.ExecuteC()
 	if err == nil {
@@ -83,18 +93,21 @@ func noteStart(parent *cobra.Command, started *bool) {
 }
 
 func (a *app) report(err error) {
-	fmt.Fprintf(a.stderr, "error: %s\n", printableLines(err.Error()))
+	fmt.Fprintf(a.stderr, "error: %s\n", display.PrintableLines(err.Error()))
 	if placed, ok := errors.AsType[*scriptError](err); ok {
-		fmt.Fprint(a.stderr, placed.excerpt())
+		fmt.Fprint(a.stderr, placed.excerpt(terminalWidth(a.stderr)))
 	}
 }
 
 func (a *app) addAddressFlag(command *cobra.Command, without string) {
 	command.Flags().StringSliceVarP(&a.addresses, "jobmanager", "m", nil, "the JobManager's `HOST:PORT`, or several to find the leader among (default: "+without+")")
+	completeFlag(command, "jobmanager", cobra.NoFileCompletions)
 }
 
 func (a *app) addFormatFlag(command *cobra.Command) {
-	command.Flags().Var(&a.format, "format", "how to print results: table, csv, json or jsonl")
+	command.Flags().Var(&a.format, "format", "how to print results: table, vertical, csv, json or jsonl")
+	completeFlag(command, "format", oneOf(formatNames()...))
+	command.Flags().BoolVar(&a.escapeFormulas, "escape-formulas", false, "in CSV, put ' before a cell that a spreadsheet would read as a formula")
 }
 
 // loadConfig starts from the olap profile when the cluster is to run in this process.
@@ -144,7 +157,7 @@ func (c *connection) close() {
 	}
 }
 
-// interruptibly runs work with a context that Ctrl-C ends. A second Ctrl-C ends the process.
+// interruptibly runs work with a context that Ctrl-C ends. Outside the shell, a second Ctrl-C ends the process.
 func interruptibly(ctx context.Context, work func(context.Context) error) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
@@ -154,6 +167,16 @@ func interruptibly(ctx context.Context, work func(context.Context) error) error 
 		return errInterrupted
 	}
 	return err
+}
+
+// terminalWidth returns the columns of a stream that is a terminal, and otherwise 0.
+func terminalWidth(stream any) int {
+	file, ok := stream.(*os.File)
+	if !ok || !isTerminal(file) {
+		return 0
+	}
+	width, _ := editor.Size(file)
+	return width
 }
 
 func isTerminal(stream any) bool {

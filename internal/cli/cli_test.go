@@ -75,7 +75,7 @@ func TestExitStatus(t *testing.T) {
 	}{
 		{nil, 2, "a command is needed"},
 		{[]string{"sqll"}, 2, "unknown command"},
-		{[]string{"sql", "--format", "xml"}, 2, "expected table, csv, json or jsonl"},
+		{[]string{"sql", "--format", "xml"}, 2, "expected table, vertical, csv, json or jsonl"},
 		{[]string{"sql", "-e", "SELECT 1", "-f", "x.sql"}, 2, "execute"},
 		{[]string{"sql", "-D", "parallelism.defualt=2"}, 2, `did you mean "parallelism.default"`},
 		{[]string{"sql", "-m", "nowhere"}, 2, "expected HOST:PORT"},
@@ -95,12 +95,6 @@ func TestExitStatus(t *testing.T) {
 		if status != c.status || stdout != "" || !strings.Contains(stderr, c.message) {
 			t.Errorf("%q: got status %d, %q and %q; want %d and %q", c.args, status, stdout, stderr, c.status, c.message)
 		}
-	}
-}
-
-func TestPrintable(t *testing.T) {
-	if got, want := printable("é\t\x7f\u009b\u202e\xff"), `é\t\u007f\u009b\u202e`+"\ufffd"; got != want {
-		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

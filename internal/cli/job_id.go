@@ -22,6 +22,7 @@ func (id *jobID) Set(text string) error {
 
 func (a *app) addJobIDFlag(command *cobra.Command) {
 	command.Flags().Var(&a.jobID, "job-id", "the job's id, 32 hexadecimal digits; a job that the cluster remembers is not run again")
+	completeFlag(command, "job-id", cobra.NoFileCompletions)
 }
 
 // dealJobID returns the id for each statement: the given one for the only statement that starts a job, and else none.

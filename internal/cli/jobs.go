@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
 	"github.com/spf13/cobra"
 
+	"github.com/flottdb/flott/internal/cli/display"
 	"github.com/flottdb/flott/internal/config"
 )
 
@@ -49,28 +49,28 @@ func (a *app) listCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		t := newTable(table.Row{"id", "state", "started", "ms", "name"})
+		t := &display.Table{Columns: []display.Column{{Name: "id", Whole: true}, {Name: "state"}, {Name: "started"}, numbers("ms"), {Name: "name"}}}
 		for _, job := range jobs {
 			if !runningOnly || job.EndTime < 0 {
-				t.AppendRow(table.Row{printable(job.ID), printable(job.State), time.UnixMilli(job.StartTime).Format(time.DateTime), job.Duration, abridge(job.Name)})
+				t.Add(display.Printable(job.ID), display.Printable(job.State), time.UnixMilli(job.StartTime).Format(time.DateTime), fmt.Sprint(job.Duration), abridge(job.Name))
 			}
 		}
-		_, err = fmt.Fprintln(a.stdout, t.Render())
+		_, err = fmt.Fprint(a.stdout, a.render(t))
 		return err
 	})
 }
 
 func abridge(name string) string {
-	return text.Snip(printable(strings.Join(strings.Fields(name), " ")), nameWidth, "...")
+	return text.Snip(display.Printable(strings.Join(strings.Fields(name), " ")), nameWidth, "...")
 }
 
 func (a *app) cancelCommand() *cobra.Command {
-	command := &cobra.Command{Use: "cancel ID", Short: "Cancel a job", Args: cobra.ExactArgs(1)}
+	command := &cobra.Command{Use: "cancel ID", Short: "Cancel a job", Example: "  client cancel -m 127.0.0.1:8081 5f1c0e6a9b7d4c3e8a2f6b1d0c9e7a44", Args: cobra.ExactArgs(1)}
 	return a.onCluster(command, func(ctx context.Context, conn *connection, args []string) error {
 		if err := conn.Cancel(ctx, args[0]); err != nil {
 			return err
 		}
-		fmt.Fprintln(a.stderr, "cancelled job", args[0])
+		fmt.Fprintln(a.stderr, "cancelled job", display.Printable(args[0]))
 		return nil
 	})
 }
@@ -100,8 +100,13 @@ type profile struct {
 }
 
 func (a *app) profileCommand() *cobra.Command {
-	command := &cobra.Command{Use: "profile ID", Short: "Show where a job spent its time", Args: cobra.ExactArgs(1)}
+	command := &cobra.Command{
+		Use: "profile ID", Short: "Show where a job spent its time", Args: cobra.ExactArgs(1),
+		Example: `  client profile -m 127.0.0.1:8081 5f1c0e6a9b7d4c3e8a2f6b1d0c9e7a44
+  client profile --format json 5f1c0e6a9b7d4c3e8a2f6b1d0c9e7a44`,
+	}
 	command.Flags().Var(&a.format, "format", "how to print the profile: table or json")
+	completeFlag(command, "format", oneOf("table", "json"))
 	return a.onCluster(command, func(ctx context.Context, conn *connection, args []string) error {
 		if a.format != formatTable && a.format != formatJSON {
 			return usagef("a profile is printed as table or json, not as %s", a.format)
@@ -110,36 +115,39 @@ func (a *app) profileCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		shown := printable(string(answer))
+		shown := display.Printable(string(answer)) + "\n"
 		if a.format == formatTable {
 			var p profile
 			if err := json.Unmarshal(answer, &p); err != nil {
 				return err
 			}
-			shown = p.render()
+			shown = p.render(a.render)
 		}
-		_, err = fmt.Fprintln(a.stdout, shown)
+		_, err = fmt.Fprint(a.stdout, shown)
 		return err
 	})
 }
 
-func (p *profile) render() string {
+func (p *profile) render(layOut func(*display.Table) string) string {
 	ms := func(value float64) string { return strconv.FormatFloat(value, 'f', 3, 64) }
-	phases := newTable(table.Row{"on", "phase", "ms"}, 2)
+	phases := &display.Table{Columns: []display.Column{{Name: "on"}, {Name: "phase"}, numbers("ms")}}
 	add := func(daemon string, list []phase) {
 		for _, phase := range list {
-			phases.AppendRow(table.Row{printable(daemon), printable(phase.Name), ms(phase.ElapsedMs)})
+			phases.Add(display.Printable(daemon), display.Printable(phase.Name), ms(phase.ElapsedMs))
 		}
 	}
 	add("JobManager", p.Phases)
 	for _, host := range p.TaskManagerPhases {
 		add(host.ID, host.Phases)
 	}
-	operators := newTable(table.Row{"vertex", "tasks", "operator", "rows", "bytes", "busy ms", "spilled", "sorters"}, 5)
+	operators := &display.Table{Columns: []display.Column{
+		numbers("vertex"), numbers("tasks"), {Name: "operator"}, numbers("rows"), numbers("bytes"), numbers("busy ms"), numbers("spilled"), {Name: "sorters"},
+	}}
 	for v, vertex := range p.Vertices {
 		for _, o := range vertex.Operators {
-			operators.AppendRow(table.Row{v, vertex.Parallelism, abridge(o.Name), o.Rows, o.Bytes, ms(o.BusyMs), o.SpilledBytes, printable(strings.Join(o.Sorters, ", "))})
+			operators.Add(fmt.Sprint(v), fmt.Sprint(vertex.Parallelism), abridge(o.Name), fmt.Sprint(o.Rows), fmt.Sprint(o.Bytes),
+				ms(o.BusyMs), fmt.Sprint(o.SpilledBytes), display.Printable(strings.Join(o.Sorters, ", ")))
 		}
 	}
-	return fmt.Sprintf("%s after %s ms\n%s\n%s", printable(p.State), ms(p.ElapsedMs), phases.Render(), operators.Render())
+	return fmt.Sprintf("%s after %s ms\n%s%s", display.Printable(p.State), ms(p.ElapsedMs), layOut(phases), layOut(operators))
 }

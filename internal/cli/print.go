@@ -3,14 +3,14 @@ package cli
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
-	"github.com/jedib0t/go-pretty/v6/table"
-	"github.com/jedib0t/go-pretty/v6/text"
-
+	"github.com/flottdb/flott/internal/cli/display"
 	"github.com/flottdb/flott/internal/client"
 	"github.com/flottdb/flott/internal/resultformat"
 )
@@ -19,10 +19,11 @@ import (
 type outputFormat string
 
 const (
-	formatTable outputFormat = "table"
-	formatCSV   outputFormat = "csv"
-	formatJSON  outputFormat = "json"
-	formatJSONL outputFormat = "jsonl"
+	formatTable    outputFormat = "table"
+	formatVertical outputFormat = "vertical"
+	formatCSV      outputFormat = "csv"
+	formatJSON     outputFormat = "json"
+	formatJSONL    outputFormat = "jsonl"
 )
 
 func (f outputFormat) String() string { return string(f) }
@@ -30,11 +31,15 @@ func (f outputFormat) String() string { return string(f) }
 func (outputFormat) Type() string { return "format" }
 
 func (f *outputFormat) Set(name string) error {
-	*f = outputFormat(strings.ToLower(name))
-	if !slices.Contains([]outputFormat{formatTable, formatCSV, formatJSON, formatJSONL}, *f) {
-		return errors.New("expected table, csv, json or jsonl")
+	if name = strings.ToLower(name); !slices.Contains(formatNames(), name) {
+		return errors.New("expected table, vertical, csv, json or jsonl")
 	}
+	*f = outputFormat(name)
 	return nil
+}
+
+func formatNames() []string {
+	return []string{string(formatTable), string(formatVertical), string(formatCSV), string(formatJSON), string(formatJSONL)}
 }
 
 const (
@@ -45,27 +50,57 @@ const (
 
 // printer writes one result.
 type printer struct {
-	out      *bufio.Writer
-	terminal bool
-	rows     *client.Rows
-	count    int
-	err      error // of writing
+	out   *bufio.Writer
+	width int  // of the terminal, or 0 for other output
+	cut   bool // whether a table left out the end of a cell
+	rows  *client.Rows
+	count int
+	err   error // of writing
 }
 
-// print writes rows to standard output and returns how many there were.
-func (a *app) print(rows *client.Rows) (int, error) {
-	p := &printer{out: bufio.NewWriterSize(a.stdout, outputBuffer), terminal: isTerminal(a.stdout), rows: rows}
+// print writes rows to out, which leads to standard output, and returns how many there were.
+func (a *app) print(ctx context.Context, out io.Writer, rows *client.Rows) (int, error) {
+	p := &printer{width: terminalWidth(a.stdout), rows: rows}
+	if p.width > 0 {
+		out = portionWriter{ctx, out}
+	}
+	p.out = bufio.NewWriterSize(out, outputBuffer)
 	switch a.format {
 	case formatCSV:
-		p.csv()
+		p.csv(a.escapeFormulas)
 	case formatJSON:
 		p.json()
 	case formatJSONL:
 		p.jsonLines()
 	default:
-		p.table()
+		p.table(a.format == formatVertical)
 	}
-	return p.count, cmp.Or(p.out.Flush(), rows.Err())
+	err := cmp.Or(p.out.Flush(), rows.Err())
+	if p.cut && err == nil {
+		fmt.Fprintln(a.stderr, "Long cells were cut; format vertical shows them whole.")
+	}
+	return p.count, err
+}
+
+// portionWriter writes to a terminal a little at a time, so that Ctrl-C stops a long result at once.
+type portionWriter struct {
+	ctx context.Context
+	out io.Writer
+}
+
+func (w portionWriter) Write(data []byte) (written int, err error) {
+	const portion = 4 << 10
+	for written < len(data) && err == nil {
+		if w.ctx.Err() != nil {
+			// The terminal has dropped what it had not shown yet, perhaps in the middle of a line.
+			_, _ = io.WriteString(w.out, "\n")
+			return written, w.ctx.Err()
+		}
+		var n int
+		n, err = w.out.Write(data[written:min(written+portion, len(data))])
+		written += n
+	}
+	return written, err
 }
 
 func (p *printer) next() bool {
@@ -78,8 +113,8 @@ func (p *printer) next() bool {
 
 // write writes data and then an ending of the format's own, which is not escaped.
 func (p *printer) write(data []byte, ending string) {
-	if p.terminal {
-		data = []byte(printable(string(data)))
+	if p.width > 0 {
+		data = []byte(display.Printable(string(data)))
 	}
 	_, p.err = p.out.Write(append(data, ending...))
 }
@@ -91,17 +126,21 @@ func comma(line []byte, index int) []byte {
 	return line
 }
 
-func (p *printer) csv() {
+func (p *printer) csv(escapeFormulas bool) {
+	appendField := resultformat.AppendCSVField
+	if escapeFormulas {
+		appendField = appendInertField
+	}
 	var header []byte
 	for c, column := range p.rows.Columns {
-		header = resultformat.AppendCSVField(comma(header, c), []byte(column.Name))
+		header = appendField(comma(header, c), []byte(column.Name))
 	}
 	p.write(header, "\n")
 	for p.next() {
 		line := p.out.AvailableBuffer()
 		for c, cell := range p.rows.Cells() {
 			if line = comma(line, c); !client.IsNull(cell) {
-				line = resultformat.AppendCSVField(line, client.Text(cell))
+				line = appendField(line, client.Text(cell))
 			}
 		}
 		p.write(line, "\n")
@@ -143,54 +182,59 @@ func (p *printer) json() {
 	}
 }
 
-func (p *printer) table() {
-	var header table.Row
-	var numeric []int
-	for c, column := range p.rows.Columns {
-		header = append(header, printable(column.Name))
-		if kind, _, _ := strings.Cut(column.Type, "("); slices.Contains([]string{"TINYINT", "SMALLINT", "INT", "BIGINT", "FLOAT", "DOUBLE", "DECIMAL"}, kind) {
-			numeric = append(numeric, c)
-		}
+func (p *printer) table(vertical bool) {
+	var columns []display.Column
+	for _, column := range p.rows.Columns {
+		kind, _, _ := strings.Cut(column.Type, "(")
+		numeric := slices.Contains([]string{"TINYINT", "SMALLINT", "INT", "BIGINT", "FLOAT", "DOUBLE", "DECIMAL"}, kind)
+		columns = append(columns, display.Column{Name: display.Printable(column.Name), Right: numeric, Whole: numeric})
 	}
 	for {
-		t := newTable(header, numeric...)
-		for t.Length() < tableRows && p.next() {
-			t.AppendRow(p.tableRow())
+		t := display.Table{Columns: columns, Before: p.count}
+		for len(t.Rows) < tableRows && p.next() {
+			t.Add(p.tableRow()...)
 		}
-		if t.Length() > 0 || p.count == 0 && p.rows.Err() == nil {
-			_, p.err = fmt.Fprintln(p.out, t.Render())
+		if len(t.Rows) > 0 || p.count == 0 && p.rows.Err() == nil {
+			_, p.err = p.out.WriteString(p.layOut(&t, vertical))
 		}
-		if t.Length() < tableRows {
+		if len(t.Rows) < tableRows {
 			return
 		}
 	}
 }
 
-func (p *printer) tableRow() table.Row {
-	row := make(table.Row, len(p.rows.Columns))
+func (p *printer) layOut(t *display.Table, vertical bool) string {
+	switch {
+	case vertical:
+		return t.Vertical(p.width)
+	case p.width == 0:
+		return t.Full()
+	}
+	shown, cut := t.Fit(p.width)
+	p.cut = p.cut || cut
+	return shown
+}
+
+func (p *printer) tableRow() []string {
+	row := make([]string, len(p.rows.Columns))
 	for c, cell := range p.rows.Cells() {
 		switch content := string(client.Text(cell)); {
 		case client.IsNull(cell):
 			row[c] = "NULL"
-		case p.rows.JobID == "":
-			// The JobManager's own text, such as a plan, is laid out in lines.
-			row[c] = printableLines(strings.TrimSuffix(content, "\n"))
+		case p.rows.JobID == "" && p.width == 0:
+			// The JobManager's own text is laid out in lines. On a terminal, a name with a line break would pass for two rows.
+			row[c] = display.PrintableLines(strings.TrimSuffix(content, "\n"))
 		default:
-			row[c] = printable(content)
+			row[c] = display.Printable(content)
 		}
 	}
 	return row
 }
 
-// newTable returns a table in which the columns at the given positions are aligned to the right.
-func newTable(header table.Row, rightAligned ...int) table.Writer {
-	t := table.NewWriter()
-	t.Style().Format.Header = text.FormatDefault
-	t.AppendHeader(header)
-	var columns []table.ColumnConfig
-	for _, c := range rightAligned {
-		columns = append(columns, table.ColumnConfig{Number: c + 1, Align: text.AlignRight, AlignHeader: text.AlignRight})
-	}
-	t.SetColumnConfigs(columns)
-	return t
+// render lays a table of the client's own out for standard output.
+func (a *app) render(t *display.Table) string {
+	return (&printer{width: terminalWidth(a.stdout)}).layOut(t, false)
 }
+
+// numbers returns a column of numbers.
+func numbers(name string) display.Column { return display.Column{Name: name, Right: true, Whole: true} }

@@ -78,11 +78,14 @@ func (a *app) runGraph(ctx context.Context, conn *connection, job *pb.JobGraph, 
 		return err
 	}
 	timing.subject = "job " + id
+	ctx, bar, out := a.startProgress(ctx, conn)
+	defer bar.stop()
+	bar.Track(id)
 	rows, err := conn.Result(ctx, id, conn.cfg)
 	if err != nil {
 		return err
 	}
 	defer rows.Close()
-	_, err = a.print(rows)
+	_, err = a.print(ctx, out, rows)
 	return err
 }

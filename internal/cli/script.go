@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mattn/go-runewidth"
 	"github.com/spf13/cobra"
 
+	"github.com/flottdb/flott/internal/cli/display"
 	"github.com/flottdb/flott/internal/sql/syntax"
 )
 
@@ -23,6 +23,7 @@ func (f *scriptFlags) addTo(command *cobra.Command) {
 	f.command = command
 	command.Flags().StringVarP(&f.text, "execute", "e", "", "the `SQL`: statements separated by semicolons")
 	command.Flags().StringVarP(&f.file, "file", "f", "", "read the SQL from a `file`, or from standard input if it is -")
+	completeFlag(command, "execute", cobra.NoFileCompletions)
 	command.MarkFlagsMutuallyExclusive("execute", "file")
 }
 
@@ -102,8 +103,8 @@ func (e *scriptError) Error() string {
 	return fmt.Sprintf("%sline %d, column %d: %s", e.script.prefix(), e.pos.Line, e.pos.Column, e.message)
 }
 
-// excerpt shows the text around the place with a caret under it.
-func (e *scriptError) excerpt() string {
+// excerpt shows the text around the place with a caret under it, within a terminal's width unless that is 0.
+func (e *scriptError) excerpt(width int) string {
 	const reach = 60
 	lines := strings.Split(e.script.text, "\n")
 	if e.pos.Line < 1 || e.pos.Line > len(lines) {
@@ -111,6 +112,10 @@ func (e *scriptError) excerpt() string {
 	}
 	line := []rune(strings.ReplaceAll(strings.TrimSuffix(lines[e.pos.Line-1], "\r"), "\t", " "))
 	at := max(min(e.pos.Column-1, len(line)), 0)
-	before, after := printable(string(line[max(at-reach, 0):at])), printable(string(line[at:min(at+reach, len(line))]))
-	return fmt.Sprintf("  %s%s\n  %*s^\n", before, after, runewidth.StringWidth(before), "")
+	before, after := display.Printable(string(line[max(at-reach, 0):at])), display.Printable(string(line[at:min(at+reach, len(line))]))
+	if room := width - len("  ") - 1; width > 0 {
+		before = display.TruncateStart(before, max(room/2, room-display.Width(after)-1))
+		after = display.Truncate(after, room-display.Width(before))
+	}
+	return fmt.Sprintf("  %s%s\n  %*s^\n", before, after, display.Width(before), "")
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/flottdb/flott/internal/cli/display"
 	"github.com/flottdb/flott/internal/client"
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/sql/syntax"
@@ -21,11 +22,12 @@ func (a *app) sqlCommand() *cobra.Command {
 		Use:   "sql",
 		Short: "Run SQL statements, or open a shell",
 		Long:  "Run the statements of -e, of -f or of standard input, stopping at the first that fails. On a terminal, with neither flag, open a shell.",
-		Example: `  client sql -e "SELECT COUNT(*) FROM 'orders.parquet'"
+		Example: `  client sql
+  client sql -e "SELECT COUNT(*) FROM 'orders.parquet'"
   client sql -e "SELECT * FROM 'orders.parquet' WHERE status = ? LIMIT ?" --param open --param 10
-  client sql -m 127.0.0.1:8081 -f report.sql --format csv
+  client sql -m 127.0.0.1:8081 -f report.sql --format csv --escape-formulas > report.csv
   client sql -m 127.0.0.1:8081 -D parallelism.default=4`,
-		Args: cobra.NoArgs,
+		Args: cobra.NoArgs, ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(command *cobra.Command, _ []string) error {
 			ctx := command.Context()
 			conn, err := a.connect(ctx)
@@ -52,6 +54,7 @@ func (a *app) sqlCommand() *cobra.Command {
 	}
 	source.addTo(command)
 	command.Flags().StringArrayVar(&params, "param", nil, "the `value` of the next ?: JSON, or else a string")
+	completeFlag(command, "param", cobra.NoFileCompletions)
 	a.addAddressFlag(command, "a cluster in this process")
 	a.addFormatFlag(command)
 	a.addJobIDFlag(command)
@@ -92,11 +95,18 @@ func (s *session) run(ctx context.Context, text script, params ...string) error 
 			}
 			s.conn.Configure(s.conn.cfg)
 			if s.chatty {
-				fmt.Fprintf(s.stderr, "%s in %.1f ms\n", summary, time.Since(start).Seconds()*1000)
+				fmt.Fprintf(s.stderr, "%s in %s\n", summary, elapsed(time.Since(start)))
 			}
 		}
 		return nil
 	})
+}
+
+func elapsed(d time.Duration) string {
+	if d < time.Second {
+		return fmt.Sprintf("%.1f ms", d.Seconds()*1000)
+	}
+	return fmt.Sprintf("%.2f s", d.Seconds())
 }
 
 func (s *session) execute(ctx context.Context, statement string, params []json.RawMessage, jobID string) (summary string, err error) {
@@ -110,6 +120,8 @@ func (s *session) execute(ctx context.Context, statement string, params []json.R
 	}
 	timing.Lap("plan")
 	s.remote.Config = s.conn.cfg
+	ctx, bar, out := s.startProgress(ctx, s.conn)
+	defer bar.stop()
 	rows, err := cmp.Or(local, s.remote).QueryOnce(ctx, jobID, statement, params...)
 	if err != nil {
 		return "", err
@@ -126,15 +138,15 @@ func (s *session) execute(ctx context.Context, statement string, params []json.R
 		}
 		return "OK", rows.Err()
 	}
-	if s.format == formatTable && answersWithText(statement) {
+	if (s.format == formatTable || s.format == formatVertical) && answersWithText(statement) {
 		for rows.Next() {
-			if _, err := fmt.Fprint(s.stdout, printableLines(string(client.Text(rows.Cells()[0])))); err != nil {
+			if _, err := fmt.Fprint(out, display.PrintableLines(string(client.Text(rows.Cells()[0])))); err != nil {
 				return "", err
 			}
 		}
 		return "OK", rows.Err()
 	}
-	count, err := s.print(rows)
+	count, err := s.print(ctx, out, rows)
 	if count == 1 {
 		return "1 row", err
 	}

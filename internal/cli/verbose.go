@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/flottdb/flott/internal/cli/display"
 	"github.com/flottdb/flott/internal/client"
 	"github.com/flottdb/flott/internal/telemetry"
 )
@@ -30,5 +31,5 @@ func (a *app) logPhases(t *timing) {
 	for _, phase := range t.Phases {
 		fmt.Fprintf(&phases, "%s %.3f ms, ", phase.Name, phase.Duration.Seconds()*1000)
 	}
-	fmt.Fprintf(a.stderr, "%s: %stotal %.3f ms\n", printable(t.subject), phases.String(), t.Mark.Sub(t.Began).Seconds()*1000)
+	fmt.Fprintf(a.stderr, "%s: %stotal %.3f ms\n", display.Printable(t.subject), phases.String(), t.Mark.Sub(t.Began).Seconds()*1000)
 }

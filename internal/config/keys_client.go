@@ -26,6 +26,14 @@ var (
 		name: "client.failover.timeout", scope: ScopeClient, fallback: "30s",
 		description: "How long the client [waits for a leader](client.md#failover). If it is set, the client also waits so long for JobManagers that are all down.",
 	})
+	HistoryEnabled = register(boolKind(), spec{
+		name: "client.history.enabled", scope: ScopeClient, fallback: "true",
+		description: "Keep the shell's [history](shell.md#history) in a file from one run to the next.",
+	})
+	ProgressEnabled = register(boolKind(), spec{
+		name: "client.progress.enabled", scope: ScopeClient, fallback: "true",
+		description: "On a terminal, show a progress bar for a statement or job that has run for half a second.",
+	})
 	JobGraphLocalFile = register(boolKind(), spec{
 		name: "client.job.graph.local.file.enabled", scope: ScopeClient, fallback: "true", olap: "false",
 		description: "Submit a job graph through a file at each end. `false` sends its bytes and touches no disk.",

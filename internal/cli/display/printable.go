@@ -1,4 +1,5 @@
-package cli
+// Package display makes text safe for a terminal, measures it, and lays it out in tables.
+package display
 
 import (
 	"fmt"
@@ -7,8 +8,8 @@ import (
 	"unicode/utf8"
 )
 
-// printable replaces the characters that a terminal would act on with escapes, spelled as JSON spells them.
-func printable(s string) string {
+// Printable replaces the characters that a terminal would act on with escapes, spelled as JSON spells them.
+func Printable(s string) string {
 	if utf8.ValidString(s) && !strings.ContainsFunc(s, steersTerminal) {
 		return s
 	}
@@ -30,11 +31,11 @@ func printable(s string) string {
 	return out.String()
 }
 
-// printableLines is printable for text whose line breaks are meant.
-func printableLines(s string) string {
+// PrintableLines is Printable for text whose line breaks are meant.
+func PrintableLines(s string) string {
 	lines := strings.Split(s, "\n")
 	for i, line := range lines {
-		lines[i] = printable(line)
+		lines[i] = Printable(line)
 	}
 	return strings.Join(lines, "\n")
 }
