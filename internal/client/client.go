@@ -24,6 +24,8 @@ const (
 	dialTimeout   = 5 * time.Second
 	maxErrorBytes = 1 << 20
 	jsonType      = "application/json"
+	// maxIdleConnections spares concurrent callers a dial for each statement.
+	maxIdleConnections = 64
 )
 
 // Client talks to whichever of its JobManagers answers. It is safe for concurrent use.
@@ -33,7 +35,9 @@ type Client struct {
 	files     *disk.Files
 	// inProcess is set if the JobManager cannot be lost.
 	inProcess bool
-	cfg       atomic.Pointer[config.Config]
+	// exact is set if results are asked for in the form that loses nothing.
+	exact bool
+	cfg   atomic.Pointer[config.Config]
 	// current is the address to try first.
 	current atomic.Int32
 }
@@ -44,9 +48,10 @@ func New(addresses []string) (*Client, error) {
 		return nil, errors.New("no JobManager address was given")
 	}
 	c := &Client{files: disk.NewFiles(), transport: &http.Transport{
-		DialContext:        (&net.Dialer{Timeout: dialTimeout}).DialContext,
-		DisableCompression: true,
-		IdleConnTimeout:    time.Minute,
+		DialContext:         (&net.Dialer{Timeout: dialTimeout}).DialContext,
+		DisableCompression:  true,
+		IdleConnTimeout:     time.Minute,
+		MaxIdleConnsPerHost: maxIdleConnections,
 	}}
 	c.Configure(config.Default())
 	for _, address := range addresses {
@@ -73,6 +78,10 @@ func Over(transport http.RoundTripper) *Client {
 // Configure takes from cfg how long later requests wait for a leader.
 func (c *Client) Configure(cfg *config.Config) { c.cfg.Store(cfg) }
 
+// RequestExact, called before the first request, has results give each TIMESTAMP_LTZ in UTC, with the zone in
+// Rows.TimeZone, and a failure after the first rows give its status. An older JobManager does neither.
+func (c *Client) RequestExact() { c.exact = true }
+
 // Close drops idle connections.
 func (c *Client) Close() { (&http.Client{Transport: c.transport}).CloseIdleConnections() }
 
@@ -81,6 +90,9 @@ type Error struct {
 	// Status is the HTTP status: 200 if the failure came after the first rows.
 	Status   int      `json:"-"`
 	Messages []string `json:"errors"`
+
+	// LateStatus is the status that a failure after the first rows would have had before them, or 0 if that is not known.
+	LateStatus int `json:"-"`
 
 	// leaderless is set if a standby has passed the request on to nobody.
 	leaderless bool
@@ -123,6 +135,9 @@ func (c *Client) sendTo(ctx context.Context, address string, r request) (io.Read
 		req.ContentLength = r.body.Size()
 		req.Header.Set("Content-Type", r.contentType)
 	}
+	if c.exact {
+		req.Header.Set("Flott-Exact", "true")
+	}
 	response, err := c.transport.RoundTrip(req)
 	if err != nil {
 		return nil, &lostError{address, err}
@@ -157,7 +172,7 @@ func (c *Client) call(ctx context.Context, r request, answer any) error {
 			continue
 		}
 		if err != nil {
-			return fmt.Errorf("reading the answer to %s %s: %w", r.method, r.path, err)
+			return unsettledError{fmt.Errorf("reading the answer to %s %s: %w", r.method, r.path, err)}
 		}
 		return nil
 	}

@@ -50,6 +50,22 @@ func (e *brokenError) Error() string { return "the result broke off: " + e.cause
 
 func (e *brokenError) Unwrap() error { return e.cause }
 
+// unreachableError is a request that no leader took.
+type unreachableError struct{ error }
+
+// unsettledError marks an error that leaves the fate of a job open.
+type unsettledError struct{ error }
+
+func (e unsettledError) Unwrap() error { return e.error }
+
+// Unreachable reports whether an error comes from finding no leader.
+func Unreachable(err error) bool { return errors.As(err, new(unreachableError)) }
+
+// Unsettled reports whether contact was lost after a leader may have taken the request, which may thus have had its effect.
+func Unsettled(err error) bool {
+	return errors.As(err, new(unsettledError)) || errors.As(err, new(*lostError)) || errors.As(err, new(*brokenError))
+}
+
 func unavailable(err error) bool {
 	return refusedWith(err, http.StatusServiceUnavailable) || refusedWith(err, http.StatusBadGateway)
 }
@@ -96,9 +112,9 @@ func (c *Client) send(ctx context.Context, r request) (io.ReadCloser, error) {
 		}
 		patience := c.patience(electing, r.resuming)
 		if waited := time.Since(firstFailure); waited >= patience && electing {
-			return nil, fmt.Errorf("no JobManager became the leader within %s (%s): %s", patience, config.FailoverTimeout.Name(), strings.Join(reasons, ", "))
+			return nil, unreachableError{fmt.Errorf("no JobManager became the leader within %s (%s): %s", patience, config.FailoverTimeout.Name(), strings.Join(reasons, ", "))}
 		} else if waited >= patience {
-			return nil, fmt.Errorf("no JobManager answers at %s", strings.Join(reasons, " or "))
+			return nil, unreachableError{fmt.Errorf("no JobManager answers at %s", strings.Join(reasons, " or "))}
 		}
 		if err := sleep(ctx, electionPause); err != nil {
 			return nil, err

@@ -63,7 +63,7 @@ func (c *Client) jobState(ctx context.Context, id string) (jobState, error) {
 // unknownEffect is the error of a change whose answer was lost by cause, and whose job could not be found afterwards.
 func unknownEffect(cause, search error, id string) error {
 	if refusedWith(search, http.StatusNotFound) {
-		return fmt.Errorf("%w; the statement may or may not have had its effect, so it was not sent again", cause)
+		return unsettledError{fmt.Errorf("%w; the statement may or may not have had its effect, so it was not sent again", cause)}
 	}
-	return fmt.Errorf("%w; %w; the statement may or may not have had its effect, so it was not sent again (if it has a job, the id is %s)", cause, search, id)
+	return unsettledError{fmt.Errorf("%w; %w; the statement may or may not have had its effect, so it was not sent again (if it has a job, the id is %s)", cause, search, id)}
 }

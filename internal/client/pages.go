@@ -33,6 +33,8 @@ type page struct {
 	Rows      json.RawMessage `json:"rows"`
 	NextToken *int64          `json:"nextToken"`
 	Stats     json.RawMessage `json:"stats"`
+	TimeZone  json.RawMessage `json:"timeZone"`
+	Status    int             `json:"status"`
 	Errors    []string        `json:"errors"`
 }
 
@@ -77,7 +79,11 @@ func (p *pageReader) Read(into []byte) (int, error) {
 func (p *pageReader) add(next page) {
 	if !p.begun {
 		id, _ := json.Marshal(p.id)
-		fmt.Fprintf(&p.ready, `{"jobId":%s,"columns":%s,"rows":[`, id, next.Columns)
+		fmt.Fprintf(&p.ready, `{"jobId":%s,"columns":%s,`, id, next.Columns)
+		if next.TimeZone != nil {
+			fmt.Fprintf(&p.ready, `"timeZone":%s,`, next.TimeZone)
+		}
+		p.ready.WriteString(`"rows":[`)
 		p.begun = true
 	}
 	if rows := bytes.TrimSpace(next.Rows[1 : len(next.Rows)-1]); len(rows) > 0 {
@@ -122,7 +128,7 @@ func (p *pageReader) verdict(cause error) error {
 	reported, ok := errors.AsType[*Error](cause)
 	switch {
 	case ok && reported.Status == http.StatusNotFound:
-		return &Error{Status: reported.Status, Messages: append(reported.Messages, "if its JobManager was lost, the job did not outlive it, and a write may or may not have been committed")}
+		return unsettledError{&Error{Status: reported.Status, Messages: append(reported.Messages, "if its JobManager was lost, the job did not outlive it, and a write may or may not have been committed")}}
 	case !p.client.inDoubt(p.ctx, cause):
 		return cause
 	case !ok:
@@ -132,7 +138,7 @@ func (p *pageReader) verdict(cause error) error {
 	p.closeBody()
 	switch state, err := p.client.jobState(p.ctx, p.id); {
 	case err != nil:
-		return fmt.Errorf("%w; %w", cause, err)
+		return unsettledError{fmt.Errorf("%w; %w", cause, err)}
 	case state.stopped():
 		return cause
 	}
@@ -157,7 +163,7 @@ func (p *pageReader) fetch() (page, error) {
 		case err != nil:
 			return next, &brokenError{err}
 		case len(next.Errors) > 0:
-			return next, &Error{Status: http.StatusOK, Messages: next.Errors}
+			return next, &Error{Status: http.StatusOK, Messages: next.Errors, LateStatus: next.Status}
 		case len(next.Rows) < len("[]") || next.Rows[0] != '[':
 			return next, errors.New("a page of the result has no rows array")
 		}
@@ -191,10 +197,15 @@ func (p *pageReader) Close() error {
 	p.closeBody()
 	if !p.ended && !p.refused {
 		p.ended = true
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(p.ctx), cancelTimeout)
-		defer cancel()
-		// The job may have ended already; if it is out of reach instead, the idle time-out ends it.
-		_ = p.client.Cancel(ctx, p.id)
+		p.client.abandon(p.ctx, p.id)
 	}
 	return nil
+}
+
+// abandon cancels a job whose result nobody will read, even if ctx has ended.
+func (c *Client) abandon(ctx context.Context, id string) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelTimeout)
+	defer cancel()
+	// The job may have ended already; if it is out of reach instead, the idle time-out ends it.
+	_ = c.Cancel(ctx, id)
 }

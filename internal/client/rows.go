@@ -23,6 +23,8 @@ type Rows struct {
 	Columns []Column
 	// ColumnsJSON is Columns as the JobManager wrote them.
 	ColumnsJSON json.RawMessage
+	// TimeZone, if set, is the job's, and each TIMESTAMP_LTZ is spelled in UTC.
+	TimeZone string
 	// Stats describes the job. It is set once the last row of a complete result has been read.
 	Stats json.RawMessage
 	// Session is set with Stats if the statement changed its session.
@@ -35,6 +37,7 @@ type Rows struct {
 	scanner  scanner
 	cells    [][]byte
 	failures []string
+	status   int
 	done     bool
 	err      error
 
@@ -72,6 +75,10 @@ func (r *Rows) readMembers() {
 			if s.decode(&r.ColumnsJSON); s.err == nil {
 				s.err = json.Unmarshal(r.ColumnsJSON, &r.Columns)
 			}
+		case "timeZone":
+			s.decode(&r.TimeZone)
+		case "status":
+			s.decode(&r.status)
 		case "stats":
 			s.decode(&r.Stats)
 		case "session":
@@ -96,9 +103,9 @@ func (r *Rows) finish() {
 	case err != nil:
 		r.err = &brokenError{err}
 	case len(r.failures) > 0:
-		r.err = &Error{Status: http.StatusOK, Messages: r.failures}
+		r.err = &Error{Status: http.StatusOK, Messages: r.failures, LateStatus: r.status}
 	case r.Stats == nil:
-		r.err = errors.New("the result broke off: it ends with neither stats nor errors")
+		r.err = unsettledError{errors.New("the result broke off: it ends with neither stats nor errors")}
 	default:
 		// Reading to the end lets the connection be used again.
 		_, _ = io.Copy(io.Discard, r.body)
@@ -165,8 +172,8 @@ func (r *Rows) resume() bool {
 			cause = next.err
 			continue
 		}
-		if next.passed != r.passed || next.digest.Sum64() != r.digest.Sum64() || !bytes.Equal(next.ColumnsJSON, r.ColumnsJSON) {
-			r.err = fmt.Errorf("%w; it cannot go on, since a second answer did not begin with the same %d rows", r.err, r.passed)
+		if next.passed != r.passed || next.digest.Sum64() != r.digest.Sum64() || !bytes.Equal(next.ColumnsJSON, r.ColumnsJSON) || next.TimeZone != r.TimeZone {
+			r.err = unsettledError{fmt.Errorf("%w; it cannot go on, since a second answer did not begin with the same %d rows", r.err, r.passed)}
 			return false
 		}
 		r.JobID, r.scanner, r.failures, r.done, r.err = next.JobID, next.scanner, nil, false, nil

@@ -25,6 +25,11 @@ func (c *Client) NewSession(settings map[string]string) *Session {
 	return &Session{Config: config.Default(), client: c, initial: settings}
 }
 
+// StartIn, called before the first statement, makes a database the current one without asking whether it exists.
+func (s *Session) StartIn(database string) {
+	s.state, _ = json.Marshal(map[string]string{"database": database})
+}
+
 // Query runs a statement with the JSON of a value for each ?. What the statement changes in the session
 // takes effect once its rows have been read to their end.
 func (s *Session) Query(ctx context.Context, sql string, params ...json.RawMessage) (*Rows, error) {
@@ -34,12 +39,19 @@ func (s *Session) Query(ctx context.Context, sql string, params ...json.RawMessa
 // QueryOnce is Query for a statement whose job has the given id, unless that is empty. If the cluster
 // remembers a job with the id, nothing runs and the answer is that job's.
 func (s *Session) QueryOnce(ctx context.Context, jobID, sql string, params ...json.RawMessage) (*Rows, error) {
+	return s.QueryWith(ctx, nil, jobID, sql, params...)
+}
+
+// QueryWith is QueryOnce with job-level keys that override the session's for this statement.
+func (s *Session) QueryWith(ctx context.Context, overrides map[string]string, jobID, sql string, params ...json.RawMessage) (*Rows, error) {
 	// A request's own keys would override the session's.
-	settings := maps.Clone(s.initial)
+	settings := map[string]string{}
+	maps.Copy(settings, s.initial)
 	for key := range s.keys {
 		delete(settings, key)
 	}
-	cfg, err := WithBundleSettings(s.Config, s.initial, s.keys)
+	maps.Copy(settings, overrides)
+	cfg, err := WithBundleSettings(s.Config, s.initial, s.keys, overrides)
 	if err != nil {
 		return nil, err
 	}

@@ -10,7 +10,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/flottdb/flott/internal/config"
-	"github.com/flottdb/flott/internal/sql/syntax"
 )
 
 const queryPath = "/v1/query"
@@ -55,12 +54,16 @@ func (c *Client) query(ctx context.Context, q queryRequest, cfg *config.Config) 
 	}
 	rows, err := s.send()
 	if err != nil {
+		if s.request.Paged && s.request.JobID != "" && ctx.Err() != nil {
+			c.abandon(ctx, s.request.JobID)
+		}
 		return s.pickUp(err)
 	}
 	return rows, nil
 }
 
 func (s *statement) send() (*Rows, error) {
+	s.announce()
 	s.attempts++
 	text, err := json.Marshal(&s.request)
 	if err != nil {
@@ -129,7 +132,7 @@ func (s *statement) maySendAgain(cause error) error {
 	case reported && state.stopped():
 		return cause
 	case s.attempts >= maxAttempts:
-		return fmt.Errorf("%w; gave up on job %s after %d attempts", cause, s.request.JobID, s.attempts)
+		return unsettledError{fmt.Errorf("%w; gave up on job %s after %d attempts", cause, s.request.JobID, s.attempts)}
 	}
 	return nil
 }
@@ -137,7 +140,7 @@ func (s *statement) maySendAgain(cause error) error {
 // outOfReach is the error of a statement that cause cut short, and whose job the search did not find.
 func (s *statement) outOfReach(cause, search error) error {
 	if changesNothing(s.request.SQL) {
-		return fmt.Errorf("%w; %w", cause, search)
+		return unsettledError{fmt.Errorf("%w; %w", cause, search)}
 	}
 	return unknownEffect(cause, search, s.request.JobID)
 }
@@ -154,16 +157,4 @@ func (s *statement) spentByDrop(answer error) bool {
 	}
 	// A write that has been stopped can no longer commit.
 	return state.stopped() || changesNothing(s.request.SQL)
-}
-
-// changesNothing reports whether a statement leaves tables and the catalog as they are. The session is the client's own.
-func changesNothing(sql string) bool {
-	parsed, _ := syntax.Parse(sql)
-	switch s := parsed.(type) {
-	case *syntax.Query, *syntax.Show, *syntax.Describe, *syntax.Set, *syntax.Reset, *syntax.Use:
-		return true
-	case *syntax.Explain:
-		return !s.Analyze || s.Insert == nil
-	}
-	return false
 }

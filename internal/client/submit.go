@@ -51,6 +51,9 @@ func (c *Client) Submit(ctx context.Context, s Submission, cfg *config.Config) (
 	for attempt := 1; ; attempt++ {
 		// An older JobManager ignores the id, and answers with one of its own.
 		accepted, cause := c.submitOnce(ctx, r, cfg)
+		if cause != nil && ctx.Err() != nil {
+			c.abandon(ctx, id)
+		}
 		if !c.inDoubt(ctx, cause) {
 			return accepted, cause
 		}

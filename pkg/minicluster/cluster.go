@@ -10,6 +10,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/flottdb/flott/internal/govalue"
 	embedded "github.com/flottdb/flott/internal/minicluster"
 	"github.com/flottdb/flott/internal/sql"
 )
@@ -45,10 +46,11 @@ func Start(ctx context.Context, settings map[string]string) (*Cluster, error) {
 func (c *Cluster) Query(ctx context.Context, statement string, params ...any) (*Rows, error) {
 	request := sql.Request{SQL: statement, Params: make([]sql.Param, len(params))}
 	for i, param := range params {
-		var err error
-		if request.Params[i], err = paramOf(param); err != nil {
+		value, err := govalue.ParamOf(param)
+		if err != nil {
 			return nil, fmt.Errorf("parameter %d: %w", i+1, err)
 		}
+		request.Params[i] = sql.Param{Type: value.Type, Text: value.Text, Null: value.Null}
 	}
 	for {
 		if err := c.interruption(ctx); err != nil {

@@ -6,16 +6,10 @@ import (
 	"fmt"
 
 	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/govalue"
 	"github.com/flottdb/flott/internal/jobmanager/statement"
 	"github.com/flottdb/flott/internal/vector"
 )
-
-// Column describes one column of a result.
-type Column struct {
-	Name string
-	// Type is spelled as in SQL, such as "DECIMAL(15,2)".
-	Type string
-}
 
 // Rows is a result, which is produced as it is read. It is complete only if Err is nil once Next has returned false.
 // It is not safe for concurrent use.
@@ -65,7 +59,7 @@ func (r *Rows) read() (values []any, err error) {
 	}
 	values, zone := make([]any, len(r.batch.Cols)), config.LocalTimeZone.Get(r.result.Config)
 	for i, field := range r.result.Columns {
-		if values[i], err = goValueAt(r.batch.Cols[i], int(r.left[0]), field.Type, zone); err != nil {
+		if values[i], err = govalue.FromVector(r.batch.Cols[i], int(r.left[0]), field.Type, zone); err != nil {
 			return nil, fmt.Errorf("column %q: %w", field.Name, err)
 		}
 	}

@@ -47,7 +47,7 @@ func (s *server) push(w *response, r *http.Request, job *dispatcher.Job) error {
 	for {
 		kind, err := s.appendPage(r.Context(), w, job, token, s.idleTimeout/2)
 		if _, failed := errors.AsType[*dispatcher.Error](err); failed && w.begun {
-			w.body = appendErrors(append(w.body[:0], '{'), err)
+			w.body = w.appendLateFailure(append(w.body[:0], '{'), err)
 			return w.finish(http.StatusOK)
 		} else if err != nil {
 			return err
@@ -89,8 +89,8 @@ func (s *server) appendPage(ctx context.Context, w *response, job *dispatcher.Jo
 		}
 		return 0, err
 	}
-	w.body = appendHead(w.body, job.ID, job.Columns)
-	encoder := resultformat.JSON.NewEncoder(job.Columns, config.LocalTimeZone.Get(job.Config))
+	zone := w.beginObject(job.ID, job.Columns, config.LocalTimeZone.Get(job.Config))
+	encoder := resultformat.JSON.NewEncoder(job.Columns, zone)
 	for _, batch := range page.Batches {
 		if w.body, err = encoder.Append(w.body, batch); err != nil {
 			return 0, err

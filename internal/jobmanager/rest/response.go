@@ -35,6 +35,7 @@ type response struct {
 	jobID string
 	body  []byte
 	begun bool
+	exact bool
 }
 
 var responses = sync.Pool{New: func() any { return new(response) }}

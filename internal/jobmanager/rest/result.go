@@ -34,7 +34,7 @@ type resultWriter struct {
 
 func beginResult(w *response, columns []types.Field, zone *time.Location, received time.Time) resultWriter {
 	if w.format == resultformat.JSON {
-		w.body = appendHead(w.body, w.jobID, columns)
+		zone = w.beginObject(w.jobID, columns, zone)
 	}
 	encoder := w.format.NewEncoder(columns, zone)
 	w.body = encoder.Begin(w.body)
@@ -120,18 +120,8 @@ func (r resultWriter) fail(err error) error {
 	if _, failed := errors.AsType[*dispatcher.Error](err); !failed || !r.w.begun || r.w.format != resultformat.JSON {
 		return err
 	}
-	r.w.body = appendErrors(append(r.w.body, "],"...), err)
+	r.w.body = r.w.appendLateFailure(append(r.w.body, "],"...), err)
 	return r.w.finish(http.StatusOK)
-}
-
-// appendHead begins a result's object, as far as its first row.
-func appendHead(dst []byte, jobID string, columns []types.Field) []byte {
-	dst = append(dst, '{')
-	if jobID != "" {
-		dst = append(resultformat.AppendString(append(dst, `"jobId":`...), jobID), ',')
-	}
-	dst = resultformat.AppendColumns(append(dst, `"columns":`...), columns)
-	return append(dst, `,"rows":[`...)
 }
 
 // appendStats appends the "stats" member and ends the object.

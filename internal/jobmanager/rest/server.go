@@ -29,6 +29,8 @@ type Backend struct {
 	Version    string
 	// Profiler, if set, answers under telemetry.ProfilerPath.
 	Profiler http.Handler
+	// FlightSQLPort is 0 if there is none.
+	FlightSQLPort int
 	// Mounts add the routes of other packages.
 	Mounts []func(chi.Router)
 }
@@ -109,6 +111,7 @@ func (s *server) handle(route func(*response, *http.Request) error) http.Handler
 	return func(w http.ResponseWriter, r *http.Request) {
 		out := newResponse(w, s.idleTimeout)
 		defer out.release()
+		out.exact = wantsExact(r)
 		err := s.recovering(route, out, r)
 		if err == nil {
 			return

@@ -1,0 +1,102 @@
+// Package client runs SQL statements and job graphs on a Flott cluster. It links none of the engine.
+//
+// A method that fails returns the error of its context if that has ended, and otherwise an [*Error].
+package client
+
+import (
+	"context"
+	"maps"
+
+	rest "github.com/flottdb/flott/internal/client"
+	"github.com/flottdb/flott/internal/config"
+)
+
+// Options say where a cluster is and how to use it. Later releases add fields, so name those that you set.
+type Options struct {
+	// Addresses are those of the JobManagers, as HOST:PORT. The client finds the leader among them, and follows it.
+	Addresses []string
+	// Database is the current database of every statement that follows no USE. Empty means the default one.
+	Database string
+	// Settings are job-level and client configuration keys.
+	Settings map[string]string
+}
+
+// Client is a pool of connections to one cluster. It is safe for concurrent use, and keeps no session.
+type Client struct {
+	api      *rest.Client
+	database string
+	config   *config.Config
+	settings map[string]string // the job-level ones
+}
+
+// New checks the options and returns a client. It does not connect yet.
+func New(options Options) (*Client, error) {
+	api, err := rest.New(options.Addresses)
+	if err != nil {
+		return nil, invalid(err)
+	}
+	c := &Client{api: api, database: options.Database, settings: map[string]string{}}
+	maps.Copy(c.settings, options.Settings)
+	maps.DeleteFunc(c.settings, func(key, _ string) bool { return isClientKey(key) })
+	if _, err := config.Default().WithJob(c.settings); err != nil {
+		return nil, invalid(err)
+	}
+	olap, err := config.Default().With(map[string]string{config.Profile.Name(): config.ProfileOLAP})
+	if err == nil {
+		c.config, err = withClientKeys(olap, options.Settings)
+	}
+	if err != nil {
+		return nil, invalid(err)
+	}
+	api.Configure(c.config)
+	api.RequestExact()
+	return c, nil
+}
+
+func isClientKey(key string) bool {
+	scope, err := config.ScopeOf(key)
+	return err == nil && scope == config.ScopeClient
+}
+
+func withClientKeys(base *config.Config, settings map[string]string) (*config.Config, error) {
+	settings = maps.Clone(settings)
+	maps.DeleteFunc(settings, func(key, _ string) bool { return !isClientKey(key) })
+	return base.With(settings)
+}
+
+// Query is [Session.Query] outside any session. It refuses SET, USE and temporary objects, which would be lost.
+func (c *Client) Query(ctx context.Context, sql string, params ...any) (*Rows, error) {
+	return c.Run(ctx, Statement{SQL: sql, Params: params})
+}
+
+// Exec is [Session.Exec] outside any session.
+func (c *Client) Exec(ctx context.Context, sql string, params ...any) (int64, error) {
+	return drain(c.Query(ctx, sql, params...))
+}
+
+// Run is [Session.Run] outside any session.
+func (c *Client) Run(ctx context.Context, statement Statement) (*Rows, error) {
+	session := c.NewSession()
+	session.fleeting = true
+	return session.Run(ctx, statement)
+}
+
+// Cancel asks for a job to end, and does not wait until it has.
+func (c *Client) Cancel(ctx context.Context, jobID string) error {
+	id, err := parseJobID(jobID)
+	if err != nil {
+		return err
+	}
+	return classify(ctx, c.api.Cancel(ctx, id), false)
+}
+
+// Ping fails unless a leading JobManager answers.
+func (c *Client) Ping(ctx context.Context) error {
+	return classify(ctx, c.api.Get(ctx, "/v1/overview", &struct{}{}), false)
+}
+
+// Close hangs up the idle connections. Rows that are still open must be closed by themselves.
+func (c *Client) Close() error {
+	c.api.Close()
+	return nil
+}
