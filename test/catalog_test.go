@@ -69,7 +69,7 @@ func TestDataDirectoryFaults(t *testing.T) {
 	file := filepath.Join(dir, "catalog.json")
 	wantStop := func(message string) {
 		t.Helper()
-		got := harness.Run(t, "jobmanager", "-D", "rest.port=0", "-D", "jobmanager.rpc.port=0", "-D", "cluster.data-dir="+dir)
+		got := harness.Run(t, "jobmanager", "-D", "rest.port=0", "-D", "jobmanager.rpc.port=0", "-D", "flight-sql.port=0", "-D", "cluster.data-dir="+dir)
 		if got.Status != 1 || !strings.Contains(got.Stderr, message) {
 			t.Errorf("got %+v, want %q", got, message)
 		}

@@ -72,7 +72,8 @@ func run(freePorts bool) error {
 		return client.Run()
 	}
 	script := strings.Join(append(tables, sample.Query), ";\n\n") + ";"
-	fmt.Printf("A JobManager and %d TaskManagers are running at http://%s, with their logs in %s.\n\n%s\n\n", taskManagers, cluster.Address, dir, script)
+	fmt.Printf("A JobManager and %d TaskManagers are running at http://%s, with their logs in %s.\n", taskManagers, cluster.Address, dir)
+	fmt.Printf("JDBC and ADBC clients can use Arrow Flight SQL at grpc://%s.\n\n%s\n\n", cluster.JobManager.FlightSQL, script)
 	if err := sql(startUp, "-e", script); err != nil || !term.IsTerminal(int(os.Stdin.Fd())) || !term.IsTerminal(int(os.Stdout.Fd())) {
 		return err
 	}
@@ -81,7 +82,7 @@ func run(freePorts bool) error {
 }
 
 func defaultPortsThatAreFree() (defines []string) {
-	for _, key := range []config.Key[int]{config.RestPort, config.JobManagerRPCPort} {
+	for _, key := range []config.Key[int]{config.RestPort, config.JobManagerRPCPort, config.FlightSQLPort} {
 		port := strconv.Itoa(key.Get(config.Default()))
 		if listener, err := net.Listen("tcp", net.JoinHostPort(config.RestBindAddress.Get(config.Default()), port)); err == nil {
 			_ = listener.Close()

@@ -6,13 +6,16 @@ import (
 	"errors"
 	"net/http"
 
+	"github.com/go-chi/chi/v5"
 	"github.com/prometheus/client_golang/prometheus"
 	"go.uber.org/zap"
 
 	"github.com/flottdb/flott/internal/bundle/sharing"
 	"github.com/flottdb/flott/internal/catalog"
 	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/jobmanager/console"
 	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
+	"github.com/flottdb/flott/internal/jobmanager/gateway"
 	"github.com/flottdb/flott/internal/jobmanager/rest"
 	"github.com/flottdb/flott/internal/jobmanager/statement"
 	"github.com/flottdb/flott/internal/sql"
@@ -28,7 +31,8 @@ type JobManager struct {
 	Bundles    *sharing.SharedJarManager
 	Statements statement.Runner
 
-	tables *catalog.Catalog
+	tables  *catalog.Catalog
+	gateway *gateway.Gateway
 }
 
 var embedded = telemetry.Process{Version: "embedded"}
@@ -79,6 +83,7 @@ func open(ctx context.Context, cfg *config.Config, home Home, options dispatcher
 // Close suspends the jobs that another JobManager can resume, fails the others, and releases the home.
 func (m *JobManager) Close() {
 	m.Dispatcher.Close()
+	m.gateway.Close()
 	m.Engine.Close()
 	m.Bundles.Close()
 	// Every change is already stored.
@@ -93,7 +98,10 @@ func assemble(cfg *config.Config, tables *catalog.Catalog, d *dispatcher.Dispatc
 	registerBundleMetrics(metrics, bundles)
 	d.ServeBlobs(bundles.Blobs)
 	statements := statement.Runner{Engine: engine, Dispatcher: d, Scope: bundles.Scope}
-	return &JobManager{Engine: engine, Dispatcher: d, Bundles: bundles, Statements: statements, tables: tables, Handler: rest.NewHandler(rest.Backend{
+	flink := gateway.New(statements, cfg, log)
+	return &JobManager{Engine: engine, Dispatcher: d, Bundles: bundles, Statements: statements, tables: tables, gateway: flink, Handler: rest.NewHandler(rest.Backend{
 		Config: cfg, Engine: engine, Dispatcher: d, Bundles: bundles, Log: log, Metrics: metrics, Version: process.Version, Profiler: process.Profiler,
+		FlightSQLPort: process.FlightSQLPort,
+		Mounts:        []func(chi.Router){console.Mount, flink.Mount},
 	})}
 }

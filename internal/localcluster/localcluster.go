@@ -50,7 +50,8 @@ type Cluster struct {
 // Start returns once every TaskManager has registered.
 func Start(ctx context.Context, options Options) (*Cluster, error) {
 	options.Defines = append([]string{
-		config.RestPort.Name() + "=0", config.JobManagerRPCPort.Name() + "=0", config.DataDir.Name() + "=" + filepath.Join(options.Dir, "data"),
+		config.RestPort.Name() + "=0", config.JobManagerRPCPort.Name() + "=0", config.FlightSQLPort.Name() + "=0",
+		config.DataDir.Name() + "=" + filepath.Join(options.Dir, "data"),
 	}, options.Defines...)
 	c := &Cluster{options: options}
 	err := c.StartJobManager(ctx)
@@ -85,7 +86,8 @@ func (c *Cluster) StartJobManager(ctx context.Context) (err error) {
 // StartStandby adds a JobManager that shares no port and no data directory with the others, as on another machine.
 func (c *Cluster) StartStandby(ctx context.Context) (*Daemon, error) {
 	dataDir := filepath.Join(c.options.Dir, fmt.Sprint("data-", len(c.daemons)))
-	standby, err := c.spawn("jobmanager", config.RestPort.Name()+"=0", config.JobManagerRPCPort.Name()+"=0", config.DataDir.Name()+"="+dataDir)
+	standby, err := c.spawn("jobmanager", config.RestPort.Name()+"=0", config.JobManagerRPCPort.Name()+"=0",
+		config.FlightSQLPort.Name()+"=0", config.DataDir.Name()+"="+dataDir)
 	if err == nil {
 		_, err = c.awaitListening(ctx, standby)
 	}
@@ -102,9 +104,9 @@ func (c *Cluster) TurnTo(jobManager *Daemon) (err error) {
 	return err
 }
 
-// awaitListening sets a JobManager's address, and returns that of its RPC port.
+// awaitListening sets a JobManager's addresses, and returns that of its RPC port.
 func (c *Cluster) awaitListening(ctx context.Context, jobManager *Daemon) (rpc string, err error) {
-	var listening struct{ Rest, RPC string }
+	var listening struct{ Rest, RPC, FlightSQL string }
 	err = c.await(ctx, jobManager, "the JobManager to listen", func(context.Context) bool {
 		for line := range bytes.Lines(jobManager.Log()) {
 			if json.Unmarshal(line, &listening) == nil && listening.Rest != "" {
@@ -113,7 +115,7 @@ func (c *Cluster) awaitListening(ctx context.Context, jobManager *Daemon) (rpc s
 		}
 		return false
 	})
-	jobManager.Address = listening.Rest
+	jobManager.Address, jobManager.FlightSQL = listening.Rest, listening.FlightSQL
 	return listening.RPC, err
 }
 
@@ -195,6 +197,8 @@ func (c *Cluster) spawn(program string, defines ...string) (*Daemon, error) {
 type Daemon struct {
 	// Address is the HOST:PORT of a JobManager's REST API.
 	Address string
+	// FlightSQL is the HOST:PORT of a JobManager's Flight SQL, unless that is off.
+	FlightSQL string
 
 	command *exec.Cmd
 	logPath string

@@ -3,6 +3,7 @@ package resultformat
 import (
 	"errors"
 	"math"
+	"slices"
 	"time"
 	"unsafe"
 
@@ -23,12 +24,17 @@ var (
 	errArrowNullKey = errors.New("a MAP has a NULL key, which Arrow cannot carry")
 )
 
-type arrowEncoder struct {
+// ArrowConverter turns the batches of one result into Arrow records.
+type ArrowConverter struct {
 	schema *arrow.Schema
-	writer *ipc.Writer
-	out    appender
 	// borrowed are the pooled buffers behind the record that is being written.
 	borrowed [][]uint64
+}
+
+type arrowEncoder struct {
+	*ArrowConverter
+	writer *ipc.Writer
+	out    appender
 }
 
 type appender []byte
@@ -39,7 +45,7 @@ func (a *appender) Write(p []byte) (int, error) {
 }
 
 func newArrowEncoder(columns []types.Field, zone *time.Location) *arrowEncoder {
-	e := &arrowEncoder{schema: arrow.NewSchema(arrowFields(columns, zone), nil)}
+	e := &arrowEncoder{ArrowConverter: NewArrowConverter(arrow.NewSchema(arrowFields(columns, zone), nil))}
 	e.writer = ipc.NewWriter(&e.out, ipc.WithSchema(e.schema))
 	return e
 }
@@ -47,12 +53,13 @@ func newArrowEncoder(columns []types.Field, zone *time.Location) *arrowEncoder {
 func arrowFields(fields []types.Field, zone *time.Location) []arrow.Field {
 	out := make([]arrow.Field, len(fields))
 	for i, f := range fields {
-		out[i] = arrow.Field{Name: f.Name, Type: arrowType(f.Type, zone), Nullable: true}
+		out[i] = arrow.Field{Name: f.Name, Type: ArrowType(f.Type, zone), Nullable: true}
 	}
 	return out
 }
 
-func arrowType(t types.Type, zone *time.Location) arrow.DataType {
+// ArrowType returns the Arrow type that carries a type's values.
+func ArrowType(t types.Type, zone *time.Location) arrow.DataType {
 	switch t.Kind {
 	case types.Boolean:
 		return arrow.FixedWidthTypes.Boolean
@@ -87,9 +94,9 @@ func arrowType(t types.Type, zone *time.Location) arrow.DataType {
 	case types.IntervalMicros:
 		return arrow.FixedWidthTypes.Duration_us
 	case types.Array:
-		return arrow.ListOf(arrowType(t.Fields()[0].Type, zone))
+		return arrow.ListOf(ArrowType(t.Fields()[0].Type, zone))
 	case types.Map:
-		return arrow.MapOf(arrowType(t.Fields()[0].Type, zone), arrowType(t.Fields()[1].Type, zone))
+		return arrow.MapOf(ArrowType(t.Fields()[0].Type, zone), ArrowType(t.Fields()[1].Type, zone))
 	case types.Row:
 		return arrow.StructOf(arrowFields(t.Fields(), zone)...)
 	default:
@@ -109,17 +116,8 @@ func arrowZone(zone *time.Location) string {
 func (e *arrowEncoder) Begin(dst []byte) []byte { return dst }
 
 func (e *arrowEncoder) Append(dst []byte, b *vector.Batch) ([]byte, error) {
-	defer e.returnBuffers()
-	columns := make([]arrow.Array, len(b.Cols))
-	for c, col := range b.Cols {
-		data, err := e.convert(col, b.Selected(), e.schema.Field(c).Type)
-		if err != nil {
-			return dst, err
-		}
-		columns[c] = array.MakeFromData(data)
-	}
 	e.out = dst
-	err := e.writer.Write(array.NewRecordBatch(e.schema, columns, int64(b.Rows())))
+	err := e.Records(b, math.MaxInt, e.writer.Write)
 	return e.out, err
 }
 
@@ -129,8 +127,43 @@ func (e *arrowEncoder) End(dst []byte) ([]byte, error) {
 	return e.out, err
 }
 
+// NewArrowConverter returns a converter to a schema whose types are those of ArrowType.
+func NewArrowConverter(schema *arrow.Schema) *ArrowConverter { return &ArrowConverter{schema: schema} }
+
+// Records passes the rows of b to use, in records that have about maxBytes at most or else one row.
+// A record is valid until use returns.
+func (e *ArrowConverter) Records(b *vector.Batch, maxBytes int, use func(arrow.RecordBatch) error) error {
+	return e.records(b.Cols, b.Selected(), maxBytes, use)
+}
+
+func (e *ArrowConverter) records(cols []*vector.Vector, rows []int32, maxBytes int, use func(arrow.RecordBatch) error) error {
+	defer e.returnBuffers()
+	columns := make([]arrow.Array, len(cols))
+	for c, col := range cols {
+		data, err := e.convert(col, rows, e.schema.Field(c).Type)
+		if err != nil {
+			return err
+		}
+		columns[c] = array.MakeFromData(data)
+	}
+	size := 0
+	for _, words := range e.borrowed {
+		size += 8 * len(words)
+	}
+	if size <= maxBytes || len(rows) <= 1 {
+		return use(array.NewRecordBatch(e.schema, columns, int64(len(rows))))
+	}
+	e.returnBuffers()
+	for part := range slices.Chunk(rows, max(1, len(rows)/(size/maxBytes+1))) {
+		if err := e.records(cols, part, maxBytes, use); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // borrow returns n zero values that last until the record has been written, and the same memory as a buffer.
-func borrow[T arrow.FixedWidthType](e *arrowEncoder, n int) ([]T, *arrowmemory.Buffer) {
+func borrow[T arrow.FixedWidthType](e *ArrowConverter, n int) ([]T, *arrowmemory.Buffer) {
 	size := int(unsafe.Sizeof(*new(T))) * n
 	words := memory.Zeroed[uint64](size/8 + 1)
 	e.borrowed = append(e.borrowed, words)
@@ -138,7 +171,7 @@ func borrow[T arrow.FixedWidthType](e *arrowEncoder, n int) ([]T, *arrowmemory.B
 	return arrow.GetData[T](bytes), arrowmemory.NewBufferBytes(bytes)
 }
 
-func (e *arrowEncoder) returnBuffers() {
+func (e *ArrowConverter) returnBuffers() {
 	for _, words := range e.borrowed {
 		memory.Free(words)
 	}
@@ -146,7 +179,7 @@ func (e *arrowEncoder) returnBuffers() {
 }
 
 // convert copies rows of v. A negative row, which stands under a NULL ROW, is NULL.
-func (e *arrowEncoder) convert(v *vector.Vector, rows []int32, t arrow.DataType) (arrow.ArrayData, error) {
+func (e *ArrowConverter) convert(v *vector.Vector, rows []int32, t arrow.DataType) (arrow.ArrayData, error) {
 	if v.Type.Kind == types.Null {
 		return array.NewData(t, len(rows), []*arrowmemory.Buffer{nil}, nil, len(rows), 0), nil
 	}
@@ -188,7 +221,7 @@ func (e *arrowEncoder) convert(v *vector.Vector, rows []int32, t arrow.DataType)
 	return array.NewData(t, len(rows), buffers, children, nulls, 0), nil
 }
 
-func (e *arrowEncoder) convertChildren(v *vector.Vector, rows []int32, t *arrow.StructType) (children []arrow.ArrayData, err error) {
+func (e *ArrowConverter) convertChildren(v *vector.Vector, rows []int32, t *arrow.StructType) (children []arrow.ArrayData, err error) {
 	children = make([]arrow.ArrayData, len(v.Children))
 	for f, child := range v.Children {
 		if children[f], err = e.convert(child, rows, t.Field(f).Type); err != nil {
@@ -198,7 +231,7 @@ func (e *arrowEncoder) convertChildren(v *vector.Vector, rows []int32, t *arrow.
 	return children, nil
 }
 
-func (e *arrowEncoder) offsets(v *vector.Vector, rows []int32) (buffer *arrowmemory.Buffer, total int) {
+func (e *ArrowConverter) offsets(v *vector.Vector, rows []int32) (buffer *arrowmemory.Buffer, total int) {
 	offsets, buffer := borrow[int32](e, len(rows)+1)
 	for i, row := range rows {
 		if row >= 0 {
@@ -209,7 +242,7 @@ func (e *arrowEncoder) offsets(v *vector.Vector, rows []int32) (buffer *arrowmem
 	return buffer, total
 }
 
-func (e *arrowEncoder) text(v *vector.Vector, rows []int32, total int) *arrowmemory.Buffer {
+func (e *ArrowConverter) text(v *vector.Vector, rows []int32, total int) *arrowmemory.Buffer {
 	rest, buffer := borrow[uint8](e, total)
 	for _, row := range rows {
 		if row >= 0 {
@@ -220,7 +253,7 @@ func (e *arrowEncoder) text(v *vector.Vector, rows []int32, total int) *arrowmem
 }
 
 // elements converts the contents of an ARRAY or a MAP.
-func (e *arrowEncoder) elements(v *vector.Vector, rows []int32, total int, t arrow.DataType) ([]arrow.ArrayData, error) {
+func (e *ArrowConverter) elements(v *vector.Vector, rows []int32, total int, t arrow.DataType) ([]arrow.ArrayData, error) {
 	inner, _ := borrow[int32](e, total)
 	inner = inner[:0]
 	for _, row := range rows {
@@ -244,7 +277,7 @@ func (e *arrowEncoder) elements(v *vector.Vector, rows []int32, total int, t arr
 	return []arrow.ArrayData{array.NewData(t, total, []*arrowmemory.Buffer{nil}, entries, 0, 0)}, nil
 }
 
-func (e *arrowEncoder) fixedWidth(v *vector.Vector, rows []int32) *arrowmemory.Buffer {
+func (e *ArrowConverter) fixedWidth(v *vector.Vector, rows []int32) *arrowmemory.Buffer {
 	switch v.Type.Kind {
 	case types.Boolean:
 		bits, buffer := borrow[uint8](e, (len(rows)+7)/8)
@@ -284,7 +317,7 @@ func (e *arrowEncoder) fixedWidth(v *vector.Vector, rows []int32) *arrowmemory.B
 	}
 }
 
-func narrow[To int8 | int16 | int32 | int64 | float32 | float64, From int64 | float64](e *arrowEncoder, from []From, rows []int32) *arrowmemory.Buffer {
+func narrow[To int8 | int16 | int32 | int64 | float32 | float64, From int64 | float64](e *ArrowConverter, from []From, rows []int32) *arrowmemory.Buffer {
 	values, buffer := borrow[To](e, len(rows))
 	for i, row := range rows {
 		if row >= 0 {

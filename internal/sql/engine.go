@@ -103,31 +103,41 @@ type run struct {
 // Prepare plans a query, or carries out a statement that needs no job.
 // An error is the caller's mistake unless it is ErrInternal, catalog.ErrStore or that of ctx.
 func (e *Engine) Prepare(ctx context.Context, request Request) (outcome Outcome, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			outcome, err = Outcome{}, fmt.Errorf("%w: %v", ErrInternal, cause)
-		} else if err != nil && ctx.Err() != nil {
-			err = ctx.Err()
-		}
-	}()
+	defer blame(ctx, &err)
+	r, err := e.begin(ctx, request)
+	if err != nil {
+		return Outcome{}, err
+	}
+	if outcome, err = e.plans.outcome(r, cmp.Or(request.Config, e.config)); err != nil {
+		return Outcome{}, err
+	}
+	outcome.Config = r.env.Config
+	return outcome, nil
+}
+
+func (e *Engine) begin(ctx context.Context, request Request) (*run, error) {
 	r := &run{ctx: storage.WithS3(ctx, e.s3), catalog: e.catalog, request: request}
 	if request.Session != nil {
 		r.session = *request.Session
 	}
-	base := cmp.Or(request.Config, e.config)
-	cfg, err := r.session.configure(base)
+	cfg, err := r.session.configure(cmp.Or(request.Config, e.config))
 	if err == nil {
 		cfg, err = cfg.WithJob(request.Settings)
 	}
 	if err != nil {
-		return Outcome{}, err
+		return nil, err
 	}
 	r.env = binder.Environment{Catalog: e.catalog.Snapshot(), Temporary: r.session.Temporary, Database: r.session.Database, Params: request.Params, Config: cfg, Bundles: request.Bundles}
-	if outcome, err = e.plans.outcome(r, base); err != nil {
-		return Outcome{}, err
+	return r, nil
+}
+
+// blame is deferred. It turns a panic into ErrInternal, and any failure after the end of ctx into the error of ctx.
+func blame(ctx context.Context, err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("%w: %v", ErrInternal, cause)
+	} else if *err != nil && ctx.Err() != nil {
+		*err = ctx.Err()
 	}
-	outcome.Config = cfg
-	return outcome, nil
 }
 
 func (r *run) prepare() (Outcome, error) {

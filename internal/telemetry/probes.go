@@ -19,6 +19,8 @@ type Process struct {
 	Version string
 	// Profiler answers under ProfilerPath. It is nil unless it has been enabled.
 	Profiler http.Handler
+	// FlightSQLPort is 0 unless the process serves Flight SQL.
+	FlightSQLPort int
 }
 
 // NewRegistry returns a daemon's registry, with the metrics of the Go runtime and of the process in it.

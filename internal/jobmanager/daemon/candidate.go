@@ -55,7 +55,7 @@ func (d daemon) serveInTurn(ctx context.Context) (err error) {
 	}
 	defer c.etcd.Close()
 	c.registerMetrics()
-	return d.serveREST(ctx, c.handler(), c.run)
+	return d.serveClients(ctx, c.handler(), c.enterFlight, c.run)
 }
 
 // advertise returns the listener's port on the first of the hosts that is set and is no wildcard.

@@ -16,6 +16,8 @@ import (
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/ha"
 	"github.com/flottdb/flott/internal/jobmanager"
+	"github.com/flottdb/flott/internal/jobmanager/flight"
+	"github.com/flottdb/flott/internal/jobmanager/statement"
 	"github.com/flottdb/flott/internal/procs"
 	"github.com/flottdb/flott/internal/telemetry"
 )
@@ -34,6 +36,8 @@ type daemon struct {
 	log       *zap.Logger
 	process   telemetry.Process
 	rest, rpc net.Listener
+	// flight is nil if Flight SQL is off.
+	flight net.Listener
 }
 
 // Serve runs a JobManager on its configured ports until ctx ends.
@@ -51,6 +55,13 @@ func Serve(ctx context.Context, cfg *config.Config, log *zap.Logger, process tel
 		return err
 	}
 	defer d.rest.Close()
+	if config.FlightSQLEnabled.Get(cfg) {
+		if d.flight, err = listenFlight(cfg, log, config.FlightSQLPort.Get(cfg)); err != nil {
+			return err
+		}
+		defer d.flight.Close()
+		d.process.FlightSQLPort = d.flight.Addr().(*net.TCPAddr).Port
+	}
 	if ha.Enabled(cfg) {
 		return d.serveInTurn(ctx)
 	}
@@ -67,7 +78,8 @@ func (d daemon) serveAlone(ctx context.Context) error {
 		return err
 	}
 	defer manager.Close()
-	return d.serveREST(ctx, manager.Handler, func(ctx context.Context) error {
+	enter := func() (statement.Runner, func(), error) { return manager.Statements, func() {}, nil }
+	return d.serveClients(ctx, manager.Handler, enter, func(ctx context.Context) error {
 		defer manager.Dispatcher.Close()
 		stopped := make(chan error, 1)
 		go func() { stopped <- manager.Dispatcher.Serve(d.rpc) }()
@@ -80,16 +92,24 @@ func (d daemon) serveAlone(ctx context.Context) error {
 	})
 }
 
-// serveREST answers requests while work runs. The context of work also ends if the port fails.
-func (d daemon) serveREST(ctx context.Context, handler http.Handler, work func(context.Context) error) error {
+// serveClients answers REST and Flight SQL while work runs. The context of work also ends if a port fails.
+func (d daemon) serveClients(ctx context.Context, handler http.Handler, enter func() (statement.Runner, func(), error), work func(context.Context) error) error {
+	governor := procs.NewGovernor(runtime.GOMAXPROCS(0))
 	server := &http.Server{
-		Handler: governed(handler), ErrorLog: zap.NewStdLog(d.log),
+		Handler: governed(governor, handler), ErrorLog: zap.NewStdLog(d.log),
 		ReadHeaderTimeout: headerTimeout, ReadTimeout: requestTimeout, IdleTimeout: keepAliveTimeout,
 	}
 	serving, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	go func() { fail(server.Serve(d.rest)) }()
-	d.log.Info("listening", zap.Stringer("rest", d.rest.Addr()), zap.Stringer("rpc", d.rpc.Addr()))
+	addresses := []zap.Field{zap.Stringer("rest", d.rest.Addr()), zap.Stringer("rpc", d.rpc.Addr())}
+	if d.flight != nil {
+		flightServer := flight.NewServer(flight.Backend{Config: d.cfg, Log: d.log, Version: d.process.Version, Enter: enter, Governor: governor})
+		defer flightServer.Stop(farewellTimeout)
+		go func() { fail(flightServer.Serve(d.flight)) }()
+		addresses = append(addresses, zap.Stringer("flightSql", d.flight.Addr()))
+	}
+	d.log.Info("listening", addresses...)
 	err := work(serving)
 	if err == nil && ctx.Err() == nil {
 		err = context.Cause(serving)
@@ -104,8 +124,7 @@ func (d daemon) serveREST(ctx context.Context, handler http.Handler, work func(c
 }
 
 // governed lets the requests that a handler serves decide how many Ps the process has.
-func governed(handler http.Handler) http.Handler {
-	governor := procs.NewGovernor(runtime.GOMAXPROCS(0))
+func governed(governor *procs.Governor, handler http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		defer governor.End(governor.Begin())
 		handler.ServeHTTP(w, r)

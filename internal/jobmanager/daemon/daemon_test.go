@@ -77,7 +77,7 @@ func newCluster(t *testing.T, options ...etcdtest.Option) *cluster {
 	c := &cluster{t: t, etcd: etcdtest.Start(t, options...)}
 	c.settings = c.etcd.Settings()
 	maps.Copy(c.settings, map[string]string{
-		"rest.port": "0", "jobmanager.rpc.port": "0", "cluster.data-dir": t.TempDir(), "io.tmp.dirs": t.TempDir(),
+		"rest.port": "0", "jobmanager.rpc.port": "0", "flight-sql.port": "0", "cluster.data-dir": t.TempDir(), "io.tmp.dirs": t.TempDir(),
 		config.HAStorageDir.Name(): t.TempDir(), config.EtcdLeaseTTL.Name(): "1h",
 	})
 	return c

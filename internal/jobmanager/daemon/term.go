@@ -100,8 +100,8 @@ func (t *term) open() bool {
 	}
 }
 
-// serve reports false, and leaves the request untouched, unless the term is on.
-func (t *term) serve(w http.ResponseWriter, r *http.Request) bool {
+// enter read-locks serving for a request, or reports false if the term is not on.
+func (t *term) enter() bool {
 	if !t.open() {
 		select {
 		case <-t.opened:
@@ -111,7 +111,12 @@ func (t *term) serve(w http.ResponseWriter, r *http.Request) bool {
 			return false
 		}
 	}
-	if !t.serving.TryRLock() {
+	return t.serving.TryRLock()
+}
+
+// serve reports false, and leaves the request untouched, unless the term is on.
+func (t *term) serve(w http.ResponseWriter, r *http.Request) bool {
+	if !t.enter() {
 		return false
 	}
 	defer t.serving.RUnlock()

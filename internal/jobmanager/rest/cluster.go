@@ -25,7 +25,7 @@ func (s *server) overview(w *response, _ *http.Request) error {
 	return w.json(http.StatusOK, object{
 		"taskmanagers": o.TaskManagers, "slots-total": o.Slots, "slots-available": o.FreeSlots,
 		"jobs-running": o.Running, "jobs-queued": o.Queued, "jobs-finished": o.Finished, "jobs-cancelled": o.Canceled, "jobs-failed": o.Failed,
-		"flink-version": flinkVersion, "flink-commit": s.Version, "flott-version": s.Version,
+		"flink-version": flinkVersion, "flink-commit": s.Version, "flott-version": s.Version, "flight-sql-port": s.FlightSQLPort,
 	})
 }
 

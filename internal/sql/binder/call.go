@@ -107,6 +107,7 @@ func (b *binder) convertingNullIf(pos syntax.Pos, value, other *plan.Expr) (*pla
 
 // coerce returns e with the values of type t, to which it can be cast.
 func (b *binder) coerce(e *plan.Expr, t types.Type, pos syntax.Pos) *plan.Expr {
+	b.env.placeholders.converted(e, t)
 	switch {
 	case e.Type.SameValues(t):
 		return e
@@ -127,6 +128,7 @@ func (x *exprBinder) cast(e *syntax.Cast) (*plan.Expr, error) {
 		return nil, err
 	}
 	t, err := bindType(e.Type)
+	x.env.placeholders.converted(operand, t)
 	switch {
 	case err != nil:
 		return nil, err

@@ -33,6 +33,8 @@ type Environment struct {
 	// onCall is onRead for user functions.
 	onCall   func(call *syntax.Call, found Function) error
 	declared *declarations
+	// placeholders is set only by Sketch.
+	placeholders *placeholders
 }
 
 // Object is a table or a view in its place. Relation is nil if the place is empty.

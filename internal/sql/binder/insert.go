@@ -221,6 +221,7 @@ func (w *tableWrite) finish(r relation, filled []int, q *syntax.Query) (*plan.Pl
 	p.Sink, p.Output, p.Names = w.sink, make([]plan.ColumnID, len(w.columns)), make([]string, len(w.columns))
 	for i, c := range filled {
 		p.Output[c] = r.columns[i].id
+		w.env.placeholders.assigned(q, i, graph.Type(w.sink.GetTable().GetColumns()[c].GetType()))
 		if err := w.checkAssignable(c, p.Type(p.Output[c]), q); err != nil {
 			return nil, err
 		}

@@ -21,6 +21,8 @@ type Param struct {
 	// Text is spelled as in a result, so BYTES are base64.
 	Text string
 	Null bool
+	// Interval, if it is the kind of an interval, stands in for Type, which cannot spell one.
+	Interval types.Kind `json:",omitempty"`
 }
 
 // UnmarshalJSON reads null, a boolean, a number, a string, or {"type": ..., "value": ...} with one of those.
@@ -63,11 +65,12 @@ func (b *binder) param(at *syntax.Param) (*plan.Expr, error) {
 	} else if err != nil {
 		return nil, errorAt(at, "parameter %d: %v", at.Index+1, err)
 	}
+	b.env.placeholders.bound(at, e)
 	return e, nil
 }
 
 func (b *binder) paramValue(p Param) (*plan.Expr, error) {
-	if p.Type == "" {
+	if p.Type == "" && p.Interval == types.Null {
 		return b.literal(&syntax.Literal{Kind: p.literalKind(), Text: p.Text})
 	}
 	t, err := p.declaredType()
@@ -111,6 +114,9 @@ func (p Param) literalKind() syntax.LiteralKind {
 
 // declaredType loses nothing where the type is left open: text has no length, and a bare DECIMAL fits the value.
 func (p Param) declaredType() (types.Type, error) {
+	if p.Interval != types.Null {
+		return types.Of(p.Interval), nil
+	}
 	name, err := syntax.ParseType(p.Type)
 	if err != nil {
 		return types.Type{}, err

@@ -50,6 +50,7 @@ func (b *binder) rowCount(x syntax.Expr, clause string, absent int64) (int64, er
 	if err != nil {
 		return 0, err
 	}
+	b.env.placeholders.converted(e, types.Of(types.BigInt))
 	switch e = b.plan.Fold(e); {
 	case e.IsLiteral() && e.Value.Null:
 		return absent, nil

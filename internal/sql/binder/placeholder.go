@@ -1,0 +1,78 @@
+package binder
+
+import (
+	"context"
+	"slices"
+
+	"github.com/flottdb/flott/internal/sql/plan"
+	"github.com/flottdb/flott/internal/sql/syntax"
+	"github.com/flottdb/flott/internal/types"
+)
+
+// placeholders learns the types of parameters from the conversions that their values undergo. A nil one learns nothing.
+type placeholders struct {
+	indexes map[*plan.Expr]int
+	types   []types.Type
+}
+
+// Sketch binds a query, an INSERT or a CREATE TABLE AS, and plans nothing. It returns a query's columns, and for each of
+// env.Params the type that its place calls for, or else that of its value. Untyped NULLs make the best stand-ins.
+func Sketch(ctx context.Context, statement syntax.Statement, env Environment) (columns []types.Field, params []types.Type, err error) {
+	env.shapeOnly = true
+	env.placeholders = &placeholders{indexes: map[*plan.Expr]int{}, types: make([]types.Type, len(env.Params))}
+	switch s := statement.(type) {
+	case *syntax.Insert:
+		_, err = Insert(ctx, s, env)
+	case *syntax.CreateTable:
+		_, err = QueryColumns(ctx, s.As, env)
+	case *syntax.Query:
+		described, err := QueryColumns(ctx, s, env)
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, c := range described {
+			columns = append(columns, types.Field{Name: c.Name, Type: c.Type.Type})
+		}
+	}
+	return columns, env.placeholders.types, err
+}
+
+func (p *placeholders) bound(at *syntax.Param, value *plan.Expr) {
+	if p != nil {
+		p.indexes[value] = at.Index
+		p.converted(value, value.Type)
+	}
+}
+
+// converted notes that e, which need not be a parameter, becomes a t. The first type to be noted stays.
+func (p *placeholders) converted(e *plan.Expr, t types.Type) {
+	if p == nil {
+		return
+	}
+	if i, ok := p.indexes[e]; ok && p.types[i].Kind == types.Null {
+		p.types[i] = t
+	}
+}
+
+// assigned notes that a column of a query goes into a table's column of type t.
+func (p *placeholders) assigned(q *syntax.Query, column int, t types.Type) {
+	if p == nil {
+		return
+	}
+	var cells []syntax.Expr
+	switch body := q.Body.(type) {
+	case *syntax.Values:
+		for _, row := range body.Rows {
+			cells = append(cells, row[column])
+		}
+	case *syntax.Select:
+		if !slices.ContainsFunc(body.Items, func(item syntax.SelectItem) bool { _, star := item.Expr.(*syntax.Star); return star }) {
+			cells = append(cells, body.Items[column].Expr)
+		}
+	}
+	for _, cell := range cells {
+		if param, ok := cell.(*syntax.Param); ok {
+			p.types[param.Index] = t
+		}
+	}
+}
