@@ -75,7 +75,10 @@ func (s *server) checkpoints(w *response, _ *http.Request, job *dispatcher.Job) 
 }
 
 func (s *server) cancel(w *response, r *http.Request, job *dispatcher.Job) error {
-	if mode := r.URL.Query().Get("mode"); mode != "" && !strings.EqualFold(mode, "cancel") {
+	if mode := r.URL.Query().Get("mode"); strings.EqualFold(mode, "stop") {
+		// Flink answers so, with no place to go to.
+		return errorf(http.StatusPermanentRedirect, `there are no savepoints to stop with; use the mode "cancel"`)
+	} else if mode != "" && !strings.EqualFold(mode, "cancel") {
 		return errorf(http.StatusBadRequest, `the only mode is "cancel", not %.40q`, mode)
 	}
 	if !job.Cancel() {

@@ -1,0 +1,80 @@
+// Package gateway serves the REST API of Flink's SQL Gateway, which Flink's SQL client and JDBC driver speak.
+// docs/flink.md says what they may expect.
+package gateway
+
+import (
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+	"go.uber.org/zap"
+
+	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/jobmanager/statement"
+)
+
+// Gateway holds the open sessions. It is safe for concurrent use, and must be closed.
+type Gateway struct {
+	runner statement.Runner
+	cfg    *config.Config
+	log    *zap.Logger
+	// working counts the goroutines of operations. It is added to only while a session is open.
+	working sync.WaitGroup
+
+	mu       sync.Mutex
+	closed   bool
+	sessions map[string]*session
+}
+
+// New returns a gateway with no sessions.
+func New(runner statement.Runner, cfg *config.Config, log *zap.Logger) *Gateway {
+	return &Gateway{runner: runner, cfg: cfg, log: log, sessions: map[string]*session{}}
+}
+
+// Close ends every session. Close the dispatcher first, since writes outlast their sessions.
+func (g *Gateway) Close() {
+	g.mu.Lock()
+	sessions := g.sessions
+	g.sessions, g.closed = nil, true
+	g.mu.Unlock()
+	for _, s := range sessions {
+		s.close()
+	}
+	g.working.Wait()
+}
+
+func (g *Gateway) open(properties map[string]string) (*session, error) {
+	s := newSession(g, uuid.NewString(), properties)
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.closed {
+		return nil, refusal(http.StatusServiceUnavailable, "the JobManager is shutting down")
+	}
+	if len(g.sessions) >= config.GatewayMaxSessions.Get(g.cfg) {
+		return nil, refusal(http.StatusTooManyRequests, "%d sessions are open (%s); close one, or try again later", len(g.sessions), config.GatewayMaxSessions.Name())
+	}
+	g.sessions[s.handle] = s
+	s.expiry = time.AfterFunc(config.GatewayIdleTimeout.Get(g.cfg), func() { g.remove(s) })
+	return s, nil
+}
+
+// find returns an open session, whose time starts again.
+func (g *Gateway) find(handle string) (*session, error) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	s := g.sessions[handle]
+	if s == nil {
+		return nil, refusal(http.StatusNotFound, "Session '%.50s' does not exist: it was closed, it expired (%s), or its JobManager was replaced",
+			handle, config.GatewayIdleTimeout.Name())
+	}
+	s.expiry.Reset(config.GatewayIdleTimeout.Get(g.cfg))
+	return s, nil
+}
+
+func (g *Gateway) remove(s *session) {
+	s.close()
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	delete(g.sessions, s.handle)
+}

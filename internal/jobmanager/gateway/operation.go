@@ -1,0 +1,173 @@
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+
+	"github.com/google/uuid"
+	"go.uber.org/zap"
+
+	"github.com/flottdb/flott/internal/jobmanager/statement"
+	"github.com/flottdb/flott/internal/sql"
+	"github.com/flottdb/flott/internal/sql/syntax"
+)
+
+// The statuses of an operation. As in Flink, a query's has finished once its result can be fetched.
+const (
+	statusPending  = "PENDING"
+	statusRunning  = "RUNNING"
+	statusFinished = "FINISHED"
+	statusCanceled = "CANCELED"
+	statusClosed   = "CLOSED"
+	statusError    = "ERROR"
+)
+
+// operation is one statement. Its goroutine lasts until it is cancelled or closed, and then frees the result.
+type operation struct {
+	session      *session
+	handle, text string
+	settings     map[string]string
+	parsed       syntax.Statement // nil if the text does not parse
+	// Cancelling ends both contexts. Closing ends only wanted, which stops a query and lets any other statement go on.
+	allowed, wanted context.Context
+	cancel, close   context.CancelFunc
+
+	// ready is closed once there is an error or a result.
+	ready  chan struct{}
+	result *pages
+
+	mu     sync.Mutex
+	status string
+	err    error
+	told   bool // the last page, or the error, has been fetched
+}
+
+func newOperation(s *session, text string, settings map[string]string) *operation {
+	o := &operation{session: s, handle: uuid.NewString(), text: text, settings: settings, ready: make(chan struct{}), status: statusPending}
+	o.allowed, o.cancel = context.WithCancel(context.Background())
+	o.wanted, o.close = context.WithCancel(o.allowed)
+	return o
+}
+
+// run waits for before, and closes after once the statement has had its effect.
+func (o *operation) run(before <-chan struct{}, after chan<- struct{}) {
+	defer o.cancel()
+	<-before
+	o.advance(statusRunning, nil)
+	result, finishWrite, err := o.begin()
+	if err == nil {
+		o.result = newPages(result, o.parsed)
+		o.advance(statusFinished, nil)
+	} else {
+		o.advance(statusError, err)
+	}
+	close(o.ready)
+	if finishWrite != nil {
+		if err := finishWrite(); err != nil {
+			o.session.gateway.log.Warn("a write that no gateway client waits for has failed", zap.Error(err))
+		}
+	}
+	close(after)
+	if o.result != nil {
+		<-o.wanted.Done()
+		o.result.close()
+	}
+}
+
+// begin returns the statement's result and, for a write that its client does not wait for, what does wait for it.
+func (o *operation) begin() (result *statement.Result, finishWrite func() error, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			o.session.gateway.log.Error("a statement panicked", zap.Any("cause", cause), zap.Stack("stack"))
+			err = fmt.Errorf("%w: %v", sql.ErrInternal, cause)
+		}
+	}()
+	if o.parsed, err = syntax.Parse(o.text); err != nil {
+		return nil, nil, err
+	}
+	ctx := o.wanted
+	if sql.EffectsOfParsed(o.parsed).Update {
+		ctx = o.allowed
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, nil, err
+	}
+	if result, err = o.session.execute(ctx, o.parsed, o.text, o.settings); err != nil || result.Job == nil || !result.Job.Writes() {
+		return result, nil, err
+	}
+	write := result
+	finishWrite = func() error {
+		defer write.Close()
+		// A cancel reaches the job by itself, and the job's word is the last.
+		_, err := write.Next(context.WithoutCancel(ctx))
+		if err == nil {
+			_, err = write.Next(context.WithoutCancel(ctx))
+		}
+		return err
+	}
+	result = o.session.textResult([]string{"job id"}, []string{write.Job.ID})
+	if properties, _ := o.session.snapshot(); strings.EqualFold(cmp.Or(o.settings[dmlSync], properties[dmlSync]), "false") {
+		return result, finishWrite, nil
+	}
+	return result, nil, finishWrite()
+}
+
+// advance never leaves an error or a cancel behind.
+func (o *operation) advance(status string, err error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.status != statusCanceled && o.status != statusError {
+		o.status, o.err = status, err
+	}
+}
+
+func (o *operation) state() (string, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.status, o.err
+}
+
+func (o *operation) stop() {
+	o.advance(statusCanceled, refusal(http.StatusConflict, "the operation was cancelled"))
+	o.cancel()
+}
+
+// spent reports whether the client has heard all that there is, or has given up.
+func (o *operation) spent() bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.told || o.status == statusCanceled
+}
+
+// fetch returns the JSON of a page. next is the URI of a token.
+func (o *operation) fetch(ctx context.Context, token int, format rowFormat, next func(token int) string) (page []byte, err error) {
+	ctx, release := context.WithTimeout(ctx, pageWait)
+	defer release()
+	defer context.AfterFunc(o.wanted, release)()
+	select {
+	case <-o.ready:
+	case <-ctx.Done():
+	}
+	status, err := o.state()
+	last := err != nil
+	switch {
+	case err != nil:
+	case status != statusFinished && token == 0:
+		return fmt.Appendf(nil, `{"resultType":"NOT_READY","nextResultUri":%q}`, next(0)), nil
+	case status != statusFinished:
+		return nil, wrongToken(token, 0)
+	default:
+		<-o.ready
+		if page, last, err = o.result.fetch(ctx, token, format, next); last && err != nil {
+			o.advance(statusError, err)
+		}
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.told = o.told || last
+	return page, err
+}

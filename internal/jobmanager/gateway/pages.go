@@ -1,0 +1,111 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/jobmanager/statement"
+	"github.com/flottdb/flott/internal/sql"
+	"github.com/flottdb/flott/internal/sql/syntax"
+	"github.com/flottdb/flott/internal/vector"
+)
+
+const (
+	// A page ends with the batch that takes it past pageBytes.
+	pageBytes = 1 << 20
+	// A client asks for a later page without a pause, so a request is held this long before it gets an empty one.
+	pageWait = 2 * time.Second
+)
+
+// pages cuts a result into numbered pages as they are asked for, and keeps only the latest.
+type pages struct {
+	// head is what every page has between its type and its rows' format.
+	head []byte
+	zone *time.Location
+
+	mu     sync.Mutex
+	result *statement.Result // nil once closed
+	token  int               // of the next page
+	// latest is the rows of the page before it, in one format.
+	latest       []byte
+	format       rowFormat
+	drained, eos bool
+}
+
+func newPages(result *statement.Result, parsed syntax.Statement) *pages {
+	_, isQuery := parsed.(*syntax.Query)
+	_, isInsert := parsed.(*syntax.Insert)
+	head, kind := fmt.Appendf(nil, `"isQueryResult":%t,`, isQuery), "SUCCESS_WITH_CONTENT"
+	switch {
+	case isQuery && result.Job != nil:
+		head = fmt.Appendf(head, `"jobID":%q,`, result.Job.ID)
+	case isInsert:
+		head = fmt.Appendf(head, `"jobID":%q,`, result.Rows.Cols[0].Bytes(0))
+	case sql.EffectsOfParsed(parsed).Update:
+		kind = "SUCCESS"
+	}
+	head = appendColumns(fmt.Appendf(head, `"resultKind":%q,"results":{"columns":`, kind), result.Columns)
+	return &pages{head: head, zone: config.LocalTimeZone.Get(result.Config), result: result}
+}
+
+func wrongToken(token, next int) error {
+	return refusal(http.StatusBadRequest, "page %d is not available; the next is %d, and only the one before it can be fetched again", token, next)
+}
+
+// fetch also reports whether nothing follows: the page is the last, or the error is the job's.
+func (p *pages) fetch(ctx context.Context, token int, format rowFormat, next func(int) string) (page []byte, last bool, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch {
+	case p.result == nil:
+		return nil, false, refusal(http.StatusConflict, "the operation was closed")
+	case token == p.token-1 && format != p.format && len(p.latest) > 0:
+		return nil, false, refusal(http.StatusBadRequest, "page %d was fetched as %s, and can be fetched again only so", token, p.format)
+	case token == p.token-1:
+	case token != p.token || p.eos:
+		return nil, false, wrongToken(token, p.token)
+	default:
+		wasDrained := p.drained
+		rows, err := p.read(ctx, format)
+		if err != nil {
+			return nil, true, err
+		}
+		if token == 0 && len(rows) == 0 && !p.drained {
+			return fmt.Appendf(nil, `{"resultType":"NOT_READY","nextResultUri":%q}`, next(0)), false, nil
+		}
+		// The first page is never the end, since some clients take the columns only from a PAYLOAD.
+		p.latest, p.format, p.token, p.eos = rows, format, token+1, wasDrained || p.drained && len(rows) == 0 && token > 0
+	}
+	if p.eos {
+		return fmt.Appendf(nil, `{"resultType":"EOS",%s,"rowFormat":%q,"data":[]}}`, p.head, format), true, nil
+	}
+	return fmt.Appendf(nil, `{"resultType":"PAYLOAD",%s,"rowFormat":%q,"data":[%s]},"nextResultUri":%q}`, p.head, format, p.latest, next(p.token)), false, nil
+}
+
+// read waits for the first rows until ctx ends, and adds those that are ready.
+func (p *pages) read(ctx context.Context, format rowFormat) (rows []byte, err error) {
+	for !p.drained && len(rows) < pageBytes && (len(rows) == 0 || p.result.Job == nil || p.result.Job.Ready()) {
+		var batch *vector.Batch
+		if batch, err = p.result.Next(ctx); ctx.Err() != nil && errors.Is(err, ctx.Err()) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		if p.drained = batch == nil; !p.drained {
+			rows = format.appendRows(rows, p.result.Columns, batch, p.zone)
+		}
+	}
+	return rows, nil
+}
+
+func (p *pages) close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.result.Close()
+	p.result, p.latest = nil, nil
+}
