@@ -134,13 +134,25 @@ paths:
     get:
       operationId: getJobStatus
       tags: [jobs]
-      summary: Get a job's state and progress
+      summary: Get a job's state
       parameters:
         - {$ref: '#/components/parameters/Job'}
       responses:
         '200':
           description: OK
           content: {application/json: {schema: {$ref: '#/components/schemas/JobStatus'}}}
+        default: {$ref: '#/components/responses/Error'}
+  /v1/jobs/{id}/progress:
+    get:
+      operationId: getJobProgress
+      tags: [jobs]
+      summary: Say how far a job has come
+      parameters:
+        - {$ref: '#/components/parameters/Job'}
+      responses:
+        '200':
+          description: OK
+          content: {application/json: {schema: {$ref: '#/components/schemas/JobProgress'}}}
         default: {$ref: '#/components/responses/Error'}
   /v1/jobs/{id}/exceptions:
     get:
@@ -962,6 +974,11 @@ components:
             type: {type: string}
             nodes: {type: array, items: {$ref: '#/components/schemas/PlanNode'}}
     JobStatus:
+      type: object
+      required: [status]
+      additionalProperties: false
+      properties: {status: {$ref: '#/components/schemas/JobState'}}
+    JobProgress:
       type: object
       required: [status, progress]
       additionalProperties: false

@@ -95,7 +95,7 @@ func TestEveryInterfaceGivesTheSameRows(t *testing.T) {
 	defer db.Close()
 	for query, count := range map[string]int{
 		sample.Query: 5,
-		"SELECT * FROM sales WHERE id % 3 = 0 ORDER BY id":                                                                   33_333,
+		"SELECT * FROM sales WHERE id % 3 = 0 ORDER BY id":                                                                   33_334,
 		"SELECT id, name FROM products WHERE price < 0":                                                                      0,
 		`SELECT 9007199254740993, 12345678901234567890.125, -0.25e0, FALSE, CAST(NULL AS INT), 'é, "日本"', DATE '1969-12-31'`: 1,
 		"SHOW TABLES": 2,

@@ -37,7 +37,7 @@ func (c *Client) Progress(ctx context.Context, t *Tracker) (float64, bool) {
 		return 0, false
 	}
 	var answer struct{ Progress *float64 }
-	if err := c.Get(ctx, jobPath(*id)+"/status", &answer); err != nil || answer.Progress == nil {
+	if err := c.Get(ctx, jobPath(*id)+"/progress", &answer); err != nil || answer.Progress == nil {
 		return 0, false
 	}
 	return min(max(*answer.Progress, 0), 1), true

@@ -41,7 +41,7 @@ export function pageTest(name, steps, refusals) {
     page.on('console', (message) => {
       const text = `${message.text()} ${message.location().url}`;
       // The editor may ask for a statement's progress before its job exists.
-      const expected = text.startsWith('Failed to load resource') && (refusals?.test(text) || /404.*\/status$/.test(text));
+      const expected = text.startsWith('Failed to load resource') && (refusals?.test(text) || /404.*\/progress$/.test(text));
       if (message.type() === 'error' && !expected) faults.push(text);
     });
     page.on('request', (request) => {

@@ -172,7 +172,7 @@ func (c *contract) queriesAndJobs() {
 	c.call(query, `{"sql": "SELEC"}`, http.StatusBadRequest)
 
 	describeJob := func() {
-		c.getAll("/v1/jobs", "/v1/jobs/overview", "/v1/jobs/{id}", "/v1/jobs/{id}/status", "/v1/jobs/{id}/exceptions",
+		c.getAll("/v1/jobs", "/v1/jobs/overview", "/v1/jobs/{id}", "/v1/jobs/{id}/status", "/v1/jobs/{id}/progress", "/v1/jobs/{id}/exceptions",
 			"/v1/jobs/{id}/execution-result", "/v1/jobs/{id}/checkpoints", "/v1/jobs/{id}/profile")
 	}
 	running := fmt.Sprintf(`{"sql": "SELECT MAX(i) FROM endless", "paged": true, "config": {"parallelism.default": 2}, "session": %s}`, session)

@@ -61,6 +61,10 @@ func (s *server) jobsOverview(w *response, _ *http.Request) error {
 }
 
 func (s *server) jobStatus(w *response, _ *http.Request, job *dispatcher.Job) error {
+	return w.json(http.StatusOK, object{"status": job.Info().State})
+}
+
+func (s *server) jobProgress(w *response, _ *http.Request, job *dispatcher.Job) error {
 	state, progress := job.Progress()
 	return w.json(http.StatusOK, object{"status": state, "progress": progress})
 }

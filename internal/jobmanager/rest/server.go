@@ -77,6 +77,7 @@ func NewHandler(backend Backend) http.Handler {
 		router.Get(prefix+"/jobs/{id}", s.handleJob(s.jobDetails))
 		router.Patch(prefix+"/jobs/{id}", s.handleJob(s.cancel))
 		router.Get(prefix+"/jobs/{id}/status", s.handleJob(s.jobStatus))
+		router.Get(prefix+"/jobs/{id}/progress", s.handleJob(s.jobProgress))
 		router.Get(prefix+"/jobs/{id}/exceptions", s.handleJob(s.jobExceptions))
 		router.Get(prefix+"/jobs/{id}/execution-result", s.handleJob(s.executionResult))
 		router.Get(prefix+"/jobs/{id}/checkpoints", s.handleJob(s.checkpoints))

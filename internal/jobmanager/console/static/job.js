@@ -24,7 +24,7 @@ export async function jobView(id) {
   try {
     /** @type {[Profile, {progress: number}, Checkpoints, Exceptions]} */
     const [profile, status, checkpoints, exceptions] = await Promise.all([
-      call(`${path}/profile`), call(`${path}/status`), call(`${path}/checkpoints`), call(`${path}/exceptions`),
+      call(`${path}/profile`), call(`${path}/progress`), call(`${path}/checkpoints`), call(`${path}/exceptions`),
     ]);
     return describe(profile, status.progress, checkpoints, exceptions);
   } catch (error) {

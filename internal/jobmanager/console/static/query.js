@@ -71,7 +71,7 @@ export function mountQuery(root) {
       if (current !== statement) return;
       // There is no job while the statement is being planned.
       /** @type {{progress?: number}} */
-      const status = await call(`jobs/${statement.jobId}/status`).catch(() => ({}));
+      const status = await call(`jobs/${statement.jobId}/progress`).catch(() => ({}));
       statement.progress = status.progress;
       drawToolbar();
     }
