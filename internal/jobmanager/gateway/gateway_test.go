@@ -172,7 +172,7 @@ func TestTypesInBothFormats(t *testing.T) {
 		{"DATE '2024-02-29'", `"DATE"`, `"2024-02-29"`, "2024-02-29"},
 		{"TIME '01:02:03'", `"TIME_WITHOUT_TIME_ZONE"`, `"01:02:03"`, "01:02:03"},
 		{"CAST('2024-02-29 01:02:03.12' AS TIMESTAMP(3))", `"TIMESTAMP_WITHOUT_TIME_ZONE","nullable":true,"precision":3`, `"2024-02-29T01:02:03.12"`, "2024-02-29 01:02:03.120"},
-		{"CAST('2024-02-29 01:02:00' AS TIMESTAMP_LTZ(3))", `"TIMESTAMP_WITH_LOCAL_TIME_ZONE"`, `"2024-02-29T00:02:00Z"`, "2024-02-29 01:02:00.000"},
+		{"CAST('2024-02-29 01:02:00' AS TIMESTAMP_LTZ(3))", `"TIMESTAMP_WITH_LOCAL_TIME_ZONE"`, `"2024-02-29T01:02:00Z"`, "2024-02-29 01:02:00.000"},
 		{"INTERVAL '14' MONTH", `"INTERVAL_YEAR_MONTH"`, "14", "+1-02"},
 		{"INTERVAL '2' DAY", `"fractionalPrecision":3`, "172800000", "+2 00:00:00.000"},
 		{"ARRAY[1, NULL]", `"elementType":{"type":"INTEGER"`, "[1,null]", "[1, NULL]"},
@@ -301,8 +301,19 @@ func TestEndingAnOperationStopsAQueryButNotAWrite(t *testing.T) {
 	c.open(nil)
 	operation := c.submit("INSERT INTO hole SELECT * FROM endless")
 	c.awaitRunning(1)
-	c.ok(http.MethodPost, operation+"/cancel", nil)
+	queued := c.submit("CREATE VIEW never AS SELECT 1")
+	done := func(operation string) string { return c.ok(http.MethodPost, operation+"/cancel", nil).Status }
+	if statuses := done(queued) + " " + done(operation); statuses != "CANCELED CANCELED" {
+		t.Error(statuses)
+	}
 	c.awaitRunning(0)
+	operation = c.submit("INSERT INTO hole VALUES (1)")
+	if _, rows := c.read(operation, "JSON"); len(rows) != 1 || done(operation) != "FINISHED" {
+		t.Error("a write that has committed was called cancelled")
+	}
+	if last, _ := c.run("SELECT * FROM never", "JSON"); last.code != http.StatusBadRequest {
+		t.Error("a cancelled statement ran")
+	}
 
 	c.open(object{"table.dml-sync": "false"})
 	job := c.want("INSERT INTO hole SELECT * FROM endless", `["`).JobID
@@ -322,6 +333,19 @@ func TestSessionsAndOperationsAreBounded(t *testing.T) {
 	c.refused(c.call(http.MethodPost, c.session+"/statements", object{"statement": "SELECT 3"}), http.StatusTooManyRequests, "max-operations")
 	c.read(first, "JSON")
 	c.want("SELECT 3", "[3]")
+	// Flink's JDBC driver neither reads such a result to its end nor closes it.
+	for range 5 {
+		for operation := c.submit("SET 'a' = 'b'"); c.ok(http.MethodGet, operation+"/result/0", nil).ResultType == "NOT_READY"; {
+			continue
+		}
+	}
+
+	c.want(endless, `["OK"]`)
+	c.want("CREATE TABLE hole (i INT) WITH ('connector' = 'blackhole')", `["OK"]`)
+	for range 2 {
+		c.ok(http.MethodDelete, c.submit("INSERT INTO hole SELECT * FROM endless")+"/close", nil)
+	}
+	c.refused(c.call(http.MethodPost, c.session+"/statements", object{"statement": "SELECT 3"}), http.StatusTooManyRequests, "wait for their turn")
 }
 
 func TestIdleSessionExpires(t *testing.T) {

@@ -3,6 +3,7 @@ package gateway
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/google/uuid"
 	"go.uber.org/zap"
 
+	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
 	"github.com/flottdb/flott/internal/jobmanager/statement"
 	"github.com/flottdb/flott/internal/sql"
 	"github.com/flottdb/flott/internal/sql/syntax"
@@ -26,15 +28,20 @@ const (
 	statusError    = "ERROR"
 )
 
-// operation is one statement. Its goroutine lasts until it is cancelled or closed, and then frees the result.
+var errCanceled = refusal(http.StatusConflict, "the operation was cancelled")
+
+// operation is one statement. Its goroutine lasts until it is closed, and then frees the result.
 type operation struct {
 	session      *session
 	handle, text string
 	settings     map[string]string
-	parsed       syntax.Statement // nil if the text does not parse
-	// Cancelling ends both contexts. Closing ends only wanted, which stops a query and lets any other statement go on.
+	// A statement that does not parse has only an error, and is no update.
+	parsed   syntax.Statement
+	unparsed error
+	update   bool
+	// A query runs while it is wanted, which ends with close. An update runs while it is allowed, which only a cancel ends.
 	allowed, wanted context.Context
-	cancel, close   context.CancelFunc
+	forbid, close   context.CancelFunc
 
 	// ready is closed once there is an error or a result.
 	ready  chan struct{}
@@ -48,52 +55,58 @@ type operation struct {
 
 func newOperation(s *session, text string, settings map[string]string) *operation {
 	o := &operation{session: s, handle: uuid.NewString(), text: text, settings: settings, ready: make(chan struct{}), status: statusPending}
-	o.allowed, o.cancel = context.WithCancel(context.Background())
-	o.wanted, o.close = context.WithCancel(o.allowed)
+	o.parsed, o.unparsed = syntax.Parse(text)
+	o.update = o.unparsed == nil && sql.EffectsOfParsed(o.parsed).Update
+	o.allowed, o.forbid = context.WithCancel(context.Background())
+	o.wanted, o.close = context.WithCancel(context.Background())
 	return o
 }
 
-// run waits for before, and closes after once the statement has had its effect.
+// run waits for before, and closes after once the next statement may begin.
 func (o *operation) run(before <-chan struct{}, after chan<- struct{}) {
-	defer o.cancel()
+	defer o.forbid()
 	<-before
 	o.advance(statusRunning, nil)
 	result, finishWrite, err := o.begin()
 	if err == nil {
 		o.result = newPages(result, o.parsed)
 		o.advance(statusFinished, nil)
-	} else {
-		o.advance(statusError, err)
 	}
+	o.fail(err)
 	close(o.ready)
-	if finishWrite != nil {
-		if err := finishWrite(); err != nil {
-			o.session.gateway.log.Warn("a write that no gateway client waits for has failed", zap.Error(err))
-		}
-	}
+	o.session.waiting.Add(-1)
 	close(after)
+	if finishWrite != nil {
+		o.fail(finishWrite())
+	}
 	if o.result != nil {
 		<-o.wanted.Done()
 		o.result.close()
 	}
 }
 
+// fail logs the failure of an update whose client has left, which nothing else may record.
+func (o *operation) fail(err error) {
+	failure, ofJob := errors.AsType[*dispatcher.Error](err)
+	switch {
+	case err == nil:
+	case o.allowed.Err() != nil && (errors.Is(err, context.Canceled) || ofJob && failure.Kind == dispatcher.KindCanceled):
+		o.advance(statusCanceled, errCanceled)
+	default:
+		if o.advance(statusError, err); o.update && o.wanted.Err() != nil {
+			o.session.gateway.log.Warn("a statement failed after its gateway operation was closed", zap.Error(err))
+		}
+	}
+}
+
 // begin returns the statement's result and, for a write that its client does not wait for, what does wait for it.
 func (o *operation) begin() (result *statement.Result, finishWrite func() error, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			o.session.gateway.log.Error("a statement panicked", zap.Any("cause", cause), zap.Stack("stack"))
-			err = fmt.Errorf("%w: %v", sql.ErrInternal, cause)
-		}
-	}()
-	if o.parsed, err = syntax.Parse(o.text); err != nil {
-		return nil, nil, err
-	}
+	defer o.session.gateway.survive(&err)
 	ctx := o.wanted
-	if sql.EffectsOfParsed(o.parsed).Update {
+	if o.update {
 		ctx = o.allowed
 	}
-	if err := ctx.Err(); err != nil {
+	if err := cmp.Or(o.unparsed, ctx.Err()); err != nil {
 		return nil, nil, err
 	}
 	if result, err = o.session.execute(ctx, o.parsed, o.text, o.settings); err != nil || result.Job == nil || !result.Job.Writes() {
@@ -131,9 +144,18 @@ func (o *operation) state() (string, error) {
 	return o.status, o.err
 }
 
-func (o *operation) stop() {
-	o.advance(statusCanceled, refusal(http.StatusConflict, "the operation was cancelled"))
-	o.cancel()
+// stop waits for an update that has begun, since that may commit all the same.
+func (o *operation) stop(ctx context.Context) {
+	o.forbid()
+	if status, _ := o.state(); !o.update || status == statusPending {
+		o.advance(statusCanceled, errCanceled)
+		o.close()
+		return
+	}
+	select {
+	case <-o.ready:
+	case <-ctx.Done():
+	}
 }
 
 // spent reports whether the client has heard all that there is, or has given up.

@@ -57,7 +57,8 @@ func wrongToken(token, next int) error {
 	return refusal(http.StatusBadRequest, "page %d is not available; the next is %d, and only the one before it can be fetched again", token, next)
 }
 
-// fetch also reports whether nothing follows: the page is the last, or the error is the job's.
+// fetch also reports whether the client has heard all: the last page, or the job's error. Flink's JDBC driver fetches only the
+// first page of a statement without a job, and never closes its operation.
 func (p *pages) fetch(ctx context.Context, token int, format rowFormat, next func(int) string) (page []byte, last bool, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -84,7 +85,7 @@ func (p *pages) fetch(ctx context.Context, token int, format rowFormat, next fun
 	if p.eos {
 		return fmt.Appendf(nil, `{"resultType":"EOS",%s,"rowFormat":%q,"data":[]}}`, p.head, format), true, nil
 	}
-	return fmt.Appendf(nil, `{"resultType":"PAYLOAD",%s,"rowFormat":%q,"data":[%s]},"nextResultUri":%q}`, p.head, format, p.latest, next(p.token)), false, nil
+	return fmt.Appendf(nil, `{"resultType":"PAYLOAD",%s,"rowFormat":%q,"data":[%s]},"nextResultUri":%q}`, p.head, format, p.latest, next(p.token)), p.result.Job == nil, nil
 }
 
 // read waits for the first rows until ctx ends, and adds those that are ready.

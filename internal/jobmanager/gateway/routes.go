@@ -14,6 +14,7 @@ import (
 	"unicode/utf16"
 
 	"github.com/go-chi/chi/v5"
+	"go.uber.org/zap"
 
 	"github.com/flottdb/flott/internal/catalog"
 	"github.com/flottdb/flott/internal/config"
@@ -65,11 +66,7 @@ func (g *Gateway) Mount(router chi.Router) {
 func (g *Gateway) serve(version string, route func(*call) (any, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		c, status := &call{Request: r, version: version}, http.StatusOK
-		var body any
-		err := g.read(w, c)
-		if err == nil {
-			body, err = route(c)
-		}
+		body, err := g.call(w, c, route)
 		if err != nil {
 			// The SQL client shows what follows the last "Caused by:".
 			status, body = statusOf(err), object{"errors": []string{"The request failed.\nCaused by: " + err.Error()}}
@@ -83,6 +80,22 @@ func (g *Gateway) serve(version string, route func(*call) (any, error)) http.Han
 		} else {
 			_ = json.NewEncoder(w).Encode(body)
 		}
+	}
+}
+
+func (g *Gateway) call(w http.ResponseWriter, c *call, route func(*call) (any, error)) (body any, err error) {
+	defer g.survive(&err)
+	if err := g.read(w, c); err != nil {
+		return nil, err
+	}
+	return route(c)
+}
+
+// survive, when deferred, turns a panic into an error.
+func (g *Gateway) survive(err *error) {
+	if cause := recover(); cause != nil {
+		g.log.Error("the gateway panicked", zap.Any("cause", cause), zap.Stack("stack"))
+		*err = refusal(http.StatusInternalServerError, "internal error: %v; the JobManager's log has the details", cause)
 	}
 }
 
@@ -225,7 +238,7 @@ func getStatus(c *call) (any, error) {
 }
 
 func cancel(c *call) (any, error) {
-	c.operation.stop()
+	c.operation.stop(c.Context())
 	return getStatus(c)
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/flottdb/flott/internal/config"
@@ -29,6 +30,8 @@ type session struct {
 	handle  string
 	opening map[string]string
 	expiry  *time.Timer
+	// waiting counts the statements that have not had their turn, those whose operations were closed too.
+	waiting atomic.Int64
 
 	mu sync.Mutex
 	// properties are replaced, never changed. The job-level keys among them are also in state.
@@ -86,12 +89,16 @@ func (s *session) snapshot() (map[string]string, sql.Session) {
 
 // submit starts an operation, which waits for those before it.
 func (s *session) submit(text string, settings map[string]string) (*operation, error) {
+	o, limit := newOperation(s, text, settings), config.GatewayMaxOperations.Get(s.gateway.cfg)
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.waiting.Load() >= int64(limit) {
+		return nil, refusal(http.StatusTooManyRequests, "%d statements of the session wait for their turn (%s)", limit, config.GatewayMaxOperations.Name())
+	}
 	if s.closed {
 		return nil, refusal(http.StatusNotFound, "Session '%s' does not exist: it was closed", s.handle)
 	}
-	if len(s.operations) >= config.GatewayMaxOperations.Get(s.gateway.cfg) {
+	if len(s.operations) >= limit {
 		at := slices.IndexFunc(s.operations, (*operation).spent)
 		if at < 0 {
 			return nil, refusal(http.StatusTooManyRequests, "the session has %d operations whose results are unread (%s); close some",
@@ -100,7 +107,8 @@ func (s *session) submit(text string, settings map[string]string) (*operation, e
 		s.operations[at].close()
 		s.operations = slices.Delete(s.operations, at, at+1)
 	}
-	o, before, after := newOperation(s, text, settings), s.turn, make(chan struct{})
+	before, after := s.turn, make(chan struct{})
+	s.waiting.Add(1)
 	s.operations, s.turn = append(s.operations, o), after
 	s.gateway.working.Go(func() { o.run(before, after) })
 	return o, nil

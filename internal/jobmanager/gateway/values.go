@@ -29,7 +29,7 @@ func (f rowFormat) appendRows(dst []byte, columns []types.Field, b *vector.Batch
 		dst = append(separate(dst, len(dst), ","), `{"kind":"INSERT","fields":[`...)
 		for c, v := range b.Cols {
 			if dst = separate(dst, c, ","); f == formatJSON || v.IsNull(int(row)) || v.Type.Kind == types.Null {
-				dst = appendJSON(dst, columns[c].Type, v, int(row))
+				dst = appendJSON(dst, columns[c].Type, v, int(row), zone)
 			} else {
 				text = appendText(text[:0], columns[c].Type, v, int(row), zone)
 				dst = resultformat.AppendString(dst, string(text))
@@ -40,7 +40,7 @@ func (f rowFormat) appendRows(dst []byte, columns []types.Field, b *vector.Batch
 	return dst
 }
 
-func appendJSON(dst []byte, t types.Type, v *vector.Vector, row int) []byte {
+func appendJSON(dst []byte, t types.Type, v *vector.Vector, row int, zone *time.Location) []byte {
 	if v.IsNull(row) || t.Kind == types.Null {
 		return append(dst, "null"...)
 	}
@@ -58,8 +58,9 @@ func appendJSON(dst []byte, t types.Type, v *vector.Vector, row int) []byte {
 	case types.Date, types.Time:
 		return append(lexical.Append(append(dst, '"'), v, row), '"')
 	case types.Timestamp, types.TimestampLTZ:
+		// Flink gives the time in the session's zone, in spite of the Z, and its driver relies on that.
 		start := len(dst)
-		dst = lexical.Append(append(dst, '"'), v, row)
+		dst = lexical.AppendIn(append(dst, '"'), v, row, zone)
 		if dst[start+bytes.IndexByte(dst[start:], ' ')] = 'T'; t.Kind == types.TimestampLTZ {
 			dst = append(dst, 'Z')
 		}
@@ -69,7 +70,7 @@ func appendJSON(dst []byte, t types.Type, v *vector.Vector, row int) []byte {
 	case types.IntervalMicros:
 		return strconv.AppendInt(dst, v.Ints[row]/1000, 10)
 	case types.Array, types.Map, types.Row:
-		return appendNestedJSON(dst, t, v, row)
+		return appendNestedJSON(dst, t, v, row, zone)
 	}
 	return lexical.Append(dst, v, row)
 }
@@ -93,12 +94,12 @@ func appendStripped(dst, plain []byte) []byte {
 	return fmt.Appendf(separate(append(dst, digits[0]), len(digits)-1, "."), "%sE%+d", digits[1:], exponent)
 }
 
-func appendNestedJSON(dst []byte, t types.Type, v *vector.Vector, row int) []byte {
+func appendNestedJSON(dst []byte, t types.Type, v *vector.Vector, row int, zone *time.Location) []byte {
 	fields := t.Fields()
 	if t.Kind == types.Row {
 		dst = append(dst, '{')
 		for f, field := range fields {
-			dst = appendJSON(append(resultformat.AppendString(separate(dst, f, ","), field.Name), ':'), field.Type, v.Children[f], row)
+			dst = appendJSON(append(resultformat.AppendString(separate(dst, f, ","), field.Name), ':'), field.Type, v.Children[f], row, zone)
 		}
 		return append(dst, '}')
 	}
@@ -106,18 +107,18 @@ func appendNestedJSON(dst []byte, t types.Type, v *vector.Vector, row int) []byt
 	if t.Kind == types.Array {
 		dst = append(dst, '[')
 		for i := first; i < end; i++ {
-			dst = appendJSON(separate(dst, i-first, ","), fields[0].Type, v.Children[0], i)
+			dst = appendJSON(separate(dst, i-first, ","), fields[0].Type, v.Children[0], i, zone)
 		}
 		return append(dst, ']')
 	}
 	dst = append(dst, '{')
 	for i := first; i < end; i++ {
-		if key := appendJSON(nil, fields[0].Type, v.Children[0], i); key[0] == '"' {
+		if key := appendJSON(nil, fields[0].Type, v.Children[0], i, zone); key[0] == '"' {
 			dst = append(separate(dst, i-first, ","), key...)
 		} else {
 			dst = resultformat.AppendString(separate(dst, i-first, ","), string(key))
 		}
-		dst = appendJSON(append(dst, ':'), fields[1].Type, v.Children[1], i)
+		dst = appendJSON(append(dst, ':'), fields[1].Type, v.Children[1], i, zone)
 	}
 	return append(dst, '}')
 }
