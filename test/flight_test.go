@@ -73,7 +73,7 @@ func (f flier) bind(statement *flightsql.PreparedStatement, t []arrow.DataType, 
 	for i, text := range columns {
 		var err error
 		fields[i] = arrow.Field{Name: fmt.Sprint(i), Type: t[i], Nullable: true}
-		arrays[i], _, err = array.FromJSON(memory.DefaultAllocator, t[i], strings.NewReader(text), array.WithUseNumber())
+		arrays[i], _, err = array.FromJSON(memory.DefaultAllocator, t[i], strings.NewReader(text))
 		f.must(err)
 	}
 	statement.SetParameters(array.NewRecordBatch(arrow.NewSchema(fields, nil), arrays, -1))

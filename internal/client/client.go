@@ -78,7 +78,7 @@ func Over(transport http.RoundTripper) *Client {
 // Configure takes from cfg how long later requests wait for a leader.
 func (c *Client) Configure(cfg *config.Config) { c.cfg.Store(cfg) }
 
-// RequestExact, called before the first request, has results give each TIMESTAMP_LTZ in UTC, with the zone in
+// RequestExact must precede the first request. It has results give each TIMESTAMP_LTZ in UTC, with the zone in
 // Rows.TimeZone, and a failure after the first rows give its status. An older JobManager does neither.
 func (c *Client) RequestExact() { c.exact = true }
 

@@ -25,7 +25,7 @@ func (c *Client) NewSession(settings map[string]string) *Session {
 	return &Session{Config: config.Default(), client: c, initial: settings}
 }
 
-// StartIn, called before the first statement, makes a database the current one without asking whether it exists.
+// StartIn must precede the first statement. It makes a database the current one without asking whether it exists.
 func (s *Session) StartIn(database string) {
 	s.state, _ = json.Marshal(map[string]string{"database": database})
 }

@@ -8,13 +8,18 @@ import (
 	"net/http/httptest"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"go.uber.org/goleak"
 	"go.uber.org/zap"
 
-	"github.com/flottdb/flott/internal/minicluster"
+	"github.com/flottdb/flott/internal/catalog"
+	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/jobmanager"
+	"github.com/flottdb/flott/internal/taskmanager"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -47,16 +52,18 @@ type client struct {
 }
 
 func connect(t *testing.T, settings map[string]string, properties object) *client {
-	cfg, err := minicluster.Defaults().With(settings)
+	cfg, err := config.Default().With(settings)
 	if err != nil {
 		t.Fatal(err)
 	}
-	cluster, err := minicluster.Start(t.Context(), cfg, zap.NewNop())
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(cluster.Close)
-	c := &client{T: t, handler: cluster.Handler()}
+	manager := jobmanager.New(cfg, catalog.New(), zap.NewNop(), prometheus.NewRegistry())
+	var worker sync.WaitGroup
+	worker.Go(func() { taskmanager.New(cfg, zap.NewNop(), nil).Run(t.Context(), manager.Dispatcher.Connect) })
+	t.Cleanup(func() {
+		manager.Close()
+		worker.Wait()
+	})
+	c := &client{T: t, handler: manager.Handler}
 	c.open(properties)
 	return c
 }
@@ -90,7 +97,8 @@ func (c *client) ok(method, path string, body object) reply {
 
 func (c *client) refused(r reply, code int, cause string) {
 	c.Helper()
-	if r.code != code || !strings.HasPrefix(r.body, `{"errors":[`) || !strings.Contains(r.Errors[0][strings.Index(r.Errors[0], "Caused by: "):], cause) {
+	_, shown, _ := strings.Cut(strings.Join(r.Errors, ""), "Caused by: ")
+	if r.code != code || !strings.HasPrefix(r.body, `{"errors":[`) || !strings.Contains(shown, cause) {
 		c.Errorf("got %d %.300s, want %d with %q", r.code, r.body, code, cause)
 	}
 }

@@ -226,7 +226,9 @@ func (w *worker) capped(j *job, minimum int64) int64 {
 }
 
 // spare returns the memory that a job with that minimum would leave.
-func (w *worker) spare(j *job, minimum int64) int64 { return w.memory - w.granted - w.capped(j, minimum) }
+func (w *worker) spare(j *job, minimum int64) int64 {
+	return w.memory - w.granted - w.capped(j, minimum)
+}
 
 func (j *job) vacate(id WorkerID) bool {
 	i := slices.IndexFunc(j.holds, func(w *worker) bool { return w.id == id })
