@@ -73,8 +73,8 @@ func (g *Gateway) find(handle string) (*session, error) {
 }
 
 func (g *Gateway) remove(s *session) {
-	s.close()
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	s.close()
 	delete(g.sessions, s.handle)
 }
