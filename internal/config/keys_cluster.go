@@ -22,6 +22,10 @@ var (
 		name: "io.tmp.dirs", scope: ScopeCluster,
 		description: "Directories for temporary files. Empty means the system's.",
 	})
+	ShutdownGracePeriod = register(durationKind(0), spec{
+		name: "cluster.shutdown.grace-period", scope: ScopeCluster, fallback: "30s",
+		description: "How long a daemon that is told to stop lets its jobs [finish](operations.md#stopping-and-restarting). 0 stops it at once.",
+	})
 	RestBindAddress = register(stringKind(), spec{
 		name: "rest.bind-address", scope: ScopeCluster, fallback: "127.0.0.1",
 		description: "The address on which the JobManager serves REST.",

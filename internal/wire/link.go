@@ -15,7 +15,7 @@ import (
 )
 
 // ProtocolVersion changes whenever daemons of different builds could misunderstand each other.
-const ProtocolVersion = 2
+const ProtocolVersion = 3
 
 // ErrClosed ends a link whose other side has left.
 var ErrClosed = errors.New("the connection was closed")

@@ -246,7 +246,9 @@ type ExecutionPlan struct {
 	// Set if the job overwrites a table that it reads.
 	Overwritten *FileSizes `protobuf:"bytes,9,opt,name=overwritten,proto3" json:"overwritten,omitempty"`
 	// For CREATE TABLE AS, the catalog entry to make with the commit.
-	Creates       []byte `protobuf:"bytes,10,opt,name=creates,proto3" json:"creates,omitempty"`
+	Creates []byte `protobuf:"bytes,10,opt,name=creates,proto3" json:"creates,omitempty"`
+	// The name in the token of the caller who submitted it, if there was one.
+	Owner         string `protobuf:"bytes,11,opt,name=owner,proto3" json:"owner,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -349,6 +351,13 @@ func (x *ExecutionPlan) GetCreates() []byte {
 		return x.Creates
 	}
 	return nil
+}
+
+func (x *ExecutionPlan) GetOwner() string {
+	if x != nil {
+		return x.Owner
+	}
+	return ""
 }
 
 // BoundBundle is the archive that a job keeps for one name.
@@ -663,7 +672,9 @@ type JobResult struct {
 	SubmittedUnixNanos int64           `protobuf:"varint,6,opt,name=submitted_unix_nanos,json=submittedUnixNanos,proto3" json:"submitted_unix_nanos,omitempty"`
 	EndedUnixNanos     int64           `protobuf:"varint,7,opt,name=ended_unix_nanos,json=endedUnixNanos,proto3" json:"ended_unix_nanos,omitempty"`
 	// Set if the job writes a table. It then has the name of its result's column and, if it finished, the number of rows.
-	Write         *WriteResult `protobuf:"bytes,8,opt,name=write,proto3" json:"write,omitempty"`
+	Write *WriteResult `protobuf:"bytes,8,opt,name=write,proto3" json:"write,omitempty"`
+	// As in the plan.
+	Owner         string `protobuf:"bytes,9,opt,name=owner,proto3" json:"owner,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -752,6 +763,13 @@ func (x *JobResult) GetWrite() *WriteResult {
 		return x.Write
 	}
 	return nil
+}
+
+func (x *JobResult) GetOwner() string {
+	if x != nil {
+		return x.Owner
+	}
+	return ""
 }
 
 // WriteResult is the one row of a job that writes a table.
@@ -863,7 +881,7 @@ var File_flott_v1_recovery_proto protoreflect.FileDescriptor
 
 const file_flott_v1_recovery_proto_rawDesc = "" +
 	"\n" +
-	"\x17flott/v1/recovery.proto\x12\bflott.v1\x1a\x14flott/v1/split.proto\x1a\x14flott/v1/stats.proto\"\x9f\x04\n" +
+	"\x17flott/v1/recovery.proto\x12\bflott.v1\x1a\x14flott/v1/split.proto\x1a\x14flott/v1/stats.proto\"\xb5\x04\n" +
 	"\rExecutionPlan\x12\x15\n" +
 	"\x06job_id\x18\x01 \x01(\tR\x05jobId\x12\x14\n" +
 	"\x05graph\x18\x02 \x01(\fR\x05graph\x12;\n" +
@@ -875,7 +893,8 @@ const file_flott_v1_recovery_proto_rawDesc = "" +
 	"\tdirectory\x18\b \x01(\tR\tdirectory\x125\n" +
 	"\voverwritten\x18\t \x01(\v2\x13.flott.v1.FileSizesR\voverwritten\x12\x18\n" +
 	"\acreates\x18\n" +
-	" \x01(\fR\acreates\x1a9\n" +
+	" \x01(\fR\acreates\x12\x14\n" +
+	"\x05owner\x18\v \x01(\tR\x05owner\x1a9\n" +
 	"\vConfigEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"-\n" +
@@ -912,7 +931,7 @@ const file_flott_v1_recovery_proto_rawDesc = "" +
 	"\vWrittenFile\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1c\n" +
 	"\tpartition\x18\x02 \x01(\fR\tpartition\x12\x12\n" +
-	"\x04rows\x18\x03 \x01(\x03R\x04rows\"\xce\x03\n" +
+	"\x04rows\x18\x03 \x01(\x03R\x04rows\"\xe4\x03\n" +
 	"\tJobResult\x12\x15\n" +
 	"\x06job_id\x18\x01 \x01(\tR\x05jobId\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x125\n" +
@@ -921,7 +940,8 @@ const file_flott_v1_recovery_proto_rawDesc = "" +
 	"\amessage\x18\x05 \x01(\tR\amessage\x120\n" +
 	"\x14submitted_unix_nanos\x18\x06 \x01(\x03R\x12submittedUnixNanos\x12(\n" +
 	"\x10ended_unix_nanos\x18\a \x01(\x03R\x0eendedUnixNanos\x12+\n" +
-	"\x05write\x18\b \x01(\v2\x15.flott.v1.WriteResultR\x05write\"J\n" +
+	"\x05write\x18\b \x01(\v2\x15.flott.v1.WriteResultR\x05write\x12\x14\n" +
+	"\x05owner\x18\t \x01(\tR\x05owner\"J\n" +
 	"\aOutcome\x12\x17\n" +
 	"\x13OUTCOME_UNSPECIFIED\x10\x00\x12\f\n" +
 	"\bFINISHED\x10\x01\x12\n" +

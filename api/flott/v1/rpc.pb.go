@@ -70,7 +70,7 @@ func (x Failure_Blame) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Failure_Blame.Descriptor instead.
 func (Failure_Blame) EnumDescriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{18, 0}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{20, 0}
 }
 
 type DataMessage_Kind int32
@@ -137,7 +137,7 @@ func (x DataMessage_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use DataMessage_Kind.Descriptor instead.
 func (DataMessage_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{24, 0}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{26, 0}
 }
 
 // Frame is a piece of a stream of records. It may hold many records, or a part of one.
@@ -200,6 +200,7 @@ type TaskManagerMessage struct {
 	//	*TaskManagerMessage_RunStopped
 	//	*TaskManagerMessage_BlobRequest
 	//	*TaskManagerMessage_RunProgress
+	//	*TaskManagerMessage_Drain
 	Kind          isTaskManagerMessage_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -323,6 +324,15 @@ func (x *TaskManagerMessage) GetRunProgress() *RunProgress {
 	return nil
 }
 
+func (x *TaskManagerMessage) GetDrain() *Drain {
+	if x != nil {
+		if x, ok := x.Kind.(*TaskManagerMessage_Drain); ok {
+			return x.Drain
+		}
+	}
+	return nil
+}
+
 type isTaskManagerMessage_Kind interface {
 	isTaskManagerMessage_Kind()
 }
@@ -363,6 +373,10 @@ type TaskManagerMessage_RunProgress struct {
 	RunProgress *RunProgress `protobuf:"bytes,9,opt,name=run_progress,json=runProgress,proto3,oneof"`
 }
 
+type TaskManagerMessage_Drain struct {
+	Drain *Drain `protobuf:"bytes,10,opt,name=drain,proto3,oneof"`
+}
+
 func (*TaskManagerMessage_Register) isTaskManagerMessage_Kind() {}
 
 func (*TaskManagerMessage_Attach) isTaskManagerMessage_Kind() {}
@@ -381,6 +395,8 @@ func (*TaskManagerMessage_BlobRequest) isTaskManagerMessage_Kind() {}
 
 func (*TaskManagerMessage_RunProgress) isTaskManagerMessage_Kind() {}
 
+func (*TaskManagerMessage_Drain) isTaskManagerMessage_Kind() {}
+
 // JobManagerMessage is what the JobManager tells a TaskManager.
 type JobManagerMessage struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -394,6 +410,7 @@ type JobManagerMessage struct {
 	//	*JobManagerMessage_Halt
 	//	*JobManagerMessage_BlobReply
 	//	*JobManagerMessage_BlobCollected
+	//	*JobManagerMessage_Drained
 	Kind          isJobManagerMessage_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -508,6 +525,15 @@ func (x *JobManagerMessage) GetBlobCollected() *BlobCollected {
 	return nil
 }
 
+func (x *JobManagerMessage) GetDrained() *Drained {
+	if x != nil {
+		if x, ok := x.Kind.(*JobManagerMessage_Drained); ok {
+			return x.Drained
+		}
+	}
+	return nil
+}
+
 type isJobManagerMessage_Kind interface {
 	isJobManagerMessage_Kind()
 }
@@ -544,6 +570,10 @@ type JobManagerMessage_BlobCollected struct {
 	BlobCollected *BlobCollected `protobuf:"bytes,8,opt,name=blob_collected,json=blobCollected,proto3,oneof"`
 }
 
+type JobManagerMessage_Drained struct {
+	Drained *Drained `protobuf:"bytes,9,opt,name=drained,proto3,oneof"`
+}
+
 func (*JobManagerMessage_Welcome) isJobManagerMessage_Kind() {}
 
 func (*JobManagerMessage_Heartbeat) isJobManagerMessage_Kind() {}
@@ -559,6 +589,8 @@ func (*JobManagerMessage_Halt) isJobManagerMessage_Kind() {}
 func (*JobManagerMessage_BlobReply) isJobManagerMessage_Kind() {}
 
 func (*JobManagerMessage_BlobCollected) isJobManagerMessage_Kind() {}
+
+func (*JobManagerMessage_Drained) isJobManagerMessage_Kind() {}
 
 // Register opens a session. The TaskManager runs no task at that time.
 type Register struct {
@@ -825,6 +857,80 @@ func (x *Heartbeat) GetUsedMemory() int64 {
 	return 0
 }
 
+// Drain asks for no more runs. Those that are on their way still run.
+type Drain struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Drain) Reset() {
+	*x = Drain{}
+	mi := &file_flott_v1_rpc_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Drain) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Drain) ProtoMessage() {}
+
+func (x *Drain) ProtoReflect() protoreflect.Message {
+	mi := &file_flott_v1_rpc_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Drain.ProtoReflect.Descriptor instead.
+func (*Drain) Descriptor() ([]byte, []int) {
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{7}
+}
+
+// Drained answers Drain, once no job that the TaskManager has a part in is left.
+type Drained struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Drained) Reset() {
+	*x = Drained{}
+	mi := &file_flott_v1_rpc_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Drained) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Drained) ProtoMessage() {}
+
+func (x *Drained) ProtoReflect() protoreflect.Message {
+	mi := &file_flott_v1_rpc_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Drained.ProtoReflect.Descriptor instead.
+func (*Drained) Descriptor() ([]byte, []int) {
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{8}
+}
+
 // Deploy starts a TaskManager's tasks of one run of a job. Runs are deployed in ascending order.
 type Deploy struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -857,7 +963,7 @@ type Deploy struct {
 
 func (x *Deploy) Reset() {
 	*x = Deploy{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[7]
+	mi := &file_flott_v1_rpc_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -869,7 +975,7 @@ func (x *Deploy) String() string {
 func (*Deploy) ProtoMessage() {}
 
 func (x *Deploy) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[7]
+	mi := &file_flott_v1_rpc_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -882,7 +988,7 @@ func (x *Deploy) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Deploy.ProtoReflect.Descriptor instead.
 func (*Deploy) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{7}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Deploy) GetRun() uint64 {
@@ -989,7 +1095,7 @@ type StateBackend struct {
 
 func (x *StateBackend) Reset() {
 	*x = StateBackend{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[8]
+	mi := &file_flott_v1_rpc_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1001,7 +1107,7 @@ func (x *StateBackend) String() string {
 func (*StateBackend) ProtoMessage() {}
 
 func (x *StateBackend) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[8]
+	mi := &file_flott_v1_rpc_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1014,7 +1120,7 @@ func (x *StateBackend) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StateBackend.ProtoReflect.Descriptor instead.
 func (*StateBackend) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{8}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *StateBackend) GetDirectory() string {
@@ -1045,7 +1151,7 @@ type Stage struct {
 
 func (x *Stage) Reset() {
 	*x = Stage{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[9]
+	mi := &file_flott_v1_rpc_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1057,7 +1163,7 @@ func (x *Stage) String() string {
 func (*Stage) ProtoMessage() {}
 
 func (x *Stage) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[9]
+	mi := &file_flott_v1_rpc_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1070,7 +1176,7 @@ func (x *Stage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Stage.ProtoReflect.Descriptor instead.
 func (*Stage) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{9}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Stage) GetVertex() uint32 {
@@ -1104,7 +1210,7 @@ type BlobRequest struct {
 
 func (x *BlobRequest) Reset() {
 	*x = BlobRequest{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[10]
+	mi := &file_flott_v1_rpc_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1116,7 +1222,7 @@ func (x *BlobRequest) String() string {
 func (*BlobRequest) ProtoMessage() {}
 
 func (x *BlobRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[10]
+	mi := &file_flott_v1_rpc_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1129,7 +1235,7 @@ func (x *BlobRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BlobRequest.ProtoReflect.Descriptor instead.
 func (*BlobRequest) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{10}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *BlobRequest) GetHash() []byte {
@@ -1149,7 +1255,7 @@ type BlobReply struct {
 
 func (x *BlobReply) Reset() {
 	*x = BlobReply{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[11]
+	mi := &file_flott_v1_rpc_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1161,7 +1267,7 @@ func (x *BlobReply) String() string {
 func (*BlobReply) ProtoMessage() {}
 
 func (x *BlobReply) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[11]
+	mi := &file_flott_v1_rpc_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1174,7 +1280,7 @@ func (x *BlobReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BlobReply.ProtoReflect.Descriptor instead.
 func (*BlobReply) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{11}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *BlobReply) GetFailure() string {
@@ -1194,7 +1300,7 @@ type BlobCollected struct {
 
 func (x *BlobCollected) Reset() {
 	*x = BlobCollected{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[12]
+	mi := &file_flott_v1_rpc_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1206,7 +1312,7 @@ func (x *BlobCollected) String() string {
 func (*BlobCollected) ProtoMessage() {}
 
 func (x *BlobCollected) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[12]
+	mi := &file_flott_v1_rpc_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1219,7 +1325,7 @@ func (x *BlobCollected) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BlobCollected.ProtoReflect.Descriptor instead.
 func (*BlobCollected) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{12}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *BlobCollected) GetHash() []byte {
@@ -1240,7 +1346,7 @@ type SplitRequest struct {
 
 func (x *SplitRequest) Reset() {
 	*x = SplitRequest{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[13]
+	mi := &file_flott_v1_rpc_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1252,7 +1358,7 @@ func (x *SplitRequest) String() string {
 func (*SplitRequest) ProtoMessage() {}
 
 func (x *SplitRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[13]
+	mi := &file_flott_v1_rpc_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1265,7 +1371,7 @@ func (x *SplitRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SplitRequest.ProtoReflect.Descriptor instead.
 func (*SplitRequest) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{13}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *SplitRequest) GetRun() uint64 {
@@ -1296,7 +1402,7 @@ type SplitGrant struct {
 
 func (x *SplitGrant) Reset() {
 	*x = SplitGrant{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[14]
+	mi := &file_flott_v1_rpc_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1308,7 +1414,7 @@ func (x *SplitGrant) String() string {
 func (*SplitGrant) ProtoMessage() {}
 
 func (x *SplitGrant) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[14]
+	mi := &file_flott_v1_rpc_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1321,7 +1427,7 @@ func (x *SplitGrant) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SplitGrant.ProtoReflect.Descriptor instead.
 func (*SplitGrant) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{14}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *SplitGrant) GetRun() uint64 {
@@ -1363,7 +1469,7 @@ type ResultRows struct {
 
 func (x *ResultRows) Reset() {
 	*x = ResultRows{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[15]
+	mi := &file_flott_v1_rpc_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1375,7 +1481,7 @@ func (x *ResultRows) String() string {
 func (*ResultRows) ProtoMessage() {}
 
 func (x *ResultRows) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[15]
+	mi := &file_flott_v1_rpc_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1388,7 +1494,7 @@ func (x *ResultRows) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResultRows.ProtoReflect.Descriptor instead.
 func (*ResultRows) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{15}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *ResultRows) GetRun() uint64 {
@@ -1417,7 +1523,7 @@ type ResultCredit struct {
 
 func (x *ResultCredit) Reset() {
 	*x = ResultCredit{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[16]
+	mi := &file_flott_v1_rpc_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1429,7 +1535,7 @@ func (x *ResultCredit) String() string {
 func (*ResultCredit) ProtoMessage() {}
 
 func (x *ResultCredit) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[16]
+	mi := &file_flott_v1_rpc_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1442,7 +1548,7 @@ func (x *ResultCredit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResultCredit.ProtoReflect.Descriptor instead.
 func (*ResultCredit) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{16}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *ResultCredit) GetRun() uint64 {
@@ -1476,7 +1582,7 @@ type Halt struct {
 
 func (x *Halt) Reset() {
 	*x = Halt{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[17]
+	mi := &file_flott_v1_rpc_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1488,7 +1594,7 @@ func (x *Halt) String() string {
 func (*Halt) ProtoMessage() {}
 
 func (x *Halt) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[17]
+	mi := &file_flott_v1_rpc_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1501,7 +1607,7 @@ func (x *Halt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Halt.ProtoReflect.Descriptor instead.
 func (*Halt) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{17}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Halt) GetRun() uint64 {
@@ -1522,7 +1628,7 @@ type Failure struct {
 
 func (x *Failure) Reset() {
 	*x = Failure{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[18]
+	mi := &file_flott_v1_rpc_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1534,7 +1640,7 @@ func (x *Failure) String() string {
 func (*Failure) ProtoMessage() {}
 
 func (x *Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[18]
+	mi := &file_flott_v1_rpc_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1547,7 +1653,7 @@ func (x *Failure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Failure.ProtoReflect.Descriptor instead.
 func (*Failure) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{18}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Failure) GetBlame() Failure_Blame {
@@ -1576,7 +1682,7 @@ type RunProgress struct {
 
 func (x *RunProgress) Reset() {
 	*x = RunProgress{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[19]
+	mi := &file_flott_v1_rpc_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1588,7 +1694,7 @@ func (x *RunProgress) String() string {
 func (*RunProgress) ProtoMessage() {}
 
 func (x *RunProgress) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[19]
+	mi := &file_flott_v1_rpc_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1601,7 +1707,7 @@ func (x *RunProgress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunProgress.ProtoReflect.Descriptor instead.
 func (*RunProgress) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{19}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *RunProgress) GetRun() uint64 {
@@ -1629,7 +1735,7 @@ type RunFailed struct {
 
 func (x *RunFailed) Reset() {
 	*x = RunFailed{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[20]
+	mi := &file_flott_v1_rpc_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1641,7 +1747,7 @@ func (x *RunFailed) String() string {
 func (*RunFailed) ProtoMessage() {}
 
 func (x *RunFailed) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[20]
+	mi := &file_flott_v1_rpc_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1654,7 +1760,7 @@ func (x *RunFailed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunFailed.ProtoReflect.Descriptor instead.
 func (*RunFailed) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{20}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *RunFailed) GetRun() uint64 {
@@ -1692,7 +1798,7 @@ type RunStopped struct {
 
 func (x *RunStopped) Reset() {
 	*x = RunStopped{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[21]
+	mi := &file_flott_v1_rpc_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1704,7 +1810,7 @@ func (x *RunStopped) String() string {
 func (*RunStopped) ProtoMessage() {}
 
 func (x *RunStopped) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[21]
+	mi := &file_flott_v1_rpc_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1717,7 +1823,7 @@ func (x *RunStopped) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunStopped.ProtoReflect.Descriptor instead.
 func (*RunStopped) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{21}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *RunStopped) GetRun() uint64 {
@@ -1780,7 +1886,7 @@ type Phase struct {
 
 func (x *Phase) Reset() {
 	*x = Phase{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[22]
+	mi := &file_flott_v1_rpc_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1792,7 +1898,7 @@ func (x *Phase) String() string {
 func (*Phase) ProtoMessage() {}
 
 func (x *Phase) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[22]
+	mi := &file_flott_v1_rpc_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1805,7 +1911,7 @@ func (x *Phase) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Phase.ProtoReflect.Descriptor instead.
 func (*Phase) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{22}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Phase) GetName() string {
@@ -1832,7 +1938,7 @@ type VertexStats struct {
 
 func (x *VertexStats) Reset() {
 	*x = VertexStats{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[23]
+	mi := &file_flott_v1_rpc_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1844,7 +1950,7 @@ func (x *VertexStats) String() string {
 func (*VertexStats) ProtoMessage() {}
 
 func (x *VertexStats) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[23]
+	mi := &file_flott_v1_rpc_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1857,7 +1963,7 @@ func (x *VertexStats) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VertexStats.ProtoReflect.Descriptor instead.
 func (*VertexStats) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{23}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *VertexStats) GetSteps() []*OperatorStats {
@@ -1884,7 +1990,7 @@ type DataMessage struct {
 
 func (x *DataMessage) Reset() {
 	*x = DataMessage{}
-	mi := &file_flott_v1_rpc_proto_msgTypes[24]
+	mi := &file_flott_v1_rpc_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1896,7 +2002,7 @@ func (x *DataMessage) String() string {
 func (*DataMessage) ProtoMessage() {}
 
 func (x *DataMessage) ProtoReflect() protoreflect.Message {
-	mi := &file_flott_v1_rpc_proto_msgTypes[24]
+	mi := &file_flott_v1_rpc_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1909,7 +2015,7 @@ func (x *DataMessage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DataMessage.ProtoReflect.Descriptor instead.
 func (*DataMessage) Descriptor() ([]byte, []int) {
-	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{24}
+	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *DataMessage) GetKind() DataMessage_Kind {
@@ -1967,7 +2073,7 @@ const file_flott_v1_rpc_proto_rawDesc = "" +
 	"\n" +
 	"\x12flott/v1/rpc.proto\x12\bflott.v1\x1a\x17flott/v1/recovery.proto\x1a\x14flott/v1/split.proto\x1a\x14flott/v1/stats.proto\"\x1b\n" +
 	"\x05Frame\x12\x12\n" +
-	"\x04data\x18\x01 \x01(\fR\x04data\"\x8e\x04\n" +
+	"\x04data\x18\x01 \x01(\fR\x04data\"\xb7\x04\n" +
 	"\x12TaskManagerMessage\x120\n" +
 	"\bregister\x18\x01 \x01(\v2\x12.flott.v1.RegisterH\x00R\bregister\x12*\n" +
 	"\x06attach\x18\x02 \x01(\v2\x10.flott.v1.AttachH\x00R\x06attach\x123\n" +
@@ -1980,8 +2086,10 @@ const file_flott_v1_rpc_proto_rawDesc = "" +
 	"\vrun_stopped\x18\a \x01(\v2\x14.flott.v1.RunStoppedH\x00R\n" +
 	"runStopped\x12:\n" +
 	"\fblob_request\x18\b \x01(\v2\x15.flott.v1.BlobRequestH\x00R\vblobRequest\x12:\n" +
-	"\frun_progress\x18\t \x01(\v2\x15.flott.v1.RunProgressH\x00R\vrunProgressB\x06\n" +
-	"\x04kind\"\xc1\x03\n" +
+	"\frun_progress\x18\t \x01(\v2\x15.flott.v1.RunProgressH\x00R\vrunProgress\x12'\n" +
+	"\x05drain\x18\n" +
+	" \x01(\v2\x0f.flott.v1.DrainH\x00R\x05drainB\x06\n" +
+	"\x04kind\"\xf0\x03\n" +
 	"\x11JobManagerMessage\x12-\n" +
 	"\awelcome\x18\x01 \x01(\v2\x11.flott.v1.WelcomeH\x00R\awelcome\x123\n" +
 	"\theartbeat\x18\x02 \x01(\v2\x13.flott.v1.HeartbeatH\x00R\theartbeat\x12*\n" +
@@ -1992,7 +2100,8 @@ const file_flott_v1_rpc_proto_rawDesc = "" +
 	"\x04halt\x18\x06 \x01(\v2\x0e.flott.v1.HaltH\x00R\x04halt\x124\n" +
 	"\n" +
 	"blob_reply\x18\a \x01(\v2\x13.flott.v1.BlobReplyH\x00R\tblobReply\x12@\n" +
-	"\x0eblob_collected\x18\b \x01(\v2\x17.flott.v1.BlobCollectedH\x00R\rblobCollectedB\x06\n" +
+	"\x0eblob_collected\x18\b \x01(\v2\x17.flott.v1.BlobCollectedH\x00R\rblobCollected\x12-\n" +
+	"\adrained\x18\t \x01(\v2\x11.flott.v1.DrainedH\x00R\adrainedB\x06\n" +
 	"\x04kind\"\x87\x02\n" +
 	"\bRegister\x12)\n" +
 	"\x10protocol_version\x18\x01 \x01(\rR\x0fprotocolVersion\x12\x0e\n" +
@@ -2012,7 +2121,9 @@ const file_flott_v1_rpc_proto_rawDesc = "" +
 	"\asession\x18\x01 \x01(\x04R\asession\",\n" +
 	"\tHeartbeat\x12\x1f\n" +
 	"\vused_memory\x18\x01 \x01(\x03R\n" +
-	"usedMemory\"\xf5\x03\n" +
+	"usedMemory\"\a\n" +
+	"\x05Drain\"\t\n" +
+	"\aDrained\"\xf5\x03\n" +
 	"\x06Deploy\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\x04R\x03run\x12\x15\n" +
 	"\x06job_id\x18\x02 \x01(\tR\x05jobId\x12\x14\n" +
@@ -2130,7 +2241,7 @@ func file_flott_v1_rpc_proto_rawDescGZIP() []byte {
 }
 
 var file_flott_v1_rpc_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_flott_v1_rpc_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
+var file_flott_v1_rpc_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
 var file_flott_v1_rpc_proto_goTypes = []any{
 	(Failure_Blame)(0),         // 0: flott.v1.Failure.Blame
 	(DataMessage_Kind)(0),      // 1: flott.v1.DataMessage.Kind
@@ -2141,69 +2252,73 @@ var file_flott_v1_rpc_proto_goTypes = []any{
 	(*Welcome)(nil),            // 6: flott.v1.Welcome
 	(*Attach)(nil),             // 7: flott.v1.Attach
 	(*Heartbeat)(nil),          // 8: flott.v1.Heartbeat
-	(*Deploy)(nil),             // 9: flott.v1.Deploy
-	(*StateBackend)(nil),       // 10: flott.v1.StateBackend
-	(*Stage)(nil),              // 11: flott.v1.Stage
-	(*BlobRequest)(nil),        // 12: flott.v1.BlobRequest
-	(*BlobReply)(nil),          // 13: flott.v1.BlobReply
-	(*BlobCollected)(nil),      // 14: flott.v1.BlobCollected
-	(*SplitRequest)(nil),       // 15: flott.v1.SplitRequest
-	(*SplitGrant)(nil),         // 16: flott.v1.SplitGrant
-	(*ResultRows)(nil),         // 17: flott.v1.ResultRows
-	(*ResultCredit)(nil),       // 18: flott.v1.ResultCredit
-	(*Halt)(nil),               // 19: flott.v1.Halt
-	(*Failure)(nil),            // 20: flott.v1.Failure
-	(*RunProgress)(nil),        // 21: flott.v1.RunProgress
-	(*RunFailed)(nil),          // 22: flott.v1.RunFailed
-	(*RunStopped)(nil),         // 23: flott.v1.RunStopped
-	(*Phase)(nil),              // 24: flott.v1.Phase
-	(*VertexStats)(nil),        // 25: flott.v1.VertexStats
-	(*DataMessage)(nil),        // 26: flott.v1.DataMessage
-	nil,                        // 27: flott.v1.Deploy.ConfigEntry
-	(*BoundBundle)(nil),        // 28: flott.v1.BoundBundle
-	(*Split)(nil),              // 29: flott.v1.Split
-	(*OperatorStats)(nil),      // 30: flott.v1.OperatorStats
+	(*Drain)(nil),              // 9: flott.v1.Drain
+	(*Drained)(nil),            // 10: flott.v1.Drained
+	(*Deploy)(nil),             // 11: flott.v1.Deploy
+	(*StateBackend)(nil),       // 12: flott.v1.StateBackend
+	(*Stage)(nil),              // 13: flott.v1.Stage
+	(*BlobRequest)(nil),        // 14: flott.v1.BlobRequest
+	(*BlobReply)(nil),          // 15: flott.v1.BlobReply
+	(*BlobCollected)(nil),      // 16: flott.v1.BlobCollected
+	(*SplitRequest)(nil),       // 17: flott.v1.SplitRequest
+	(*SplitGrant)(nil),         // 18: flott.v1.SplitGrant
+	(*ResultRows)(nil),         // 19: flott.v1.ResultRows
+	(*ResultCredit)(nil),       // 20: flott.v1.ResultCredit
+	(*Halt)(nil),               // 21: flott.v1.Halt
+	(*Failure)(nil),            // 22: flott.v1.Failure
+	(*RunProgress)(nil),        // 23: flott.v1.RunProgress
+	(*RunFailed)(nil),          // 24: flott.v1.RunFailed
+	(*RunStopped)(nil),         // 25: flott.v1.RunStopped
+	(*Phase)(nil),              // 26: flott.v1.Phase
+	(*VertexStats)(nil),        // 27: flott.v1.VertexStats
+	(*DataMessage)(nil),        // 28: flott.v1.DataMessage
+	nil,                        // 29: flott.v1.Deploy.ConfigEntry
+	(*BoundBundle)(nil),        // 30: flott.v1.BoundBundle
+	(*Split)(nil),              // 31: flott.v1.Split
+	(*OperatorStats)(nil),      // 32: flott.v1.OperatorStats
 }
 var file_flott_v1_rpc_proto_depIdxs = []int32{
 	5,  // 0: flott.v1.TaskManagerMessage.register:type_name -> flott.v1.Register
 	7,  // 1: flott.v1.TaskManagerMessage.attach:type_name -> flott.v1.Attach
 	8,  // 2: flott.v1.TaskManagerMessage.heartbeat:type_name -> flott.v1.Heartbeat
-	15, // 3: flott.v1.TaskManagerMessage.split_request:type_name -> flott.v1.SplitRequest
-	17, // 4: flott.v1.TaskManagerMessage.result_rows:type_name -> flott.v1.ResultRows
-	22, // 5: flott.v1.TaskManagerMessage.run_failed:type_name -> flott.v1.RunFailed
-	23, // 6: flott.v1.TaskManagerMessage.run_stopped:type_name -> flott.v1.RunStopped
-	12, // 7: flott.v1.TaskManagerMessage.blob_request:type_name -> flott.v1.BlobRequest
-	21, // 8: flott.v1.TaskManagerMessage.run_progress:type_name -> flott.v1.RunProgress
-	6,  // 9: flott.v1.JobManagerMessage.welcome:type_name -> flott.v1.Welcome
-	8,  // 10: flott.v1.JobManagerMessage.heartbeat:type_name -> flott.v1.Heartbeat
-	9,  // 11: flott.v1.JobManagerMessage.deploy:type_name -> flott.v1.Deploy
-	16, // 12: flott.v1.JobManagerMessage.split_grant:type_name -> flott.v1.SplitGrant
-	18, // 13: flott.v1.JobManagerMessage.result_credit:type_name -> flott.v1.ResultCredit
-	19, // 14: flott.v1.JobManagerMessage.halt:type_name -> flott.v1.Halt
-	13, // 15: flott.v1.JobManagerMessage.blob_reply:type_name -> flott.v1.BlobReply
-	14, // 16: flott.v1.JobManagerMessage.blob_collected:type_name -> flott.v1.BlobCollected
-	27, // 17: flott.v1.Deploy.config:type_name -> flott.v1.Deploy.ConfigEntry
-	16, // 18: flott.v1.Deploy.splits:type_name -> flott.v1.SplitGrant
-	28, // 19: flott.v1.Deploy.bundles:type_name -> flott.v1.BoundBundle
-	10, // 20: flott.v1.Deploy.state:type_name -> flott.v1.StateBackend
-	11, // 21: flott.v1.StateBackend.stage:type_name -> flott.v1.Stage
-	29, // 22: flott.v1.SplitGrant.splits:type_name -> flott.v1.Split
-	0,  // 23: flott.v1.Failure.blame:type_name -> flott.v1.Failure.Blame
-	20, // 24: flott.v1.RunFailed.failure:type_name -> flott.v1.Failure
-	20, // 25: flott.v1.RunStopped.failure:type_name -> flott.v1.Failure
-	25, // 26: flott.v1.RunStopped.vertices:type_name -> flott.v1.VertexStats
-	24, // 27: flott.v1.RunStopped.phases:type_name -> flott.v1.Phase
-	30, // 28: flott.v1.VertexStats.steps:type_name -> flott.v1.OperatorStats
-	1,  // 29: flott.v1.DataMessage.kind:type_name -> flott.v1.DataMessage.Kind
-	2,  // 30: flott.v1.JobManagerService.Link:input_type -> flott.v1.Frame
-	2,  // 31: flott.v1.ExchangeService.Link:input_type -> flott.v1.Frame
-	2,  // 32: flott.v1.JobManagerService.Link:output_type -> flott.v1.Frame
-	2,  // 33: flott.v1.ExchangeService.Link:output_type -> flott.v1.Frame
-	32, // [32:34] is the sub-list for method output_type
-	30, // [30:32] is the sub-list for method input_type
-	30, // [30:30] is the sub-list for extension type_name
-	30, // [30:30] is the sub-list for extension extendee
-	0,  // [0:30] is the sub-list for field type_name
+	17, // 3: flott.v1.TaskManagerMessage.split_request:type_name -> flott.v1.SplitRequest
+	19, // 4: flott.v1.TaskManagerMessage.result_rows:type_name -> flott.v1.ResultRows
+	24, // 5: flott.v1.TaskManagerMessage.run_failed:type_name -> flott.v1.RunFailed
+	25, // 6: flott.v1.TaskManagerMessage.run_stopped:type_name -> flott.v1.RunStopped
+	14, // 7: flott.v1.TaskManagerMessage.blob_request:type_name -> flott.v1.BlobRequest
+	23, // 8: flott.v1.TaskManagerMessage.run_progress:type_name -> flott.v1.RunProgress
+	9,  // 9: flott.v1.TaskManagerMessage.drain:type_name -> flott.v1.Drain
+	6,  // 10: flott.v1.JobManagerMessage.welcome:type_name -> flott.v1.Welcome
+	8,  // 11: flott.v1.JobManagerMessage.heartbeat:type_name -> flott.v1.Heartbeat
+	11, // 12: flott.v1.JobManagerMessage.deploy:type_name -> flott.v1.Deploy
+	18, // 13: flott.v1.JobManagerMessage.split_grant:type_name -> flott.v1.SplitGrant
+	20, // 14: flott.v1.JobManagerMessage.result_credit:type_name -> flott.v1.ResultCredit
+	21, // 15: flott.v1.JobManagerMessage.halt:type_name -> flott.v1.Halt
+	15, // 16: flott.v1.JobManagerMessage.blob_reply:type_name -> flott.v1.BlobReply
+	16, // 17: flott.v1.JobManagerMessage.blob_collected:type_name -> flott.v1.BlobCollected
+	10, // 18: flott.v1.JobManagerMessage.drained:type_name -> flott.v1.Drained
+	29, // 19: flott.v1.Deploy.config:type_name -> flott.v1.Deploy.ConfigEntry
+	18, // 20: flott.v1.Deploy.splits:type_name -> flott.v1.SplitGrant
+	30, // 21: flott.v1.Deploy.bundles:type_name -> flott.v1.BoundBundle
+	12, // 22: flott.v1.Deploy.state:type_name -> flott.v1.StateBackend
+	13, // 23: flott.v1.StateBackend.stage:type_name -> flott.v1.Stage
+	31, // 24: flott.v1.SplitGrant.splits:type_name -> flott.v1.Split
+	0,  // 25: flott.v1.Failure.blame:type_name -> flott.v1.Failure.Blame
+	22, // 26: flott.v1.RunFailed.failure:type_name -> flott.v1.Failure
+	22, // 27: flott.v1.RunStopped.failure:type_name -> flott.v1.Failure
+	27, // 28: flott.v1.RunStopped.vertices:type_name -> flott.v1.VertexStats
+	26, // 29: flott.v1.RunStopped.phases:type_name -> flott.v1.Phase
+	32, // 30: flott.v1.VertexStats.steps:type_name -> flott.v1.OperatorStats
+	1,  // 31: flott.v1.DataMessage.kind:type_name -> flott.v1.DataMessage.Kind
+	2,  // 32: flott.v1.JobManagerService.Link:input_type -> flott.v1.Frame
+	2,  // 33: flott.v1.ExchangeService.Link:input_type -> flott.v1.Frame
+	2,  // 34: flott.v1.JobManagerService.Link:output_type -> flott.v1.Frame
+	2,  // 35: flott.v1.ExchangeService.Link:output_type -> flott.v1.Frame
+	34, // [34:36] is the sub-list for method output_type
+	32, // [32:34] is the sub-list for method input_type
+	32, // [32:32] is the sub-list for extension type_name
+	32, // [32:32] is the sub-list for extension extendee
+	0,  // [0:32] is the sub-list for field type_name
 }
 
 func init() { file_flott_v1_rpc_proto_init() }
@@ -2224,6 +2339,7 @@ func file_flott_v1_rpc_proto_init() {
 		(*TaskManagerMessage_RunStopped)(nil),
 		(*TaskManagerMessage_BlobRequest)(nil),
 		(*TaskManagerMessage_RunProgress)(nil),
+		(*TaskManagerMessage_Drain)(nil),
 	}
 	file_flott_v1_rpc_proto_msgTypes[2].OneofWrappers = []any{
 		(*JobManagerMessage_Welcome)(nil),
@@ -2234,6 +2350,7 @@ func file_flott_v1_rpc_proto_init() {
 		(*JobManagerMessage_Halt)(nil),
 		(*JobManagerMessage_BlobReply)(nil),
 		(*JobManagerMessage_BlobCollected)(nil),
+		(*JobManagerMessage_Drained)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -2241,7 +2358,7 @@ func file_flott_v1_rpc_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_flott_v1_rpc_proto_rawDesc), len(file_flott_v1_rpc_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   26,
+			NumMessages:   28,
 			NumExtensions: 0,
 			NumServices:   2,
 		},
