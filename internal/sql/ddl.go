@@ -3,6 +3,7 @@ package sql
 import (
 	"strings"
 
+	"github.com/flottdb/flott/internal/auth"
 	"github.com/flottdb/flott/internal/catalog"
 	"github.com/flottdb/flott/internal/sql/binder"
 	"github.com/flottdb/flott/internal/sql/syntax"
@@ -15,6 +16,9 @@ type change func(env *binder.Environment, from *catalog.Snapshot) (*catalog.Snap
 // which may be newer than the statement's.
 func (r *run) apply(temporary bool, derive change) (Outcome, error) {
 	if !temporary {
+		if err := auth.From(r.ctx).MustBeAdmin(r.action); err != nil {
+			return Outcome{}, err
+		}
 		return acknowledged(), r.catalog.Update(func(current *catalog.Snapshot) (*catalog.Snapshot, error) {
 			env := r.env
 			env.Catalog = current

@@ -95,13 +95,17 @@ type Outcome struct {
 type run struct {
 	ctx     context.Context
 	catalog *catalog.Catalog
+	cluster *config.Config
 	request Request
 	session Session
 	env     binder.Environment
+	// action names the statement in a refusal.
+	action string
 }
 
 // Prepare plans a query, or carries out a statement that needs no job.
 // An error is the caller's mistake unless it is ErrInternal, catalog.ErrStore or that of ctx.
+// It is auth.ErrForbidden if the caller in ctx lacks the role.
 func (e *Engine) Prepare(ctx context.Context, request Request) (outcome Outcome, err error) {
 	defer blame(ctx, &err)
 	r, err := e.begin(ctx, request)
@@ -116,13 +120,16 @@ func (e *Engine) Prepare(ctx context.Context, request Request) (outcome Outcome,
 }
 
 func (e *Engine) begin(ctx context.Context, request Request) (*run, error) {
-	r := &run{ctx: storage.WithS3(ctx, e.s3), catalog: e.catalog, request: request}
+	r := &run{ctx: storage.WithS3(ctx, e.s3), catalog: e.catalog, cluster: e.config, request: request}
 	if request.Session != nil {
 		r.session = *request.Session
 	}
 	cfg, err := r.session.configure(cmp.Or(request.Config, e.config))
 	if err == nil {
 		cfg, err = cfg.WithJob(request.Settings)
+	}
+	if err == nil {
+		err = r.authorizeSettings(cfg)
 	}
 	if err != nil {
 		return nil, err
@@ -143,7 +150,7 @@ func blame(ctx context.Context, err *error) {
 func (r *run) prepare() (Outcome, error) {
 	statement, err := syntax.Parse(r.request.SQL)
 	if err == nil {
-		err = checkParams(statement, r.request)
+		err = cmp.Or(r.authorize(statement), checkParams(statement, r.request))
 	}
 	if err != nil {
 		return Outcome{}, err

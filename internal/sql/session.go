@@ -51,8 +51,12 @@ func (r *run) set(s *syntax.Set) (Outcome, error) {
 	}
 	next := r.session
 	next.Config = map[string]string{s.Key: s.Value}
-	if _, err := with(next.Config); err != nil {
+	cfg, err := with(next.Config)
+	if err != nil {
 		return Outcome{}, syntax.Errorf(s.Pos, "%v", err)
+	}
+	if err := r.authorizeSettings(cfg); err != nil {
+		return Outcome{}, err
 	}
 	maps.Copy(next.Config, r.session.Config)
 	next.Config[s.Key] = strings.TrimSpace(s.Value)
