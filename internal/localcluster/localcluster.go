@@ -7,8 +7,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"syscall"
@@ -20,7 +18,6 @@ import (
 
 const (
 	startTimeout = 30 * time.Second
-	stopTimeout  = 10 * time.Second
 	checkPause   = 5 * time.Millisecond
 )
 
@@ -171,64 +168,10 @@ func (c *Cluster) Stop() {
 }
 
 func (c *Cluster) spawn(program string, defines ...string) (*Daemon, error) {
-	d := &Daemon{logPath: filepath.Join(c.options.Dir, fmt.Sprintf("%d-%s.log", len(c.daemons), program)), exited: make(chan struct{})}
-	log, err := os.Create(d.logPath)
-	if err != nil {
-		return nil, err
+	logPath := filepath.Join(c.options.Dir, fmt.Sprintf("%d-%s.log", len(c.daemons), program))
+	d, err := StartDaemon(logPath, []string{filepath.Join(c.options.Programs, program)}, slices.Concat(c.options.Defines, defines))
+	if err == nil {
+		c.daemons = append(c.daemons, d)
 	}
-	defer log.Close()
-	d.command = exec.Command(filepath.Join(c.options.Programs, program))
-	for _, define := range slices.Concat(c.options.Defines, defines) {
-		d.command.Args = append(d.command.Args, "-D", define)
-	}
-	d.command.Stdout, d.command.Stderr, d.command.SysProcAttr = log, log, childAttributes()
-	if err := d.command.Start(); err != nil {
-		return nil, err
-	}
-	go func() {
-		_ = d.command.Wait()
-		close(d.exited)
-	}()
-	c.daemons = append(c.daemons, d)
-	return d, nil
-}
-
-// Daemon is one child process.
-type Daemon struct {
-	// Address is the HOST:PORT of a JobManager's REST API.
-	Address string
-	// FlightSQL is the HOST:PORT of a JobManager's Flight SQL, unless that is off.
-	FlightSQL string
-
-	command *exec.Cmd
-	logPath string
-	exited  chan struct{}
-}
-
-// Log returns what the daemon has written so far.
-func (d *Daemon) Log() []byte {
-	text, _ := os.ReadFile(d.logPath)
-	return text
-}
-
-// Pause freezes the daemon until Resume, as a long stall of its machine would.
-func (d *Daemon) Pause() { d.signal(syscall.SIGSTOP) }
-
-// Resume lets a paused daemon go on.
-func (d *Daemon) Resume() { d.signal(syscall.SIGCONT) }
-
-// signal fails only if the process has already ended.
-func (d *Daemon) signal(signal os.Signal) { _ = d.command.Process.Signal(signal) }
-
-// Stop sends the signal, kills the daemon if that does not end it, and returns its exit status.
-func (d *Daemon) Stop(signal os.Signal) int {
-	d.signal(signal)
-	d.Resume()
-	select {
-	case <-d.exited:
-	case <-time.After(stopTimeout):
-		_ = d.command.Process.Kill()
-		<-d.exited
-	}
-	return d.command.ProcessState.ExitCode()
+	return d, err
 }

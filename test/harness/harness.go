@@ -58,9 +58,12 @@ func DependOnSources(t *testing.T) {
 	}
 }
 
+// Program returns the path of one of the programs.
+func Program(name string) string { return filepath.Join(programs, name) }
+
 // Command returns a command for one of the programs, which ends with the test.
 func Command(t *testing.T, program string, args ...string) *exec.Cmd {
-	return exec.CommandContext(t.Context(), filepath.Join(programs, program), args...)
+	return exec.CommandContext(t.Context(), Program(program), args...)
 }
 
 // Outcome is how a program ended.

@@ -63,7 +63,7 @@ type Server struct {
 // Start returns an etcd that answers, and that stops with the test.
 func Start(t testing.TB, options ...Option) *Server {
 	t.Helper()
-	s := &Server{t: t, dir: t.TempDir(), Endpoint: "http://" + freeAddress(), peer: "http://" + freeAddress()}
+	s := &Server{t: t, dir: t.TempDir(), Endpoint: "http://" + FreeAddress(), peer: "http://" + FreeAddress()}
 	for _, option := range options {
 		switch option {
 		case TLS:
@@ -170,8 +170,8 @@ func (s *Server) demandPassword() error {
 	return failures
 }
 
-// freeAddress picks a port below those that the system hands out, so that no connection takes it while the server is stopped.
-func freeAddress() string {
+// FreeAddress picks a loopback port below those that the system hands out, so that no connection takes it while its server is stopped.
+func FreeAddress() string {
 	for {
 		address := fmt.Sprintf("127.0.0.1:%d", 10000+rand.N(20000))
 		if listener, err := net.Listen("tcp", address); err == nil && listener.Close() == nil {
