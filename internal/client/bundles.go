@@ -137,21 +137,35 @@ func (c *Client) stageFile(ctx context.Context, path string, list *sharedList, o
 		return err
 	}
 	sharable = sharable && list.SharingEnabled
-	if sharable && slices.ContainsFunc(list.Jars, func(b SharedBundle) bool { return b.Hash == file.Hash }) {
+	if slices.ContainsFunc(list.Jars, func(b SharedBundle) bool { return b.Hash == file.Hash }) && (sharable || !c.mayUpload(ctx)) {
 		own.Add("shared", file.Hash.String()+":"+file.Name)
 		return nil
 	}
+	err = c.upload(ctx, path, file.Name, sharable, own)
+	if refusal, ok := errors.AsType[*Error](err); ok && refusal.Status == http.StatusForbidden {
+		refusal.Messages = append(refusal.Messages, fmt.Sprintf("%s names %s, which the cluster lacks, so have an admin share it with 'client bundle add'", config.Jars.Name(), path))
+	}
+	return err
+}
+
+// mayUpload is false if the caller's role is known to forbid it.
+func (c *Client) mayUpload(ctx context.Context) bool {
+	var caller struct{ Role string }
+	return c.authorization.Load() == nil || c.Get(ctx, "/v1/caller", &caller) != nil || caller.Role != "query"
+}
+
+func (c *Client) upload(ctx context.Context, path, name string, share bool, own url.Values) error {
 	archive, err := disk.Read(path)
 	if err != nil {
 		return err
 	}
-	if sharable {
-		shared, err := c.ShareBundle(ctx, file.Name, archive)
-		own.Add("shared", shared.Hash.String()+":"+file.Name)
+	if share {
+		shared, err := c.ShareBundle(ctx, name, archive)
+		own.Add("shared", shared.Hash.String()+":"+name)
 		return err
 	}
 	var answer struct{ Upload string }
-	err = c.call(ctx, request{method: http.MethodPost, path: "/v1/job-jars?name=" + url.QueryEscape(file.Name), contentType: archiveType, body: bytesBody(archive), repeat: repeatAlways}, &answer)
+	err = c.call(ctx, request{method: http.MethodPost, path: "/v1/job-jars?name=" + url.QueryEscape(name), contentType: archiveType, body: bytesBody(archive), repeat: repeatAlways}, &answer)
 	own.Add("upload", answer.Upload)
 	return err
 }

@@ -8,29 +8,29 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"sync/atomic"
-	"time"
 
 	"github.com/flottdb/flott/internal/bundle/disk"
 	"github.com/flottdb/flott/internal/config"
 )
 
 const (
-	dialTimeout   = 5 * time.Second
 	maxErrorBytes = 1 << 20
 	jsonType      = "application/json"
-	// maxIdleConnections spares concurrent callers a dial for each statement.
-	maxIdleConnections = 64
 )
 
 // Client talks to whichever of its JobManagers answers. It is safe for concurrent use.
 type Client struct {
 	addresses []string
+	scheme    string
+	access    Access
+	// authorization is the header's value, or nil if there is no token.
+	authorization atomic.Pointer[string]
+	// greeted is set once a JobManager has answered, which proves the scheme right.
+	greeted   atomic.Bool
 	transport http.RoundTripper
 	files     *disk.Files
 	// inProcess is set if the JobManager cannot be lost.
@@ -42,35 +42,30 @@ type Client struct {
 	current atomic.Int32
 }
 
-// New returns a client for JobManagers at HOST:PORT addresses, which it tries in order. It does not connect yet.
-func New(addresses []string) (*Client, error) {
-	if len(addresses) == 0 {
-		return nil, errors.New("no JobManager address was given")
+// New is NewWith for a cluster that asks for no token.
+func New(addresses []string) (*Client, error) { return NewWith(addresses, Access{}) }
+
+// NewWith returns a client for JobManagers at [SCHEME://]HOST:PORT addresses, which it tries in order. It does not connect yet.
+func NewWith(addresses []string, access Access) (*Client, error) {
+	addresses, scheme, err := parseAddresses(addresses, access.TLS != nil)
+	if err != nil {
+		return nil, err
 	}
-	c := &Client{files: disk.NewFiles(), transport: &http.Transport{
-		DialContext:         (&net.Dialer{Timeout: dialTimeout}).DialContext,
-		DisableCompression:  true,
-		IdleConnTimeout:     time.Minute,
-		MaxIdleConnsPerHost: maxIdleConnections,
-	}}
+	authorization, err := access.authorization()
+	if err != nil {
+		return nil, err
+	}
+	c := &Client{addresses: addresses, scheme: scheme, access: access, files: disk.NewFiles(), transport: newTransport(access.TLS)}
+	if authorization != "" {
+		c.authorization.Store(&authorization)
+	}
 	c.Configure(config.Default())
-	for _, address := range addresses {
-		address = strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(address), "http://"), "/")
-		host, port, err := net.SplitHostPort(address)
-		if err == nil {
-			_, err = strconv.ParseUint(port, 10, 16)
-		}
-		if err != nil || host == "" {
-			return nil, fmt.Errorf("bad JobManager address %q: expected HOST:PORT", address)
-		}
-		c.addresses = append(c.addresses, address)
-	}
 	return c, nil
 }
 
 // Over returns a client whose requests all go to the transport.
 func Over(transport http.RoundTripper) *Client {
-	c := &Client{addresses: []string{"in-process"}, transport: transport, files: disk.NewFiles(), inProcess: true}
+	c := &Client{addresses: []string{"in-process"}, scheme: plainScheme, transport: transport, files: disk.NewFiles(), inProcess: true}
 	c.Configure(config.Default())
 	return c
 }
@@ -94,8 +89,8 @@ type Error struct {
 	// LateStatus is the status that a failure after the first rows would have had before them, or 0 if that is not known.
 	LateStatus int `json:"-"`
 
-	// leaderless is set if a standby has passed the request on to nobody.
-	leaderless bool
+	// untouched is set if the request had no effect: the JobManager has no leader, is draining or is full.
+	untouched bool
 }
 
 func (e *Error) Error() string { return strings.Join(e.Messages, "; ") }
@@ -123,7 +118,16 @@ func bytesBody(b []byte) *io.SectionReader {
 
 // sendTo returns the body of a successful response.
 func (c *Client) sendTo(ctx context.Context, address string, r request) (io.ReadCloser, error) {
-	req, err := http.NewRequestWithContext(ctx, r.method, "http://"+address+r.path, http.NoBody)
+	authorization := c.authorization.Load()
+	body, err := c.sendAs(ctx, authorization, address, r)
+	if refusedWith(err, http.StatusUnauthorized) && authorization != nil && c.renewToken(*authorization) {
+		return c.sendAs(ctx, c.authorization.Load(), address, r)
+	}
+	return body, err
+}
+
+func (c *Client) sendAs(ctx context.Context, authorization *string, address string, r request) (io.ReadCloser, error) {
+	req, err := http.NewRequestWithContext(ctx, r.method, c.scheme+address+r.path, http.NoBody)
 	if err != nil {
 		return nil, err
 	}
@@ -138,23 +142,41 @@ func (c *Client) sendTo(ctx context.Context, address string, r request) (io.Read
 	if c.exact {
 		req.Header.Set("Flott-Exact", "true")
 	}
+	if authorization != nil {
+		req.Header.Set("Authorization", *authorization)
+	}
 	response, err := c.transport.RoundTrip(req)
 	if err != nil {
+		if mismatch, ok := errors.AsType[mismatchError](err); ok {
+			return nil, mismatch
+		}
 		return nil, &lostError{address, err}
 	}
-	if response.StatusCode < http.StatusMultipleChoices {
-		if r.accepted != nil {
-			*r.accepted = response.StatusCode == http.StatusAccepted
-		}
-		return response.Body, nil
+	if response.StatusCode >= http.StatusMultipleChoices {
+		defer response.Body.Close()
+		return nil, c.refusal(address, response)
 	}
-	defer response.Body.Close()
+	c.greeted.Store(true)
+	if r.accepted != nil {
+		*r.accepted = response.StatusCode == http.StatusAccepted
+	}
+	return response.Body, nil
+}
+
+func (c *Client) refusal(address string, response *http.Response) *Error {
 	failure := &Error{Status: response.StatusCode}
-	failure.leaderless = failure.Status == http.StatusServiceUnavailable && response.Header.Get("Retry-After") != ""
-	if json.NewDecoder(io.LimitReader(response.Body, maxErrorBytes)).Decode(failure) != nil || len(failure.Messages) == 0 {
+	failure.untouched = failure.Status == http.StatusServiceUnavailable && response.Header.Get("Retry-After") != ""
+	switch err := json.NewDecoder(io.LimitReader(response.Body, maxErrorBytes)).Decode(failure); {
+	case failure.Status == http.StatusUnauthorized:
+		failure.Messages = []string{c.access.unauthorized(address)}
+	case err == nil && len(failure.Messages) > 0:
+		c.greeted.Store(true)
+	case response.Header.Get("Location") != "":
+		failure.Messages = []string{fmt.Sprintf("%s redirects to %.200q, and the client follows no redirect; give it the JobManager's own address", address, response.Header.Get("Location"))}
+	default:
 		failure.Messages = []string{fmt.Sprintf("%s answered %s, and not as a JobManager does", address, response.Status)}
 	}
-	return nil, failure
+	return failure
 }
 
 // call decodes a JSON answer into answer.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"strings"
 	"time"
@@ -19,6 +18,7 @@ const (
 	// reconnectPatience is how long a job's reader waits while every JobManager is down.
 	reconnectPatience = 3 * time.Second
 	electionPause     = 50 * time.Millisecond
+	longestPause      = 500 * time.Millisecond
 	overviewPath      = "/v1/overview"
 )
 
@@ -88,6 +88,7 @@ func (c *Client) send(ctx context.Context, r request) (io.ReadCloser, error) {
 	var electing bool
 	for {
 		var reasons []string
+		var mismatch error
 		first := int(c.current.Load())
 		for i := range c.addresses {
 			at := (first + i) % len(c.addresses)
@@ -95,6 +96,9 @@ func (c *Client) send(ctx context.Context, r request) (io.ReadCloser, error) {
 			if err == nil || ctx.Err() != nil {
 				c.current.Store(int32(at))
 				return body, err
+			}
+			if err = c.diagnose(ctx, c.addresses[at], err); mismatch == nil && errors.As(err, new(mismatchError)) {
+				mismatch = err
 			}
 			reason := obstacle(err, r.repeat)
 			if reason == nil {
@@ -107,16 +111,21 @@ func (c *Client) send(ctx context.Context, r request) (io.ReadCloser, error) {
 			electing = electing || unavailable(err)
 			reasons = append(reasons, fmt.Sprintf("%s (%v)", c.addresses[at], reason))
 		}
+		// One JobManager's bad certificate must not keep the client from the others, but is no reason to wait.
+		if mismatch != nil && !electing {
+			return nil, mismatch
+		}
 		if firstFailure.IsZero() {
 			firstFailure = time.Now()
 		}
-		patience := c.patience(electing, r.resuming)
-		if waited := time.Since(firstFailure); waited >= patience && electing {
-			return nil, unreachableError{fmt.Errorf("no JobManager became the leader within %s (%s): %s", patience, config.FailoverTimeout.Name(), strings.Join(reasons, ", "))}
+		patience, waited := c.patience(electing, r.resuming), time.Since(firstFailure)
+		if waited >= patience && electing {
+			return nil, unreachableError{fmt.Errorf("no JobManager took the request within %s (%s): %s", patience, config.FailoverTimeout.Name(), strings.Join(reasons, ", "))}
 		} else if waited >= patience {
 			return nil, unreachableError{fmt.Errorf("no JobManager answers at %s", strings.Join(reasons, " or "))}
 		}
-		if err := sleep(ctx, electionPause); err != nil {
+		// The pause grows, so that waiting clients do not add to the load of a JobManager that is full.
+		if err := sleep(ctx, min(max(electionPause, waited/20), longestPause)); err != nil {
 			return nil, err
 		}
 	}
@@ -124,13 +133,16 @@ func (c *Client) send(ctx context.Context, r request) (io.ReadCloser, error) {
 
 // obstacle returns why a request should go to the next address, or nil if it must not.
 func obstacle(err error, repeat repetition) error {
-	if network, ok := errors.AsType[*net.OpError](err); ok && network.Op == "dial" {
-		return network.Err
+	if errors.As(err, new(mismatchError)) {
+		return err
+	}
+	if cause := dialFailure(err); cause != nil {
+		return cause
 	}
 	if lost, ok := errors.AsType[*lostError](err); ok && repeat != repeatNever {
 		return lost.cause
 	}
-	if refusal, ok := errors.AsType[*Error](err); ok && (refusal.leaderless || repeat == repeatAlways && unavailable(err)) {
+	if refusal, ok := errors.AsType[*Error](err); ok && (refusal.untouched || repeat == repeatAlways && unavailable(err)) {
 		return err
 	}
 	return nil

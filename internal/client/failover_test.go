@@ -229,7 +229,7 @@ func TestWaitingIsBounded(t *testing.T) {
 		failure string
 	}{
 		{clientOf(t, "", gone.URL), "no JobManager answers at"},
-		{clientOf(t, "100ms", gone.URL, standby.URL), "no JobManager became the leader within 100ms"},
+		{clientOf(t, "100ms", gone.URL, standby.URL), "no JobManager took the request within 100ms"},
 		{clientOf(t, "100ms", frozenAddress(t), gone.URL), "it has stopped answering"},
 	} {
 		got, err := readAll(c.client.Query(t.Context(), insert, nil))

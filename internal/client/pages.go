@@ -129,6 +129,9 @@ func (p *pageReader) verdict(cause error) error {
 	switch {
 	case ok && reported.Status == http.StatusNotFound:
 		return unsettledError{&Error{Status: reported.Status, Messages: append(reported.Messages, "if its JobManager was lost, the job did not outlive it, and a write may or may not have been committed")}}
+	case refusedWith(cause, http.StatusUnauthorized) || errors.As(cause, new(mismatchError)) || Unreachable(cause):
+		// The job goes on without its reader.
+		return unsettledError{cause}
 	case !p.client.inDoubt(p.ctx, cause):
 		return cause
 	case !ok:

@@ -41,6 +41,9 @@ func (c *Client) query(ctx context.Context, q queryRequest, cfg *config.Config) 
 	if !utf8.ValidString(q.SQL) {
 		return nil, errors.New("the statement is not valid UTF-8")
 	}
+	if err := checkNoAccessKey(q.SQL); err != nil {
+		return nil, err
+	}
 	s := &statement{ctx: ctx, client: c, cfg: cfg, request: q, named: q.JobID != ""}
 	// A dropped connection cancels a job that is not paged, which would use up the caller's id.
 	s.request.Paged = s.named || config.ResultDelivery.Get(cfg) == config.DeliveryPoll

@@ -1,6 +1,10 @@
 package config
 
-import "time"
+import (
+	"fmt"
+	"slices"
+	"time"
+)
 
 // The values of ResultDelivery.
 const (
@@ -38,4 +42,29 @@ var (
 		name: "client.job.graph.local.file.enabled", scope: ScopeClient, fallback: "true", olap: "false",
 		description: "Submit a job graph through a file at each end. `false` sends its bytes and touches no disk.",
 	})
+	ClientToken = register(stringKind(), spec{
+		name: "client.token", scope: ScopeClient, secret: true,
+		description: "The token for a [secured cluster](client.md#secured-clusters). Give it as `FLOTT_CLIENT_TOKEN`, since other users can see a `-D`.",
+	})
+	ClientTokenFile = register(stringKind(), spec{
+		name: "client.token-file", scope: ScopeClient,
+		description: "In place of `client.token`, a file that holds the token and nothing else.",
+	})
+	ClientCAFile = register(stringKind(), spec{
+		name: "client.tls.ca-file", scope: ScopeClient,
+		description: "A PEM file of the authorities that vouch for JobManagers. With it, an address without a scheme is `https`. Empty means the system's.",
+	})
 )
+
+// AccessKeys names the keys by which a client connects, each before any that its name begins with.
+func AccessKeys() []string {
+	return []string{ClientTokenFile.Name(), ClientToken.Name(), ClientCAFile.Name()}
+}
+
+// CheckSettable fails for a key of the client's that a session cannot hold.
+func CheckSettable(name string) error {
+	if slices.Contains(AccessKeys(), name) {
+		return fmt.Errorf("configuration key %q cannot be set for a session; set it when the client starts", name)
+	}
+	return nil
+}
