@@ -30,6 +30,8 @@ type Options struct {
 	TaskManagers int
 	// Defines are key=value settings for every daemon. The ports are free ones unless they are set here.
 	Defines []string
+	// Access is what Client needs if the Defines secure the cluster.
+	Access client.Access
 }
 
 // Cluster is a set of running daemons.
@@ -97,7 +99,7 @@ func (c *Cluster) TurnTo(jobManager *Daemon) (err error) {
 		c.Client.Close()
 	}
 	c.JobManager, c.Address = jobManager, jobManager.Address
-	c.Client, err = client.New([]string{c.Address})
+	c.Client, err = client.NewWith([]string{c.Address}, c.options.Access)
 	return err
 }
 

@@ -115,17 +115,29 @@ type Cluster struct {
 	Tables []string
 
 	t *testing.T
+	// secure is nil unless the cluster has TLS and tokens.
+	secure *http.Client
 }
 
 // Start starts a cluster with the given key=value settings. It stops with the test, and shows its logs if that failed.
 func Start(t *testing.T, taskManagers int, defines ...string) *Cluster {
 	t.Helper()
+	return start(t, localcluster.Options{TaskManagers: taskManagers, Defines: defines})
+}
+
+func start(t *testing.T, options localcluster.Options) *Cluster {
+	t.Helper()
 	c := &Cluster{Dir: t.TempDir(), t: t}
+	if options.Access.TLS != nil {
+		c.secure = &http.Client{Transport: &http.Transport{TLSClientConfig: options.Access.TLS}}
+		t.Cleanup(c.secure.CloseIdleConnections)
+	}
 	var err error
 	if c.Tables, err = sample.Write(c.Dir); err != nil {
 		t.Fatal(err)
 	}
-	c.Cluster, err = localcluster.Start(t.Context(), localcluster.Options{Programs: programs, Dir: c.Dir, TaskManagers: taskManagers, Defines: defines})
+	options.Programs, options.Dir = programs, c.Dir
+	c.Cluster, err = localcluster.Start(t.Context(), options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -163,10 +175,15 @@ func (c *Cluster) Open(method, path, body string, headers ...string) (status int
 	if err != nil {
 		return 0, nil, err
 	}
+	via := http.DefaultClient
+	if c.secure != nil {
+		via, request.URL.Scheme = c.secure, "https"
+		request.Header.Set("Authorization", "Bearer "+AdminToken)
+	}
 	for i := 0; i < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])
 	}
-	response, err := http.DefaultClient.Do(request)
+	response, err := via.Do(request)
 	if err != nil {
 		return 0, nil, err
 	}
@@ -244,7 +261,7 @@ func (c *Cluster) GetAt(address, path string) Answer {
 
 // At returns a view of the cluster whose Open, Call, Query and Rows go to the daemon at an address.
 func (c *Cluster) At(address string) *Cluster {
-	return &Cluster{Cluster: &localcluster.Cluster{Address: address}, t: c.t}
+	return &Cluster{Cluster: &localcluster.Cluster{Address: address}, t: c.t, secure: c.secure}
 }
 
 // TaskManagerAddress returns where the first TaskManager serves its metrics.
