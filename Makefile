@@ -1,19 +1,37 @@
 export CGO_ENABLED = 0
 
 VERSION ?= $(shell git describe --tags --always 2>/dev/null || echo devel)
-BUILD = go build -buildvcs=false -ldflags '-s -X github.com/flottdb/flott/internal/program.Version=$(VERSION)' -o bin/
+BUILD = go build -buildvcs=false -ldflags '-s -X github.com/flottdb/flott/internal/program.Version=$(VERSION)'
+PROGRAMS = ./cmd/jobmanager ./cmd/taskmanager ./cmd/client
 CONCURRENT = bundle/blob bundle/sharing cache client exchange ha jobmanager joinfilter memory minicluster operator/join operator/pipeline procs storage store taskmanager wire
 
-.PHONY: build run test race bench lint generate tools clean
+PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
+DIST = dist
+DIST_FLAGS = -trimpath
+
+.PHONY: build run dist test race bench lint generate tools clean
 
 # Write bin/jobmanager, bin/taskmanager and bin/client.
 build:
-	$(BUILD) ./cmd/jobmanager ./cmd/taskmanager ./cmd/client
+	$(BUILD) -o bin/ $(PROGRAMS)
 
 # Start a cluster on this machine with sample data, and open a SQL prompt.
 run:
-	$(BUILD) ./cmd/...
+	$(BUILD) -o bin/ ./cmd/...
 	@bin/demo
+
+# Write an archive for each of PLATFORMS into DIST, and their checksums. Of other files it takes only those that git tracks.
+dist:
+	@set -e; mkdir -p '$(DIST)'; stage=$$(mktemp -d); trap 'rm -rf "$$stage"' EXIT; \
+	git ls-files README.md 'LICENSE*' deploy docs examples >"$$stage/files"; \
+	for platform in $(PLATFORMS); do \
+		name=flott-$(VERSION)-$$platform; echo "$(DIST)/$$name.tar.gz"; \
+		GOOS=$${platform%-*} GOARCH=$${platform#*-} $(BUILD) $(DIST_FLAGS) -o "$$stage/$$name/bin/" $(PROGRAMS); \
+		tar -cf "$$stage/files.tar" -T "$$stage/files"; tar -xf "$$stage/files.tar" -C "$$stage/$$name"; \
+		chmod -R a+rX,go-w "$$stage/$$name"; \
+		tar -czf "$(DIST)/$$name.tar.gz" --numeric-owner --owner=0 --group=0 -C "$$stage" "$$name"; \
+	done
+	cd '$(DIST)' && $$(command -v sha256sum || echo shasum -a 256) $(PLATFORMS:%=flott-$(VERSION)-%.tar.gz) >flott-$(VERSION).sha256
 
 test:
 	go test ./...
@@ -30,7 +48,7 @@ bench: build
 
 # bench/duckdb uses cgo, so it is linted only where there is a C++ compiler.
 lint: tools
-	go vet -tags browser ./...
+	go vet -tags deploy,browser ./...
 	go -C bench vet ./...
 	.tools/bin/golangci-lint run
 	cd bench && ../.tools/bin/golangci-lint run
@@ -46,4 +64,4 @@ tools:
 	@.ci/install-tools
 
 clean:
-	rm -rf bin
+	rm -rf bin dist
