@@ -7,6 +7,10 @@ info:
     any object. docs/rest.md is the manual.
 servers:
   - {url: 'http://127.0.0.1:8081'}
+# A cluster without security.tokens-file asks for no token.
+security:
+  - {}
+  - {token: []}
 tags:
   - {name: queries, description: 'SQL, with the result on the same request'}
   - {name: jobs, description: 'Job graphs, paged results and monitoring'}
@@ -241,6 +245,22 @@ paths:
         '200':
           description: OK
           content: {application/json: {schema: {$ref: '#/components/schemas/Overview'}}}
+        default: {$ref: '#/components/responses/Error'}
+  /v1/caller:
+    get:
+      operationId: getCaller
+      tags: [cluster]
+      summary: Tell whose token the request has
+      responses:
+        '200':
+          description: On a cluster without tokens, an admin with no name
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [name, role, authenticated]
+                additionalProperties: false
+                properties: {name: {type: string}, role: {type: string, enum: [query, admin]}, authenticated: {type: boolean}}
         default: {$ref: '#/components/responses/Error'}
   /v1/config:
     get:
@@ -609,6 +629,7 @@ paths:
   /:
     get:
       operationId: getConsole
+      security: []
       tags: [console]
       summary: Get the console's page
       responses:
@@ -618,6 +639,7 @@ paths:
   /console/{file}:
     get:
       operationId: getConsoleFile
+      security: []
       tags: [console]
       summary: Get a script, style sheet or icon of the console
       parameters:
@@ -644,6 +666,7 @@ paths:
   /healthz:
     get:
       operationId: getHealth
+      security: []
       tags: [process]
       summary: Answer while the process runs
       responses:
@@ -654,6 +677,7 @@ paths:
   /readyz:
     get:
       operationId: getReadiness
+      security: []
       tags: [process]
       summary: Answer 200 once a query can run, and otherwise 503
       responses:
@@ -675,6 +699,8 @@ paths:
           content: {'*/*': {schema: {type: string, format: binary}}}
         default: {$ref: '#/components/responses/Error'}
 components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, description: 'Without a good one the answer is 401, and 403 if its role does not suffice.'}
   parameters:
     Job: {name: id, in: path, required: true, schema: {$ref: '#/components/schemas/JobID'}}
     Token:
@@ -871,6 +897,7 @@ components:
         dataPort: {type: integer}
         metricsPort: {type: integer}
         jmxPort: {type: integer}
+        draining: {type: boolean, description: 'It is stopping, and gets no more jobs.'}
         slotsNumber: {type: integer}
         freeSlots: {type: integer}
         timeSinceLastHeartbeat: {type: integer, description: 'The time of the heartbeat, in milliseconds since 1970.'}

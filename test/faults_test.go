@@ -99,7 +99,7 @@ func TestKilledTaskManagerFailsOnlyItsJobs(t *testing.T) {
 }
 
 func TestTaskManagersFindARestartedJobManager(t *testing.T) {
-	c := harness.Start(t, 2)
+	c := harness.Start(t, 2, "cluster.shutdown.grace-period=100ms")
 	_, answer := startBusy(c)
 	if status := c.JobManager.Stop(syscall.SIGTERM); status != 0 {
 		t.Errorf("the JobManager exited with status %d", status)

@@ -40,3 +40,11 @@ func (c Caller) MustBeAdmin(action string) error {
 
 // Sees reports whether the caller may see and end what the owner has started.
 func (c Caller) Sees(owner string) bool { return !c.Restricted || c.Name == owner }
+
+// Role returns RoleQuery or RoleAdmin.
+func (c Caller) Role() string {
+	if c.Restricted {
+		return RoleQuery
+	}
+	return RoleAdmin
+}

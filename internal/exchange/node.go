@@ -8,6 +8,7 @@ package exchange
 
 import (
 	"context"
+	"crypto/tls"
 	"fmt"
 	"slices"
 	"sync"
@@ -23,6 +24,11 @@ import (
 
 // Node is a TaskManager's end of all exchanges. It is safe for concurrent use.
 type Node struct {
+	// Security, if set before the first run, is the TLS of the links to other nodes.
+	Security *tls.Config
+	// Address, if set before the node serves, is the one that it advertises. It refuses a link that was meant for another.
+	Address string
+
 	patience       time.Duration
 	ctx            context.Context
 	cancel         context.CancelFunc
@@ -121,6 +127,9 @@ type service struct {
 }
 
 func (s service) Link(stream pb.ExchangeService_LinkServer) error {
+	if err := s.node.checkAddressee(stream.Context()); err != nil {
+		return err
+	}
 	back := wire.NewOutbox[*pb.DataMessage]()
 	link := wire.Accept[pb.DataMessage, *pb.DataMessage, *pb.DataMessage](stream)
 	return link(stream.Context(), back, func(m *pb.DataMessage, payload []byte) error {
@@ -171,8 +180,8 @@ func (n *Node) connect(r *Run) {
 
 // keep runs a link until it breaks, and then fails the runs that use it.
 func (n *Node) keep(p *peer, address string) {
-	link := wire.Dial[pb.DataMessage, *pb.DataMessage, *pb.DataMessage](address, pb.ExchangeService_Link_FullMethodName, n.patience)
-	cause := link(n.ctx, p.out, func(m *pb.DataMessage, payload []byte) error {
+	link := wire.Dial[pb.DataMessage, *pb.DataMessage, *pb.DataMessage](address, pb.ExchangeService_Link_FullMethodName, n.patience, n.Security)
+	cause := link(addressedTo(n.ctx, address), p.out, func(m *pb.DataMessage, payload []byte) error {
 		n.receive(m, payload)
 		return nil
 	})
@@ -186,6 +195,6 @@ func (n *Node) keep(p *peer, address string) {
 	}
 	n.mu.Unlock()
 	for _, r := range affected {
-		r.Fail(&LinkError{Address: address, Cause: cause})
+		r.Fail(&LinkError{Address: address, Cause: explainDial(cause)})
 	}
 }

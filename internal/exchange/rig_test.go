@@ -61,6 +61,7 @@ func newRig(t *testing.T, nodes, producers, consumers int, edges ...*pb.Edge) *r
 			t.Fatal(err)
 		}
 		node := NewNode(time.Minute)
+		node.Address = listener.Addr().String()
 		node.Reset(1, 0)
 		server := node.NewServer()
 		serving.Go(func() { _ = server.Serve(listener) })

@@ -85,6 +85,9 @@ func (r *Run) Start(plan Plan) {
 	}
 	if len(plan.Peers) > 1 && len(r.edges) > 0 {
 		r.synced = make(chan struct{}, len(plan.Peers))
+		if err := checkDistinct(plan.Peers); err != nil {
+			r.Fail(err)
+		}
 		r.node.connect(r)
 	}
 	r.mu.Lock()

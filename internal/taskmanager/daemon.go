@@ -6,22 +6,19 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net"
-	"net/http"
 	"os"
 	"runtime/debug"
 	"strconv"
 	"sync"
-	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"go.uber.org/zap"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/memory"
 	"github.com/flottdb/flott/internal/procs"
-	"github.com/flottdb/flott/internal/telemetry"
+	"github.com/flottdb/flott/internal/transport"
 	"github.com/flottdb/flott/internal/wire"
 )
 
@@ -50,9 +47,13 @@ func (tm *TaskManager) RunDaemon(ctx context.Context, gatherer prometheus.Gather
 }
 
 // Serve opens the data and metrics ports, and works for the configured JobManager, or for each leader in turn, until ctx ends.
+// It then lets its jobs finish, within the grace period.
 func (tm *TaskManager) Serve(parent context.Context, gatherer prometheus.Gatherer) error {
 	host, err := tm.advertisedHost()
 	if err != nil {
+		return err
+	}
+	if tm.node.Security, err = transport.OpenInternal(tm.cfg, tm.log); err != nil {
 		return err
 	}
 	data, dataPort, err := tm.listen(config.TaskManagerDataPort)
@@ -65,6 +66,7 @@ func (tm *TaskManager) Serve(parent context.Context, gatherer prometheus.Gathere
 		return err
 	}
 	tm.identity.DataAddress, tm.identity.MetricsPort = net.JoinHostPort(host, strconv.Itoa(dataPort)), uint32(statusPort)
+	tm.node.Address = tm.identity.DataAddress
 	tm.identity.Id = fmt.Sprintf("%s-%06x", tm.identity.DataAddress, rand.N(1<<24))
 	jobManager := "the leader"
 	if tm.Finder == nil {
@@ -74,13 +76,17 @@ func (tm *TaskManager) Serve(parent context.Context, gatherer prometheus.Gathere
 		zap.Stringer("data", data.Addr()), zap.Stringer("metrics", status.Addr()),
 		zap.Uint32("slots", tm.identity.Slots), zap.Int64("managedMemory", tm.budget.Limit()))
 
-	ctx, fail := context.WithCancelCause(parent)
+	ctx, fail := context.WithCancelCause(context.WithoutCancel(parent))
 	defer fail(nil)
+	defer context.AfterFunc(parent, func() {
+		tm.drain()
+		fail(nil)
+	})()
 	dataServer := tm.node.NewServer()
-	statusServer := &http.Server{Handler: tm.statusRoutes(gatherer), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
+	statusServer := tm.statusServer(status, gatherer)
 	var servers sync.WaitGroup
-	servers.Go(func() { fail(dataServer.Serve(data)) })
-	servers.Go(func() { fail(statusServer.Serve(status)) })
+	servers.Go(func() { fail(dataServer.Serve(transport.Secure(data, tm.node.Security))) })
+	servers.Go(func() { fail(statusServer.Serve(transport.Limit(status, tm.cfg, func() {}))) })
 
 	if tm.Finder == nil {
 		tm.Run(ctx, tm.dial(jobManager))
@@ -99,7 +105,7 @@ func (tm *TaskManager) Serve(parent context.Context, gatherer prometheus.Gathere
 
 func (tm *TaskManager) dial(address string) Link {
 	return wire.Dial[pb.JobManagerMessage, *pb.JobManagerMessage, *pb.TaskManagerMessage](
-		address, pb.JobManagerService_Link_FullMethodName, config.HeartbeatTimeout.Get(tm.cfg))
+		address, pb.JobManagerService_Link_FullMethodName, config.HeartbeatTimeout.Get(tm.cfg), tm.node.Security)
 }
 
 func (tm *TaskManager) serveLeader(ctx context.Context, address string, epoch uint64) error {
@@ -120,27 +126,10 @@ func (tm *TaskManager) advertisedHost() (string, error) {
 	return host, nil
 }
 
-func (tm *TaskManager) listen(port config.Key[int]) (net.Listener, int, error) {
-	listener, err := net.Listen("tcp", net.JoinHostPort(config.TaskManagerBindHost.Get(tm.cfg), strconv.Itoa(port.Get(tm.cfg))))
+func (tm *TaskManager) listen(port config.Key[int]) (*net.TCPListener, int, error) {
+	listener, err := transport.Port{Host: config.TaskManagerBindHost, Number: port, Internal: true}.Listen(tm.cfg)
 	if err != nil {
-		return nil, 0, fmt.Errorf("cannot open %s: %w", port.Name(), err)
+		return nil, 0, err
 	}
 	return listener, listener.Addr().(*net.TCPAddr).Port, nil
-}
-
-func (tm *TaskManager) statusRoutes(gatherer prometheus.Gatherer) http.Handler {
-	mux := http.NewServeMux()
-	mux.Handle("GET /metrics", promhttp.HandlerFor(gatherer, promhttp.HandlerOpts{}))
-	if tm.Profiler != nil {
-		mux.Handle(telemetry.ProfilerPath, tm.Profiler)
-	}
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
-	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
-		if !tm.Ready() {
-			http.Error(w, "not registered with a JobManager", http.StatusServiceUnavailable)
-			return
-		}
-		fmt.Fprintln(w, "ok")
-	})
-	return mux
 }

@@ -67,6 +67,7 @@ func (s *session) run(ctx context.Context) error {
 		}
 	}
 	s.active.Wait()
+	s.tm.welcomed.Store(nil)
 	s.tm.node.Reset(0, 0)
 	return context.Cause(s.ctx)
 }
@@ -130,8 +131,11 @@ func (s *session) handle(message *pb.JobManagerMessage, _ []byte) error {
 		}
 		s.setTimeout(time.Duration(m.Welcome.HeartbeatTimeoutNanos))
 		s.tm.node.Reset(m.Welcome.Epoch, m.Welcome.LastRun)
+		s.tm.welcomed.Store(s)
 		s.results.Send(&pb.TaskManagerMessage{Kind: &pb.TaskManagerMessage_Attach{Attach: &pb.Attach{Session: m.Welcome.Session}}}, nil)
 		s.open(s.results)
+	case *pb.JobManagerMessage_Drained:
+		return errDrained
 	case *pb.JobManagerMessage_Heartbeat:
 		// The first one answers Attach.
 		if !s.tm.ready.Swap(true) {

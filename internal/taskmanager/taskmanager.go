@@ -59,6 +59,7 @@ type TaskManager struct {
 	cpu      *cpu.Pool
 	budget   *memory.Budget
 	spill    *spill.Store
+	files    *storage.Boundary
 	node     *exchange.Node
 	crew     crew
 	procs    *procs.Governor
@@ -69,6 +70,9 @@ type TaskManager struct {
 	installed *disk.Files
 	loaders   *loader.Cache
 
+	// welcomed is the session in which work may come, if there is one.
+	welcomed   atomic.Pointer[session]
+	draining   atomic.Bool
 	ready      atomic.Bool
 	usedSlots  atomic.Int64
 	downloaded atomic.Int64
@@ -95,6 +99,7 @@ func New(cfg *config.Config, log *zap.Logger, registerer prometheus.Registerer) 
 		cpu:    cpu.NewPool(cores),
 		budget: memory.NewBudget(managed),
 		spill:  &spill.Store{Dirs: config.TmpDirs.Get(cfg)},
+		files:  storage.NewBoundary(cfg),
 		node:   exchange.NewNode(config.HeartbeatTimeout.Get(cfg)),
 		crew:   crew{work: make(chan func()), maxIdle: int32(4 * cores)},
 
@@ -129,7 +134,7 @@ func (tm *TaskManager) Run(ctx context.Context, link Link) {
 func (tm *TaskManager) work(ctx context.Context, holdSession func(context.Context) error) {
 	remote := s3.New(tm.cfg)
 	defer remote.Close()
-	ctx = storage.WithS3(ctx, remote)
+	ctx = storage.Confine(storage.WithS3(ctx, remote), tm.files)
 	defer tm.blobs.Clear()
 	defer tm.loaders.Close()
 	defer tm.node.Close()
@@ -142,7 +147,7 @@ func (tm *TaskManager) work(ctx context.Context, holdSession func(context.Contex
 		err := holdSession(ctx)
 		registered := tm.ready.Swap(false)
 		switch {
-		case ctx.Err() != nil:
+		case ctx.Err() != nil || tm.draining.Load():
 			return
 		case registered:
 			tm.log.Warn("lost the JobManager; cancelled all tasks and will register again", zap.Error(err))

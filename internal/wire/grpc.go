@@ -2,8 +2,12 @@ package wire
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
+	"fmt"
 	"io"
+	"net"
+	"strings"
 	"sync"
 	"time"
 
@@ -56,12 +60,12 @@ func Accept[In any, PIn Message[In], Out proto.Message](s grpc.ServerStream) Lin
 	}
 }
 
-// Dial returns a link to a streaming method. Each use of it makes a connection of its own.
-func Dial[In any, PIn Message[In], Out proto.Message](address, method string, patience time.Duration) Link[PIn, Out] {
+// Dial returns a link to a streaming method. Each use of it makes a connection of its own, in TLS unless security is nil.
+func Dial[In any, PIn Message[In], Out proto.Message](address, method string, patience time.Duration, security *tls.Config) Link[PIn, Out] {
 	return func(ctx context.Context, out *Outbox[Out], handle Handler[PIn]) error {
 		defer out.close()
 		conn, err := grpc.NewClient("passthrough:///"+address,
-			grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithNoProxy(), grpc.WithDisableRetry(),
+			grpc.WithContextDialer(dialer(security)), grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithDisableRetry(),
 			grpc.WithStaticStreamWindowSize(windowSize), grpc.WithStaticConnWindowSize(windowSize),
 			grpc.WithReadBufferSize(bufferSize), grpc.WithWriteBufferSize(bufferSize),
 			grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: pingInterval, Timeout: patience}),
@@ -74,7 +78,7 @@ func Dial[In any, PIn Message[In], Out proto.Message](address, method string, pa
 		defer cancel(nil)
 		s, err := conn.NewStream(ctx, &grpc.StreamDesc{ClientStreams: true, ServerStreams: true}, method, grpc.ForceCodecV2(newFrameCodec()))
 		if err != nil {
-			cancel(plain(err))
+			cancel(explain(plain(err)))
 			return context.Cause(ctx)
 		}
 		var writer sync.WaitGroup
@@ -88,6 +92,24 @@ func Dial[In any, PIn Message[In], Out proto.Message](address, method string, pa
 		writer.Wait()
 		return context.Cause(ctx)
 	}
+}
+
+// dialer lays TLS beneath gRPC, as the listeners do.
+func dialer(security *tls.Config) func(context.Context, string) (net.Conn, error) {
+	return func(ctx context.Context, address string) (net.Conn, error) {
+		if security == nil {
+			return new(net.Dialer).DialContext(ctx, "tcp", address)
+		}
+		return (&tls.Dialer{Config: security}).DialContext(ctx, "tcp", address)
+	}
+}
+
+// explain adds a likely cause to the failure of a connection that was accepted.
+func explain(err error) error {
+	if text := err.Error(); strings.Contains(text, "tls:") || strings.Contains(text, "server preface") {
+		return fmt.Errorf("%w; check that both daemons have the same security.internal keys", err)
+	}
+	return err
 }
 
 func transmit[M proto.Message](ctx context.Context, s stream, out *Outbox[M]) error {

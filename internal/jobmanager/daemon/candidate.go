@@ -15,7 +15,6 @@ import (
 
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/ha"
-	"github.com/flottdb/flott/internal/telemetry"
 )
 
 // After a term that could not begin, the pause before standing again doubles from the first to the second.
@@ -25,10 +24,9 @@ const minRest, maxRest = time.Second, 10 * time.Second
 // elected, and meanwhile forwards requests to whoever leads.
 type candidate struct {
 	daemon
-	etcd    *ha.Etcd
-	self    ha.Addresses
-	metrics *prometheus.Registry
-	terms   prometheus.Counter
+	etcd  *ha.Etcd
+	self  ha.Addresses
+	terms prometheus.Counter
 
 	// term is set from the election until the JobManager steps down.
 	term atomic.Pointer[term]
@@ -36,6 +34,8 @@ type candidate struct {
 	upstream atomic.Pointer[upstream]
 	// failure is why the latest term could not begin.
 	failure atomic.Pointer[error]
+	// forwarding is read-locked by each forwarded request, and locked for good when the JobManager stops.
+	forwarding sync.RWMutex
 }
 
 func (d daemon) serveInTurn(ctx context.Context) (err error) {
@@ -43,7 +43,7 @@ func (d daemon) serveInTurn(ctx context.Context) (err error) {
 		return fmt.Errorf("%s is %s, so %s must be set, to a directory or S3 prefix that every JobManager can reach",
 			config.HAType.Name(), config.HAEtcd, config.HAStorageDir.Name())
 	}
-	c := &candidate{daemon: d, metrics: telemetry.NewRegistry()}
+	c := &candidate{daemon: d}
 	if c.self.REST, err = advertise(d.cfg, d.rest, config.RestAddress, config.RestBindAddress, config.JobManagerRPCAddress); err != nil {
 		return err
 	}
@@ -87,7 +87,10 @@ func (c *candidate) run(ctx context.Context) error {
 		}
 		return err
 	}
-	background.Go(func() { c.follow(ctx) })
+	following, stopFollowing := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopFollowing()
+	background.Go(func() { c.follow(following) })
+	defer shutOut(&c.forwarding, config.ShutdownGracePeriod.Get(c.cfg))
 	for rest := minRest; ctx.Err() == nil; {
 		err := c.stand(ctx)
 		if err == nil {
@@ -129,7 +132,7 @@ func (c *candidate) follow(ctx context.Context) {
 			if leader.Addresses != c.self {
 				c.log.Info("forwarding to the leader", zap.Uint64("epoch", leader.Epoch), zap.String("leader", leader.REST))
 			}
-			u := newUpstream(tenure, leader, config.ResultIdleTimeout.Get(c.cfg), c.log)
+			u := newUpstream(tenure, leader, c.public, config.ResultIdleTimeout.Get(c.cfg), c.log)
 			defer u.close()
 			c.upstream.Store(u)
 			defer c.upstream.Store(nil)

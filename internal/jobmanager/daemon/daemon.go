@@ -4,13 +4,12 @@ package daemon
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net"
 	"net/http"
 	"runtime"
-	"strconv"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"go.uber.org/zap"
 
 	"github.com/flottdb/flott/internal/config"
@@ -23,7 +22,6 @@ import (
 )
 
 const (
-	headerTimeout    = 10 * time.Second
 	requestTimeout   = time.Minute
 	keepAliveTimeout = 15 * time.Minute
 	// farewellTimeout is how long clients get to read that their jobs ended with the JobManager.
@@ -32,35 +30,25 @@ const (
 
 // daemon is what lasts as long as the process.
 type daemon struct {
-	cfg       *config.Config
-	log       *zap.Logger
-	process   telemetry.Process
-	rest, rpc net.Listener
-	// flight is nil if Flight SQL is off.
-	flight net.Listener
+	ports
+	cfg     *config.Config
+	log     *zap.Logger
+	metrics *prometheus.Registry
+	process telemetry.Process
 }
 
-// Serve runs a JobManager on its configured ports until ctx ends.
-func Serve(ctx context.Context, cfg *config.Config, log *zap.Logger, process telemetry.Process) (err error) {
-	d := daemon{cfg: cfg, log: log, process: process}
-	rpcHost := config.JobManagerBindHost
-	if rpcHost.Get(cfg) == "" {
-		rpcHost = config.JobManagerRPCAddress
-	}
-	if d.rpc, err = listen(cfg, rpcHost, config.JobManagerRPCPort); err != nil {
+// Serve runs a JobManager on its configured ports until ctx ends and its jobs have had their grace period.
+func Serve(ctx context.Context, cfg *config.Config, log *zap.Logger, process telemetry.Process) error {
+	d := daemon{cfg: cfg, log: log, metrics: telemetry.NewRegistry(), process: process}
+	defer d.ports.close()
+	if err := d.ports.open(cfg, log, d.metrics); err != nil {
 		return err
 	}
-	defer d.rpc.Close()
-	if d.rest, err = listen(cfg, config.RestBindAddress, config.RestPort); err != nil {
-		return err
-	}
-	defer d.rest.Close()
-	if config.FlightSQLEnabled.Get(cfg) {
-		if d.flight, err = listenFlight(cfg, log, config.FlightSQLPort.Get(cfg)); err != nil {
-			return err
-		}
-		defer d.flight.Close()
+	if d.flight != nil {
 		d.process.FlightSQLPort = d.flight.Addr().(*net.TCPAddr).Port
+	}
+	if process.Profiler != nil {
+		d.process.Profiler = forAdmins(process.Profiler)
 	}
 	if ha.Enabled(cfg) {
 		return d.serveInTurn(ctx)
@@ -73,7 +61,7 @@ func (d daemon) serveAlone(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	manager, err := jobmanager.OpenAt(ctx, d.cfg, home, d.log, telemetry.NewRegistry(), d.process)
+	manager, err := jobmanager.OpenAt(ctx, d.cfg, home, d.log, d.metrics, d.process)
 	if err != nil {
 		return err
 	}
@@ -85,6 +73,7 @@ func (d daemon) serveAlone(ctx context.Context) error {
 		go func() { stopped <- manager.Dispatcher.Serve(d.rpc) }()
 		select {
 		case <-ctx.Done():
+			manager.Dispatcher.Drain(context.WithoutCancel(ctx))
 			return nil
 		case err := <-stopped:
 			return err
@@ -96,15 +85,18 @@ func (d daemon) serveAlone(ctx context.Context) error {
 func (d daemon) serveClients(ctx context.Context, handler http.Handler, enter func() (statement.Runner, func(), error), work func(context.Context) error) error {
 	governor := procs.NewGovernor(runtime.GOMAXPROCS(0))
 	server := &http.Server{
-		Handler: governed(governor, handler), ErrorLog: zap.NewStdLog(d.log),
-		ReadHeaderTimeout: headerTimeout, ReadTimeout: requestTimeout, IdleTimeout: keepAliveTimeout,
+		Handler: d.guarded(governor, handler), ConnState: d.guard.watch, ErrorLog: zap.NewStdLog(d.log),
+		ReadHeaderTimeout: d.guard.headerTimeout, ReadTimeout: requestTimeout, IdleTimeout: keepAliveTimeout,
 	}
 	serving, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	go func() { fail(server.Serve(d.rest)) }()
 	addresses := []zap.Field{zap.Stringer("rest", d.rest.Addr()), zap.Stringer("rpc", d.rpc.Addr())}
 	if d.flight != nil {
-		flightServer := flight.NewServer(flight.Backend{Config: d.cfg, Log: d.log, Version: d.process.Version, Enter: enter, Governor: governor})
+		flightServer := flight.NewServer(flight.Backend{
+			Config: d.cfg, Log: d.log, Version: d.process.Version, Enter: enter, Governor: governor,
+			TLS: d.public.Server(), Tokens: d.guard.tokens, Refused: d.guard.counter(refusedToken),
+		})
 		defer flightServer.Stop(farewellTimeout)
 		go func() { fail(flightServer.Serve(d.flight)) }()
 		addresses = append(addresses, zap.Stringer("flightSql", d.flight.Addr()))
@@ -123,18 +115,12 @@ func (d daemon) serveClients(ctx context.Context, handler http.Handler, enter fu
 	return err
 }
 
-// governed lets the requests that a handler serves decide how many Ps the process has.
-func governed(governor *procs.Governor, handler http.Handler) http.Handler {
+// guarded also lets the requests that a handler serves decide how many Ps the process has.
+func (d daemon) guarded(governor *procs.Governor, handler http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		defer governor.End(governor.Begin())
-		handler.ServeHTTP(w, r)
+		if r = d.guard.admit(w, r); r != nil {
+			handler.ServeHTTP(w, r)
+		}
 	})
-}
-
-func listen(cfg *config.Config, host config.Key[string], port config.Key[int]) (net.Listener, error) {
-	listener, err := net.Listen("tcp", net.JoinHostPort(host.Get(cfg), strconv.Itoa(port.Get(cfg))))
-	if err != nil {
-		return nil, fmt.Errorf("%w; check %s and %s", err, host.Name(), port.Name())
-	}
-	return listener, nil
 }

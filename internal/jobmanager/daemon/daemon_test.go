@@ -78,7 +78,7 @@ func newCluster(t *testing.T, options ...etcdtest.Option) *cluster {
 	c.settings = c.etcd.Settings()
 	maps.Copy(c.settings, map[string]string{
 		"rest.port": "0", "jobmanager.rpc.port": "0", "flight-sql.port": "0", "cluster.data-dir": t.TempDir(), "io.tmp.dirs": t.TempDir(),
-		config.HAStorageDir.Name(): t.TempDir(), config.EtcdLeaseTTL.Name(): "1h",
+		config.HAStorageDir.Name(): t.TempDir(), config.EtcdLeaseTTL.Name(): "1h", config.ShutdownGracePeriod.Name(): "0",
 	})
 	return c
 }

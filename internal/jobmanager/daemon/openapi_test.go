@@ -96,7 +96,10 @@ func (c *contract) call(line, body string, status int, headers ...string) (answe
 	}
 	item := c.spec.Paths.Value(path)
 	route := &routers.Route{Spec: c.spec, Path: path, PathItem: item, Method: method, Operation: item.GetOperation(method)}
-	input := &openapi3filter.RequestValidationInput{Request: newRequest(), PathParams: c.values, Route: route}
+	input := &openapi3filter.RequestValidationInput{
+		Request: newRequest(), PathParams: c.values, Route: route,
+		Options: &openapi3filter.Options{AuthenticationFunc: openapi3filter.NoopAuthenticationFunc},
+	}
 	if status < http.StatusBadRequest {
 		c.check(line, openapi3filter.ValidateRequest(c.Context(), input))
 		c.succeeded[route.Operation] = true
@@ -148,7 +151,7 @@ func TestOpenAPIDescribesRealAnswers(t *testing.T) {
 	c.queriesAndJobs()
 	c.bundles()
 	c.gateway()
-	c.getAll("/v1/overview", "/v1/config", "/v1/jobmanager/config", "/v1/leader", "/metrics", "/healthz", "/readyz")
+	c.getAll("/v1/overview", "/v1/caller", "/v1/config", "/v1/jobmanager/config", "/v1/leader", "/metrics", "/healthz", "/readyz")
 	c.values["id"] = c.call("GET /v1/taskmanagers", "", http.StatusOK)["taskmanagers"].([]any)[0].(map[string]any)["id"].(string)
 	c.getAll("/v1/taskmanagers/{id}")
 	c.console()

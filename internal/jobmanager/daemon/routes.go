@@ -14,6 +14,8 @@ import (
 	dto "github.com/prometheus/client_model/go"
 
 	"github.com/flottdb/flott/internal/ha"
+	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
+	"github.com/flottdb/flott/internal/jobmanager/statement"
 	"github.com/flottdb/flott/internal/telemetry"
 )
 
@@ -48,9 +50,24 @@ func (c *candidate) route(w http.ResponseWriter, r *http.Request) {
 		refuse(w, err)
 	case r.Header.Get(forwardedHeader) != "":
 		refuse(w, fmt.Errorf("the JobManager at %s was taken for the leader, and is a standby", c.self.REST))
+	case !c.forwarding.TryRLock():
+		refuse(w, dispatcher.ErrDraining)
 	default:
+		defer c.forwarding.RUnlock()
 		u.forward(w, r)
 	}
+}
+
+// enterFlight admits a call of Flight SQL to the current term. A standby does not forward it.
+func (c *candidate) enterFlight() (_ statement.Runner, leave func(), _ error) {
+	if t := c.term.Load(); t != nil && t.enter() {
+		return t.manager.Statements, t.serving.RUnlock, nil
+	}
+	u, err := c.elsewhere()
+	if err == nil {
+		err = fmt.Errorf("this JobManager is a standby; the leader is the one at %s://%s, whose /v1/overview gives its flight-sql-port", u.scheme, u.leader.REST)
+	}
+	return statement.Runner{}, nil, err
 }
 
 // elsewhere returns the leader if that is another JobManager.
@@ -85,11 +102,12 @@ func (c *candidate) leader() (ha.Leader, error) {
 
 func (c *candidate) ready() error {
 	if t := c.leading(); t != nil {
-		if t.manager.Dispatcher.Overview().TaskManagers == 0 {
-			return errors.New("no TaskManager is registered")
-		}
-		return nil
+		return t.manager.Dispatcher.Ready()
 	}
+	if !c.forwarding.TryRLock() {
+		return dispatcher.ErrDraining
+	}
+	defer c.forwarding.RUnlock()
 	_, err := c.elsewhere()
 	return err
 }

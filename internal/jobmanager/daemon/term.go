@@ -20,7 +20,7 @@ import (
 const (
 	// openingWait is how long a request waits for a new leader to read its stores.
 	openingWait = 2 * time.Second
-	// handOverWait is how long a leader that is told to stop may hold on to its lease, to finish what it is storing.
+	// handOverWait is how long a leader that has drained may hold on to its lease, to finish what it is storing.
 	handOverWait = 250 * time.Millisecond
 )
 
@@ -42,13 +42,15 @@ func (c *candidate) lead(ctx context.Context, candidacy *ha.Candidacy) error {
 	defer t.door.Close()
 	c.term.Store(t)
 	defer c.term.Store(nil)
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(handOverWait, candidacy.Resign) })()
+	resignSoon := func() { time.AfterFunc(handOverWait, candidacy.Resign) }
+	opening := context.AfterFunc(ctx, resignSoon)
 	log := c.log.With(zap.Uint64("epoch", candidacy.Epoch))
 	remote := s3.New(c.cfg)
 	defer remote.Close()
 
 	var err error
 	t.manager, err = c.open(storage.WithS3(candidacy.Context(), remote), t)
+	opening()
 	close(t.opened)
 	if err != nil {
 		if candidacy.Leading() != nil {
@@ -65,7 +67,9 @@ func (c *candidate) lead(ctx context.Context, candidacy *ha.Candidacy) error {
 	go func() { stopped <- t.manager.Dispatcher.Serve(t.door) }()
 	select {
 	case <-ctx.Done():
+		t.manager.Dispatcher.Drain(candidacy.Context())
 		log.Info("resigning")
+		resignSoon()
 	case <-candidacy.Context().Done():
 		log.Warn("stepping down; will stand again", zap.Error(context.Cause(candidacy.Context())))
 	case err = <-stopped:
@@ -74,7 +78,7 @@ func (c *candidate) lead(ctx context.Context, candidacy *ha.Candidacy) error {
 	c.term.Store(nil)
 	t.manager.Dispatcher.Close()
 	candidacy.Resign()
-	t.drain()
+	shutOut(&t.serving, farewellTimeout)
 	return err
 }
 
@@ -124,16 +128,16 @@ func (t *term) serve(w http.ResponseWriter, r *http.Request) bool {
 	return true
 }
 
-// drain admits no more requests, and gives those under way a moment to end.
-func (t *term) drain() {
+// shutOut admits no more of the requests that take a read lock, and gives those under way so long to end.
+func shutOut(requests *sync.RWMutex, patience time.Duration) {
 	drained := make(chan struct{})
 	go func() {
-		t.serving.Lock()
+		requests.Lock()
 		close(drained)
 	}()
 	select {
 	case <-drained:
-	case <-time.After(farewellTimeout):
+	case <-time.After(patience):
 	}
 }
 

@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/flottdb/flott/internal/ha"
 	"github.com/flottdb/flott/internal/memory"
+	"github.com/flottdb/flott/internal/transport"
 )
 
 const (
@@ -26,22 +28,36 @@ const (
 // upstream forwards requests to one leader, and ends those under way when its term ends.
 type upstream struct {
 	leader      ha.Leader
+	scheme      string
 	tenure      context.Context
 	idleTimeout time.Duration
 	transport   *http.Transport
 	proxy       httputil.ReverseProxy
 }
 
-func newUpstream(tenure context.Context, leader ha.Leader, idleTimeout time.Duration, log *zap.Logger) *upstream {
-	u := &upstream{leader: leader, tenure: tenure, idleTimeout: idleTimeout, transport: &http.Transport{
-		DialContext: (&net.Dialer{Timeout: dialTimeout}).DialContext, DisableCompression: true,
+// newUpstream speaks TLS to the leader if this JobManager does to its own clients.
+func newUpstream(tenure context.Context, leader ha.Leader, public *transport.Public, idleTimeout time.Duration, log *zap.Logger) *upstream {
+	dialer := &net.Dialer{Timeout: dialTimeout}
+	u := &upstream{leader: leader, scheme: "http", tenure: tenure, idleTimeout: idleTimeout, transport: &http.Transport{
+		DialContext: dialer.DialContext, DisableCompression: true,
 		MaxIdleConnsPerHost: maxIdleConns, IdleConnTimeout: time.Minute, ExpectContinueTimeout: time.Second,
 	}}
+	if public != nil {
+		u.scheme = "https"
+		u.transport.DialTLSContext = func(ctx context.Context, network, address string) (net.Conn, error) {
+			conn, err := (&tls.Dialer{NetDialer: dialer, Config: public.Client()}).DialContext(ctx, network, address)
+			if err != nil {
+				// After a failed handshake, too, nothing of the request has been sent.
+				return nil, &net.OpError{Op: "dial", Net: "tls", Err: err}
+			}
+			return conn, nil
+		}
+	}
 	// The proxy flushes an answer of unknown length as it comes, and breaks the client's connection if the leader's breaks.
 	u.proxy = httputil.ReverseProxy{
 		Transport: u.transport, BufferPool: copyBuffers{}, ErrorLog: zap.NewStdLog(log), ErrorHandler: u.report,
 		Rewrite: func(r *httputil.ProxyRequest) {
-			r.Out.URL.Scheme, r.Out.URL.Host, r.Out.URL.RawQuery = "http", leader.REST, r.In.URL.RawQuery
+			r.Out.URL.Scheme, r.Out.URL.Host, r.Out.URL.RawQuery = u.scheme, leader.REST, r.In.URL.RawQuery
 			r.Out.Header.Set(forwardedHeader, "1")
 		},
 	}
@@ -66,7 +82,7 @@ func (u *upstream) forward(w http.ResponseWriter, r *http.Request) {
 // report answers a request to which the leader gave no answer.
 func (u *upstream) report(w http.ResponseWriter, _ *http.Request, err error) {
 	if failed, ok := errors.AsType[*net.OpError](err); ok && failed.Op == "dial" {
-		refuse(w, fmt.Errorf("the leader cannot be reached: %w; try again", err))
+		refuse(w, fmt.Errorf("the leader at %s cannot be reached: %w; try again, and if this lasts check its rest.address", u.leader.REST, err))
 		return
 	}
 	fail(w, http.StatusBadGateway, fmt.Errorf("the leader at %s did not answer: %w; the request may have had its effect", u.leader.REST, err))

@@ -24,7 +24,7 @@ type relay struct {
 func startRelay(t *testing.T, idleTimeout time.Duration, leader http.HandlerFunc) relay {
 	tenure, end := context.WithCancelCause(context.Background())
 	r := relay{leader: httptest.NewServer(leader), depose: func() { end(ha.ErrReplaced) }}
-	u := newUpstream(tenure, ha.Leader{Addresses: ha.Addresses{REST: r.leader.Listener.Addr().String()}}, idleTimeout, zap.NewNop())
+	u := newUpstream(tenure, ha.Leader{Addresses: ha.Addresses{REST: r.leader.Listener.Addr().String()}}, nil, idleTimeout, zap.NewNop())
 	c := &candidate{self: ha.Addresses{REST: "standby:1"}}
 	c.upstream.Store(u)
 	r.standby = httptest.NewServer(http.HandlerFunc(c.route))

@@ -42,7 +42,7 @@ func newCluster(t testing.TB, keys settings) *cluster {
 	}
 	all := settings{
 		"jobmanager.rpc.port": strconv.Itoa(listener.Addr().(*net.TCPAddr).Port), "io.tmp.dirs": t.TempDir(),
-		"taskmanager.memory.managed.size": "256mb",
+		"taskmanager.memory.managed.size": "256mb", "cluster.shutdown.grace-period": "0",
 	}
 	maps.Copy(all, keys)
 	cfg, err := config.Default().With(all)

@@ -13,6 +13,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -35,6 +36,7 @@ const maxTick = 50 * time.Millisecond
 // Dispatcher is safe for concurrent use.
 type Dispatcher struct {
 	s3      *s3.Store
+	files   *storage.Boundary
 	cfg     *config.Config
 	log     *zap.Logger
 	metrics metrics
@@ -49,6 +51,7 @@ type Dispatcher struct {
 	leading       func() error
 	owner         string // of checkpoint directories
 	supervisors   sync.WaitGroup
+	draining      atomic.Bool
 
 	mu        sync.Mutex
 	closed    bool
@@ -94,7 +97,7 @@ type Options struct {
 func New(cfg *config.Config, log *zap.Logger, registerer prometheus.Registerer, options Options) *Dispatcher {
 	storage.SizeCaches(cfg)
 	d := &Dispatcher{
-		cfg: cfg, log: log, s3: s3.New(cfg), epoch: cmp.Or(options.Epoch, rand.Uint64()|1),
+		cfg: cfg, log: log, s3: s3.New(cfg), files: storage.NewBoundary(cfg), epoch: cmp.Or(options.Epoch, rand.Uint64()|1),
 		local: store.InMemory(cfg), leading: options.Leading, owner: config.ClusterID.Get(cfg),
 		submitting: map[string]chan struct{}{}, unreadable: map[string]*Error{},
 		scheduler: scheduler.New(scheduler.Limits{
@@ -112,7 +115,7 @@ func New(cfg *config.Config, log *zap.Logger, registerer prometheus.Registerer, 
 		d.owner += ".embedded"
 	}
 	d.registerMetrics(registerer)
-	d.ctx, d.cancel = context.WithCancel(storage.WithS3(context.Background(), d.s3))
+	d.ctx, d.cancel = context.WithCancel(storage.Confine(storage.WithS3(context.Background(), d.s3), d.files))
 	d.ticking.Go(d.keepTime)
 	return d
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/auth"
 	"github.com/flottdb/flott/internal/graph"
 	"github.com/flottdb/flott/internal/types"
 )
@@ -86,7 +87,7 @@ func TestEachSplitIsReadOnce(t *testing.T) {
 		}
 		_, err := c.Submit(c.Context(), Submission{Graph: scanOf(filepath.Join(dir, "absent.csv"), 1)})
 		c.expectError(err, KindCaller, "absent.csv")
-		if state := c.Jobs()[0].State; state != StateFailed {
+		if state := c.Jobs(auth.Caller{})[0].State; state != StateFailed {
 			c.Errorf("the job is %s", state)
 		}
 	})
@@ -260,7 +261,7 @@ func TestHistoryIsBounded(t *testing.T) {
 			}
 			ids = append(ids, j.ID)
 		}
-		jobs := c.Jobs()
+		jobs := c.Jobs(auth.Caller{})
 		if len(jobs) != 4 || jobs[0].ID != ids[19] || jobs[3].ID != ids[16] || c.Overview().Finished != 20 {
 			t.Errorf("with %v, %d jobs are remembered", keys, len(jobs))
 		}

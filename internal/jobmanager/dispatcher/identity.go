@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/auth"
 	"github.com/flottdb/flott/internal/storage"
 )
 
@@ -36,8 +37,13 @@ func isID(text string) bool {
 }
 
 // Find returns the job with an id if it runs, is remembered or has a stored outcome, and otherwise nil.
+// It refuses a job that the caller in the context may not see.
 func (d *Dispatcher) Find(ctx context.Context, id string) (*Job, error) {
-	return d.find(ctx, id, false)
+	j, err := d.find(ctx, id, false)
+	if j == nil {
+		return nil, err
+	}
+	return j.shownTo(auth.From(ctx))
 }
 
 // find waits for a submission of the id that is under way. If told to reserve an id that is free, it makes

@@ -17,7 +17,9 @@ import (
 // Job is a handle on a job. It is safe for concurrent use, except that one goroutine calls Next and Close.
 type Job struct {
 	// ID is 32 hexadecimal digits.
-	ID      string
+	ID string
+	// Owner names the caller who submitted it, if the cluster has tokens.
+	Owner   string
 	Columns []types.Field
 	Config  *config.Config
 

@@ -22,7 +22,7 @@ func (d *Dispatcher) registerMetrics(registerer prometheus.Registerer) {
 		jobs:    factory.NewCounterVec(prometheus.CounterOpts{Name: "flott_jobs_total", Help: "Jobs that have ended."}, []string{"state"}),
 		phases:  telemetry.NewPhaseHistogram(registerer, "flott_job_phase_seconds", "Time that jobs spent in each phase."),
 		refused: factory.NewCounter(prometheus.CounterOpts{Name: "flott_jobs_refused_total", Help: "Jobs refused because too much work was waiting."}),
-		lost:    factory.NewCounter(prometheus.CounterOpts{Name: "flott_taskmanagers_lost_total", Help: "TaskManager sessions that have ended."}),
+		lost:    factory.NewCounter(prometheus.CounterOpts{Name: "flott_taskmanagers_lost_total", Help: "TaskManager sessions that have ended without a drain."}),
 
 		coordinators: factory.NewCounter(prometheus.CounterOpts{Name: "flott_checkpoint_coordinators_total", Help: "Jobs for which a checkpoint coordinator was built."}),
 		checkpoints:  factory.NewCounter(prometheus.CounterOpts{Name: "flott_checkpoints_total", Help: "Checkpoints completed."}),

@@ -27,6 +27,8 @@ type session struct {
 	heard      time.Time
 	greeted    time.Time
 	usedMemory int64
+	// A draining TaskManager gets no more runs, and a dismissed one has been told that it may go.
+	draining, dismissed bool
 }
 
 func (s *session) send(message *pb.JobManagerMessage) { s.control.Send(message, nil) }
@@ -130,7 +132,9 @@ func (c *connection) attach(id scheduler.WorkerID) error {
 	c.session, s.attached, s.links = s, true, append(s.links, c.end)
 	s.greet(time.Now())
 	d.log.Info("TaskManager registered", zap.String("id", s.info.Id), zap.Uint32("slots", s.info.Slots))
-	d.apply(d.consult().AddWorker(id, int(s.info.Slots), s.info.ManagedMemory/grantedFraction), nil)
+	if !s.draining {
+		d.apply(d.consult().AddWorker(id, int(s.info.Slots), s.info.ManagedMemory/grantedFraction), nil)
+	}
 	close(d.joined)
 	d.joined = make(chan struct{})
 	return nil
@@ -157,6 +161,8 @@ func (d *Dispatcher) receive(s *session, message *pb.TaskManagerMessage, payload
 		if j := d.active[scheduler.JobID(m.RunProgress.Run)]; j != nil {
 			j.plan.noteProgress(s.id, m.RunProgress.Done)
 		}
+	case *pb.TaskManagerMessage_Drain:
+		d.withdraw(s)
 	case *pb.TaskManagerMessage_Heartbeat:
 		s.usedMemory = m.Heartbeat.UsedMemory
 	default:
@@ -168,6 +174,7 @@ func (d *Dispatcher) receive(s *session, message *pb.TaskManagerMessage, payload
 func (d *Dispatcher) checkSessions(now time.Time) {
 	timeout := config.HeartbeatTimeout.Get(d.cfg)
 	for _, s := range d.sessions {
+		d.dismissIfIdle(s)
 		if now.Sub(s.heard) > timeout {
 			d.lose(s, fmt.Errorf("it was silent for %s (%s)", timeout, config.HeartbeatTimeout.Name()))
 		} else if s.attached && now.Sub(s.greeted) >= wire.HeartbeatInterval(timeout) {
@@ -186,7 +193,9 @@ func (d *Dispatcher) lose(s *session, cause error) {
 	for _, end := range s.links {
 		end(loss)
 	}
-	if !d.closed {
+	if s.dismissed {
+		d.log.Info("TaskManager left", zap.String("id", s.info.Id))
+	} else if !d.closed {
 		d.metrics.lost.Inc()
 		d.log.Warn("TaskManager lost", zap.String("id", s.info.Id), zap.Error(cause))
 	}

@@ -83,7 +83,7 @@ func TestOtherProtocolVersionIsRefused(t *testing.T) {
 	c := newCluster(t, nil)
 	out := wire.NewOutbox[*pb.TaskManagerMessage]()
 	out.Send(&pb.TaskManagerMessage{Kind: &pb.TaskManagerMessage_Register{Register: &pb.Register{ProtocolVersion: 99, Slots: 1}}}, nil)
-	link := wire.Dial[pb.JobManagerMessage, *pb.JobManagerMessage, *pb.TaskManagerMessage](c.address, pb.JobManagerService_Link_FullMethodName, maxTick)
+	link := wire.Dial[pb.JobManagerMessage, *pb.JobManagerMessage, *pb.TaskManagerMessage](c.address, pb.JobManagerService_Link_FullMethodName, maxTick, nil)
 	err := link(t.Context(), out, func(m *pb.JobManagerMessage, _ []byte) error { return fmt.Errorf("got %v", m) })
 	if !strings.Contains(err.Error(), "protocol version 99") || len(c.TaskManagers()) > 0 {
 		t.Error(err)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/auth"
 	"github.com/flottdb/flott/internal/telemetry"
 )
 
@@ -37,8 +38,8 @@ type TaskManagerPhases struct {
 
 // JobInfo is a snapshot of a job. A TaskManager's statistics are in it once its tasks have stopped.
 type JobInfo struct {
-	ID, Name string
-	State    State
+	ID, Name, Owner string
+	State           State
 	// Started and Ended are zero until then. Modified is the last change of state.
 	Submitted, Started, Ended, Modified time.Time
 	Err                                 *Error
@@ -90,9 +91,10 @@ type TaskManagerInfo struct {
 	// UsedMemory is as of the last heartbeat.
 	PhysicalMemory, ManagedMemory, UsedMemory int64
 	LastHeartbeat                             time.Time
+	Draining                                  bool
 }
 
-// Overview counts the cluster's resources and jobs. Running includes Queued.
+// Overview counts the cluster's resources and jobs. Running includes Queued, and a draining TaskManager is left out.
 type Overview struct {
 	TaskManagers, Slots, FreeSlots, Cores       int
 	Queued, Running, Finished, Canceled, Failed int
@@ -103,7 +105,7 @@ func (j *Job) Info() JobInfo {
 	j.dispatcher.mu.Lock()
 	defer j.dispatcher.mu.Unlock()
 	info := JobInfo{
-		ID: j.ID, Name: j.name, State: j.state, Err: j.err, Phases: slices.Clip(j.watch.Phases), Elapsed: j.watch.Mark.Sub(j.submitted),
+		ID: j.ID, Name: j.name, Owner: j.Owner, State: j.state, Err: j.err, Phases: slices.Clip(j.watch.Phases), Elapsed: j.watch.Mark.Sub(j.submitted),
 		Submitted: j.submitted, Started: j.started, Ended: j.ended, Modified: j.modified,
 		TaskManagers: j.taskManagers, SpilledBytes: j.spooled, PeakMemory: j.peakMemory, ExchangedBytes: j.exchanged,
 		Vertices: make([]VertexInfo, len(j.vertices)), Recovery: j.recovery, Restarts: j.restarts,
@@ -147,11 +149,12 @@ func (j *Job) TaskManagerPhases() []TaskManagerPhases {
 	return hosts
 }
 
-// Jobs returns the jobs that are running or remembered, newest first.
-func (d *Dispatcher) Jobs() []JobInfo {
+// Jobs returns the jobs that are running or remembered and that the caller may see, newest first.
+func (d *Dispatcher) Jobs(caller auth.Caller) []JobInfo {
 	d.mu.Lock()
 	jobs := slices.Collect(maps.Values(d.jobs))
 	d.mu.Unlock()
+	jobs = slices.DeleteFunc(jobs, func(j *Job) bool { return !caller.Sees(j.Owner) })
 	slices.SortFunc(jobs, func(a, b *Job) int { return cmp.Compare(b.number, a.number) })
 	infos := make([]JobInfo, len(jobs))
 	for i, j := range jobs {
@@ -174,6 +177,7 @@ func (d *Dispatcher) TaskManagers() []TaskManagerInfo {
 			ID: s.info.Id, DataAddress: s.info.DataAddress, MetricsPort: int(s.info.MetricsPort),
 			Slots: int(s.info.Slots), FreeSlots: d.scheduler.FreeSlots(id), Cores: int(s.info.Cores),
 			PhysicalMemory: s.info.PhysicalMemory, ManagedMemory: s.info.ManagedMemory, UsedMemory: s.usedMemory, LastHeartbeat: s.heard,
+			Draining: s.draining,
 		}
 		// An embedded TaskManager has no address, and shows port 0.
 		if _, port, err := net.SplitHostPort(info.DataAddress); err == nil {
@@ -193,7 +197,7 @@ func (d *Dispatcher) Overview() Overview {
 		Finished: d.ended[StateFinished], Canceled: d.ended[StateCanceled], Failed: d.ended[StateFailed],
 	}
 	for id, s := range d.sessions {
-		if s.attached {
+		if s.attached && !s.draining {
 			o.TaskManagers++
 			o.Slots += int(s.info.Slots)
 			o.FreeSlots += d.scheduler.FreeSlots(id)

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/auth"
 	"github.com/flottdb/flott/internal/bundle/sharing"
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/expr"
@@ -50,16 +51,20 @@ type Submission struct {
 	Stopwatch telemetry.Stopwatch
 }
 
-// Submit lists a job's splits, stores its plan, and then starts or queues it. The context bounds only this call.
+// Submit lists a job's splits, stores its plan, and then starts or queues it. The context names the caller, and bounds only this call.
 // It returns a job with an error only if that is ErrDuplicate.
 func (d *Dispatcher) Submit(ctx context.Context, s Submission) (*Job, error) {
 	if d.leading() != nil {
 		return nil, errShutdown
 	}
+	caller := auth.From(ctx)
 	if s.ID != "" {
 		if j, err := d.find(ctx, s.ID, true); err != nil {
 			return nil, err
 		} else if j != nil {
+			if j, err = j.shownTo(caller); err != nil {
+				return nil, err
+			}
 			return j, ErrDuplicate
 		}
 		defer d.unreserve(s.ID)
@@ -70,7 +75,10 @@ func (d *Dispatcher) Submit(ctx context.Context, s Submission) (*Job, error) {
 			return nil, &Error{KindCaller, err.Error()}
 		}
 	}
-	j := d.newJob(s)
+	if err := cmp.Or(d.permit(caller, s), d.Accepting()); err != nil {
+		return nil, err
+	}
+	j := d.newJob(s, caller.Name)
 	p, failure := j.plan, d.prepare(ctx, j, s)
 	if err := ctx.Err(); err != nil {
 		p.bundles.Release()
@@ -115,6 +123,8 @@ func (d *Dispatcher) admit(j *Job) *Error {
 	defer d.mu.Unlock()
 	if d.closed {
 		return errShutdown
+	} else if d.draining.Load() {
+		return ErrDraining
 	}
 	d.enrol(j)
 	actions, refusal := d.enqueue(j)
@@ -160,7 +170,7 @@ func (d *Dispatcher) enqueue(j *Job) (actions []scheduler.Action, _ *Error) {
 }
 
 // newJob copies the names that it keeps, since they may lie in the text of a huge statement.
-func (d *Dispatcher) newJob(s Submission) *Job {
+func (d *Dispatcher) newJob(s Submission, owner string) *Job {
 	g := s.Graph
 	if s.Stopwatch.Began.IsZero() {
 		s.Stopwatch = telemetry.StartStopwatch()
@@ -169,12 +179,12 @@ func (d *Dispatcher) newJob(s Submission) *Job {
 		s.ID = newID()
 	}
 	j := &Job{
-		ID: strings.Clone(s.ID), Columns: graph.Fields(g.Columns), Config: s.Config, dispatcher: d, name: shorten(g.Name),
+		ID: strings.Clone(s.ID), Owner: owner, Columns: graph.Fields(g.Columns), Config: s.Config, dispatcher: d, name: shorten(g.Name),
 		submitted: s.Stopwatch.Began, timeout: config.QueryTimeout.Get(s.Config), state: StateCreated,
 		watch: s.Stopwatch, vertices: make([]vertex, len(g.Vertices)),
 	}
 	j.plan = &plan{
-		stored: &pb.ExecutionPlan{JobId: j.ID, Config: s.Config.JobSettings(), SubmittedUnixNanos: j.submitted.UnixNano()},
+		stored: &pb.ExecutionPlan{JobId: j.ID, Owner: owner, Config: s.Config.JobSettings(), SubmittedUnixNanos: j.submitted.UnixNano()},
 		stores: d.local, edges: len(g.Edges), demand: demandOf(g), phase: "queue",
 	}
 	for i, v := range g.Vertices {
@@ -221,11 +231,12 @@ func chosen(message proto.Message) string {
 // prepare does the work that may be slow, and so runs without the lock.
 func (d *Dispatcher) prepare(ctx context.Context, j *Job, s Submission) *Error {
 	g, stored := s.Graph, j.plan.stored
-	if err := cmp.Or(d.chooseRecovery(j), j.bind(g, s.Bundles)); err != nil {
+	ctx = storage.Confine(storage.WithS3(ctx, d.s3), d.files)
+	if err := cmp.Or(d.chooseRecovery(ctx, j), j.bind(g, s.Bundles)); err != nil {
 		return err
 	}
 	stored.Bundles = j.plan.bundles.Bundles
-	if ctx = storage.WithS3(ctx, d.s3); len(g.Vertices) > 1 || graph.Sink(g) != nil {
+	if len(g.Vertices) > 1 || graph.Sink(g) != nil {
 		ctx = storage.Pin(ctx)
 	}
 	if err := j.listScans(ctx, g); err != nil {

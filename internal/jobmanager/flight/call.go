@@ -10,6 +10,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/flottdb/flott/internal/auth"
 	"github.com/flottdb/flott/internal/catalog"
 	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
 	"github.com/flottdb/flott/internal/jobmanager/statement"
@@ -90,6 +91,8 @@ func (s *service) statusOf(err error) error {
 	code := codes.InvalidArgument
 	if failure, ok := errors.AsType[*dispatcher.Error](err); ok {
 		code = codeOf(failure.Kind)
+	} else if errors.Is(err, auth.ErrForbidden) {
+		code = codes.PermissionDenied
 	} else if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 		code = status.FromContextError(err).Code()
 	} else if errors.Is(err, sql.ErrInternal) || errors.Is(err, catalog.ErrStore) {

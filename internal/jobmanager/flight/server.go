@@ -6,8 +6,7 @@ package flight
 
 import (
 	"context"
-	"errors"
-	"io"
+	"crypto/tls"
 	"math"
 	"net"
 	"sync"
@@ -18,10 +17,12 @@ import (
 	"go.uber.org/zap"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/keepalive"
-	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
+	"github.com/flottdb/flott/internal/auth"
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/jobmanager/statement"
 	"github.com/flottdb/flott/internal/procs"
@@ -32,7 +33,6 @@ const (
 	// maxShelfBytes bounds each of the three.
 	maxShelfBytes = 256 << 20
 	maxStreams    = 256 // on one connection
-	connectWait   = 10 * time.Second
 	pingInterval  = time.Minute
 	// minClientPing is the least that gRPC's clients can be told to wait between pings.
 	minClientPing = 5 * time.Second
@@ -46,6 +46,10 @@ type Backend struct {
 	// Enter returns the runner for one call, and a function for the call's end. It fails unless this JobManager leads.
 	Enter    func() (runner statement.Runner, leave func(), err error)
 	Governor *procs.Governor
+	// TLS and Tokens may be nil. Refused is called for each call whose token is missing or wrong.
+	TLS     *tls.Config
+	Tokens  *auth.Tokens
+	Refused func()
 }
 
 // Server is a gRPC server of Flight SQL.
@@ -79,14 +83,19 @@ func NewServer(backend Backend) *Server {
 		unread:   newShelf(maxTickets, maxShelfBytes, read, (*result).close),
 	}
 	s.registerInfo()
+	security := insecure.NewCredentials()
+	if s.TLS != nil {
+		security = credentials.NewTLS(s.TLS)
+	}
 	server := grpc.NewServer(
+		grpc.Creds(security), grpc.InTapHandle(s.admit),
 		grpc.UnaryInterceptor(s.interceptUnary), grpc.StreamInterceptor(s.interceptStream), grpc.StatsHandler(connectionTagger{}),
-		grpc.MaxRecvMsgSize(int(s.maxRequestBytes)), grpc.MaxConcurrentStreams(maxStreams), grpc.ConnectionTimeout(connectWait),
+		grpc.MaxRecvMsgSize(int(s.maxRequestBytes)), grpc.MaxConcurrentStreams(maxStreams), grpc.ConnectionTimeout(config.RestHeaderTimeout.Get(backend.Config)),
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: pingInterval}),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: minClientPing, PermitWithoutStream: true}),
 	)
 	commands := flightsql.NewFlightServerWithAllocator(s, &boundedAllocator{limit: int(s.maxRequestBytes)})
-	flight.RegisterFlightServiceServer(server, transport{FlightServer: commands, service: s})
+	flight.RegisterFlightServiceServer(server, calls{FlightServer: commands, service: s})
 	return &Server{grpc: server, service: s}
 }
 
@@ -102,31 +111,14 @@ func (s *Server) Stop(patience time.Duration) {
 	s.service.sessions.shelf.clear()
 }
 
-// transport has the calls of Flight that package flightsql does not hand on as they are needed here.
-type transport struct {
+// calls has the calls of Flight that package flightsql does not hand on as they are needed here.
+type calls struct {
 	flight.FlightServer
 	service *service
 }
 
-// Handshake accepts any credentials. Drivers that have sent some expect a token in return.
-func (transport) Handshake(stream flight.FlightService_HandshakeServer) error {
-	if err := stream.SendHeader(metadata.Pairs("authorization", "Bearer anonymous")); err != nil {
-		return err
-	}
-	for {
-		if _, err := stream.Recv(); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		if err := stream.Send(&flight.HandshakeResponse{}); err != nil {
-			return err
-		}
-	}
-}
-
 // ListActions names only those that work.
-func (transport) ListActions(_ *flight.Empty, stream flight.FlightService_ListActionsServer) error {
+func (calls) ListActions(_ *flight.Empty, stream flight.FlightService_ListActionsServer) error {
 	for _, action := range []string{
 		flightsql.CreatePreparedStatementActionType, flightsql.ClosePreparedStatementActionType,
 		flight.CancelFlightInfoActionType, flightsql.CancelQueryActionType,
@@ -140,17 +132,17 @@ func (transport) ListActions(_ *flight.Empty, stream flight.FlightService_ListAc
 }
 
 // DoGet sends a statement's rows itself, since they are lent one batch at a time.
-func (t transport) DoGet(ticket *flight.Ticket, stream flight.FlightService_DoGetServer) error {
+func (c calls) DoGet(ticket *flight.Ticket, stream flight.FlightService_DoGetServer) error {
 	if query, err := flightsql.GetStatementQueryTicket(ticket); err == nil {
-		return t.service.send(string(query.GetStatementHandle()), stream)
+		return c.service.send(string(query.GetStatementHandle()), stream)
 	}
-	return t.FlightServer.DoGet(ticket, stream)
+	return c.FlightServer.DoGet(ticket, stream)
 }
 
 // DoPut gives out no cookie. Go's client would take it late, in place of one that it has got since.
-func (t transport) DoPut(stream flight.FlightService_DoPutServer) error {
+func (c calls) DoPut(stream flight.FlightService_DoPutServer) error {
 	callOf(stream.Context()).quiet = true
-	return t.FlightServer.DoPut(stream)
+	return c.FlightServer.DoPut(stream)
 }
 
 func (*service) BeginTransaction(context.Context, flightsql.ActionBeginTransactionRequest) ([]byte, error) {

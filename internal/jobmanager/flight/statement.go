@@ -12,7 +12,6 @@ import (
 	"github.com/flottdb/flott/internal/jobmanager/statement"
 	"github.com/flottdb/flott/internal/sql"
 	"github.com/flottdb/flott/internal/types"
-	"github.com/flottdb/flott/internal/vector"
 )
 
 // result is a statement that has started.
@@ -60,7 +59,7 @@ func begin(ctx context.Context, request sql.Request, effects sql.Effects) (*resu
 	defer context.AfterFunc(ctx, end)()
 	started, err := callOf(ctx).runner.Start(life, request)
 	if err == nil && started.Job != nil && effects.Update {
-		started, err = finishWrite(ctx, started)
+		started, err = started.Complete(ctx)
 	}
 	if err != nil {
 		end()
@@ -73,19 +72,6 @@ func begin(ctx context.Context, request sql.Request, effects sql.Effects) (*resu
 		}
 	}
 	return r, nil
-}
-
-// finishWrite waits for a write to commit, which must not depend on whether anybody fetches its count.
-func finishWrite(ctx context.Context, write *statement.Result) (*statement.Result, error) {
-	defer write.Close()
-	finished := &statement.Result{Outcome: sql.Outcome{Columns: write.Columns, Config: write.Config, Rows: vector.NewBatch(types.OfFields(write.Columns))}}
-	for {
-		batch, err := write.Next(ctx)
-		if batch == nil {
-			return finished, err
-		}
-		finished.Rows.Append(batch)
-	}
 }
 
 // query starts a statement, and gives out the ticket for its result.

@@ -10,9 +10,13 @@ import (
 	"github.com/google/uuid"
 	"go.uber.org/zap"
 
+	"github.com/flottdb/flott/internal/auth"
 	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
 	"github.com/flottdb/flott/internal/jobmanager/statement"
 )
+
+var errShuttingDown error = statusedError{dispatcher.ErrDraining, http.StatusServiceUnavailable}
 
 // Gateway holds the open sessions. It is safe for concurrent use, and must be closed.
 type Gateway struct {
@@ -44,12 +48,12 @@ func (g *Gateway) Close() {
 	g.working.Wait()
 }
 
-func (g *Gateway) open(properties map[string]string) (*session, error) {
-	s := newSession(g, uuid.NewString(), properties)
+func (g *Gateway) open(caller auth.Caller, properties map[string]string) (*session, error) {
+	s := newSession(g, uuid.NewString(), caller.Name, properties)
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.closed {
-		return nil, refusal(http.StatusServiceUnavailable, "the JobManager is shutting down")
+	if g.closed || g.runner.Dispatcher.Accepting() != nil {
+		return nil, errShuttingDown
 	}
 	if len(g.sessions) >= config.GatewayMaxSessions.Get(g.cfg) {
 		return nil, refusal(http.StatusTooManyRequests, "%d sessions are open (%s); close one, or try again later", len(g.sessions), config.GatewayMaxSessions.Name())
@@ -60,13 +64,16 @@ func (g *Gateway) open(properties map[string]string) (*session, error) {
 }
 
 // find returns an open session, whose time starts again.
-func (g *Gateway) find(handle string) (*session, error) {
+func (g *Gateway) find(caller auth.Caller, handle string) (*session, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	s := g.sessions[handle]
 	if s == nil {
 		return nil, refusal(http.StatusNotFound, "Session '%.50s' does not exist: it was closed, it expired (%s), or its JobManager was replaced",
 			handle, config.GatewayIdleTimeout.Name())
+	}
+	if !caller.Sees(s.owner) {
+		return nil, caller.MustBeAdmin("using another caller's session")
 	}
 	s.expiry.Reset(config.GatewayIdleTimeout.Get(g.cfg))
 	return s, nil

@@ -12,6 +12,7 @@ import (
 	"github.com/google/uuid"
 	"go.uber.org/zap"
 
+	"github.com/flottdb/flott/internal/auth"
 	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
 	"github.com/flottdb/flott/internal/jobmanager/statement"
 	"github.com/flottdb/flott/internal/sql"
@@ -53,12 +54,13 @@ type operation struct {
 	told   bool // the last page, or the error, has been fetched
 }
 
-func newOperation(s *session, text string, settings map[string]string) *operation {
+func newOperation(s *session, caller auth.Caller, text string, settings map[string]string) *operation {
 	o := &operation{session: s, handle: uuid.NewString(), text: text, settings: settings, ready: make(chan struct{}), status: statusPending}
 	o.parsed, o.unparsed = syntax.Parse(text)
 	o.update = o.unparsed == nil && sql.EffectsOfParsed(o.parsed).Update
-	o.allowed, o.forbid = context.WithCancel(context.Background())
-	o.wanted, o.close = context.WithCancel(context.Background())
+	ctx := auth.With(context.Background(), caller)
+	o.allowed, o.forbid = context.WithCancel(ctx)
+	o.wanted, o.close = context.WithCancel(ctx)
 	return o
 }
 
@@ -114,12 +116,8 @@ func (o *operation) begin() (result *statement.Result, finishWrite func() error,
 	}
 	write := result
 	finishWrite = func() error {
-		defer write.Close()
 		// A cancel reaches the job by itself, and the job's word is the last.
-		_, err := write.Next(context.WithoutCancel(ctx))
-		if err == nil {
-			_, err = write.Next(context.WithoutCancel(ctx))
-		}
+		_, err := write.Complete(context.WithoutCancel(ctx))
 		return err
 	}
 	result = o.session.textResult([]string{"job id"}, []string{write.Job.ID})

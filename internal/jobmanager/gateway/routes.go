@@ -16,9 +16,11 @@ import (
 	"github.com/go-chi/chi/v5"
 	"go.uber.org/zap"
 
+	"github.com/flottdb/flott/internal/auth"
 	"github.com/flottdb/flott/internal/catalog"
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
+	"github.com/flottdb/flott/internal/jobmanager/rest"
 	"github.com/flottdb/flott/internal/sql"
 	"github.com/flottdb/flott/internal/sql/complete"
 )
@@ -29,6 +31,7 @@ type object = map[string]any
 type call struct {
 	*http.Request `json:"-"`
 	version       string
+	caller        auth.Caller
 	session       *session
 	operation     *operation
 
@@ -48,7 +51,7 @@ func (g *Gateway) Mount(router chi.Router) {
 			router.MethodFunc(method, version+path, g.serve(version, route))
 		}
 		add(http.MethodGet, "/api_versions", answer(object{"versions": []string{"V1", "V2", "V3", "V4"}}))
-		add(http.MethodGet, "/info", answer(object{"productName": "Apache Flink", "version": "2.2.0"}))
+		add(http.MethodGet, "/info", answer(object{"productName": "Apache Flink", "version": rest.FlinkVersion}))
 		add(http.MethodPost, "/sessions", g.openSession)
 		add(http.MethodGet, session, getProperties)
 		add(http.MethodDelete, session, g.closeSession)
@@ -65,7 +68,7 @@ func (g *Gateway) Mount(router chi.Router) {
 
 func (g *Gateway) serve(version string, route func(*call) (any, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		c, status := &call{Request: r, version: version}, http.StatusOK
+		c, status := &call{Request: r, version: version, caller: auth.From(r.Context())}, http.StatusOK
 		body, err := g.call(w, c, route)
 		if err != nil {
 			// The SQL client shows what follows the last "Caused by:".
@@ -111,7 +114,7 @@ func (g *Gateway) read(w http.ResponseWriter, c *call) (err error) {
 		return fmt.Errorf("malformed request: %w", err)
 	}
 	if handle := chi.URLParam(c.Request, "session"); handle != "" {
-		c.session, err = g.find(handle)
+		c.session, err = g.find(c.caller, handle)
 	}
 	if handle := chi.URLParam(c.Request, "operation"); handle != "" && err == nil {
 		c.operation, err = c.session.operation(handle)
@@ -133,6 +136,9 @@ func statusOf(err error) int {
 	if known, ok := errors.AsType[statusedError](err); ok {
 		return known.status
 	}
+	if errors.Is(err, auth.ErrForbidden) {
+		return http.StatusForbidden
+	}
 	failure, ofJob := errors.AsType[*dispatcher.Error](err)
 	if ofJob && failure.Kind != dispatcher.KindCaller || errors.Is(err, sql.ErrInternal) || errors.Is(err, catalog.ErrStore) {
 		return http.StatusInternalServerError
@@ -148,7 +154,7 @@ func (g *Gateway) openSession(c *call) (any, error) {
 	if err := checkSize(c.Properties); err != nil {
 		return nil, err
 	}
-	s, err := g.open(c.Properties)
+	s, err := g.open(c.caller, c.Properties)
 	if err != nil {
 		return nil, err
 	}
@@ -172,7 +178,10 @@ func (c *call) submit() (*operation, error) {
 	if c.ExecutionTimeout > 0 {
 		return nil, fmt.Errorf(`"executionTimeout" is not supported; set %s in "executionConfig"`, config.QueryTimeout.Name())
 	}
-	return c.session.submit(c.Statement, c.ExecutionConfig)
+	if c.session.gateway.runner.Dispatcher.Accepting() != nil {
+		return nil, errShuttingDown
+	}
+	return c.session.submit(c.caller, c.Statement, c.ExecutionConfig)
 }
 
 func execute(c *call) (any, error) {
@@ -206,7 +215,7 @@ func (g *Gateway) complete(c *call) (any, error) {
 	var completer complete.Completer
 	defer completer.Close()
 	completer.Reset(func(ctx context.Context, text string) (rows [][]string, err error) {
-		result, err := g.runner.Start(ctx, sql.Request{SQL: text, Session: &state})
+		result, err := g.runner.Start(auth.With(ctx, c.caller), sql.Request{SQL: text, Session: &state})
 		if err != nil {
 			return nil, err
 		}

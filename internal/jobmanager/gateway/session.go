@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/flottdb/flott/internal/auth"
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/jobmanager/statement"
 	"github.com/flottdb/flott/internal/sql"
@@ -28,6 +29,7 @@ const (
 type session struct {
 	gateway *Gateway
 	handle  string
+	owner   string
 	opening map[string]string
 	expiry  *time.Timer
 	// waiting counts the statements that have not had their turn, those whose operations were closed too.
@@ -44,8 +46,8 @@ type session struct {
 }
 
 // newSession leaves a value that Flott cannot take unapplied: a client sends its whole configuration, asked or not.
-func newSession(g *Gateway, handle string, given map[string]string) *session {
-	s := &session{gateway: g, handle: handle, turn: make(chan struct{}), opening: map[string]string{dmlSync: "true", "table.sql-dialect": "default"}}
+func newSession(g *Gateway, handle, owner string, given map[string]string) *session {
+	s := &session{gateway: g, handle: handle, owner: owner, turn: make(chan struct{}), opening: map[string]string{dmlSync: "true", "table.sql-dialect": "default"}}
 	close(s.turn)
 	maps.Copy(s.opening, given)
 	s.opening["execution.runtime-mode"] = "BATCH"
@@ -88,8 +90,8 @@ func (s *session) snapshot() (map[string]string, sql.Session) {
 }
 
 // submit starts an operation, which waits for those before it.
-func (s *session) submit(text string, settings map[string]string) (*operation, error) {
-	o, limit := newOperation(s, text, settings), config.GatewayMaxOperations.Get(s.gateway.cfg)
+func (s *session) submit(caller auth.Caller, text string, settings map[string]string) (*operation, error) {
+	o, limit := newOperation(s, caller, text, settings), config.GatewayMaxOperations.Get(s.gateway.cfg)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.waiting.Load() >= int64(limit) {
@@ -148,7 +150,7 @@ func (s *session) execute(ctx context.Context, parsed syntax.Statement, text str
 		if key.Key == "" {
 			return s.listProperties(properties), nil
 		}
-		if isJobKey(key.Key) {
+		if scope, unknown := config.ScopeOf(key.Key); unknown == nil && scope != config.ScopeClient {
 			if _, err := s.gateway.cfg.WithJob(map[string]string{key.Key: key.Value}); err != nil {
 				return nil, err
 			}

@@ -1,7 +1,6 @@
 package rest
 
 import (
-	"errors"
 	"net/http"
 	"net/url"
 
@@ -10,29 +9,22 @@ import (
 	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
 )
 
-// flinkVersion is the release of Flink whose answers the monitoring routes follow.
-const flinkVersion = "2.2.0"
-
-func (s *server) ready() error {
-	if s.Dispatcher.Overview().TaskManagers == 0 {
-		return errors.New("no TaskManager is registered")
-	}
-	return nil
-}
+// FlinkVersion is the release of Flink whose answers the routes follow.
+const FlinkVersion = "2.2.0"
 
 func (s *server) overview(w *response, _ *http.Request) error {
 	o := s.Dispatcher.Overview()
 	return w.json(http.StatusOK, object{
 		"taskmanagers": o.TaskManagers, "slots-total": o.Slots, "slots-available": o.FreeSlots,
 		"jobs-running": o.Running, "jobs-queued": o.Queued, "jobs-finished": o.Finished, "jobs-cancelled": o.Canceled, "jobs-failed": o.Failed,
-		"flink-version": flinkVersion, "flink-commit": s.Version, "flott-version": s.Version, "flight-sql-port": s.FlightSQLPort,
+		"flink-version": FlinkVersion, "flink-commit": s.Version, "flott-version": s.Version, "flight-sql-port": s.FlightSQLPort,
 	})
 }
 
 func (s *server) dashboardConfig(w *response, _ *http.Request) error {
 	return w.json(http.StatusOK, object{
 		"refresh-interval": 3000, "timezone-name": "Coordinated Universal Time", "timezone-offset": 0,
-		"flink-version": flinkVersion, "flink-revision": s.Version, "flott-version": s.Version,
+		"flink-version": FlinkVersion, "flink-revision": s.Version, "flott-version": s.Version,
 		"features": object{"web-submit": false, "web-cancel": true, "web-rescale": false, "web-history": false},
 	})
 }
@@ -72,7 +64,7 @@ func describeTaskManager(tm dispatcher.TaskManagerInfo) object {
 	}
 	free := max(tm.ManagedMemory-tm.UsedMemory, 0)
 	return object{
-		"id": tm.ID, "path": tm.DataAddress, "dataPort": tm.DataPort, "metricsPort": tm.MetricsPort, "jmxPort": -1,
+		"id": tm.ID, "path": tm.DataAddress, "dataPort": tm.DataPort, "metricsPort": tm.MetricsPort, "jmxPort": -1, "draining": tm.Draining,
 		// Despite its name, Flink gives the time of the heartbeat here.
 		"timeSinceLastHeartbeat": epochMillis(tm.LastHeartbeat),
 		"slotsNumber":            tm.Slots, "freeSlots": tm.FreeSlots,

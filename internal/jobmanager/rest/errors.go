@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 
+	"github.com/flottdb/flott/internal/auth"
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
 	"github.com/flottdb/flott/internal/resultformat"
@@ -35,6 +36,9 @@ func badBody(thing string, err error) error {
 func statusOf(err error) int {
 	if known, ok := errors.AsType[*statusError](err); ok {
 		return known.status
+	}
+	if errors.Is(err, auth.ErrForbidden) {
+		return http.StatusForbidden
 	}
 	if failure, ok := errors.AsType[*dispatcher.Error](err); ok {
 		switch failure.Kind {

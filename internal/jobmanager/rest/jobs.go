@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"github.com/flottdb/flott/internal/auth"
 	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
 )
 
@@ -32,17 +33,17 @@ func (s *server) find(ctx context.Context, given string) (id string, job *dispat
 	return id, job, err
 }
 
-func (s *server) jobIDs(w *response, _ *http.Request) error {
+func (s *server) jobIDs(w *response, r *http.Request) error {
 	jobs := []object{}
-	for _, info := range s.Dispatcher.Jobs() {
+	for _, info := range s.Dispatcher.Jobs(auth.From(r.Context())) {
 		jobs = append(jobs, object{"id": info.ID, "status": info.State})
 	}
 	return w.json(http.StatusOK, object{"jobs": jobs})
 }
 
-func (s *server) jobsOverview(w *response, _ *http.Request) error {
+func (s *server) jobsOverview(w *response, r *http.Request) error {
 	jobs := []object{}
-	for _, info := range s.Dispatcher.Jobs() {
+	for _, info := range s.Dispatcher.Jobs(auth.From(r.Context())) {
 		total := 0
 		for _, vertex := range info.Vertices {
 			total += vertex.Parallelism

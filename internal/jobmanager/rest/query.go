@@ -2,6 +2,7 @@ package rest
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
@@ -13,6 +14,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/flottdb/flott/internal/auth"
 	"github.com/flottdb/flott/internal/bundle/sharing"
 	"github.com/flottdb/flott/internal/catalog"
 	"github.com/flottdb/flott/internal/config"
@@ -68,12 +70,14 @@ func (s *server) query(w *response, r *http.Request) error {
 			return repeat(w, r, request, earlier, received)
 		}
 	}
-	if unbound != nil {
-		return unbound
+	if err := cmp.Or(s.Dispatcher.Accepting(), unbound); err != nil {
+		return err
 	}
 	outcome, err := s.Engine.Prepare(ctx, s.statement(request, bundles))
 	if errors.Is(err, sql.ErrInternal) || errors.Is(err, catalog.ErrStore) {
 		s.Log.Error("a statement failed", zap.Error(err))
+		return err
+	} else if errors.Is(err, auth.ErrForbidden) {
 		return err
 	} else if err != nil {
 		return badRequest(err)

@@ -2,12 +2,14 @@ package rest
 
 import (
 	"encoding/json"
+	"errors"
 	"net/http"
 	"slices"
 	"strconv"
 	"sync"
 	"time"
 
+	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
 	"github.com/flottdb/flott/internal/resultformat"
 )
 
@@ -112,6 +114,9 @@ func (r *response) finish(status int) error {
 // fail answers with the error in place of whatever was collected.
 func (r *response) fail(err error) error {
 	r.format, r.body = resultformat.JSON, appendErrors(append(r.body[:0], '{'), err)
+	if errors.Is(err, dispatcher.ErrDraining) {
+		r.writer.Header().Set("Retry-After", "1")
+	}
 	return r.finish(statusOf(err))
 }
 

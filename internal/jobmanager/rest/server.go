@@ -68,7 +68,8 @@ func NewHandler(backend Backend) http.Handler {
 		router.Post(prefix+"/query", s.handle(s.query))
 		router.Get(prefix+"/overview", s.handle(s.overview))
 		router.Get(prefix+"/config", s.handle(s.dashboardConfig))
-		router.Get(prefix+"/jobmanager/config", s.handle(s.jobManagerConfig))
+		router.Get(prefix+"/jobmanager/config", s.handleAdmin("reading the configuration", s.jobManagerConfig))
+		router.Get(prefix+"/caller", s.handle(s.caller))
 		router.Get(prefix+"/taskmanagers", s.handle(s.taskManagers))
 		router.Get(prefix+"/taskmanagers/{id}", s.handle(s.taskManager))
 		router.Post(prefix+"/jobs", s.handle(s.submit))
@@ -85,16 +86,16 @@ func NewHandler(backend Backend) http.Handler {
 		router.Get(prefix+"/jobs/{id}/result/{token}", s.handleJob(s.poll))
 		router.Get(prefix+"/jobs/{id}/stream/{token}", s.handleJob(s.push))
 		router.Get(prefix+"/shared-jars", s.handle(s.sharedJars))
-		router.Post(prefix+"/shared-jars", s.handle(s.shareJar))
+		router.Post(prefix+"/shared-jars", s.handleAdmin("sharing a bundle", s.shareJar))
 		router.Get(prefix+"/shared-jars/*", s.handle(s.sharedJar))
-		router.Put(prefix+"/shared-jars/*", s.handle(s.shareJar))
-		router.Delete(prefix+"/shared-jars/*", s.handle(s.removeSharedJar))
-		router.Post(prefix+"/job-jars", s.handle(s.uploadJar))
+		router.Put(prefix+"/shared-jars/*", s.handleAdmin("sharing a bundle", s.shareJar))
+		router.Delete(prefix+"/shared-jars/*", s.handleAdmin("removing a bundle", s.removeSharedJar))
+		router.Post(prefix+"/job-jars", s.handleAdmin("uploading a bundle", s.uploadJar))
 	}
 	for _, mount := range backend.Mounts {
 		mount(router)
 	}
-	telemetry.Mount(router, backend.Metrics, s.ready)
+	telemetry.Mount(router, backend.Metrics, backend.Dispatcher.Ready)
 	if backend.Profiler != nil {
 		router.Handle(telemetry.ProfilerPath+"*", backend.Profiler)
 	}

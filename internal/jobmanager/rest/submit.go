@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"mime"
 	"net/http"
-	"os"
 
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
@@ -17,6 +16,7 @@ import (
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
 	"github.com/flottdb/flott/internal/operator/pipeline"
+	"github.com/flottdb/flott/internal/spill"
 	"github.com/flottdb/flott/internal/telemetry"
 )
 
@@ -119,15 +119,17 @@ func (s *server) readUpload(r *http.Request) ([]byte, error) {
 }
 
 func throughFile(dir string, content io.Reader) ([]byte, error) {
-	file, err := os.CreateTemp(dir, "flott-graph-*")
+	file, err := spill.Unnamed(dir, "flott-graph-")
 	if err != nil {
 		return nil, err
 	}
-	defer os.Remove(file.Name())
+	defer file.Close()
 	// Without its ReadFrom method the file does not report the reader's errors as its own.
-	_, err = io.Copy(struct{ io.Writer }{file}, content)
-	if err := errors.Join(err, file.Close()); err != nil {
+	size, err := io.Copy(struct{ io.Writer }{file}, content)
+	if err != nil {
 		return nil, err
 	}
-	return os.ReadFile(file.Name())
+	serialized := make([]byte, size)
+	_, err = file.ReadAt(serialized, 0)
+	return serialized, err
 }

@@ -160,7 +160,16 @@ func (s *Scheduler) AddWorker(id WorkerID, slots int, memory int64) []Action {
 	return s.settle()
 }
 
-// RemoveWorker withdraws a lost worker, and fails the jobs that it was running.
+// Withdraw takes a worker's slots out of use. The jobs that have one keep it.
+func (s *Scheduler) Withdraw(id WorkerID) {
+	for _, w := range s.workers {
+		if w.id == id {
+			w.slots = 0
+		}
+	}
+}
+
+// RemoveWorker removes a lost worker, and fails the jobs that it was running.
 func (s *Scheduler) RemoveWorker(id WorkerID, now time.Time) []Action {
 	i := slices.IndexFunc(s.workers, func(w *worker) bool { return w.id == id })
 	if i < 0 {
@@ -201,11 +210,14 @@ func (s *Scheduler) Tick(now time.Time) []Action {
 // Queued returns the number of jobs that wait for a slot.
 func (s *Scheduler) Queued() int { return len(s.queue) }
 
+// Running reports whether a job holds a slot.
+func (s *Scheduler) Running(id JobID) bool { return s.jobs[id] != nil && len(s.jobs[id].holds) > 0 }
+
 // FreeSlots returns a worker's free slots.
 func (s *Scheduler) FreeSlots(id WorkerID) int {
 	for _, w := range s.workers {
 		if w.id == id {
-			return w.slots - w.used
+			return max(w.slots-w.used, 0)
 		}
 	}
 	return 0

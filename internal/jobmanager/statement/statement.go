@@ -8,6 +8,7 @@ import (
 	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
 	"github.com/flottdb/flott/internal/sql"
 	"github.com/flottdb/flott/internal/telemetry"
+	"github.com/flottdb/flott/internal/types"
 	"github.com/flottdb/flott/internal/vector"
 )
 
@@ -30,6 +31,9 @@ type Result struct {
 // Start begins a statement, and cancels its job if ctx ends. It fills in the request's Cluster and Bundles.
 // An error is a *dispatcher.Error, or else one of sql.Engine.Prepare.
 func (r Runner) Start(ctx context.Context, request sql.Request) (*Result, error) {
+	if err := r.Dispatcher.Accepting(); err != nil {
+		return nil, err
+	}
 	watch, overview := telemetry.StartStopwatch(), r.Dispatcher.Overview()
 	bundles := r.Scope()
 	defer bundles.Close()
@@ -69,6 +73,20 @@ func (r *Result) Next(ctx context.Context) (batch *vector.Batch, err error) {
 	}
 	batch, r.Rows = r.Rows, nil
 	return batch, nil
+}
+
+// Complete waits for a write to commit, which must not depend on whether anybody fetches its count. It closes r, and returns
+// a result that holds the rows.
+func (r *Result) Complete(ctx context.Context) (*Result, error) {
+	defer r.Close()
+	complete := &Result{Outcome: sql.Outcome{Columns: r.Columns, Config: r.Config, Rows: vector.NewBatch(types.OfFields(r.Columns))}}
+	for {
+		batch, err := r.Next(ctx)
+		if batch == nil {
+			return complete, err
+		}
+		complete.Rows.Append(batch)
+	}
 }
 
 // Close cancels the job if it has not ended.

@@ -1,0 +1,89 @@
+package dispatcher
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"go.uber.org/zap"
+
+	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/config"
+)
+
+// forsakenAfter is how long a finished job's result may lie unread before a drain stops waiting for its client.
+const forsakenAfter = 5 * time.Second
+
+// ErrDraining refuses new work. Nothing of it was done, so it can be sent elsewhere or again.
+var ErrDraining = &Error{KindUnavailable, "the JobManager is shutting down and takes no new work; try again"}
+
+// Accepting returns ErrDraining once Drain has been called.
+func (d *Dispatcher) Accepting() error {
+	if d.draining.Load() {
+		return ErrDraining
+	}
+	return nil
+}
+
+// Ready returns an error unless a new job could run.
+func (d *Dispatcher) Ready() error {
+	if d.Overview().TaskManagers == 0 {
+		return cmp.Or(d.Accepting(), errors.New("no TaskManager is registered"))
+	}
+	return d.Accepting()
+}
+
+// Drain refuses new jobs, and returns once the others have ended and been read, the grace period has passed, or ctx ends.
+func (d *Dispatcher) Drain(ctx context.Context) {
+	grace := config.ShutdownGracePeriod.Get(d.cfg)
+	ctx, cancel := context.WithTimeout(ctx, grace)
+	defer cancel()
+	d.draining.Store(true)
+	d.log.Info("draining", zap.Int("jobs", d.unfinished()), zap.Duration("gracePeriod", grace))
+	ticker := time.NewTicker(maxTick)
+	defer ticker.Stop()
+	for d.unfinished() > 0 {
+		select {
+		case <-ticker.C:
+		case <-ctx.Done():
+			d.log.Warn("cannot wait any longer for the remaining jobs", zap.Int("jobs", d.unfinished()))
+			return
+		}
+	}
+}
+
+func (d *Dispatcher) unfinished() int {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	count, now := len(d.active), time.Now()
+	for j := range d.unread {
+		if j.result.Idle(now) < forsakenAfter {
+			count++
+		}
+	}
+	return count
+}
+
+// withdraw gives a TaskManager that wants to stop no more runs.
+func (d *Dispatcher) withdraw(s *session) {
+	s.draining = true
+	d.log.Info("TaskManager is draining", zap.String("id", s.info.Id))
+	d.scheduler.Withdraw(s.id)
+	d.dismissIfIdle(s)
+}
+
+// dismissIfIdle also waits for the other TaskManagers of each run, which would fail if their links to this one broke.
+func (d *Dispatcher) dismissIfIdle(s *session) {
+	if !s.draining || s.dismissed {
+		return
+	}
+	for _, j := range d.active {
+		if d.scheduler.Running(j.run) && slices.Contains(j.plan.hosts, s) {
+			return
+		}
+	}
+	s.dismissed = true
+	s.send(&pb.JobManagerMessage{Kind: &pb.JobManagerMessage_Drained{Drained: &pb.Drained{}}})
+}
