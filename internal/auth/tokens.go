@@ -62,6 +62,8 @@ func parseTokens(contents [][]byte) (*callers, error) {
 			return nil, fmt.Errorf("line %d: the second field must be the role, %s or %s", number, RoleQuery, RoleAdmin)
 		} else if len(token) < minTokenLength {
 			return nil, fmt.Errorf("line %d: the token has fewer than %d characters", number, minTokenLength)
+		} else if strings.ContainsFunc(token, func(c rune) bool { return c < '!' || c > '~' }) {
+			return nil, fmt.Errorf("line %d: the token has a character that is not printable ASCII, which a header cannot carry", number)
 		} else if _, taken := known[hash]; taken {
 			return nil, fmt.Errorf("line %d: an earlier line has the same token", number)
 		}

@@ -43,6 +43,7 @@ func TestBadFileIsExplainedWithoutItsTokens(t *testing.T) {
 		canary:                       "line 1: expected NAME ROLE TOKEN",
 		"\xff admin " + canary:       "line 1: expected NAME ROLE TOKEN, in UTF-8",
 		"\nops " + canary + " admin": "line 2: the second field must be the role",
+		"ops admin é" + canary:       "not printable ASCII",
 		"ops admin canary":           "line 1: the token has fewer than 16",
 		"a admin " + canary + "\nb query " + canary: "line 2: an earlier line has the same token",
 	} {
