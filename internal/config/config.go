@@ -13,12 +13,16 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/flottdb/flott/internal/redact"
 	"github.com/flottdb/flott/internal/suggest"
 )
 
 // Config holds a parsed value for every key. It never changes, so it can be shared freely.
 type Config struct {
 	settings []setting // parallel to registry
+	// file is the one that Load read, if any.
+	file      string
+	inProcess bool
 }
 
 type setting struct {
@@ -54,7 +58,7 @@ func (c *Config) with(values map[string]string, jobOnly bool) (*Config, error) {
 	if len(values) == 0 {
 		return c, nil
 	}
-	next := &Config{settings: slices.Clone(c.settings)}
+	next := &Config{settings: slices.Clone(c.settings), file: c.file, inProcess: c.inProcess}
 	// Sorted, so that the same mistake is reported every time.
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		i, ok := lookup(name)
@@ -86,7 +90,7 @@ func ScopeOf(name string) (Scope, error) {
 }
 
 func unknownKey(name string) error {
-	return fmt.Errorf("unknown configuration key %.200q%s", name, didYouMean(name, func(key string) string { return key }))
+	return fmt.Errorf("unknown configuration key %.200q%s", nameIn(name), didYouMean(name, func(key string) string { return key }))
 }
 
 // didYouMean ends a message with the key nearest to name, among the keys as spell writes them.
@@ -117,9 +121,9 @@ func (c *Config) Entries() []Entry {
 	for i, d := range registry {
 		s := c.settings[i]
 		if d.secret && s.text != "" {
-			s.text = "******"
+			s.text = redact.Mask
 		}
-		entries[i] = Entry{Name: d.name, Scope: d.scope, Value: s.text, Explicit: s.explicit, Expected: d.expected, Description: d.description}
+		entries[i] = Entry{Name: d.name, Scope: d.scope, Value: redact.URLs(s.text), Explicit: s.explicit, Expected: d.expected, Description: d.description}
 	}
 	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
 	return entries

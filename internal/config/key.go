@@ -72,7 +72,7 @@ func (d *definition) setting(text string, explicit bool) (setting, error) {
 	text = strings.TrimSpace(text)
 	value, ok := d.parse(text)
 	if !ok {
-		return setting{}, fmt.Errorf("configuration key %q: bad value %.200q: expected %s", d.name, text, d.expected)
+		return setting{}, fmt.Errorf("configuration key %q: bad value %s: expected %s", d.name, d.quote(text), d.expected)
 	}
 	return setting{value: value, text: text, explicit: explicit}, nil
 }

@@ -38,7 +38,7 @@ var (
 		name: "security.allow-unauthenticated-network-access", scope: ScopeCluster, fallback: "false",
 		description: "Let a daemon listen beyond loopback without tokens or a secret, so that anyone who reaches its ports can do anything.",
 	})
-	AllowedPaths = register(listKind(), spec{
+	AllowedPaths = register(pathsKind(), spec{
 		name: "fs.allowed-paths", scope: ScopeCluster,
 		description: "The directories and S3 prefixes that SQL and job graphs may [read and write](security.md#files). Required beyond loopback. Empty means any.",
 	})

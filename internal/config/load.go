@@ -44,7 +44,7 @@ func Load(sources Sources) (*Config, error) {
 	for _, define := range sources.Defines {
 		name, value, ok := strings.Cut(define, "=")
 		if !ok {
-			return nil, fmt.Errorf("-D %s: expected key=value", define)
+			return nil, badDefinition(define)
 		}
 		if c, err = c.With(map[string]string{strings.TrimSpace(name): value}); err != nil {
 			return nil, fmt.Errorf("-D: %w", err)
@@ -56,7 +56,7 @@ func Load(sources Sources) (*Config, error) {
 func (c *Config) withFile(path string) (*Config, error) {
 	k := koanf.New(".")
 	if err := k.Load(file.Provider(path), yaml.Parser()); err != nil {
-		return nil, err
+		return nil, withoutValues(err)
 	}
 	values := map[string]string{}
 	for name, value := range k.All() {
@@ -68,7 +68,9 @@ func (c *Config) withFile(path string) (*Config, error) {
 			values[name] = fmt.Sprint(value)
 		}
 	}
-	return c.With(values)
+	next := *c
+	next.file = path
+	return next.With(values)
 }
 
 func (c *Config) withVariable(name, value string) (*Config, error) {

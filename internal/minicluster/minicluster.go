@@ -34,6 +34,7 @@ func Defaults() *config.Config {
 
 // Start returns a cluster whose TaskManager has registered. Its catalog and its bundles are in memory unless cluster.data-dir is set.
 func Start(ctx context.Context, cfg *config.Config, log *zap.Logger) (*Cluster, error) {
+	cfg = cfg.InProcess()
 	var manager *jobmanager.JobManager
 	if config.DataDir.IsSet(cfg) {
 		var err error

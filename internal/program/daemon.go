@@ -12,6 +12,7 @@ import (
 	"go.uber.org/zap/zapcore"
 
 	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/storage"
 	"github.com/flottdb/flott/internal/telemetry"
 )
 
@@ -30,7 +31,16 @@ func (d Daemon) Main() int {
 	status := 0
 	command := &cobra.Command{
 		Use: d.Name, Short: d.Summary, Example: d.Example, Version: Version,
-		Args: cobra.NoArgs, SilenceUsage: true, SilenceErrors: true,
+		Args: func(command *cobra.Command, args []string) error {
+			// In "-D key value" the value may be a secret, which the complaint about an argument would quote.
+			if len(args) > 0 {
+				if _, err := flags.Load(nil); err != nil {
+					return err
+				}
+			}
+			return cobra.NoArgs(command, args)
+		},
+		SilenceUsage: true, SilenceErrors: true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 		RunE: func(*cobra.Command, []string) error {
 			cfg, err := flags.Load(nil)
@@ -59,6 +69,9 @@ func (d Daemon) run(cfg *config.Config, log *zap.Logger) int {
 	// A second signal ends the process at once.
 	context.AfterFunc(ctx, stop)
 	log.Info("starting", zap.String("version", Version), zap.String("profile", config.Profile.Get(cfg)))
+	if removed := storage.RemoveLeftovers(cfg); removed > 0 {
+		log.Info("removed the temporary files that a crash had left", zap.Int("count", removed))
+	}
 	if err := d.Serve(ctx, cfg, log, telemetry.Process{Version: Version, Profiler: newProfiler(cfg)}); err != nil {
 		log.Error("cannot serve", zap.Error(err))
 		return ExitFailure

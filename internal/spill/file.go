@@ -49,18 +49,13 @@ func (s *Store) Written() int64 { return s.written.Load() }
 // Open returns the number of spill files in use.
 func (s *Store) Open() int64 { return s.open.Load() }
 
-// Create returns an empty file. Its name is removed at once, so not even a crash leaves it behind.
+// Create returns an empty file. It has no name, so not even a crash leaves it behind.
 func (s *Store) Create() (*File, error) {
 	dir := os.TempDir()
 	if len(s.Dirs) > 0 {
 		dir = s.Dirs[int(s.created.Add(1))%len(s.Dirs)]
 	}
-	f, err := os.CreateTemp(dir, "flott-spill-")
-	if err == nil {
-		if err = os.Remove(f.Name()); err != nil {
-			err = errors.Join(err, f.Close())
-		}
-	}
+	f, err := Unnamed(dir, "flott-spill-")
 	if err != nil {
 		return nil, diskError{fmt.Errorf("cannot create a spill file in %s (io.tmp.dirs): %w", dir, err)}
 	}
@@ -70,6 +65,19 @@ func (s *Store) Create() (*File, error) {
 	}
 	s.open.Add(1)
 	return file, nil
+}
+
+// Unnamed returns a new file whose name is gone. If the process dies before that, storage.RemoveLeftovers knows the prefix.
+func Unnamed(dir, prefix string) (*os.File, error) {
+	f, err := os.CreateTemp(dir, prefix)
+	if err != nil {
+		return nil, err
+	}
+	// A daemon that is starting may have removed it first.
+	if err := os.Remove(f.Name()); err != nil && !errors.Is(err, os.ErrNotExist) {
+		return nil, errors.Join(err, f.Close())
+	}
+	return f, nil
 }
 
 // File is a sequence of batches. One goroutine writes it; afterwards any number may read it.

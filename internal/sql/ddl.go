@@ -7,6 +7,7 @@ import (
 	"github.com/flottdb/flott/internal/catalog"
 	"github.com/flottdb/flott/internal/sql/binder"
 	"github.com/flottdb/flott/internal/sql/syntax"
+	"github.com/flottdb/flott/internal/storage"
 )
 
 // change derives the next catalog, or the next temporary objects, from the ones that env has.
@@ -79,6 +80,11 @@ func (r *run) createTable(s *syntax.CreateTable) (Outcome, error) {
 	relation, err := binder.DefineTable(s)
 	if err != nil {
 		return Outcome{}, err
+	}
+	if path := relation.Table.Path; path != "" {
+		if err := storage.Permit(r.ctx, path); err != nil {
+			return Outcome{}, syntax.Errorf(s.Name.Position(), "%v", err)
+		}
 	}
 	return r.put(placement{name: s.Name, temporary: s.Temporary, ifNotExists: s.IfNotExists}, relation)
 }

@@ -37,11 +37,12 @@ type Engine struct {
 	config  *config.Config
 	plans   *planCache
 	s3      *s3.Store
+	files   *storage.Boundary
 }
 
 // NewEngine returns an engine over a catalog, with the cluster's configuration.
 func NewEngine(tables *catalog.Catalog, cfg *config.Config) *Engine {
-	return &Engine{catalog: tables, config: cfg, plans: newPlanCache(cfg), s3: s3.New(cfg)}
+	return &Engine{catalog: tables, config: cfg, plans: newPlanCache(cfg), s3: s3.New(cfg), files: storage.NewBoundary(cfg)}
 }
 
 // Close hangs up the connections that planning has left idle.
@@ -120,7 +121,7 @@ func (e *Engine) Prepare(ctx context.Context, request Request) (outcome Outcome,
 }
 
 func (e *Engine) begin(ctx context.Context, request Request) (*run, error) {
-	r := &run{ctx: storage.WithS3(ctx, e.s3), catalog: e.catalog, cluster: e.config, request: request}
+	r := &run{ctx: storage.Confine(storage.WithS3(ctx, e.s3), e.files), catalog: e.catalog, cluster: e.config, request: request}
 	if request.Session != nil {
 		r.session = *request.Session
 	}
@@ -244,7 +245,9 @@ func (r *run) fragment(p *plan.Plan) (*pb.JobGraph, error) {
 }
 
 func jobName(text string) string {
-	if text = strings.TrimSpace(text); len(text) > maxNameBytes {
+	// The excess lets a URL that is cut be known for one with a password.
+	text = strings.TrimSpace(text)
+	if text = syntax.Redact(text[:min(len(text), 2*maxNameBytes)]); len(text) > maxNameBytes {
 		// The concatenation also copies, so that a job does not keep a long statement in memory.
 		text = text[:maxNameBytes] + "..."
 	}

@@ -39,7 +39,7 @@ func (r *run) authorize(statement syntax.Statement) error {
 
 // authorizeSettings keeps a caller with the query role from choosing where its jobs write checkpoints.
 func (r *run) authorizeSettings(cfg *config.Config) error {
-	if config.CheckpointDir.Get(cfg) == config.CheckpointDir.Get(r.cluster) {
+	if dir := config.CheckpointDir.Get(cfg); dir == "" || dir == config.CheckpointDir.Get(r.cluster) {
 		return nil
 	}
 	return auth.From(r.ctx).MustBeAdmin("setting " + config.CheckpointDir.Name())

@@ -28,19 +28,19 @@ func TestQueryRole(t *testing.T) {
 	}
 	ctx, revision := auth.With(t.Context(), auth.Caller{Name: "reader", Restricted: true}), tables.Snapshot().Revision
 	for text, action := range map[string]string{
-		"CREATE TABLE u (a INT)" + with:                          "CREATE TABLE",
-		"CREATE TABLE IF NOT EXISTS t (a INT)" + with:            "CREATE TABLE",
-		"CREATE TABLE u" + with + " AS SELECT 1 AS a":            "CREATE TABLE AS",
-		"CREATE TEMPORARY TABLE u" + with + " AS SELECT 1 AS a":  "CREATE TABLE AS",
-		"CREATE OR REPLACE VIEW v AS SELECT 2 AS a":              "CREATE VIEW",
-		"CREATE DATABASE e":                                      "CREATE DATABASE",
-		"CREATE FUNCTION f AS 'f' USING JAR 'f.jar'":             "CREATE FUNCTION",
-		"DROP TABLE t":                                           "DROP TABLE",
-		"DROP VIEW IF EXISTS v":                                  "DROP VIEW",
-		"DROP FUNCTION f":                                        "DROP FUNCTION",
-		"DROP DATABASE d":                                        "DROP DATABASE",
-		"INSERT INTO t VALUES (1)":                               "INSERT",
-		"INSERT OVERWRITE t VALUES (1)":                          "INSERT",
+		"CREATE TABLE u (a INT)" + with:                         "CREATE TABLE",
+		"CREATE TABLE IF NOT EXISTS t (a INT)" + with:           "CREATE TABLE",
+		"CREATE TABLE u" + with + " AS SELECT 1 AS a":           "CREATE TABLE AS",
+		"CREATE TEMPORARY TABLE u" + with + " AS SELECT 1 AS a": "CREATE TABLE AS",
+		"CREATE OR REPLACE VIEW v AS SELECT 2 AS a":             "CREATE VIEW",
+		"CREATE DATABASE e":                                     "CREATE DATABASE",
+		"CREATE FUNCTION f AS 'f' USING JAR 'f.jar'":            "CREATE FUNCTION",
+		"DROP TABLE t":                  "DROP TABLE",
+		"DROP VIEW IF EXISTS v":         "DROP VIEW",
+		"DROP FUNCTION f":               "DROP FUNCTION",
+		"DROP DATABASE d":               "DROP DATABASE",
+		"INSERT INTO t VALUES (1)":      "INSERT",
+		"INSERT OVERWRITE t VALUES (1)": "INSERT",
 		"SET 'execution.checkpointing.dir' = '/checkpoints/own'": "setting execution.checkpointing.dir",
 	} {
 		if _, err := engine.Prepare(ctx, Request{SQL: text}); !errors.Is(err, auth.ErrForbidden) || !strings.HasPrefix(err.Error(), action+" needs") {

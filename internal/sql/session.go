@@ -45,6 +45,9 @@ func (r *run) set(s *syntax.Set) (Outcome, error) {
 	if s.Key == "" {
 		return r.listKeys(), nil
 	}
+	if err := config.CheckSettable(s.Key); err != nil {
+		return Outcome{}, syntax.Errorf(s.Pos, "%v", err)
+	}
 	with := r.env.Config.WithJob
 	if isClientKey(s.Key) {
 		with = r.env.Config.With
@@ -69,7 +72,7 @@ func (r *run) listKeys() Outcome {
 	for _, entry := range r.env.Config.Entries() {
 		if entry.Scope == config.ScopeJob {
 			rows = append(rows, []types.Value{{Text: entry.Name}, {Text: entry.Value}})
-		} else if value, ok := r.session.Config[entry.Name]; ok {
+		} else if value, ok := r.session.Config[entry.Name]; ok && config.CheckSettable(entry.Name) == nil {
 			rows = append(rows, []types.Value{{Text: entry.Name}, {Text: value}})
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/flottdb/flott/internal/catalog"
+	"github.com/flottdb/flott/internal/redact"
 	"github.com/flottdb/flott/internal/sql/binder"
 	"github.com/flottdb/flott/internal/sql/syntax"
 	"github.com/flottdb/flott/internal/types"
@@ -83,7 +84,12 @@ func withClause(t *catalog.Table) string {
 	maps.Copy(options, t.Options)
 	var pairs []string
 	for _, key := range slices.Sorted(maps.Keys(options)) {
-		pairs = append(pairs, quoteString(key)+" = "+quoteString(options[key]))
+		value := options[key]
+		// The options of a generated column bear its name, which may be any word.
+		if !strings.HasPrefix(key, "fields.") {
+			value = redact.Value(key, value)
+		}
+		pairs = append(pairs, quoteString(key)+" = "+quoteString(value))
 	}
 	return "\nWITH (\n  " + strings.Join(pairs, ",\n  ") + "\n)\n"
 }

@@ -26,6 +26,9 @@ func (e *Error) Unwrap() error { return e.cause }
 
 // blame marks an error of a store. One that the store only passed on, from the task's own context, stays as it is.
 func blame(err error) error {
+	if _, refused := errors.AsType[*storage.RefusedError](err); refused {
+		return err // the job chose the directory
+	}
 	if _, marked := errors.AsType[*Error](err); err == nil || marked || errors.Is(err, context.Canceled) {
 		return err
 	}

@@ -36,7 +36,7 @@ type fileWriter struct {
 }
 
 func createFile(ctx context.Context, path string) (*fileWriter, error) {
-	store, err := storage.For(ctx, path)
+	store, err := storage.Own(ctx, path)
 	if err != nil {
 		return nil, blame(err)
 	}
@@ -83,7 +83,11 @@ type fileReader struct {
 }
 
 func openFile(ctx context.Context, f storage.File, consumer int) (*fileReader, error) {
-	from, err := storage.Open(ctx, f)
+	store, err := storage.Own(ctx, f.Path)
+	if err != nil {
+		return nil, blame(err)
+	}
+	from, err := store.Open(ctx, f)
 	if err != nil {
 		return nil, blame(err)
 	}
@@ -194,7 +198,7 @@ func listFiles(ctx context.Context, directory string, edge, producers int) ([]st
 
 // list goes to the store itself, since these files are no table's.
 func list(ctx context.Context, location string) ([]storage.File, error) {
-	store, err := storage.For(ctx, location)
+	store, err := storage.Own(ctx, location)
 	if err != nil {
 		return nil, blame(err)
 	}

@@ -98,7 +98,7 @@ func (o *output) Finish(ctx context.Context) error {
 			return err
 		}
 	}
-	store, err := storage.For(ctx, o.directory)
+	store, err := storage.Own(ctx, o.directory)
 	if err == nil {
 		err = o.task.CPU.Wait(ctx, func() error { return store.Sync(ctx, o.directory) })
 	}

@@ -20,21 +20,21 @@ type factKey struct {
 }
 
 var (
-	facts = cache.New[factKey, any](within(defaultFactBytes))
+	facts = cache.New[factKey, any](upTo(defaultFactBytes))
 	// listings has the paths in each version of a directory.
-	listings = cache.New[File, []string](within(defaultListingBytes))
+	listings = cache.New[File, []string](upTo(defaultListingBytes))
 )
 
-func within(bytes int64) cache.Limits { return cache.Limits{Entries: math.MaxInt, Bytes: bytes} }
+func upTo(bytes int64) cache.Limits { return cache.Limits{Entries: math.MaxInt, Bytes: bytes} }
 
 // SizeCaches applies the limits that cfg sets explicitly. The whole process shares the caches, so a default must not
 // undo what another cluster in it has set.
 func SizeCaches(cfg *config.Config) {
 	if config.FooterCacheSize.IsSet(cfg) {
-		facts.Resize(within(config.FooterCacheSize.Get(cfg)))
+		facts.Resize(upTo(config.FooterCacheSize.Get(cfg)))
 	}
 	if config.ListingCacheSize.IsSet(cfg) {
-		listings.Resize(within(config.ListingCacheSize.Get(cfg)))
+		listings.Resize(upTo(config.ListingCacheSize.Get(cfg)))
 	}
 }
 

@@ -165,7 +165,7 @@ func (c *commit) takeTurn(ctx context.Context) (release func(), err error) {
 	if !c.alone {
 		return turn.Unlock, nil
 	}
-	lock, err := local{}.lock(ctx, c.Directory)
+	lock, err := local{boundaryOf(ctx)}.lock(ctx, c.Directory)
 	if err != nil {
 		turn.Unlock()
 		return nil, err
@@ -369,7 +369,7 @@ func (c *commit) removeHidden(ctx context.Context, r *record) error {
 	}
 	if c.alone {
 		for _, f := range files {
-			removeEmptyDirectories(c.Directory, parentOf(f.Path))
+			local{boundaryOf(ctx)}.removeEmptyDirectories(c.Directory, parentOf(f.Path))
 		}
 	}
 	return nil

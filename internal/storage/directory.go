@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -14,11 +15,11 @@ var stampingFileSystems = [...]int64{0xef53, 0x58465342, 0x9123683e, 0x2fc12fc1,
 
 // children returns the paths in a directory that are not hidden, in order. The result is shared.
 // Only names can be cached: writing to a file does not change its directory.
-func children(directory File) ([]string, error) {
+func (l local) children(directory File) ([]string, error) {
 	if paths, ok := listings.Get(directory); ok {
 		return paths, nil
 	}
-	entries, err := os.ReadDir(directory.Path)
+	entries, err := l.readDirectory(directory.Path)
 	if err != nil {
 		return nil, err
 	}
@@ -34,6 +35,22 @@ func children(directory File) ([]string, error) {
 		listings.Put(directory, paths, int64(bytes))
 	}
 	return paths, nil
+}
+
+// readDirectory is os.ReadDir within the boundary.
+func (l local) readDirectory(path string) ([]os.DirEntry, error) {
+	return readSorted(l.openFile(path, unix.O_RDONLY|unix.O_DIRECTORY))
+}
+
+// readSorted takes the outcome of opening a directory, and closes it.
+func readSorted(directory *os.File, err error) ([]os.DirEntry, error) {
+	if err != nil {
+		return nil, err
+	}
+	defer directory.Close()
+	entries, err := directory.ReadDir(0)
+	slices.SortFunc(entries, func(a, b os.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	return entries, err
 }
 
 // unchanged reports whether the path still leads to the same version, which a link that was switched meanwhile does not.

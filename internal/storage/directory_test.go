@@ -94,8 +94,8 @@ func TestKeysTurnTheCachesOff(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer facts.Resize(within(defaultFactBytes))
-	defer listings.Resize(within(defaultListingBytes))
+	defer facts.Resize(upTo(defaultFactBytes))
+	defer listings.Resize(upTo(defaultListingBytes))
 	SizeCaches(cfg)
 	SizeCaches(config.Default())
 	sizesIn(t, dir)
@@ -115,8 +115,8 @@ func BenchmarkList(b *testing.B) {
 	time.Sleep(2 * settleTime)
 	for name, bytes := range map[string]int64{"uncached": 0, "cached": defaultListingBytes} {
 		b.Run(name, func(b *testing.B) {
-			listings.Resize(within(bytes))
-			defer listings.Resize(within(defaultListingBytes))
+			listings.Resize(upTo(bytes))
+			defer listings.Resize(upTo(defaultListingBytes))
 			for b.Loop() {
 				if _, err := List(b.Context(), dir); err != nil {
 					b.Fatal(err)

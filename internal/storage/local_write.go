@@ -6,42 +6,78 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"golang.org/x/sys/unix"
 )
 
 // The process's umask decides who may read what is written, as with any other tool.
 const fileMode, directoryMode = 0o666, 0o777
 
-func (l local) Create(ctx context.Context, path string) (Writer, error) {
-	if err := l.makeDirectory(ctx, filepath.Dir(path)); err != nil {
+// openFile is os.OpenFile within the boundary.
+func (l local) openFile(path string, flags int) (*os.File, error) {
+	fd, err := l.boundary.open(filepath.Clean(path), flags)
+	if err != nil {
+		return nil, pathError("open", path, err)
+	}
+	return os.NewFile(uintptr(fd), path), nil
+}
+
+// pathError words an error of the system as package os does.
+func pathError(op, path string, err error) error {
+	if errno, ok := err.(unix.Errno); ok { //nolint:errorlint // one that is wrapped has its path
+		return &fs.PathError{Op: op, Path: path, Err: errno}
+	}
+	return err
+}
+
+func (l local) Create(_ context.Context, path string) (Writer, error) {
+	if err := l.makeDirectory(filepath.Dir(path)); err != nil {
 		return nil, err
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, fileMode)
+	file, err := l.openFile(path, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL)
 	if err != nil {
 		return nil, err
 	}
-	return &localWriter{File: file}, nil
+	return &localWriter{File: file, store: l}, nil
 }
 
 // makeDirectory is os.MkdirAll with each new name made durable.
-func (l local) makeDirectory(ctx context.Context, path string) error {
-	err := os.Mkdir(path, directoryMode)
-	if parent := filepath.Dir(path); errors.Is(err, fs.ErrNotExist) && parent != path {
-		if err = l.makeDirectory(ctx, parent); err == nil {
-			err = os.Mkdir(path, directoryMode)
+func (l local) makeDirectory(path string) error {
+	var st unix.Stat_t
+	resolved, err := l.boundary.find(path, &st)
+	if errors.Is(err, unix.ENOENT) {
+		err = l.makeResolved(resolved)
+	}
+	return pathError("mkdir", path, err)
+}
+
+func (l local) makeResolved(path string) error {
+	parent, err := l.boundary.openResolved(filepath.Dir(path), searchOnly)
+	if errors.Is(err, unix.ENOENT) && filepath.Dir(path) != path {
+		if err = l.makeResolved(filepath.Dir(path)); err == nil {
+			parent, err = l.boundary.openResolved(filepath.Dir(path), searchOnly)
 		}
 	}
-	switch {
-	case err == nil:
-		return l.Sync(ctx, filepath.Dir(path))
-	case errors.Is(err, fs.ErrExist):
-		return nil
-	default:
+	if err != nil {
 		return err
 	}
+	defer unix.Close(parent)
+	if err := uninterrupted(func() error { return unix.Mkdirat(parent, filepath.Base(path), directoryMode) }); errors.Is(err, unix.EEXIST) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	fd, err := l.boundary.openResolved(filepath.Dir(path), unix.O_RDONLY)
+	if err != nil {
+		return err
+	}
+	directory := os.NewFile(uintptr(fd), filepath.Dir(path))
+	return errors.Join(directory.Sync(), directory.Close())
 }
 
 type localWriter struct {
 	*os.File
+	store local
 	ended bool
 }
 
@@ -54,23 +90,64 @@ func (w *localWriter) Commit() error {
 func (w *localWriter) Abort() {
 	if !w.ended {
 		w.ended = true
-		_, _ = w.Close(), os.Remove(w.Name()) // the caller has a better error to report
+		_, _ = w.Close(), w.store.remove(w.Name()) // the caller has a better error to report
 	}
 }
 
-func (l local) Rename(ctx context.Context, from, to string) error {
-	if err := l.makeDirectory(ctx, filepath.Dir(to)); err != nil {
+func (l local) Rename(_ context.Context, from, to string) error {
+	if err := l.makeDirectory(filepath.Dir(to)); err != nil {
 		return err
 	}
-	return os.Rename(from, to)
+	return pathError("rename", from+" "+to, l.boundary.at(from, func(source int, oldName string) error {
+		return l.boundary.at(to, func(target int, newName string) error { return unix.Renameat(source, oldName, target, newName) })
+	}))
 }
 
-func (local) Remove(_ context.Context, path string) error { return unlessMissing(os.Remove(path)) }
+func (l local) Remove(_ context.Context, path string) error { return l.remove(path) }
 
-func (local) RemoveAll(_ context.Context, directory string) error { return os.RemoveAll(directory) }
+func (l local) remove(path string) error {
+	return unlessMissing(pathError("remove", path, l.boundary.at(path, func(directory int, name string) error {
+		err := unix.Unlinkat(directory, name, 0)
+		if err != nil {
+			if asDirectory := unix.Unlinkat(directory, name, unix.AT_REMOVEDIR); !errors.Is(asDirectory, unix.ENOTDIR) {
+				return asDirectory
+			}
+		}
+		return err
+	})))
+}
 
-func (local) Entries(_ context.Context, directory string) ([]Entry, error) {
-	found, err := os.ReadDir(directory)
+func (l local) RemoveAll(_ context.Context, directory string) error {
+	if l.boundary == nil {
+		return os.RemoveAll(directory)
+	}
+	return unlessMissing(pathError("remove", directory, l.boundary.at(filepath.Clean(directory), removeAllAt)))
+}
+
+// removeAllAt follows no link.
+func removeAllAt(parent int, name string) error {
+	fd, err := unix.Openat(parent, name, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+	if errors.Is(err, unix.ENOTDIR) || errors.Is(err, unix.ELOOP) {
+		return unix.Unlinkat(parent, name, 0)
+	} else if err != nil {
+		return err
+	}
+	directory := os.NewFile(uintptr(fd), name)
+	defer directory.Close()
+	names, err := directory.Readdirnames(0)
+	if err != nil {
+		return err
+	}
+	for _, child := range names {
+		if err := unlessMissing(removeAllAt(fd, child)); err != nil {
+			return err
+		}
+	}
+	return unix.Unlinkat(parent, name, unix.AT_REMOVEDIR)
+}
+
+func (l local) Entries(_ context.Context, directory string) ([]Entry, error) {
+	found, err := l.readDirectory(directory)
 	if err != nil {
 		return nil, unlessMissing(err)
 	}
@@ -86,8 +163,8 @@ func (local) Entries(_ context.Context, directory string) ([]Entry, error) {
 	return entries, nil
 }
 
-func (local) Sync(_ context.Context, directory string) error {
-	file, err := os.Open(directory)
+func (l local) Sync(_ context.Context, directory string) error {
+	file, err := l.openFile(directory, unix.O_RDONLY)
 	if err != nil {
 		return unlessMissing(err)
 	}

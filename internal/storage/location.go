@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+
+	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/redact"
 )
 
 func schemeOf(location string) string {
@@ -28,12 +31,12 @@ func Check(location string) error {
 			// The location is left out, since it may hold a password.
 			return fmt.Errorf("an S3 path is %s://bucket/key; the endpoint and credentials are in the cluster's configuration", scheme)
 		}
-		if bucket == "" || IsGlob(bucket) {
-			return fmt.Errorf("%s: an S3 path must name one bucket, as in %s://bucket/key", location, scheme)
+		if !config.IsBucket(bucket) {
+			return fmt.Errorf("%s: an S3 path must name one bucket, as in %s://bucket/key", redact.URLs(location), scheme)
 		}
 		return nil
 	default:
-		return fmt.Errorf("%s: %s storage is not supported; use s3:// or a path that every TaskManager can read", location, scheme)
+		return fmt.Errorf("%s: %s storage is not supported; use s3:// or a path that every TaskManager can read", redact.URLs(location), scheme)
 	}
 }
 

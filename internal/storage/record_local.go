@@ -3,23 +3,28 @@ package storage
 import (
 	"context"
 	"errors"
+	"io"
 	"io/fs"
-	"os"
-	"path/filepath"
-	"syscall"
 	"time"
 
-	"github.com/gofrs/flock"
+	"golang.org/x/sys/unix"
 )
 
 const lockRetry = 5 * time.Millisecond
 
 // LoadRecord gives no tag, since a local record is only changed under its lock.
-func (local) LoadRecord(_ context.Context, path string) ([]byte, string, error) {
-	data, err := os.ReadFile(path)
-	if errors.Is(err, syscall.ENOTDIR) {
-		err = fs.ErrNotExist
+func (l local) LoadRecord(_ context.Context, path string) ([]byte, string, error) {
+	file, err := l.openFile(path, unix.O_RDONLY|unix.O_NONBLOCK)
+	if _, refused := errors.AsType[*RefusedError](err); refused && l.boundary.isRecordAbove(path) {
+		file, err = local{}.openFile(path, unix.O_RDONLY|unix.O_NONBLOCK)
 	}
+	if errors.Is(err, unix.ENOTDIR) {
+		return nil, "", fs.ErrNotExist
+	} else if err != nil {
+		return nil, "", err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(file)
 	return data, "", err
 }
 
@@ -39,27 +44,39 @@ func (l local) SwapRecord(ctx context.Context, path, _ string, data []byte) erro
 	if err := w.Commit(); err != nil {
 		return err
 	}
-	if err := os.Rename(next, path); err != nil {
+	if err := l.Rename(ctx, next, path); err != nil {
 		return err
 	}
-	return l.Sync(ctx, filepath.Dir(path))
+	return l.Sync(ctx, parentOf(path))
 }
 
 // lock keeps other processes from committing to a table. It ends with the process that holds it.
-func (l local) lock(ctx context.Context, directory string) (*flock.Flock, error) {
+func (l local) lock(ctx context.Context, directory string) (io.Closer, error) {
 	work := Join(directory, workDirectory)
-	if err := l.makeDirectory(ctx, work); err != nil {
+	if err := l.makeDirectory(work); err != nil {
 		return nil, err
 	}
-	lock := flock.New(Join(work, "lock"), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(fileMode))
-	_, err := lock.TryLockContext(ctx, lockRetry)
-	return lock, err
+	file, err := l.openFile(Join(work, "lock"), unix.O_CREAT|unix.O_RDWR)
+	if err != nil {
+		return nil, err
+	}
+	for err = ctx.Err(); err == nil; err = pause(ctx, lockRetry) {
+		err = uninterrupted(func() error { return unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB) })
+		if err == nil {
+			return file, nil
+		} else if !errors.Is(err, unix.EWOULDBLOCK) {
+			break
+		}
+	}
+	_ = file.Close() // nothing was written
+	return nil, pathError("lock", file.Name(), err)
 }
 
 // removeEmptyDirectories removes a directory and those above it, short of the table's, for as long as they are empty.
-// Unlike os.Remove, Rmdir leaves a symbolic link alone.
-func removeEmptyDirectories(table, directory string) {
-	for len(directory) > len(table) && syscall.Rmdir(directory) == nil {
+// It leaves a symbolic link alone.
+func (l local) removeEmptyDirectories(table, directory string) {
+	remove := func(parent int, name string) error { return unix.Unlinkat(parent, name, unix.AT_REMOVEDIR) }
+	for len(directory) > len(table) && l.boundary.at(directory, remove) == nil {
 		directory = parentOf(directory)
 	}
 }

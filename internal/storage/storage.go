@@ -81,15 +81,31 @@ func WithS3(ctx context.Context, s3 Store) context.Context {
 	return context.WithValue(ctx, remoteKey{}, s3)
 }
 
-// For returns the store that holds a location.
+// For returns the store that holds a location. It keeps within the boundary of ctx, if there is one.
 func For(ctx context.Context, location string) (Store, error) {
+	return storeFor(ctx, location, boundaryOf(ctx))
+}
+
+// Own is For without the boundary, for the cluster's stores and checkpoints. The location must not be a query's choice.
+func Own(ctx context.Context, location string) (Store, error) {
+	if ctx.Value(jobsStorageKey{}) != nil {
+		return For(ctx, location)
+	}
+	return storeFor(ctx, location, nil)
+}
+
+func storeFor(ctx context.Context, location string, boundary *Boundary) (Store, error) {
 	if err := Check(location); err != nil {
 		return nil, err
 	}
 	if !IsRemote(location) {
-		return local{}, nil
+		return local{boundary}, nil
 	}
-	if s3, ok := ctx.Value(remoteKey{}).(Store); ok {
+	if boundary != nil && boundary.remote {
+		if s3, ok := ctx.Value(remoteKey{}).(remoteStore); ok {
+			return confinedRemote{s3, boundary}, nil
+		}
+	} else if s3, ok := ctx.Value(remoteKey{}).(Store); ok {
 		return s3, nil
 	}
 	return nil, fmt.Errorf("%s: only a cluster can reach S3 storage", location)

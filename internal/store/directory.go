@@ -22,7 +22,7 @@ func (d Directory) Path(name string) string { return storage.Join(string(d), nam
 
 // Put implements Shelf.
 func (d Directory) Put(ctx context.Context, name string, record []byte) error {
-	files, err := storage.For(ctx, string(d))
+	files, err := storage.Own(ctx, string(d))
 	if err != nil {
 		return err
 	}
@@ -54,7 +54,7 @@ func write(ctx context.Context, files storage.Store, path string, content []byte
 // Get implements Shelf.
 func (d Directory) Get(ctx context.Context, name string) (record []byte, place string, err error) {
 	place = d.Path(name)
-	files, err := storage.For(ctx, place)
+	files, err := storage.Own(ctx, place)
 	if err != nil {
 		return nil, place, err
 	}
@@ -68,7 +68,7 @@ func (d Directory) Get(ctx context.Context, name string) (record []byte, place s
 
 // Remove implements Shelf.
 func (d Directory) Remove(ctx context.Context, name string) error {
-	files, err := storage.For(ctx, string(d))
+	files, err := storage.Own(ctx, string(d))
 	if err != nil {
 		return err
 	}
@@ -80,7 +80,7 @@ func (d Directory) Remove(ctx context.Context, name string) error {
 
 // List implements Shelf. It has hidden files only if the prefix starts with a dot.
 func (d Directory) List(ctx context.Context, prefix string) (names []string, err error) {
-	files, err := storage.For(ctx, string(d))
+	files, err := storage.Own(ctx, string(d))
 	if err != nil {
 		return nil, err
 	}

@@ -1,14 +1,25 @@
 package taskmanager
 
 import (
+	"context"
 	"slices"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/exchange"
 	"github.com/flottdb/flott/internal/graph"
 	"github.com/flottdb/flott/internal/operator"
 	"github.com/flottdb/flott/internal/state"
+	"github.com/flottdb/flott/internal/storage"
 )
+
+// contextFor confines a job's checkpoints as it does its tables, if the job chose their directory.
+func (s *session) contextFor(deploy *pb.Deploy) context.Context {
+	if root := deploy.Config[config.CheckpointDir.Name()]; root != "" && !s.tm.files.IsOwnCheckpoints(root) {
+		return storage.ConfineOwn(s.ctx)
+	}
+	return s.ctx
+}
 
 // openBackend is the work that short.cut.checkpoint.on.slave skips.
 func (r *run) openBackend(g *pb.JobGraph, spec *pb.StateBackend) (err error) {

@@ -73,7 +73,7 @@ func newRun(s *session, deploy *pb.Deploy) *run {
 		watch: telemetry.StartStopwatch(), session: s, id: deploy.Run, jobID: deploy.JobId, exchange: s.tm.node.Open(deploy.Run),
 		share: s.tm.cpu.NewShare(), account: s.tm.budget.NewAccount(), splits: make(map[uint32]*splitQueue, len(deploy.Splits)),
 	}
-	r.ctx, r.cancel = context.WithCancel(s.ctx)
+	r.ctx, r.cancel = context.WithCancel(s.contextFor(deploy))
 	for _, grant := range deploy.Splits {
 		r.splits[grant.Vertex] = &splitQueue{splits: slices.Clip(grant.Splits), last: grant.Last, request: func() {
 			request := &pb.SplitRequest{Run: r.id, Vertex: grant.Vertex}

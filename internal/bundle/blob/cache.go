@@ -10,6 +10,7 @@ import (
 
 	"github.com/flottdb/flott/internal/bundle"
 	"github.com/flottdb/flott/internal/cache"
+	"github.com/flottdb/flott/internal/spill"
 )
 
 // maxCached bounds the cache's open files.
@@ -127,14 +128,11 @@ func (c *Cache) read(hash bundle.Hash) (archive []byte) {
 
 // write gives up quietly: without a disk, jobs only download more often.
 func (c *Cache) write(hash bundle.Hash, archive []byte) {
-	file, err := os.CreateTemp(c.dir, "flott-blob-*")
+	file, err := spill.Unnamed(c.dir, "flott-blob-")
 	if err != nil {
 		return
 	}
-	if err = os.Remove(file.Name()); err == nil {
-		_, err = file.Write(archive)
-	}
-	if err != nil {
+	if _, err := file.Write(archive); err != nil {
 		_ = file.Close()
 		return
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/flottdb/flott/internal/bundle"
 	"github.com/flottdb/flott/internal/bundle/host"
+	"github.com/flottdb/flott/internal/storage"
 )
 
 // module is an unpacked bundle: a directory of its module and, once a child has loaded it, its compiled code.
@@ -92,8 +93,6 @@ type codeDir struct {
 	removed bool
 }
 
-const codeDirPattern = "flott-code-*"
-
 // add returns a new directory that holds the module.
 func (d *codeDir) add(module []byte) (string, error) {
 	d.mu.Lock()
@@ -117,8 +116,6 @@ func (d *codeDir) add(module []byte) (string, error) {
 	return dir, nil
 }
 
-func lockOf(dir string) *flock.Flock { return flock.New(dir, flock.SetFlag(os.O_RDONLY)) }
-
 func (d *codeDir) create() error {
 	parent, err := filepath.Abs(d.parent)
 	if err != nil {
@@ -127,36 +124,18 @@ func (d *codeDir) create() error {
 	if err := os.MkdirAll(parent, 0o700); err != nil {
 		return err
 	}
-	removeAbandoned(parent)
-	path, err := os.MkdirTemp(parent, codeDirPattern)
+	storage.RemoveLeftoversIn(parent)
+	path, err := os.MkdirTemp(parent, storage.CodePrefix)
 	if err != nil {
 		return err
 	}
-	lock := lockOf(path)
+	lock := flock.New(path, flock.SetFlag(os.O_RDONLY))
 	if err := lock.Lock(); err != nil {
 		os.Remove(path)
 		return err
 	}
 	d.lock = lock
 	return nil
-}
-
-func removeAbandoned(parent string) {
-	entries, _ := os.ReadDir(parent)
-	for _, entry := range entries {
-		if ours, _ := filepath.Match(codeDirPattern, entry.Name()); !ours || !entry.IsDir() {
-			continue
-		}
-		// The owner of a new directory may not have locked it yet.
-		if info, err := entry.Info(); err != nil || time.Since(info.ModTime()) < time.Minute {
-			continue
-		}
-		lock := lockOf(filepath.Join(parent, entry.Name()))
-		if locked, _ := lock.TryLock(); locked {
-			os.RemoveAll(lock.Path())
-			lock.Close()
-		}
-	}
 }
 
 func (d *codeDir) remove() {

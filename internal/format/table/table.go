@@ -140,6 +140,9 @@ func detectFormat(ctx context.Context, files []storage.File) (string, error) {
 // checkScan validates what a job graph says of a scan's table, and returns its format unless it is a connector.
 func checkScan(scan *pb.Scan) (format.Format, error) {
 	t := scan.GetTable()
+	if err := storage.Check(t.GetPath()); err != nil {
+		return nil, err
+	}
 	for _, c := range scan.GetColumns() {
 		if int(c) >= len(t.GetColumns()) {
 			return nil, fmt.Errorf("%s has no column number %d", t.GetPath(), c)

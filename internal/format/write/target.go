@@ -180,6 +180,9 @@ func (t *Target) Inspect(ctx context.Context) error {
 	if t.Directory == "" {
 		return nil
 	}
+	if err := storage.Permit(ctx, t.Directory); err != nil {
+		return err
+	}
 	isFile := fmt.Errorf("%s is a single file, and only a table whose path is a directory can be written", t.Directory)
 	if !storage.IsRemote(t.Directory) {
 		switch info, err := os.Stat(t.Directory); {

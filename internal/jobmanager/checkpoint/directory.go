@@ -23,7 +23,7 @@ func Root(directory string) string { return directory[:max(strings.LastIndexByte
 
 // RemoveDirectory removes a directory with all below it, if there is one.
 func RemoveDirectory(ctx context.Context, directory string) error {
-	store, err := storage.For(ctx, directory)
+	store, err := storage.Own(ctx, directory)
 	if err != nil {
 		return err
 	}
@@ -32,7 +32,7 @@ func RemoveDirectory(ctx context.Context, directory string) error {
 
 // RemoveOrphans removes an owner's directories below root whose jobs are orphans, and returns how many there were.
 func RemoveOrphans(ctx context.Context, root, owner string, isOrphan func(jobID string) bool) (removed int, err error) {
-	store, err := storage.For(ctx, root)
+	store, err := storage.Own(ctx, root)
 	if err != nil {
 		return 0, err
 	}

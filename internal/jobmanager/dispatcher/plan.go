@@ -49,7 +49,7 @@ func (p *plan) supervised() bool {
 }
 
 // chooseRecovery applies the two short-cuts.
-func (d *Dispatcher) chooseRecovery(j *Job) *Error {
+func (d *Dispatcher) chooseRecovery(ctx context.Context, j *Job) *Error {
 	stored, root := j.plan.stored, config.CheckpointDir.Get(j.Config)
 	master, slave := config.ShortCutOnMaster.Get(j.Config), config.ShortCutOnSlave.Get(j.Config)
 	j.plan.opensBackend = !slave
@@ -57,6 +57,12 @@ func (d *Dispatcher) chooseRecovery(j *Job) *Error {
 		return nil
 	}
 	directory, err := checkpoint.Directory(root, j.ID, d.owner)
+	if d.files.IsOwnCheckpoints(root) {
+		// A TaskManager confines the checkpoints of a job that has the key.
+		delete(stored.Config, config.CheckpointDir.Name())
+	} else if err == nil {
+		err = storage.Permit(ctx, root)
+	}
 	if err != nil {
 		return errorf(KindCaller, "%s: %v", config.CheckpointDir.Name(), err)
 	}
@@ -130,9 +136,20 @@ func (d *Dispatcher) sweep(root string) {
 			d.swept[root] = true
 		}
 	})
-	if done {
-		return
+	if !done {
+		d.removeOrphans(root)
 	}
+}
+
+// sweepAgain is for when a TaskManager registers, which it does only once its earlier tasks have stopped. If it was frozen or
+// cut off, those may have made a job's directory anew after the job had ended. The caller holds the lock.
+func (d *Dispatcher) sweepAgain() {
+	for root := range d.swept {
+		d.supervisors.Go(func() { d.removeOrphans(root) })
+	}
+}
+
+func (d *Dispatcher) removeOrphans(root string) {
 	removed, err := checkpoint.RemoveOrphans(d.ctx, root, d.owner, d.isOrphan)
 	if err != nil {
 		d.log.Warn("cannot remove the checkpoints of jobs that are gone", zap.String("directory", root), zap.Error(err))
@@ -145,5 +162,5 @@ func (d *Dispatcher) isOrphan(id string) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	j := d.jobs[id]
-	return isID(id) && (j == nil || j.plan == nil) && d.unreadable[id] == nil && !d.closed && d.leading() == nil
+	return isID(id) && (j == nil || j.plan == nil && j.state != StateSuspended) && d.unreadable[id] == nil && !d.closed && d.leading() == nil
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"strconv"
 	"strings"
@@ -21,6 +22,7 @@ import (
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
 	"github.com/flottdb/flott/internal/jobmanager/rest"
+	"github.com/flottdb/flott/internal/redact"
 	"github.com/flottdb/flott/internal/sql"
 	"github.com/flottdb/flott/internal/sql/complete"
 )
@@ -98,20 +100,17 @@ func (g *Gateway) call(w http.ResponseWriter, c *call, route func(*call) (any, e
 func (g *Gateway) survive(err *error) {
 	if cause := recover(); cause != nil {
 		g.log.Error("the gateway panicked", zap.Any("cause", cause), zap.Stack("stack"))
-		*err = refusal(http.StatusInternalServerError, "internal error: %v; the JobManager's log has the details", cause)
+		*err = rest.Errorf(http.StatusInternalServerError, "internal error: %v; the JobManager's log has the details", cause)
 	}
 }
 
 func (g *Gateway) read(w http.ResponseWriter, c *call) (err error) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, c.Body, config.RestMaxContentLength.Get(g.cfg)))
-	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return refusal(http.StatusRequestEntityTooLarge, "the request is larger than the %d bytes that %s allows", tooLarge.Limit, config.RestMaxContentLength.Name())
-	}
 	if err == nil && len(body) > 0 {
 		err = json.Unmarshal(body, c)
 	}
 	if err != nil {
-		return fmt.Errorf("malformed request: %w", err)
+		return rest.BadBody("request", err)
 	}
 	if handle := chi.URLParam(c.Request, "session"); handle != "" {
 		c.session, err = g.find(c.caller, handle)
@@ -122,22 +121,10 @@ func (g *Gateway) read(w http.ResponseWriter, c *call) (err error) {
 	return err
 }
 
-type statusedError struct {
-	error
-	status int
-}
-
-func refusal(status int, format string, args ...any) error {
-	return statusedError{fmt.Errorf(format, args...), status}
-}
-
 // statusOf gives no job's failure 503, on which Flink's clients would ask again and again.
 func statusOf(err error) int {
-	if known, ok := errors.AsType[statusedError](err); ok {
-		return known.status
-	}
-	if errors.Is(err, auth.ErrForbidden) {
-		return http.StatusForbidden
+	if status, ok := rest.KnownStatus(err); ok {
+		return status
 	}
 	failure, ofJob := errors.AsType[*dispatcher.Error](err)
 	if ofJob && failure.Kind != dispatcher.KindCaller || errors.Is(err, sql.ErrInternal) || errors.Is(err, catalog.ErrStore) {
@@ -163,7 +150,11 @@ func (g *Gateway) openSession(c *call) (any, error) {
 
 func getProperties(c *call) (any, error) {
 	properties, _ := c.session.snapshot()
-	return object{"properties": properties}, nil
+	shown := maps.Clone(properties)
+	for key, value := range properties {
+		shown[key] = redact.Value(key, value)
+	}
+	return object{"properties": shown}, nil
 }
 
 func (g *Gateway) closeSession(c *call) (any, error) {

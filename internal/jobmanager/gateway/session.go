@@ -12,7 +12,9 @@ import (
 
 	"github.com/flottdb/flott/internal/auth"
 	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/jobmanager/rest"
 	"github.com/flottdb/flott/internal/jobmanager/statement"
+	"github.com/flottdb/flott/internal/redact"
 	"github.com/flottdb/flott/internal/sql"
 	"github.com/flottdb/flott/internal/sql/syntax"
 	"github.com/flottdb/flott/internal/types"
@@ -78,7 +80,7 @@ func checkSize(properties map[string]string) error {
 		size += len(key) + len(value)
 	}
 	if size > maxPropertyBytes {
-		return refusal(http.StatusBadRequest, "a session's properties may take %d KiB", maxPropertyBytes>>10)
+		return rest.Errorf(http.StatusBadRequest, "a session's properties may take %d KiB", maxPropertyBytes>>10)
 	}
 	return nil
 }
@@ -95,15 +97,15 @@ func (s *session) submit(caller auth.Caller, text string, settings map[string]st
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.waiting.Load() >= int64(limit) {
-		return nil, refusal(http.StatusTooManyRequests, "%d statements of the session wait for their turn (%s)", limit, config.GatewayMaxOperations.Name())
+		return nil, rest.Errorf(http.StatusTooManyRequests, "%d statements of the session wait for their turn (%s)", limit, config.GatewayMaxOperations.Name())
 	}
 	if s.closed {
-		return nil, refusal(http.StatusNotFound, "Session '%s' does not exist: it was closed", s.handle)
+		return nil, rest.Errorf(http.StatusNotFound, "Session '%s' does not exist: it was closed", s.handle)
 	}
 	if len(s.operations) >= limit {
 		at := slices.IndexFunc(s.operations, (*operation).spent)
 		if at < 0 {
-			return nil, refusal(http.StatusTooManyRequests, "the session has %d operations whose results are unread (%s); close some",
+			return nil, rest.Errorf(http.StatusTooManyRequests, "the session has %d operations whose results are unread (%s); close some",
 				len(s.operations), config.GatewayMaxOperations.Name())
 		}
 		s.operations[at].close()
@@ -122,7 +124,7 @@ func (s *session) operation(handle string) (*operation, error) {
 	if at := slices.IndexFunc(s.operations, func(o *operation) bool { return o.handle == handle }); at >= 0 {
 		return s.operations[at], nil
 	}
-	return nil, refusal(http.StatusNotFound, "Can not find the submitted operation %.50s in the session", handle)
+	return nil, rest.Errorf(http.StatusNotFound, "Can not find the submitted operation %.50s in the session", handle)
 }
 
 func (s *session) closeOperation(o *operation) {
@@ -189,7 +191,7 @@ func (s *session) execute(ctx context.Context, parsed syntax.Statement, text str
 func (s *session) listProperties(properties map[string]string) *statement.Result {
 	var cells []string
 	for _, key := range slices.Sorted(maps.Keys(properties)) {
-		cells = append(cells, key, properties[key])
+		cells = append(cells, key, redact.Value(key, properties[key]))
 	}
 	return s.textResult([]string{"key", "value"}, cells)
 }

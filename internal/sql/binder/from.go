@@ -8,6 +8,7 @@ import (
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/format/table"
 	"github.com/flottdb/flott/internal/graph"
+	"github.com/flottdb/flott/internal/redact"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
 )
@@ -78,7 +79,7 @@ func (b *binder) tableRef(ref *syntax.TableRef) (relation, error) {
 
 // fileRef reads files that no table declares. Their columns can be qualified by the file's name without its extensions.
 func (b *binder) fileRef(ref *syntax.FileRef) (relation, error) {
-	t := &pb.Table{Name: ref.Path}
+	t := &pb.Table{Name: redact.URLs(ref.Path)}
 	err := setOption(t, syntax.Option{Pos: ref.Pos, Key: "path", Value: ref.Path})
 	if err == nil {
 		t, err = withHints(t, ref.Hints)

@@ -184,7 +184,7 @@ func (m *matches) addNames(names []string) {
 // addKeys offers the keys that SET can change.
 func (m *matches) addKeys() {
 	for _, entry := range config.Default().Entries() {
-		if entry.Scope != config.ScopeCluster {
+		if entry.Scope != config.ScopeCluster && config.CheckSettable(entry.Name) == nil {
 			m.add(entry.Name, strings.TrimPrefix(m.typed, "'"), quote(entry.Name, "'"))
 		}
 	}

@@ -31,6 +31,8 @@ type Node interface{ Position() Pos }
 type Error struct {
 	Pos     Pos
 	Message string
+	// Unfinished says that the parser wanted more where the text ended.
+	Unfinished bool
 }
 
 // Errorf returns an Error at pos.

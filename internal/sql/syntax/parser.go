@@ -24,7 +24,7 @@ func Parse(text string) (Statement, error) {
 		}
 	}
 	if p.finish(statement, "the end of the statement"); p.err != nil {
-		return nil, p.err
+		return nil, discreet(p.err, text)
 	}
 	return statement, nil
 }
@@ -202,7 +202,9 @@ func (p *parser) expected(what string) {
 		p.failf(p.tok.pos, "%s", problem)
 		return
 	}
+	atEnd := p.tok.kind == tokenEnd
 	p.failf(p.tok.pos, "expected %s, found %s", what, p.tok.describe())
+	p.err.Unfinished = atEnd
 }
 
 // unsupported refuses, by name, the feature that starts at the current token.

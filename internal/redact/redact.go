@@ -1,0 +1,64 @@
+// Package redact keeps credentials out of text that is shown or logged.
+package redact
+
+import "strings"
+
+// Mask stands for what is hidden.
+const Mask = "******"
+
+var sensitiveWords = [...]string{"password", "secret", "token", "credential", "signature", "access-key", "access.key", "api-key", "apikey"}
+
+// Sensitive reports whether a key's name, or any text, has a word that marks a credential.
+func Sensitive(text string) bool {
+	text = strings.ToLower(text)
+	for _, word := range sensitiveWords {
+		if strings.Contains(text, word) {
+			return true
+		}
+	}
+	return false
+}
+
+// Value returns what may be shown of a key's value.
+func Value(key, value string) string {
+	if Sensitive(key) {
+		return Mask
+	}
+	return URLs(value)
+}
+
+// URLs masks the user and password of each URL in a text, and its query if that holds a credential.
+func URLs(text string) string {
+	if !strings.Contains(text, "://") {
+		return text
+	}
+	var out strings.Builder
+	for {
+		before, rest, found := strings.Cut(text, "://")
+		if out.WriteString(before); !found {
+			return out.String()
+		}
+		end := strings.IndexAny(rest, " \t\n'\"`")
+		if end < 0 {
+			end = len(rest)
+		}
+		// Another URL of a list is not part of this one.
+		if next := strings.Index(rest[:end], "://"); next >= 0 {
+			end = next
+		}
+		out.WriteString("://" + afterScheme(rest[:end]))
+		text = rest[end:]
+	}
+}
+
+func afterScheme(url string) string {
+	// A password may hold a slash, as Amazon's secret keys do.
+	authority, _, _ := strings.Cut(url, "/")
+	if at := strings.LastIndexByte(url, '@'); at >= 0 && strings.ContainsAny(authority, ":@") {
+		url = Mask + url[at:]
+	}
+	if place, query, _ := strings.Cut(url, "?"); strings.Contains(query, "=") && (Sensitive(query) || strings.Contains(query, "sig=")) {
+		return place + "?" + Mask
+	}
+	return url
+}
