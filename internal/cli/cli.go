@@ -51,7 +51,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		Example: `  client sql                        # a shell, with no cluster to set up
   client sql -e "SELECT COUNT(*) FROM 'orders.parquet'"
   client sql -m 127.0.0.1:8081 -f report.sql --format csv
-  client list -m 127.0.0.1:8081`,
+  client list -m https://flott.example.com:8081 -D client.token-file=token.txt`,
 		SilenceUsage: true, SilenceErrors: true,
 		RunE: func(*cobra.Command, []string) error { return errors.New("a command is needed, such as sql") },
 	}
@@ -100,7 +100,7 @@ func (a *app) report(err error) {
 }
 
 func (a *app) addAddressFlag(command *cobra.Command, without string) {
-	command.Flags().StringSliceVarP(&a.addresses, "jobmanager", "m", nil, "the JobManager's `HOST:PORT`, or several to find the leader among (default: "+without+")")
+	command.Flags().StringSliceVarP(&a.addresses, "jobmanager", "m", nil, "the JobManager's `HOST:PORT`, after https:// for TLS, or several to find the leader among (default: "+without+")")
 	completeFlag(command, "jobmanager", cobra.NoFileCompletions)
 }
 
@@ -136,11 +136,10 @@ func (a *app) connect(ctx context.Context) (*connection, error) {
 		return nil, err
 	}
 	if a.addresses != nil {
-		remote, err := client.New(a.addresses)
+		remote, err := a.remoteClient(cfg)
 		if err != nil {
 			return nil, usageError{err}
 		}
-		remote.Configure(cfg)
 		return &connection{Client: remote, cfg: cfg}, nil
 	}
 	mini, err := minicluster.Start(ctx, cfg, telemetry.NewLogger(os.Stderr, zapcore.ErrorLevel))
@@ -148,6 +147,22 @@ func (a *app) connect(ctx context.Context) (*connection, error) {
 		return nil, err
 	}
 	return &connection{Client: client.Over(mini), cfg: cfg, mini: mini}, nil
+}
+
+func (a *app) remoteClient(cfg *config.Config) (*client.Client, error) {
+	access, err := client.AccessOf(cfg)
+	if err != nil {
+		return nil, err
+	}
+	remote, err := client.NewWith(a.addresses, access)
+	if err != nil {
+		return nil, err
+	}
+	if address, exposed := remote.Exposure(); exposed {
+		fmt.Fprintf(a.stderr, "warning: the token goes to %s unencrypted; give the cluster a certificate and use https://\n", display.Printable(address))
+	}
+	remote.Configure(cfg)
+	return remote, nil
 }
 
 func (c *connection) close() {

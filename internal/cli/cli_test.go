@@ -146,3 +146,14 @@ func TestExplainAnalyzeRunsTheJob(t *testing.T) {
 		t.Errorf("status %d, %s%s", status, stdout, stderr)
 	}
 }
+
+// The script is empty, so nothing connects.
+func TestTokenInTheClearIsWarnedOfOnce(t *testing.T) {
+	t.Setenv("FLOTT_CLIENT_TOKEN", "0123456789abcdef")
+	for addresses, want := range map[string]int{"a.invalid:1,b.invalid:1": 1, "https://a.invalid:1": 0, "localhost:1": 0} {
+		status, _, stderr := runClient("", "sql", "-m", addresses, "-e", "")
+		if status != 0 || strings.Count(stderr, "warning: the token goes to") != want || strings.Contains(stderr, "0123") {
+			t.Errorf("%s: status %d, %s", addresses, status, stderr)
+		}
+	}
+}

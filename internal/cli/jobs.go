@@ -29,6 +29,9 @@ func (a *app) onCluster(command *cobra.Command, run func(ctx context.Context, co
 				return err
 			}
 			a.addresses = []string{net.JoinHostPort(config.RestBindAddress.Get(cfg), strconv.Itoa(config.RestPort.Get(cfg)))}
+			if config.TLSCertFile.Get(cfg) != "" {
+				a.addresses[0] = "https://" + a.addresses[0]
+			}
 		}
 		conn, err := a.connect(command.Context())
 		if err != nil {

@@ -4,7 +4,9 @@
 package client
 
 import (
+	"cmp"
 	"context"
+	"crypto/tls"
 	"maps"
 
 	rest "github.com/flottdb/flott/internal/client"
@@ -13,12 +15,18 @@ import (
 
 // Options say where a cluster is and how to use it. Later releases add fields, so name those that you set.
 type Options struct {
-	// Addresses are those of the JobManagers, as HOST:PORT. The client finds the leader among them, and follows it.
+	// Addresses are those of the JobManagers, as HOST:PORT, or https://HOST:PORT for TLS.
+	// The client finds the leader among them, and follows it.
 	Addresses []string
 	// Database is the current database of every statement that follows no USE. Empty means the default one.
 	Database string
 	// Settings are job-level and client configuration keys.
 	Settings map[string]string
+	// Token is the bearer token for a cluster that asks for one. It overrides client.token and client.token-file.
+	Token string
+	// TLS, if set, is how to check the JobManagers' certificates, and makes https the addresses that name no scheme.
+	// It overrides client.tls.ca-file. With neither, https trusts the system's authorities.
+	TLS *tls.Config
 }
 
 // Client is a pool of connections to one cluster. It is safe for concurrent use, and keeps no session.
@@ -31,11 +39,7 @@ type Client struct {
 
 // New checks the options and returns a client. It does not connect yet.
 func New(options Options) (*Client, error) {
-	api, err := rest.New(options.Addresses)
-	if err != nil {
-		return nil, invalid(err)
-	}
-	c := &Client{api: api, database: options.Database, settings: map[string]string{}}
+	c := &Client{database: options.Database, settings: map[string]string{}}
 	maps.Copy(c.settings, options.Settings)
 	maps.DeleteFunc(c.settings, func(key, _ string) bool { return isClientKey(key) })
 	if _, err := config.Default().WithJob(c.settings); err != nil {
@@ -45,12 +49,27 @@ func New(options Options) (*Client, error) {
 	if err == nil {
 		c.config, err = withClientKeys(olap, options.Settings)
 	}
+	if err == nil {
+		c.api, err = newAPI(options, c.config)
+	}
 	if err != nil {
 		return nil, invalid(err)
 	}
-	api.Configure(c.config)
-	api.RequestExact()
+	c.api.Configure(c.config)
+	c.api.RequestExact()
 	return c, nil
+}
+
+func newAPI(options Options, cfg *config.Config) (*rest.Client, error) {
+	access, err := rest.AccessOf(cfg)
+	if err != nil {
+		return nil, err
+	}
+	if options.Token != "" {
+		access.Token, access.TokenFile = options.Token, ""
+	}
+	access.TLS = cmp.Or(options.TLS, access.TLS)
+	return rest.NewWith(options.Addresses, access)
 }
 
 func isClientKey(key string) bool {

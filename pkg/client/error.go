@@ -16,6 +16,8 @@ type Kind string
 const (
 	// Invalid is the caller's mistake: in the options, the SQL, a parameter, the graph or the data that it reads.
 	Invalid Kind = "invalid"
+	// Denied means that the token is missing or unknown, or that the caller may not do this.
+	Denied Kind = "denied"
 	// Unavailable means that the cluster is out of reach or full, or has lost a part. Nothing was changed,
 	// and another attempt may succeed.
 	Unavailable Kind = "unavailable"
@@ -53,6 +55,8 @@ func kindOf(err error, lasting bool) Kind {
 	switch {
 	case rest.Unsettled(err) && lasting:
 		return Uncertain
+	case answered && (reported.Status == http.StatusUnauthorized || cmp.Or(reported.LateStatus, reported.Status) == http.StatusForbidden):
+		return Denied
 	case rest.Unsettled(err) || rest.Unreachable(err):
 		return Unavailable
 	case !answered:

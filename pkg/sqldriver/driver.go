@@ -2,7 +2,8 @@
 //
 //	flott://HOST:PORT[,HOST:PORT...][/DATABASE][?KEY=VALUE&...]
 //
-// The keys are job-level and client configuration keys. Parameters, values and errors are those of package client,
+// or flotts://... for TLS. The keys are job-level and client configuration keys, among them client.token,
+// client.token-file and client.tls.ca-file. Parameters, values and errors are those of package client,
 // except that a DECIMAL column yields a string. There are no transactions and no named parameters.
 //
 // SET, USE and temporary objects last until their connection returns to the pool, so run them on a [sql.Conn].

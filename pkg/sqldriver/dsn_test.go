@@ -24,3 +24,21 @@ func TestDSN(t *testing.T) {
 		}
 	}
 }
+
+func TestDSNKeepsItsTokenToItself(t *testing.T) {
+	got, err := parseDSN("flotts://a:1,b:2?client.token=se+cr/et%26==&client.tls.ca-file=/ca.pem")
+	want := client.Options{Addresses: []string{"https://a:1", "b:2"}, Settings: map[string]string{"client.token": "se+cr/et&==", "client.tls.ca-file": "/ca.pem"}}
+	if diff := cmp.Diff(want, got); err != nil || diff != "" {
+		t.Error(err, diff)
+	}
+	for _, dsn := range []string{
+		"flot://a:1?client.token=qq", "flotts://qq@a:1", "flott://a:1&client.token=qq", "flott://a:1/db&token=qq", "flott://a?client.token=qq",
+		"flott://a:1?client.token:qq", "flott://a:1?token=qq", "flott://a:1?client.token=%qq", "flott://a:1?client.token=a&qq",
+		"flott://a:1?client.token=qq%20qq", "flott://a:1?client.token=qq;a", "flott://a:1?client.token=qq&client.token=qq",
+		"flott://a:1?execution.timeout=1s?client.token=qq", "flott://a:1?client.token-file=qq",
+	} {
+		if _, err := open(dsn); err == nil || strings.Contains(err.Error(), "qq") {
+			t.Errorf("%s: got %v", dsn, err)
+		}
+	}
+}
