@@ -350,6 +350,22 @@ func TestOrphansAreRemovedAndUnreadableRecordsKept(t *testing.T) {
 	r.expect(r.query(jobID, threeStages), threeSums)
 }
 
+func TestWhatALostTaskManagerMadeLateIsRemovedWhenItReturns(t *testing.T) {
+	r := newRig(t, nil)
+	r.numbers(1000)
+	r.expect(r.query(jobID, threeStages), threeSums)
+	r.expectNothingLeft()
+	late := r.path("checkpoints", jobID+".default", "chk-1")
+	r.must(os.MkdirAll(late, 0o700))
+	// A job that runs meanwhile keeps its stages.
+	r.atDeploy(2, 2, errLose)
+	r.expect(r.query("", threeStages), threeSums)
+	r.await("the directory to be removed", func() bool {
+		_, err := os.Stat(late)
+		return os.IsNotExist(err)
+	})
+}
+
 func TestDamagedRowsFailTheJobByName(t *testing.T) {
 	damages := map[string]func([]byte) []byte{
 		"wrong checksum":       func(b []byte) []byte { b[5] ^= 1; return b },

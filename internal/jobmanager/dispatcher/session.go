@@ -135,6 +135,7 @@ func (c *connection) attach(id scheduler.WorkerID) error {
 	if !s.draining {
 		d.apply(d.consult().AddWorker(id, int(s.info.Slots), s.info.ManagedMemory/grantedFraction), nil)
 	}
+	d.sweepAgain()
 	close(d.joined)
 	d.joined = make(chan struct{})
 	return nil
