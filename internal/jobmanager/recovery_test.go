@@ -116,6 +116,20 @@ func TestJobDoesNotStartAgainOnceRowsHaveLeft(t *testing.T) {
 	r.expectNothingLeft()
 }
 
+func TestNextJobManagerDoesNotStartAgainForAReaderWithAToken(t *testing.T) {
+	r := newRig(t, shortCuts(false, true))
+	r.numbers(1 << 40)
+	r.submit("SELECT i FROM n")
+	r.await("the first rows", r.job().Ready)
+	r.expect(r.call(http.MethodGet, "/v1/jobs/"+jobID+"/result/0", nil), "200 [[")
+	r.restart()
+	// Once the job has failed, nobody can splice its pages with the earlier ones.
+	for _, token := range []string{"1", "0"} {
+		r.expect(r.call(http.MethodGet, "/v1/jobs/"+jobID+"/result/"+token, nil), "503", "JobManager was lost", "some of its rows have been read")
+	}
+	r.expectNothingLeft()
+}
+
 func TestFailureOfTheQueryIsNotRetried(t *testing.T) {
 	r := newRig(t, nil)
 	r.numbers(10)

@@ -127,11 +127,14 @@ func (j *Job) readError(ctx context.Context, err error) error {
 	if errors.Is(err, results.ErrBadRead) {
 		return &Error{KindCaller, err.Error()}
 	}
-	damaged, d := errorf(KindInternal, "cannot decode the result: %v", err), j.dispatcher
+	cause, d := errorf(KindInternal, "cannot decode the result: %v", err), j.dispatcher
+	if errors.Is(err, results.ErrBegunAgain) {
+		cause = partlyRead(errManagerLost)
+	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.abandon(j, damaged)
-	return damaged
+	d.abandon(j, cause)
+	return cause
 }
 
 func (j *Job) fetched() {

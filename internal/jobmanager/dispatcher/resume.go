@@ -202,6 +202,8 @@ func (j *Job) restore(ctx context.Context) (err error) {
 	}
 	if p.stored.Recovery == pb.ExecutionPlan_STAGES && p.writing == nil {
 		j.result.ExpectStored(p.coordinator.Completed(len(j.vertices)-1) != nil)
+	} else if p.writing == nil {
+		j.result.BeginAgain()
 	}
 	return nil
 }

@@ -178,13 +178,17 @@ func (d *Dispatcher) absorb(j *Job, cause *Error) *Error {
 	case j.restarts >= config.RecoveryAttempts.Get(j.Config):
 		return gaveUp(cause, j.restarts)
 	case p.writing == nil && !j.result.Rewind():
-		return errorf(KindUnavailable, "%v; the job cannot start again, since some of its rows have been read (%s)", cause, config.ShortCutOnSlave.Name())
+		return partlyRead(cause)
 	}
 	p.attempt.lost, j.state, j.modified = cause, StateRestarting, time.Now()
 	j.restarts++
 	d.metrics.restarts.Inc()
 	d.log.Warn("job lost an attempt, and goes on", zap.String("job", j.ID), zap.Error(cause))
 	return nil
+}
+
+func partlyRead(cause *Error) *Error {
+	return errorf(KindUnavailable, "%v; the job cannot start again, since some of its rows have been read (%s)", cause, config.ShortCutOnSlave.Name())
 }
 
 func gaveUp(cause *Error, restarts int) *Error {

@@ -20,6 +20,9 @@ const NoTask = -1
 // ErrBadRead marks a read that the client should not have asked for.
 var ErrBadRead = errors.New("cannot read the result")
 
+// ErrBegunAgain marks a read that would continue the pages of an earlier JobManager with those of another run of the job.
+var ErrBegunAgain = errors.New("the result has begun again")
+
 // Page is a numbered part of a result. One with no batches that is not the last says that the page is not ready.
 type Page struct {
 	Batches []*vector.Batch
@@ -54,6 +57,7 @@ type Buffer struct {
 	page            []chunk // page nextToken-1, left to the collector since readers decode it unlocked
 	pageIsLast      bool
 
+	again  bool    // an earlier JobManager may have served pages that this result does not continue
 	served bool    // a page has left
 	taken  bool    // rows have left
 	stored *stored // nil unless the rows come from Feed
@@ -110,6 +114,9 @@ func (b *Buffer) Rewind() bool {
 	}
 	return !b.taken
 }
+
+// BeginAgain says, before any read, that the job ran under an earlier JobManager and now starts from its beginning.
+func (b *Buffer) BeginAgain() { b.again = true }
 
 // drop frees the first n chunks.
 func (b *Buffer) drop(n int) {
@@ -299,6 +306,8 @@ func (b *Buffer) turn(ctx context.Context, token int, wait time.Duration) (chunk
 		return b.page, b.pageIsLast, false, nil
 	case b.pageIsLast:
 		return nil, false, false, fmt.Errorf("%w: there is no page %d; the last is %d", ErrBadRead, token, b.nextToken-1)
+	case token != b.nextToken && b.again && !b.served:
+		return nil, false, false, ErrBegunAgain
 	case token != b.nextToken:
 		return nil, false, false, fmt.Errorf("%w: page %d is not available; the next is %d", ErrBadRead, token, b.nextToken)
 	case !b.pageReady():
