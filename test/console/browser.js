@@ -16,7 +16,7 @@ export const url = setting('CONSOLE_URL');
 /** Markup that leaves an element behind if anything parses it. */
 export const markup = '<b data-injected>x</b>&amp;';
 
-const browser = await chromium.launch({
+export const browser = await chromium.launch({
   executablePath: setting('PATH').split(delimiter).map((dir) => join(dir, 'chromium')).find(existsSync) ?? assert.fail('chromium is not on the path'),
   args: ['--disable-gpu', '--disable-quic', '--no-first-run', '--disable-background-networking', '--disable-component-update', '--disable-sync'],
 });
@@ -29,7 +29,8 @@ after(() => browser.close());
  */
 export function pageTest(name, steps, refusals) {
   test(name, async () => {
-    const page = await browser.newPage({ viewport: { width: 1400, height: 800 } });
+    // Chromium cannot be told of the tests' authority.
+    const page = await browser.newPage({ viewport: { width: 1400, height: 800 }, ignoreHTTPSErrors: true });
     page.setDefaultTimeout(30_000);
     /** @type {string[]} */
     const faults = [];

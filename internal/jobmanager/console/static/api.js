@@ -1,6 +1,30 @@
 // Calls the REST API. Its addresses are relative, so the console also works behind a proxy's path prefix.
 
+import { recall, remember } from './storage.js';
+
 const timeoutMs = 10_000;
+
+let token = recall('token') ?? '';
+
+export const hasToken = () => token !== '';
+
+/** @param {string} next is sent with every later request, unless it is empty */
+export function setToken(next) {
+  token = next;
+  remember('token', next);
+}
+
+/**
+ * The token goes in a header and never in a cookie, which a browser would also attach for other pages.
+ * @param {string} path under /v1/
+ * @param {RequestInit} options
+ */
+export function send(path, options) {
+  const headers = new Headers();
+  if (token) headers.set('Authorization', `Bearer ${token}`);
+  if (options.body) headers.set('Content-Type', 'application/json');
+  return fetch(`v1/${path}`, { cache: 'no-store', ...options, headers });
+}
 
 /** An answer of the JobManager that is not a success. */
 export class ApiError extends Error {
@@ -24,7 +48,7 @@ export async function errorOf(response) {
  * @returns {Promise<T>}
  */
 export async function call(path, options) {
-  const response = await fetch(`v1/${path}`, { cache: 'no-store', signal: AbortSignal.timeout(timeoutMs), ...options });
+  const response = await send(path, { signal: AbortSignal.timeout(timeoutMs), ...options });
   if (!response.ok) throw await errorOf(response);
   return response.json();
 }

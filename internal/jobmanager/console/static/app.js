@@ -1,7 +1,8 @@
 // Shows the view that the address names, and keeps it current.
 
-import { call, explain } from './api.js';
+import { call, explain, hasStatus } from './api.js';
 import { bundlesView } from './bundles.js';
+import { caller, describeCaller, identify, mountSignIn } from './caller.js';
 import { byId, h, update } from './dom.js';
 import { counted } from './format.js';
 import { jobView } from './job.js';
@@ -16,11 +17,16 @@ import { empty } from './widgets.js';
 const refreshMs = 1500;
 const view = byId('view');
 const refreshTables = mountQuery(byId('query'));
+const signIn = byId('sign-in');
+const prepareSignIn = mountSignIn(signIn, () => {
+  signIn.hidden = true;
+  navigate();
+});
 
 /** Counts the refreshes, so that an answer for an earlier one is dropped. */
 let turn = 0;
 let timer = 0;
-let reachable = true;
+let reachable = false;
 
 function address() {
   const [path = '', search] = location.hash.replace(/^#\/?/, '').split('?');
@@ -43,7 +49,10 @@ async function render(overview) {
 async function refresh() {
   clearTimeout(timer);
   const mine = ++turn;
+  if (!signIn.hidden) return;
   try {
+    await identify();
+    update(byId('caller'), describeCaller());
     /** @type {Overview} */
     const overview = await call('overview');
     const content = await render(overview);
@@ -58,10 +67,18 @@ async function refresh() {
   } catch (error) {
     if (mine !== turn) return;
     reachable = false;
+    if (hasStatus(error, 401)) return askForToken();
     update(byId('cluster'), ['Not connected']);
     update(byId('banner'), [h('p', { class: 'error' }, `The cluster is unreachable: ${explain(error)}. What you see may be out of date. Trying again…`)]);
   }
   if (!document.hidden) timer = window.setTimeout(refresh, refreshMs);
+}
+
+function askForToken() {
+  signIn.hidden = false;
+  byId('query').hidden = true;
+  for (const id of ['view', 'cluster', 'caller', 'banner']) byId(id).replaceChildren();
+  prepareSignIn();
 }
 
 function navigate() {
@@ -72,10 +89,10 @@ function navigate() {
     link.ariaCurrent = current ? 'page' : null;
     if (current) document.title = `${link.textContent} · Flott`;
   }
-  byId('query').hidden = section !== 'query';
-  if (section === 'query') refreshTables();
+  byId('query').hidden = section !== 'query' || !signIn.hidden;
+  if (section === 'query' && caller) refreshTables();
   // The link that had the focus is about to go.
-  if (document.activeElement?.closest('main')) view.focus({ preventScroll: true });
+  if (signIn.hidden && document.activeElement?.closest('main')) view.focus({ preventScroll: true });
   view.replaceChildren();
   refresh();
 }

@@ -28,6 +28,9 @@ export async function jobView(id) {
     ]);
     return describe(profile, status.progress, checkpoints, exceptions);
   } catch (error) {
+    if (hasStatus(error, 403)) {
+      return [empty('Not your job', ['Only its owner and admins can see it. ', h('a', { href: '#/jobs' }, 'List yours'), '.'])];
+    }
     if (!hasStatus(error, 400, 404)) throw error;
     return [empty('No such job', ['The JobManager remembers only the latest jobs. ', h('a', { href: '#/jobs' }, 'List them'), '.'], explain(error))];
   }

@@ -1,6 +1,6 @@
 // Runs statements in this tab's session, which the JobManager does not keep.
 
-import { errorOf, explain } from './api.js';
+import { errorOf, explain, send } from './api.js';
 import { ResultScanner } from './scanner.js';
 import { recall, remember } from './storage.js';
 
@@ -35,9 +35,7 @@ export async function execute(sql, { jobId, signal } = {}) {
   /** @type {Envelope} */
   let envelope = { columns: [] };
   try {
-    const response = await fetch('v1/query', {
-      method: 'POST', headers: { 'Content-Type': 'application/json' }, body: JSON.stringify({ sql, session, jobId }), signal,
-    });
+    const response = await send('query', { method: 'POST', body: JSON.stringify({ sql, session, jobId }), signal });
     outcome.jobId = response.headers.get('Flott-Job-Id') ?? undefined;
     if (!response.ok || !response.body) throw await errorOf(response);
     await read(response.body, scanner);

@@ -19,3 +19,13 @@ export function remember(key, text) {
     // The page goes on with its own copy.
   }
 }
+
+export function forgetAll() {
+  try {
+    for (const key of Object.keys(sessionStorage)) {
+      if (key.startsWith('flott.')) sessionStorage.removeItem(key);
+    }
+  } catch {
+    // Then nothing was kept.
+  }
+}

@@ -1,5 +1,6 @@
 // The tables of the session's database, with the columns of those that are unfolded.
 
+import { isReader } from './caller.js';
 import { h, update } from './dom.js';
 import { execute } from './session.js';
 import { quoteName } from './sql.js';
@@ -63,7 +64,8 @@ export function tableList(offer) {
         ? h('p', { class: 'error' }, listing.error)
         : !listing.rows.length && h('div', { class: 'padded' },
           h('p', { class: 'muted' }, 'No tables yet. A table names Parquet, CSV or JSON files that the cluster can read.'),
-          h('button', { onclick: () => offer(example) }, 'Write a CREATE TABLE')),
+          !isReader() && h('button', { onclick: () => offer(example) }, 'Write a CREATE TABLE')),
+      isReader() && h('p', { class: 'role muted' }, 'Your role can read tables and declare temporary ones. Only an admin can write, or change the catalog.'),
     ]);
   }
 
