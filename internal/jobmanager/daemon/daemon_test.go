@@ -240,10 +240,8 @@ func TestEachMemberHasItsOwnProbes(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, section, _ := strings.Cut(string(manual), "### High-availability metrics\n")
-	section, _, _ = strings.Cut(section, "\n#")
 	for _, metric := range regexp.MustCompile(`# TYPE (flott_\w+) (\w+)`).FindAllStringSubmatch(page, -1) {
-		if !strings.Contains(section, fmt.Sprintf("| `%s` | %s |", metric[1], metric[2])) {
+		if !regexp.MustCompile("`" + metric[1] + "(\\{\\w+\\})?` \\| " + metric[2]).Match(manual) {
 			t.Errorf("the manual lacks %s", metric[1])
 		}
 	}

@@ -5,6 +5,7 @@ package gateway
 import (
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
@@ -13,10 +14,11 @@ import (
 	"github.com/flottdb/flott/internal/auth"
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
+	"github.com/flottdb/flott/internal/jobmanager/rest"
 	"github.com/flottdb/flott/internal/jobmanager/statement"
 )
 
-var errShuttingDown error = statusedError{dispatcher.ErrDraining, http.StatusServiceUnavailable}
+var errShuttingDown = rest.Errorf(http.StatusServiceUnavailable, "%v", dispatcher.ErrDraining)
 
 // Gateway holds the open sessions. It is safe for concurrent use, and must be closed.
 type Gateway struct {
@@ -25,6 +27,8 @@ type Gateway struct {
 	log    *zap.Logger
 	// working counts the goroutines of operations. It is added to only while a session is open.
 	working sync.WaitGroup
+	// keptBytes is the size of all pages that can be fetched again.
+	keptBytes atomic.Int64
 
 	mu       sync.Mutex
 	closed   bool
@@ -56,7 +60,7 @@ func (g *Gateway) open(caller auth.Caller, properties map[string]string) (*sessi
 		return nil, errShuttingDown
 	}
 	if len(g.sessions) >= config.GatewayMaxSessions.Get(g.cfg) {
-		return nil, refusal(http.StatusTooManyRequests, "%d sessions are open (%s); close one, or try again later", len(g.sessions), config.GatewayMaxSessions.Name())
+		return nil, rest.Errorf(http.StatusTooManyRequests, "%d sessions are open (%s); close one, or try again later", len(g.sessions), config.GatewayMaxSessions.Name())
 	}
 	g.sessions[s.handle] = s
 	s.expiry = time.AfterFunc(config.GatewayIdleTimeout.Get(g.cfg), func() { g.remove(s) })
@@ -69,7 +73,7 @@ func (g *Gateway) find(caller auth.Caller, handle string) (*session, error) {
 	defer g.mu.Unlock()
 	s := g.sessions[handle]
 	if s == nil {
-		return nil, refusal(http.StatusNotFound, "Session '%.50s' does not exist: it was closed, it expired (%s), or its JobManager was replaced",
+		return nil, rest.Errorf(http.StatusNotFound, "Session '%.50s' does not exist: it was closed, it expired (%s), or its JobManager was replaced",
 			handle, config.GatewayIdleTimeout.Name())
 	}
 	if !caller.Sees(s.owner) {

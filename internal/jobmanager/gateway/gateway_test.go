@@ -218,7 +218,7 @@ func TestKindsOfStatement(t *testing.T) {
 			t.Errorf("%s ends with %s", test.statement, last.body)
 		}
 	}
-	for statement, cause := range map[string]string{"SELECT j FROM t": `no column "j"`, "SELEC": "line 1", "INSERT INTO t SELECT 1 / (i - 1) FROM t": "division by zero", "SELECT 1 / (i - 1) FROM t": "division by zero"} {
+	for statement, cause := range map[string]string{"SELECT j FROM t": `no column "j"`, "SELEC": "line 1", "SELECT i FROM": `Encountered "<EOF>"`, "INSERT INTO t SELECT 1 / (i - 1) FROM t": "division by zero", "SELECT 1 / (i - 1) FROM t": "division by zero"} {
 		operation := c.submit(statement)
 		last, _ := c.read(operation, "JSON")
 		c.refused(last, http.StatusBadRequest, cause)

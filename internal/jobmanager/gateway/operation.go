@@ -14,6 +14,7 @@ import (
 
 	"github.com/flottdb/flott/internal/auth"
 	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
+	"github.com/flottdb/flott/internal/jobmanager/rest"
 	"github.com/flottdb/flott/internal/jobmanager/statement"
 	"github.com/flottdb/flott/internal/sql"
 	"github.com/flottdb/flott/internal/sql/syntax"
@@ -29,7 +30,7 @@ const (
 	statusError    = "ERROR"
 )
 
-var errCanceled = refusal(http.StatusConflict, "the operation was cancelled")
+var errCanceled = rest.Errorf(http.StatusConflict, "the operation was cancelled")
 
 // operation is one statement. Its goroutine lasts until it is closed, and then frees the result.
 type operation struct {
@@ -57,6 +58,10 @@ type operation struct {
 func newOperation(s *session, caller auth.Caller, text string, settings map[string]string) *operation {
 	o := &operation{session: s, handle: uuid.NewString(), text: text, settings: settings, ready: make(chan struct{}), status: statusPending}
 	o.parsed, o.unparsed = syntax.Parse(text)
+	if mistake, ok := errors.AsType[*syntax.Error](o.unparsed); ok && mistake.Unfinished {
+		// These words make Flink's SQL client read on.
+		o.unparsed = fmt.Errorf(`%w (Encountered "<EOF>")`, mistake)
+	}
 	o.update = o.unparsed == nil && sql.EffectsOfParsed(o.parsed).Update
 	ctx := auth.With(context.Background(), caller)
 	o.allowed, o.forbid = context.WithCancel(ctx)
@@ -71,7 +76,7 @@ func (o *operation) run(before <-chan struct{}, after chan<- struct{}) {
 	o.advance(statusRunning, nil)
 	result, finishWrite, err := o.begin()
 	if err == nil {
-		o.result = newPages(result, o.parsed)
+		o.result = newPages(result, o.parsed, &o.session.gateway.keptBytes)
 		o.advance(statusFinished, nil)
 	}
 	o.fail(err)

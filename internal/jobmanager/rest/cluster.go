@@ -52,7 +52,7 @@ func (s *server) taskManager(w *response, r *http.Request) error {
 			return w.json(http.StatusOK, describeTaskManager(tm))
 		}
 	}
-	return errorf(http.StatusNotFound, "no TaskManager %.100q is registered", id)
+	return Errorf(http.StatusNotFound, "no TaskManager %.100q is registered", id)
 }
 
 func describeTaskManager(tm dispatcher.TaskManagerInfo) object {

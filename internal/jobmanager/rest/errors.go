@@ -19,26 +19,32 @@ type statusError struct {
 
 func (e *statusError) Error() string { return e.message }
 
-func errorf(status int, format string, args ...any) error {
+// Errorf returns an error that is answered with the given status.
+func Errorf(status int, format string, args ...any) error {
 	return &statusError{status: status, message: fmt.Sprintf(format, args...)}
 }
 
-func badRequest(err error) error { return errorf(http.StatusBadRequest, "%v", err) }
+func badRequest(err error) error { return Errorf(http.StatusBadRequest, "%v", err) }
 
-// badBody explains why a request's body, which should hold the thing named, could not be read.
-func badBody(thing string, err error) error {
+// BadBody explains why a request's body, which should hold the thing named, could not be read.
+func BadBody(thing string, err error) error {
 	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return errorf(http.StatusRequestEntityTooLarge, "the request is larger than the %d bytes that %s allows", tooLarge.Limit, config.RestMaxContentLength.Name())
+		return Errorf(http.StatusRequestEntityTooLarge, "the request is larger than the %d bytes that %s allows", tooLarge.Limit, config.RestMaxContentLength.Name())
 	}
-	return errorf(http.StatusBadRequest, "malformed %s: %v", thing, err)
+	return Errorf(http.StatusBadRequest, "malformed %s: %v", thing, err)
+}
+
+// KnownStatus returns the status of an error of Errorf, or of a role that does not suffice.
+func KnownStatus(err error) (status int, ok bool) {
+	if known, ok := errors.AsType[*statusError](err); ok {
+		return known.status, true
+	}
+	return http.StatusForbidden, errors.Is(err, auth.ErrForbidden)
 }
 
 func statusOf(err error) int {
-	if known, ok := errors.AsType[*statusError](err); ok {
-		return known.status
-	}
-	if errors.Is(err, auth.ErrForbidden) {
-		return http.StatusForbidden
+	if status, ok := KnownStatus(err); ok {
+		return status
 	}
 	if failure, ok := errors.AsType[*dispatcher.Error](err); ok {
 		switch failure.Kind {

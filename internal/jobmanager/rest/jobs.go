@@ -19,7 +19,7 @@ func (s *server) handleJob(route func(*response, *http.Request, *dispatcher.Job)
 		if err != nil {
 			return err
 		} else if job == nil {
-			return errorf(http.StatusNotFound, "no job %s is running or remembered", id)
+			return Errorf(http.StatusNotFound, "no job %s is running or remembered", id)
 		}
 		return route(w, r, job)
 	})
@@ -82,13 +82,13 @@ func (s *server) checkpoints(w *response, _ *http.Request, job *dispatcher.Job) 
 func (s *server) cancel(w *response, r *http.Request, job *dispatcher.Job) error {
 	if mode := r.URL.Query().Get("mode"); strings.EqualFold(mode, "stop") {
 		// Flink answers so, with no place to go to.
-		return errorf(http.StatusPermanentRedirect, `there are no savepoints to stop with; use the mode "cancel"`)
+		return Errorf(http.StatusPermanentRedirect, `there are no savepoints to stop with; use the mode "cancel"`)
 	} else if mode != "" && !strings.EqualFold(mode, "cancel") {
-		return errorf(http.StatusBadRequest, `the only mode is "cancel", not %.40q`, mode)
+		return Errorf(http.StatusBadRequest, `the only mode is "cancel", not %.40q`, mode)
 	}
 	if !job.Cancel() {
 		if state := job.Info().State; state != dispatcher.StateCanceled && state != dispatcher.StateCancelling {
-			return errorf(http.StatusConflict, "job %s cannot be cancelled: it is already %s", job.ID, state)
+			return Errorf(http.StatusConflict, "job %s cannot be cancelled: it is already %s", job.ID, state)
 		}
 	}
 	return w.json(http.StatusAccepted, object{})

@@ -71,7 +71,7 @@ func (s *server) acknowledge(r *http.Request, job *dispatcher.Job) (int, error) 
 	text := chi.URLParam(r, "token")
 	token, err := strconv.Atoi(text)
 	if err != nil || token < 0 {
-		return 0, errorf(http.StatusBadRequest, "bad token %.40q: tokens count from 0", text)
+		return 0, Errorf(http.StatusBadRequest, "bad token %.40q: tokens count from 0", text)
 	}
 	s.replay.forget(job.ID, token)
 	return token, nil

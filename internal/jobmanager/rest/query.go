@@ -154,7 +154,7 @@ func (s *server) readQuery(w *response, r *http.Request, watch *telemetry.Stopwa
 	// The body borrows the buffer of the answer. Only once it has been read to its end does net/http notice that a client has gone.
 	body := bytes.NewBuffer(w.body)
 	if _, err := body.ReadFrom(r.Body); err != nil {
-		return nil, badBody(thing, err)
+		return nil, BadBody(thing, err)
 	}
 	w.body = body.Bytes()[:0]
 	watch.Lap("receive")
@@ -162,13 +162,13 @@ func (s *server) readQuery(w *response, r *http.Request, watch *telemetry.Stopwa
 	decoder := json.NewDecoder(body)
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(request); err != nil {
-		return nil, badBody(thing, err)
+		return nil, BadBody(thing, err)
 	}
 	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
-		return nil, badBody(thing, errors.Join(errors.New("there is more after the object"), err))
+		return nil, BadBody(thing, errors.Join(errors.New("there is more after the object"), err))
 	}
 	if request.SQL == "" {
-		return nil, badBody(thing, errors.New(`"sql" is missing or empty`))
+		return nil, BadBody(thing, errors.New(`"sql" is missing or empty`))
 	}
 	watch.Lap("deserialise")
 	return request, nil

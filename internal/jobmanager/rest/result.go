@@ -97,7 +97,7 @@ func (r resultWriter) next(ctx context.Context, job *dispatcher.Job, heldSince t
 
 func (r resultWriter) add(batch *vector.Batch) (err error) {
 	if r.w.body, err = r.encoder.Append(r.w.body, batch); err != nil {
-		return errorf(http.StatusNotAcceptable, "%v", err)
+		return Errorf(http.StatusNotAcceptable, "%v", err)
 	}
 	return nil
 }

@@ -101,7 +101,7 @@ func NewHandler(backend Backend) http.Handler {
 	}
 	// Flink answers 404 for a wrong method too.
 	unknown := s.handle(func(_ *response, r *http.Request) error {
-		return errorf(http.StatusNotFound, "no route for %s %.200s; docs/rest.md lists the routes", r.Method, r.URL.Path)
+		return Errorf(http.StatusNotFound, "no route for %s %.200s; docs/rest.md lists the routes", r.Method, r.URL.Path)
 	})
 	router.NotFound(unknown)
 	router.MethodNotAllowed(unknown)
@@ -137,7 +137,7 @@ func (s *server) recovering(route func(*response, *http.Request) error, w *respo
 // boundBody refuses a body that is declared too long, and makes reading fail on one that turns out so.
 func (s *server) boundBody(w *response, r *http.Request) error {
 	if r.ContentLength > s.maxBodyBytes {
-		return badBody("request", &http.MaxBytesError{Limit: s.maxBodyBytes})
+		return BadBody("request", &http.MaxBytesError{Limit: s.maxBodyBytes})
 	}
 	if r.ContentLength < 0 {
 		r.Body = http.MaxBytesReader(w.writer, r.Body, s.maxBodyBytes)

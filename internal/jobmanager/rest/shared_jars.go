@@ -73,7 +73,7 @@ func nameInPath(r *http.Request) string {
 
 // receiveArchive passes on the body, or the first file of a multipart body, with the name that the request gives it.
 func (s *server) receiveArchive(w *response, r *http.Request, use func(name string, archive []byte) error) error {
-	tooLarge := errorf(http.StatusRequestEntityTooLarge, "the archive is larger than the limit of %d MiB", bundle.MaxSize>>20)
+	tooLarge := Errorf(http.StatusRequestEntityTooLarge, "the archive is larger than the limit of %d MiB", bundle.MaxSize>>20)
 	if r.ContentLength > bundle.MaxSize+formOverhead {
 		return tooLarge
 	}
@@ -88,12 +88,12 @@ func (s *server) receiveArchive(w *response, r *http.Request, use func(name stri
 	if _, exceeded := errors.AsType[*http.MaxBytesError](err); exceeded || len(archive) > bundle.MaxSize {
 		return tooLarge
 	} else if err != nil {
-		return badBody("upload", err)
+		return BadBody("upload", err)
 	}
 	s.uploaded.Add(float64(len(archive)))
 	name := cmp.Or(nameInPath(r), r.URL.Query().Get("name"), fileName)
 	if name == "" {
-		return errorf(http.StatusBadRequest, "the bundle has no name; add ?name=NAME, or send it as a file of multipart/form-data")
+		return Errorf(http.StatusBadRequest, "the bundle has no name; add ?name=NAME, or send it as a file of multipart/form-data")
 	}
 	return use(name, archive)
 }
@@ -133,5 +133,5 @@ func bundleError(err error) error {
 	case errors.Is(err, sharing.ErrGone):
 		status = http.StatusGone
 	}
-	return errorf(status, "%v", err)
+	return Errorf(status, "%v", err)
 }

@@ -48,10 +48,10 @@ func (s *server) submit(w *response, r *http.Request) error {
 	}
 	graph := &pb.JobGraph{}
 	if err := unmarshal(serialized, graph); err != nil {
-		return badBody("job graph", err)
+		return BadBody("job graph", err)
 	}
 	if err := pipeline.Validate(graph); err != nil {
-		return badBody("job graph", err)
+		return BadBody("job graph", err)
 	}
 	watch.Lap("deserialise")
 	job, err := s.Dispatcher.Submit(r.Context(), dispatcher.Submission{ID: id, Graph: graph, Bundles: bundles, Stopwatch: watch})
@@ -81,12 +81,12 @@ func (s *server) readGraph(r *http.Request) (serialized []byte, unmarshal func([
 	case "application/json":
 		unmarshal = protojson.Unmarshal
 	default:
-		return nil, nil, errorf(http.StatusUnsupportedMediaType,
+		return nil, nil, Errorf(http.StatusUnsupportedMediaType,
 			"a job graph is sent as application/x-protobuf, application/json or multipart/form-data, not as %.100q", mediaType)
 	}
 	s.byteSubmissions.Inc()
 	if serialized, err = io.ReadAll(r.Body); err != nil {
-		return nil, nil, badBody("job graph", err)
+		return nil, nil, BadBody("job graph", err)
 	}
 	return serialized, unmarshal, nil
 }
@@ -95,7 +95,7 @@ func (s *server) readGraph(r *http.Request) (serialized []byte, unmarshal func([
 func (s *server) readUpload(r *http.Request) ([]byte, error) {
 	form, err := r.MultipartReader()
 	if err != nil {
-		return nil, badBody("upload", err)
+		return nil, BadBody("upload", err)
 	}
 	for {
 		part, err := form.NextPart()
@@ -103,7 +103,7 @@ func (s *server) readUpload(r *http.Request) ([]byte, error) {
 			err = errors.New("it has no file")
 		}
 		if err != nil {
-			return nil, badBody("upload", err)
+			return nil, BadBody("upload", err)
 		}
 		if part.FileName() == "" {
 			continue
@@ -112,7 +112,7 @@ func (s *server) readUpload(r *http.Request) ([]byte, error) {
 		if _, ours := errors.AsType[*fs.PathError](err); ours {
 			return nil, fmt.Errorf("cannot store the uploaded job graph (%s=false needs no file): %w", config.JobGraphLocalFile.Name(), err)
 		} else if err != nil {
-			return nil, badBody("upload", err)
+			return nil, BadBody("upload", err)
 		}
 		return serialized, nil
 	}
