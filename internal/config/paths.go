@@ -44,6 +44,9 @@ func (c *Config) OwnPaths() []OwnPath {
 	return slices.DeleteFunc(paths, func(p OwnPath) bool { return p.Path == "" })
 }
 
+// AnyBucket, among the AllowedPaths, allows all of S3.
+const AnyBucket = "s3://"
+
 // pathsKind is a list of local directories and S3 prefixes.
 func pathsKind() kind[[]string] {
 	return kind[[]string]{"a list of directories and s3://bucket/prefix, without patterns, separated by ;", func(text string) ([]string, bool) {
@@ -58,7 +61,7 @@ func isPlace(path string) bool {
 	switch {
 	case strings.ContainsAny(path, "*?[{\x00") || path[0] == '~' || strings.Contains(path, ",/") || strings.Contains(rest, "://"):
 		return false
-	case !isURL:
+	case !isURL || path == AnyBucket:
 		return true
 	case scheme == "file":
 		return strings.HasPrefix(rest, "/")

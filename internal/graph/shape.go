@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/redact"
 	"github.com/flottdb/flott/internal/types"
 )
 
@@ -38,7 +39,7 @@ func CheckShape(g *pb.JobGraph) error {
 	tasks, read := 0, make([]bool, len(g.GetEdges()))
 	for v, vertex := range vertices {
 		if err := checkVertex(g, v, read); err != nil {
-			return fmt.Errorf("vertex %d (%q): %w", v, vertex.GetName(), err)
+			return fmt.Errorf("vertex %d (%q): %w", v, redact.URLs(vertex.GetName()), err)
 		}
 		tasks += int(vertex.GetParallelism())
 	}
@@ -54,7 +55,7 @@ func CheckShape(g *pb.JobGraph) error {
 		channels += int(vertices[edge.GetFrom()].GetParallelism()) * int(vertices[edge.GetTo()].GetParallelism())
 	}
 	if v := slices.Index(consumed, false); v < len(vertices)-1 {
-		return fmt.Errorf("vertex %d (%q): no edge leaves it, and it is not the last", v, vertices[v].GetName())
+		return fmt.Errorf("vertex %d (%q): no edge leaves it, and it is not the last", v, redact.URLs(vertices[v].GetName()))
 	}
 	if tasks > MaxTasks || channels > MaxChannels {
 		return fmt.Errorf("it has %d tasks and %d channels, and the limits are %d and %d; lower the parallelism", tasks, channels, MaxTasks, MaxChannels)

@@ -28,6 +28,7 @@ type Boundary struct {
 	checkpoints string
 	// confined is set if fs.allowed-paths is, and remote if anything is to be refused in S3.
 	confined, remote bool
+	anyBucket        bool
 	inProcess        bool
 
 	latest atomic.Pointer[survey]
@@ -36,7 +37,8 @@ type Boundary struct {
 // NewBoundary returns the boundary that a cluster's configuration draws. It touches no file until it is used.
 func NewBoundary(cfg *config.Config) *Boundary {
 	allowed := config.AllowedPaths.Get(cfg)
-	b := &Boundary{confined: len(allowed) > 0, remote: len(allowed) > 0, inProcess: cfg.IsInProcess()}
+	anyBucket := len(allowed) == 0 || slices.Contains(allowed, config.AnyBucket)
+	b := &Boundary{confined: len(allowed) > 0, remote: !anyBucket, anyBucket: anyBucket, inProcess: cfg.IsInProcess()}
 	// What Absolute refuses names no file, to the cluster either.
 	for _, location := range allowed {
 		if path, err := Absolute(location); err == nil {

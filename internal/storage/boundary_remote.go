@@ -27,7 +27,7 @@ func (b *Boundary) judgeRemote(location string) error {
 	if err != nil {
 		return err
 	}
-	if b.confined && (hasDots(absolute) || !slices.ContainsFunc(b.allowed, func(allowed string) bool { return within(absolute, allowed) })) {
+	if !b.anyBucket && (hasDots(absolute) || !slices.ContainsFunc(b.allowed, func(allowed string) bool { return within(absolute, allowed) })) {
 		return &RefusedError{Path: location}
 	}
 	for _, own := range b.own {

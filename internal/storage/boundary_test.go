@@ -217,6 +217,14 @@ func TestOnePartitionOfATableIsAllowed(t *testing.T) {
 	s.expect(s.confine("fs.allowed-paths=$/t/k=1"), map[string]string{"$/t/k=1": "t/k=1/part-" + done + "-f", "$/t/_flott/commits": "outside"})
 }
 
+func TestRecordCannotNameFilesOutsideItsTable(t *testing.T) {
+	s := newSite(t, "t/a", "out/a")
+	ctx, forged := s.confine(), &record{Obsolete: map[string]int64{"../out/a": 5, s.expand("$/out/a"): 5}, Pending: map[string]int64{"../../out": givenUp}}
+	s.must(forged.save(ctx, local{}, s.expand("$/t")))
+	s.must(Write{s.expand("$/t"), strings.Repeat("a", writeIDLength)}.Commit(ctx, nil, nil))
+	s.expect(ctx, map[string]string{"$/t": "t/a", "$/out": "out/a"})
+}
+
 func TestLinkThatKeepsChangingOpensNothingOutside(t *testing.T) {
 	s := newSite(t, "data/directory/a", "out/a", "data/link -> ../out")
 	ctx := s.confine("fs.allowed-paths=$/data")
@@ -249,6 +257,10 @@ func TestRemotePrefixes(t *testing.T) {
 		if got := kindOf(Permit(ctx, location)); got != want {
 			t.Errorf("%s: got %q, want %q", location, got, want)
 		}
+	}
+	ctx = newSite(t).confine("fs.allowed-paths=s3://", "execution.checkpointing.dir=s3://all/ck")
+	if got := kindOf(Permit(ctx, "s3://any/key")) + kindOf(Permit(ctx, "s3://all/x/../ck")) + " " + kindOf(Permit(ctx, "/data")); got != "own outside" {
+		t.Errorf("with every bucket allowed: %q", got)
 	}
 	for _, bucket := range []string{"host:9000", "id@b", "b#", "b?x=", "b%2f", `b\c`, "b.", ".b", "[::1]", "b c", ""} {
 		if Check("s3://"+bucket+"/key") == nil {

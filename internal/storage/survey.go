@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -29,6 +30,7 @@ type survey struct {
 	hasSecrets bool
 	linked     []linkedFile
 
+	renewed  atomic.Bool
 	mu       sync.RWMutex
 	findings map[string]finding
 }
@@ -61,7 +63,8 @@ func identityOf(st *unix.Stat_t) identity { return identity{uint64(st.Dev), st.I
 // survey returns the latest, unless that is out of date.
 func (b *Boundary) survey() *survey {
 	s := b.latest.Load()
-	if s == nil || time.Since(s.taken) > surveyLife || slices.ContainsFunc(s.linked, linkedFile.moved) {
+	// Only one caller renews an old survey, so a mount that hangs holds up no others.
+	if s == nil || time.Since(s.taken) > surveyLife && !s.renewed.Swap(true) || slices.ContainsFunc(s.linked, linkedFile.moved) {
 		return b.resurvey()
 	}
 	return s

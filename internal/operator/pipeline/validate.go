@@ -10,6 +10,7 @@ import (
 	"github.com/flottdb/flott/internal/format/table"
 	"github.com/flottdb/flott/internal/function/user"
 	"github.com/flottdb/flott/internal/graph"
+	"github.com/flottdb/flott/internal/redact"
 	"github.com/flottdb/flott/internal/types"
 )
 
@@ -24,7 +25,7 @@ func Validate(g *pb.JobGraph) error {
 	v := validator{graph: g, functions: user.Declared(g), schemas: make([][][]types.Type, len(g.GetVertices()))}
 	for i, vertex := range g.GetVertices() {
 		if err := v.vertex(i); err != nil {
-			return fmt.Errorf("invalid job graph: vertex %d (%q), %w", i, vertex.GetName(), err)
+			return fmt.Errorf("invalid job graph: vertex %d (%q), %w", i, redact.URLs(vertex.GetName()), err)
 		}
 	}
 	last := v.schemas[len(v.schemas)-1]
