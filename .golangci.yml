@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [invariants, deploy, browser]
+  build-tags: [invariants, chaos, netns, deploy, browser]
 linters:
   default: standard
   enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, misspell, nolintlint, revive, unconvert, unparam]

@@ -9,7 +9,7 @@ PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 DIST = dist
 DIST_FLAGS = -trimpath
 
-.PHONY: build run dist test race bench lint generate tools clean
+.PHONY: build run dist test race chaos bench lint generate tools clean
 
 # Write bin/jobmanager, bin/taskmanager and bin/client.
 build:
@@ -41,6 +41,12 @@ test:
 race:
 	CGO_ENABLED=1 go test -race -tags invariants $(CONCURRENT:%=./internal/%/...)
 
+# Run mixed queries while daemons are killed and frozen, on Linux. A SEED of 0 picks one.
+chaos: SEED ?= 0
+chaos: DURATION ?= 10m
+chaos:
+	go test -tags chaos -count=1 -timeout 0 -v ./test/chaos -seed $(SEED) -duration $(DURATION)
+
 # Measure a small query, and then TPC-H beside DuckDB, which needs a C++ compiler. See docs/performance.md.
 bench: build
 	go -C bench run -buildvcs=false . latency
@@ -48,7 +54,7 @@ bench: build
 
 # bench/duckdb uses cgo, so it is linted only where there is a C++ compiler.
 lint: tools
-	go vet -tags deploy,browser ./...
+	go vet -tags chaos,netns,deploy,browser ./...
 	go -C bench vet ./...
 	.tools/bin/golangci-lint run
 	cd bench && ../.tools/bin/golangci-lint run
