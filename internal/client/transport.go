@@ -18,7 +18,7 @@ const (
 	dialTimeout      = 5 * time.Second
 	handshakeTimeout = 10 * time.Second
 	// diagnosisTimeout bounds the handshake that tells whether a port wants TLS.
-	diagnosisTimeout = 500 * time.Millisecond
+	diagnosisTimeout = 2 * time.Second
 	// maxIdleConnections spares concurrent callers a dial for each statement.
 	maxIdleConnections = 64
 )
