@@ -70,6 +70,11 @@ func unavailable(err error) bool {
 	return refusedWith(err, http.StatusServiceUnavailable) || refusedWith(err, http.StatusBadGateway)
 }
 
+// fromLeader reports whether an error may be the job's own. A standby's 502 says no more than a dropped connection.
+func fromLeader(err error) bool {
+	return errors.As(err, new(*Error)) && !refusedWith(err, http.StatusBadGateway)
+}
+
 // inDoubt reports whether an error may come from the loss of a connection or a leader, and so leaves a job's fate open.
 func (c *Client) inDoubt(ctx context.Context, err error) bool {
 	if err == nil || c.inProcess || ctx.Err() != nil {

@@ -21,6 +21,11 @@ const (
 	head   = `{"columns":[{"name":"n"}],"rows":[`
 )
 
+var (
+	unanswered = refuse(http.StatusBadGateway, "the leader did not answer")
+	leaderLost = refuse(http.StatusServiceUnavailable, "the JobManager was lost while the job ran")
+)
+
 // exchange is a request that a scripted JobManager expects, and what it does about it.
 type exchange struct {
 	request string
@@ -149,6 +154,12 @@ func TestStatementIsPickedUp(t *testing.T) {
 		"a write that the drop cancelled": {insert, []exchange{
 			{post, drop}, {status, state("CANCELED")}, {post, left}, {status, state("CANCELED")}, {postAnew, result("[1]")},
 		}, "1", ""},
+		"a write that a broken forward cancelled": {insert, []exchange{
+			{post, unanswered}, {status, state("CANCELED")}, {post, left}, {status, state("CANCELED")}, {postAnew, result("[1]")},
+		}, "1", ""},
+		"a write that failed behind a broken forward": {insert, []exchange{
+			{post, unanswered}, {status, state("FAILED")}, {post, leaderLost}, {status, state("FAILED")},
+		}, "", "was lost while"},
 		"a write that may still commit": {insert, []exchange{
 			{post, drop}, {status, state("RUNNING")}, {post, left}, {status, state("RUNNING")},
 		}, "", "client left"},
@@ -209,6 +220,13 @@ func TestPagesOutliveALeaderThatStepsDown(t *testing.T) {
 	))
 	got, err := readAll(c.Result(t.Context(), "j", config.Default()))
 	wantOutcome(t, got, err, "1 2", "division by zero")
+}
+
+func TestPagesEndWithTheJobsOwnError(t *testing.T) {
+	const page, status = "GET /v1/jobs/j/stream/0", "GET /v1/jobs/j/status"
+	c := clientOf(t, "", scripted(t, exchange{page, unanswered}, exchange{status, state("FAILED")}, exchange{page, leaderLost}, exchange{status, state("FAILED")}))
+	got, err := readAll(c.Result(t.Context(), "j", config.Default()))
+	wantOutcome(t, got, err, "", "was lost while")
 }
 
 func TestWriteIsNotSpentOnAFrozenJobManager(t *testing.T) {

@@ -142,7 +142,7 @@ func (p *pageReader) verdict(cause error) error {
 	switch state, err := p.client.jobState(p.ctx, p.id); {
 	case err != nil:
 		return unsettledError{fmt.Errorf("%w; %w", cause, err)}
-	case state.stopped():
+	case fromLeader(cause) && state.stopped():
 		return cause
 	}
 	return nil

@@ -128,11 +128,10 @@ func (s *statement) pickUp(cause error) (*Rows, error) {
 // maySendAgain asks the leader about the job, and returns the error to give up with, if any.
 func (s *statement) maySendAgain(cause error) error {
 	state, err := s.client.jobState(s.ctx, s.request.JobID)
-	_, reported := errors.AsType[*Error](cause)
 	switch {
 	case err != nil && (!refusedWith(err, http.StatusNotFound) || !changesNothing(s.request.SQL)):
 		return s.outOfReach(cause, err)
-	case reported && state.stopped():
+	case fromLeader(cause) && state.stopped():
 		return cause
 	case s.attempts >= maxAttempts:
 		return unsettledError{fmt.Errorf("%w; gave up on job %s after %d attempts", cause, s.request.JobID, s.attempts)}
