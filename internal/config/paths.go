@@ -44,7 +44,7 @@ func (c *Config) OwnPaths() []OwnPath {
 	return slices.DeleteFunc(paths, func(p OwnPath) bool { return p.Path == "" })
 }
 
-// AnyBucket, among the AllowedPaths, allows all of S3.
+// AnyBucket is the entry of AllowedPaths that allows all of S3.
 const AnyBucket = "s3://"
 
 // pathsKind is a list of local directories and S3 prefixes.

@@ -81,7 +81,7 @@ func boundaryOf(ctx context.Context) *Boundary {
 // IsOwnCheckpoints reports whether a location is in the checkpoint directory of the cluster's configuration.
 func (b *Boundary) IsOwnCheckpoints(location string) bool {
 	path, err := Absolute(location)
-	return err == nil && b.checkpoints != "" && within(path, b.checkpoints) && !(IsRemote(path) && hasDots(path))
+	return err == nil && b.checkpoints != "" && within(path, b.checkpoints) && !hasDots(path)
 }
 
 // ConfineOwn returns a context under which Own is For, as befits a job that has chosen its checkpoint directory.
