@@ -129,7 +129,7 @@ func (j *Job) readError(ctx context.Context, err error) error {
 	}
 	cause, d := errorf(KindInternal, "cannot decode the result: %v", err), j.dispatcher
 	if errors.Is(err, results.ErrBegunAgain) {
-		cause = partlyRead(errManagerLost)
+		cause = errReadBefore
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()

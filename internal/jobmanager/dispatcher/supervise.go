@@ -166,7 +166,7 @@ func (d *Dispatcher) deliver(j *Job, p *plan) {
 // absorb lets a job outlive the failure of its running attempt. Otherwise it returns the job's error.
 func (d *Dispatcher) absorb(j *Job, cause *Error) *Error {
 	p := j.plan
-	if p.stored.Recovery == pb.ExecutionPlan_NONE || p.attempt == nil || cause.Kind != KindUnavailable || cause == errShutdown {
+	if p.stored.Recovery == pb.ExecutionPlan_NONE || p.attempt == nil || cause.Kind != KindUnavailable || cause == errShutdown || cause == errReadBefore {
 		return cause
 	}
 	switch {
@@ -186,6 +186,9 @@ func (d *Dispatcher) absorb(j *Job, cause *Error) *Error {
 	d.log.Warn("job lost an attempt, and goes on", zap.String("job", j.ID), zap.Error(cause))
 	return nil
 }
+
+// errReadBefore ends a job that began again although its reader has pages from an earlier JobManager.
+var errReadBefore = partlyRead(errManagerLost)
 
 func partlyRead(cause *Error) *Error {
 	return errorf(KindUnavailable, "%v; the job cannot start again, since some of its rows have been read (%s)", cause, config.ShortCutOnSlave.Name())
