@@ -167,8 +167,8 @@ func (r *run) checkCoverage() {
 			r.t.Errorf("there was no %s", name)
 		}
 	}
-	// A cluster that refuses everything is never wrong.
-	if right, failed := r.tally.total(answers), r.tally.total(refusals); right < failed/3 {
+	// A cluster that refuses everything is never wrong. Tries that reach no leader are left out: a slow machine makes as many as a fast one.
+	if right, failed := r.tally.total(answers), r.tally.total(refusals)-r.tally.count(refusals, noLeader); right < failed {
 		r.t.Errorf("only %d queries succeeded, and %d failed", right, failed)
 	}
 }

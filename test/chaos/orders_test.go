@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"google.golang.org/grpc/codes"
@@ -141,6 +142,8 @@ func (r *run) judge(o order, err error) bool {
 		r.tally.add(sightings, metFullDisk)
 	case o.mischief == cancelJob && strings.HasSuffix(err.Error(), "the job was cancelled"):
 		r.tally.add(faults, string(cancelJob))
+	case errors.Is(err, syscall.ECONNREFUSED), refused != nil && refused.leaderless:
+		r.tally.add(refusals, noLeader)
 	case errors.Is(err, errBroken):
 		r.tally.add(refusals, "connection")
 	case errors.Is(err, errClientFailed):

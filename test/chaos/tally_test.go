@@ -19,6 +19,7 @@ const (
 	faults    heading = "faults"
 	sightings heading = "seen"
 
+	noLeader    = "no leader reached"
 	metFullDisk = "job failed by the full disk"
 	spilled     = "job that spilled"
 	spread      = "job on every TaskManager"
