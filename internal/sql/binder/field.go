@@ -107,6 +107,9 @@ func (x *exprBinder) subscript(e *syntax.Index) (*plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	if name, ok := e.Index.(*syntax.Literal); ok && name.Kind == syntax.StringLiteral && isRow(args[0].Type) {
+		return fieldNamed(args[0], syntax.Ident{Pos: name.Pos, Text: name.Text, Quoted: true})
+	}
 	return x.apply("ITEM", e.Pos, args[0], x.plan.Fold(args[1]))
 }
 

@@ -25,6 +25,15 @@ id INT | name STRING | x INT | Y DECIMAL(30,1) | EXPR$4 STRING | EXPR$5 INT | EX
 3 | NULL | NULL | NULL | NULL | NULL | NULL | NULL | NULL | NULL | NULL
 4 | '' | NULL | 2.0 | NULL | 4 | NULL | NULL | NULL | NULL | NULL
 
+SELECT id, r['name'], r['pos']['x'], r['tags'][1] FROM t WHERE id IN (1, 3)
+----
+1 | one | 1 | p
+3 | NULL | NULL | NULL
+
+SELECT r['nme'] FROM t
+---- error
+line 1, column 10: no field "nme"
+
 SELECT id, r.pos.* FROM t WHERE r.name IS NOT NULL
 ----
 1 | 1 | 12345678901234567890123.5
