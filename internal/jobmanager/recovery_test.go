@@ -6,6 +6,7 @@ import (
 	"math"
 	"net/http"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -362,6 +363,32 @@ func TestOrphansAreRemovedAndUnreadableRecordsKept(t *testing.T) {
 	r.must(os.WriteFile(manifest, whole, 0o600))
 	r.restart()
 	r.expect(r.query(jobID, threeStages), threeSums)
+}
+
+func TestLeaderDeposedInASubmissionLeavesTheNextOnesFiles(t *testing.T) {
+	r := newRig(t, nil)
+	r.numbers(10)
+	r.expect(r.query("", fmt.Sprintf("CREATE TABLE copy (i BIGINT) WITH ('path' = '%s', 'format' = 'csv')", r.path("copy"))), "200")
+	for file, sql := range map[string]string{
+		r.path("chosen", jobID+".default", "chk-1"):  threeStages,
+		r.path("copy", "_flott", jobID, "0-0-00000"): "INSERT INTO copy SELECT i FROM n",
+	} {
+		// The lease ends just after the check at the start of the submission.
+		var checks atomic.Int32
+		r.stop()
+		r.start(func(home *Home) {
+			home.Leading = func() error { return map[bool]error{true: store.ErrFenced}[checks.Add(1) > 1] }
+		})
+		r.must(os.MkdirAll(filepath.Dir(file), 0o700))
+		r.must(os.WriteFile(file, nil, 0o600))
+		checks.Store(0)
+		settings := keys{"execution.checkpointing.dir": r.path("chosen")}
+		r.expect(r.call(http.MethodPost, "/v1/query", map[string]any{"sql": sql, "jobId": jobID, "config": settings}), "503")
+		if _, err := os.Stat(file); err != nil {
+			t.Errorf("%s: %v", sql, err)
+		}
+		r.must(os.RemoveAll(filepath.Dir(file)))
+	}
 }
 
 func TestWhatALostTaskManagerMadeLateIsRemovedWhenItReturns(t *testing.T) {

@@ -106,6 +106,10 @@ func (d *Dispatcher) removeCheckpoints(p *plan) (err error) {
 			return err
 		}
 	}
+	// No fence guards the directory, and the next leader may be running a job with the same id in it.
+	if d.leading() != nil {
+		return errors.Join(err, store.ErrFenced)
+	}
 	return errors.Join(err, checkpoint.RemoveDirectory(d.ctx, p.stored.Directory))
 }
 

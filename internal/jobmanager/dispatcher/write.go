@@ -47,6 +47,10 @@ func (j *Job) prepareWrite(ctx context.Context, s Submission) *Error {
 	}
 	// The table may remember a caller's id for longer than the result store, and goes by it to tell whose a file is.
 	if s.ID != "" {
+		// Settling would undo what the next leader is writing under that id.
+		if j.dispatcher.leading() != nil {
+			return errShutdown
+		}
 		switch committed, err := transaction.Settle(ctx); {
 		case err != nil:
 			return &Error{KindCaller, err.Error()}
