@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httputil"
+	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
@@ -23,9 +24,11 @@ const (
 	dialTimeout     = 2 * time.Second
 	maxIdleConns    = 256
 	copyBytes       = 32 << 10
+	// lastWordsWait is how long a leader whose term has ended may pause in an answer.
+	lastWordsWait = 250 * time.Millisecond
 )
 
-// upstream forwards requests to one leader, and ends those under way when its term ends.
+// upstream forwards requests to one leader, and stops waiting for it when its term ends.
 type upstream struct {
 	leader      ha.Leader
 	scheme      string
@@ -69,11 +72,16 @@ func (u *upstream) close() { u.transport.CloseIdleConnections() }
 func (u *upstream) forward(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithCancelCause(r.Context())
 	defer cancel(nil)
-	defer context.AfterFunc(u.tenure, func() { cancel(context.Cause(u.tenure)) })()
+	out := &impatientWriter{ResponseWriter: w, timeout: u.idleTimeout}
+	defer context.AfterFunc(u.tenure, func() {
+		// A leader that has drained leaves with the ends of its answers still on their way to slow clients.
+		out.awaitSilence(ctx)
+		cancel(context.Cause(u.tenure))
+	})()
 	// Otherwise the first byte of the answer would close the request's body under the transport. Every connection allows it.
 	controller := http.NewResponseController(w)
 	_ = controller.EnableFullDuplex()
-	u.proxy.ServeHTTP(impatientWriter{w, u.idleTimeout}, r.WithContext(ctx))
+	u.proxy.ServeHTTP(out, r.WithContext(ctx))
 	// In full duplex it is for the handler to be done with the body, and the answer must not wait for that.
 	_ = controller.Flush()
 	_ = r.Body.Close()
@@ -92,16 +100,43 @@ func (u *upstream) report(w http.ResponseWriter, _ *http.Request, err error) {
 type impatientWriter struct {
 	http.ResponseWriter
 	timeout time.Duration
+	// steps counts the beginnings and ends of writes, so it is odd while one waits for the client.
+	steps atomic.Int64
 }
 
-func (w impatientWriter) Write(p []byte) (int, error) {
+// awaitSilence returns once an answer has not begun, or has waited for the leader rather than for the client.
+func (w *impatientWriter) awaitSilence(ctx context.Context) {
+	for seen := int64(0); ; {
+		steps := w.steps.Load()
+		if steps == seen && steps%2 == 0 {
+			return
+		}
+		seen = steps
+		select {
+		case <-time.After(lastWordsWait):
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// FlushError is how http.ResponseController flushes.
+func (w *impatientWriter) FlushError() error {
+	w.steps.Add(1)
+	defer w.steps.Add(1)
+	return http.NewResponseController(w.ResponseWriter).Flush()
+}
+
+func (w *impatientWriter) Write(p []byte) (int, error) {
+	w.steps.Add(1)
+	defer w.steps.Add(1)
 	if err := http.NewResponseController(w.ResponseWriter).SetWriteDeadline(time.Now().Add(w.timeout)); err != nil {
 		return 0, err
 	}
 	return w.ResponseWriter.Write(p)
 }
 
-func (w impatientWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
+func (w *impatientWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
 
 type copyBuffers struct{}
 

@@ -94,6 +94,21 @@ func TestAnswerThatIsCutShortNeverLooksComplete(t *testing.T) {
 	}
 }
 
+func TestSlowClientGetsAllThatALeaderSaidBeforeItLeft(t *testing.T) {
+	const size = 32 << 20 // more than the sockets hold
+	r := startRelay(t, time.Minute, func(w http.ResponseWriter, _ *http.Request) { say(w, strings.Repeat("x", size-1)) })
+	answer := r.post(t, nil)
+	defer answer.Body.Close()
+	if _, err := io.ReadFull(answer.Body, make([]byte, 1)); err != nil {
+		t.Fatal(err)
+	}
+	r.depose()
+	time.Sleep(3 * lastWordsWait)
+	if rest, err := io.Copy(io.Discard, answer.Body); rest != size-1 || err != nil {
+		t.Errorf("got %d more bytes: %v", rest, err)
+	}
+}
+
 func TestClientThatLeavesOrStallsIsPassedOn(t *testing.T) {
 	for _, leaves := range []bool{true, false} {
 		cancelled := make(chan struct{})
