@@ -2,6 +2,7 @@ package test
 
 import (
 	"bufio"
+	"encoding/json"
 	"fmt"
 	"net"
 	"net/http"
@@ -12,6 +13,7 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/flottdb/flott/internal/localcluster"
 	"github.com/flottdb/flott/test/harness"
@@ -61,6 +63,48 @@ func TestDrainingJobManagerFinishesItsJobsAndTakesNoMore(t *testing.T) {
 	finish()
 	if status := c.JobManager.Wait(); status != 0 {
 		t.Errorf("exit status %d", status)
+	}
+}
+
+func TestDrainingJobManagerLetsClientsFetchWhatOutlastsAJob(t *testing.T) {
+	const insert = "INSERT INTO nowhere VALUES (1), (2)"
+	for protocol, begin := range map[string]func(*harness.Cluster) (fetch func()){
+		"gateway": func(c *harness.Cluster) func() {
+			var got struct{ SessionHandle, OperationHandle, Status string }
+			_ = json.Unmarshal([]byte(c.Call(http.MethodPost, "/v1/sessions", "").Body), &got)
+			session := "/v1/sessions/" + got.SessionHandle
+			_ = json.Unmarshal([]byte(c.Call(http.MethodPost, session+"/statements", `{"statement": "`+insert+`"}`).Body), &got)
+			operation := session + "/operations/" + got.OperationHandle
+			harness.Eventually(t, "the write", func() bool { c.Get(operation+"/status", &got); return got.Status == "FINISHED" })
+			c.Get(operation+"/result/0", &got)
+			return func() {
+				if end := c.Call(http.MethodGet, operation+"/result/1", ""); !strings.Contains(end.Body, `"EOS"`) {
+					t.Errorf("%+v", end)
+				}
+			}
+		},
+		"Flight SQL": func(c *harness.Cluster) func() {
+			client := c.Flight()
+			info, err := client.Execute(t.Context(), insert)
+			if err != nil {
+				t.Fatal(err)
+			}
+			return func() {
+				if rows, err := harness.Fetch(t.Context(), client, info); fmt.Sprint(rows) != "[[2]]" {
+					t.Errorf("got %v, %v", rows, err)
+				}
+			}
+		},
+	} {
+		c := harness.Start(t, 1, "cluster.shutdown.grace-period=10min")
+		c.Rows("CREATE TABLE nowhere (n INT) WITH ('connector' = 'blackhole')")
+		fetch := begin(c)
+		beginDrain(t, c.JobManager)
+		time.Sleep(300 * time.Millisecond) // a JobManager that did not wait would be gone
+		fetch()
+		if status := c.JobManager.Wait(); status != 0 {
+			t.Errorf("%s: exit status %d", protocol, status)
+		}
 	}
 }
 

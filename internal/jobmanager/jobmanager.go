@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 
 	"github.com/go-chi/chi/v5"
 	"github.com/prometheus/client_golang/prometheus"
@@ -78,6 +79,11 @@ func open(ctx context.Context, cfg *config.Config, home Home, options dispatcher
 		return nil, err
 	}
 	return m, nil
+}
+
+// Drain is the dispatcher's, and also waits for the clients of the gateway and of the other protocols.
+func (m *JobManager) Drain(ctx context.Context, others ...dispatcher.Owing) {
+	m.Dispatcher.Drain(ctx, append(slices.Clip(others), m.gateway.Owing)...)
 }
 
 // Close suspends the jobs that another JobManager can resume, fails the others, and releases the home.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/ha"
+	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
 )
 
 // After a term that could not begin, the pause before standing again doubles from the first to the second.
@@ -76,7 +77,7 @@ func advertise(cfg *config.Config, listener net.Listener, hosts ...config.Key[st
 	return "", fmt.Errorf("other hosts cannot reach this JobManager at %s; set %s to this host's name or address", listener.Addr(), hosts[0].Name())
 }
 
-func (c *candidate) run(ctx context.Context) error {
+func (c *candidate) run(ctx context.Context, protocols []dispatcher.Owing) error {
 	var background sync.WaitGroup
 	defer background.Wait()
 	defer c.rpc.Close()
@@ -92,7 +93,7 @@ func (c *candidate) run(ctx context.Context) error {
 	background.Go(func() { c.follow(following) })
 	defer shutOut(&c.forwarding, config.ShutdownGracePeriod.Get(c.cfg))
 	for rest := minRest; ctx.Err() == nil; {
-		err := c.stand(ctx)
+		err := c.stand(ctx, protocols)
 		if err == nil {
 			rest = minRest
 			continue
@@ -109,7 +110,7 @@ func (c *candidate) run(ctx context.Context) error {
 }
 
 // stand sees one candidacy through. It returns an error only if it was elected and could not begin its term.
-func (c *candidate) stand(ctx context.Context) error {
+func (c *candidate) stand(ctx context.Context, protocols []dispatcher.Owing) error {
 	candidacy, err := c.etcd.Stand(ctx, c.self)
 	if err != nil {
 		return nil
@@ -122,7 +123,7 @@ func (c *candidate) stand(ctx context.Context) error {
 		}
 		return nil
 	}
-	return c.lead(ctx, candidacy)
+	return c.lead(ctx, candidacy, protocols)
 }
 
 func (c *candidate) follow(ctx context.Context) {

@@ -15,6 +15,7 @@ import (
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/ha"
 	"github.com/flottdb/flott/internal/jobmanager"
+	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
 	"github.com/flottdb/flott/internal/jobmanager/flight"
 	"github.com/flottdb/flott/internal/jobmanager/statement"
 	"github.com/flottdb/flott/internal/procs"
@@ -67,13 +68,13 @@ func (d daemon) serveAlone(ctx context.Context) error {
 	}
 	defer manager.Close()
 	enter := func() (statement.Runner, func(), error) { return manager.Statements, func() {}, nil }
-	return d.serveClients(ctx, manager.Handler, enter, func(ctx context.Context) error {
+	return d.serveClients(ctx, manager.Handler, enter, func(ctx context.Context, protocols []dispatcher.Owing) error {
 		defer manager.Dispatcher.Close()
 		stopped := make(chan error, 1)
 		go func() { stopped <- manager.Dispatcher.Serve(d.rpc) }()
 		select {
 		case <-ctx.Done():
-			manager.Dispatcher.Drain(context.WithoutCancel(ctx))
+			manager.Drain(context.WithoutCancel(ctx), protocols...)
 			return nil
 		case err := <-stopped:
 			return err
@@ -82,7 +83,8 @@ func (d daemon) serveAlone(ctx context.Context) error {
 }
 
 // serveClients answers REST and Flight SQL while work runs. The context of work also ends if a port fails.
-func (d daemon) serveClients(ctx context.Context, handler http.Handler, enter func() (statement.Runner, func(), error), work func(context.Context) error) error {
+// Its drain is to wait for the protocols that it is given.
+func (d daemon) serveClients(ctx context.Context, handler http.Handler, enter func() (statement.Runner, func(), error), work func(context.Context, []dispatcher.Owing) error) error {
 	governor := procs.NewGovernor(runtime.GOMAXPROCS(0))
 	server := &http.Server{
 		Handler: d.guarded(governor, handler), ConnState: d.guard.watch, ErrorLog: zap.NewStdLog(d.log),
@@ -92,17 +94,19 @@ func (d daemon) serveClients(ctx context.Context, handler http.Handler, enter fu
 	defer fail(nil)
 	go func() { fail(server.Serve(d.rest)) }()
 	addresses := []zap.Field{zap.Stringer("rest", d.rest.Addr()), zap.Stringer("rpc", d.rpc.Addr())}
+	var protocols []dispatcher.Owing
 	if d.flight != nil {
 		flightServer := flight.NewServer(flight.Backend{
 			Config: d.cfg, Log: d.log, Version: d.process.Version, Enter: enter, Governor: governor,
 			TLS: d.public.Server(), Tokens: d.guard.tokens, Refused: d.guard.counter(refusedToken),
 		})
 		defer flightServer.Stop(farewellTimeout)
+		protocols = append(protocols, flightServer.Owing)
 		go func() { fail(flightServer.Serve(d.flight)) }()
 		addresses = append(addresses, zap.Stringer("flightSql", d.flight.Addr()))
 	}
 	d.log.Info("listening", addresses...)
-	err := work(serving)
+	err := work(serving, protocols)
 	if err == nil && ctx.Err() == nil {
 		err = context.Cause(serving)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/flottdb/flott/internal/ha"
 	"github.com/flottdb/flott/internal/jobmanager"
+	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
 	"github.com/flottdb/flott/internal/storage"
 	"github.com/flottdb/flott/internal/storage/s3"
 	"github.com/flottdb/flott/internal/store/etcd"
@@ -37,7 +38,7 @@ type term struct {
 }
 
 // lead serves a term until the candidacy or ctx ends. It returns an error if the term could not begin.
-func (c *candidate) lead(ctx context.Context, candidacy *ha.Candidacy) error {
+func (c *candidate) lead(ctx context.Context, candidacy *ha.Candidacy, protocols []dispatcher.Owing) error {
 	t := &term{candidacy: candidacy, metrics: prometheus.NewRegistry(), door: newDoor(c.rpc.Addr()), opened: make(chan struct{})}
 	defer t.door.Close()
 	c.term.Store(t)
@@ -67,7 +68,7 @@ func (c *candidate) lead(ctx context.Context, candidacy *ha.Candidacy) error {
 	go func() { stopped <- t.manager.Dispatcher.Serve(t.door) }()
 	select {
 	case <-ctx.Done():
-		t.manager.Dispatcher.Drain(candidacy.Context())
+		t.manager.Drain(candidacy.Context(), protocols...)
 		log.Info("resigning")
 		resignSoon()
 	case <-candidacy.Context().Done():

@@ -35,31 +35,37 @@ func (d *Dispatcher) Ready() error {
 	return d.Accepting()
 }
 
+// Owing reports whether a protocol has an answer for a client to fetch, apart from those that have lain untouched since before a time.
+// Such an answer outlasts its job, as the outcome of a write does.
+type Owing func(since time.Time) bool
+
 // Drain refuses new jobs, and returns once the others have ended and been read, the grace period has passed, or ctx ends.
-func (d *Dispatcher) Drain(ctx context.Context) {
+func (d *Dispatcher) Drain(ctx context.Context, protocols ...Owing) {
 	grace := config.ShutdownGracePeriod.Get(d.cfg)
 	ctx, cancel := context.WithTimeout(ctx, grace)
 	defer cancel()
 	d.draining.Store(true)
-	d.log.Info("draining", zap.Int("jobs", d.unfinished()), zap.Duration("gracePeriod", grace))
+	d.log.Info("draining", zap.Int("jobs", d.unfinished(time.Now())), zap.Duration("gracePeriod", grace))
 	ticker := time.NewTicker(maxTick)
 	defer ticker.Stop()
-	for d.unfinished() > 0 {
+	owes := func(owing Owing) bool { return owing(time.Now().Add(-forsakenAfter)) }
+	for d.unfinished(time.Now()) > 0 || slices.ContainsFunc(protocols, owes) {
 		select {
 		case <-ticker.C:
 		case <-ctx.Done():
-			d.log.Warn("cannot wait any longer for the remaining jobs", zap.Int("jobs", d.unfinished()))
+			d.log.Warn("cannot wait any longer for the remaining jobs", zap.Int("jobs", d.unfinished(time.Now())))
 			return
 		}
 	}
 }
 
-func (d *Dispatcher) unfinished() int {
+func (d *Dispatcher) unfinished(now time.Time) int {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	count, now := len(d.active), time.Now()
+	count := len(d.active)
 	for j := range d.unread {
-		if j.result.Idle(now) < forsakenAfter {
+		// A client may watch the status of a long job, and turn to its result only once it has ended.
+		if min(j.result.Idle(now), now.Sub(j.ended)) < forsakenAfter {
 			count++
 		}
 	}

@@ -102,6 +102,9 @@ func NewServer(backend Backend) *Server {
 // Serve answers calls until Stop.
 func (s *Server) Serve(listener net.Listener) error { return s.grpc.Serve(listener) }
 
+// Owing is a dispatcher.Owing.
+func (s *Server) Owing(since time.Time) bool { return s.service.unread.usedSince(since) }
+
 // Stop gives the calls under way so long to end, then hangs up and discards all that was kept.
 func (s *Server) Stop(patience time.Duration) {
 	defer time.AfterFunc(patience, s.grpc.Stop).Stop()

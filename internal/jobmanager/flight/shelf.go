@@ -1,6 +1,7 @@
 package flight
 
 import (
+	"slices"
 	"sync"
 	"time"
 
@@ -86,6 +87,13 @@ func (s *shelf[T]) take(name string) (value T, ok bool) {
 		return item.value, true
 	}
 	return value, false
+}
+
+// usedSince reports whether any value was put or got after a time.
+func (s *shelf[T]) usedSince(since time.Time) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.ContainsFunc(s.items.Values(), func(item *shelved[T]) bool { return item.used.After(since) })
 }
 
 func (s *shelf[T]) expire(name string) {

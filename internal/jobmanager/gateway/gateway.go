@@ -52,6 +52,18 @@ func (g *Gateway) Close() {
 	g.working.Wait()
 }
 
+// Owing is a dispatcher.Owing.
+func (g *Gateway) Owing(since time.Time) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for _, s := range g.sessions {
+		if s.owing(since) {
+			return true
+		}
+	}
+	return false
+}
+
 func (g *Gateway) open(caller auth.Caller, properties map[string]string) (*session, error) {
 	s := newSession(g, uuid.NewString(), caller.Name, properties)
 	g.mu.Lock()

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/google/uuid"
 	"go.uber.org/zap"
@@ -53,6 +54,8 @@ type operation struct {
 	status string
 	err    error
 	told   bool // the last page, or the error, has been fetched
+	// touched is when the status changed or a page was fetched, and zero once there is nothing more to fetch.
+	touched time.Time
 }
 
 func newOperation(s *session, caller auth.Caller, text string, settings map[string]string) *operation {
@@ -137,7 +140,7 @@ func (o *operation) advance(status string, err error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.status != statusCanceled && o.status != statusError {
-		o.status, o.err = status, err
+		o.status, o.err, o.touched = status, err, time.Now()
 	}
 }
 
@@ -168,6 +171,13 @@ func (o *operation) spent() bool {
 	return o.told || o.status == statusCanceled
 }
 
+// owing reports whether the statement is under way, or its client can be expected back.
+func (o *operation) owing(since time.Time) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.status == statusPending || o.status == statusRunning || o.status != statusCanceled && o.touched.After(since)
+}
+
 // fetch returns the JSON of a page. next is the URI of a token.
 func (o *operation) fetch(ctx context.Context, token int, format rowFormat, next func(token int) string) (page []byte, err error) {
 	ctx, release := context.WithTimeout(ctx, pageWait)
@@ -191,8 +201,12 @@ func (o *operation) fetch(ctx context.Context, token int, format rowFormat, next
 			o.advance(statusError, err)
 		}
 	}
+	var touched time.Time
+	if !last || err == nil && !o.result.ended() {
+		touched = time.Now()
+	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.told = o.told || last
+	o.told, o.touched = o.told || last, touched
 	return page, err
 }

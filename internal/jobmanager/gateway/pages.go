@@ -96,6 +96,13 @@ func (p *pages) fetch(ctx context.Context, token int, format rowFormat, next fun
 	return fmt.Appendf(nil, `{"resultType":"PAYLOAD",%s,"rowFormat":%q,"data":[%s]},"nextResultUri":%q}`, p.head, format, rows, next(p.token)), p.result.Job == nil, nil
 }
 
+// ended reports whether the page that marks the end has been fetched.
+func (p *pages) ended() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.eos
+}
+
 // keep makes rows the latest page, if there is room.
 func (p *pages) keep(rows []byte) {
 	if p.dropped = len(rows) > 0 && p.keptBytes.Load() >= maxKeptBytes; p.dropped {

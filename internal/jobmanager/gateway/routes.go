@@ -76,6 +76,9 @@ func (g *Gateway) serve(version string, route func(*call) (any, error)) http.Han
 			// The SQL client shows what follows the last "Caused by:".
 			status, body = statusOf(err), object{"errors": []string{"The request failed.\nCaused by: " + err.Error()}}
 		}
+		if errors.Is(err, errShuttingDown) {
+			w.Header().Set("Retry-After", "1")
+		}
 		w.Header().Set("Content-Type", "application/json; charset=UTF-8")
 		// Each of these fails only if the client has gone.
 		_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(config.ResultIdleTimeout.Get(g.cfg)))

@@ -127,6 +127,12 @@ func (s *session) operation(handle string) (*operation, error) {
 	return nil, rest.Errorf(http.StatusNotFound, "Can not find the submitted operation %.50s in the session", handle)
 }
 
+func (s *session) owing(since time.Time) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.ContainsFunc(s.operations, func(o *operation) bool { return o.owing(since) })
+}
+
 func (s *session) closeOperation(o *operation) {
 	o.close()
 	s.mu.Lock()
