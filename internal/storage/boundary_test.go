@@ -3,9 +3,11 @@ package storage
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -166,6 +168,19 @@ func TestOwnFiles(t *testing.T) {
 		s.add("key")
 		s.must(errors.Join(os.Remove(s.expand("$/hard")), os.Link(s.expand("$/key"), s.expand("$/hard"))))
 		s.expect(ctx, map[string]string{"$/key": "own", "$/hard": "own"})
+	}
+}
+
+func TestSecretInAPipeDoesNotOutdateEverySurvey(t *testing.T) {
+	pipe, other, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer pipe.Close()
+	defer other.Close()
+	b := boundaryOf(newSite(t).confine(fmt.Sprint("client.token-file=/dev/fd/", pipe.Fd())))
+	if slices.ContainsFunc(b.survey().linked, linkedFile.moved) {
+		t.Error("the survey is out of date as soon as it is taken")
 	}
 }
 

@@ -114,7 +114,8 @@ func (b *Boundary) resurvey() *survey {
 		// Kubernetes keeps each version of a mounted secret in a directory such as ..2024_01_31, and swaps a link.
 		if volume, _, versioned := strings.Cut(resolved, "/.."); versioned {
 			s.own = append(s.own, ownPlace{path: volume + "/..", prefix: true, owner: own.Source})
-		} else if resolved != own.Path {
+		} else if resolved != own.Path && !isSystem(resolved) {
+			// A pipe, as in --config <(...), has no real path, and would always seem to have moved.
 			s.linked = append(s.linked, linkedFile{own.Path, file})
 		}
 	}
