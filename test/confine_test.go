@@ -140,6 +140,8 @@ func TestQueriesNeitherSetNorShowSecrets(t *testing.T) {
 		"SELECT * FROM 's3://bucket/in' /*+ OPTIONS('s3.endpoint' = 'http://CANARY') */": "unknown option",
 		"SELECT * FROM 's3://id:CANARY@bucket/in'":                                       "the endpoint and credentials",
 		"SELECT * FROM 's3://127.0.0.1:1/bucket/in'":                                     "the endpoint and credentials",
+		"SELECT * FROM 's3://bucket/in?X-Amz-Signature=CANARY'":                          "no signed query",
+		"CREATE TABLE u WITH ('path' = 's3://bucket/in?a=b&token=CANARY')":               "no signed query",
 		"SELECT * FROM 's3://bucket#/in'":                                                "must name one bucket",
 		"CREATE TABLE u WITH ('path' = 'https://id:CANARY@127.0.0.1/?Signature=CANARY')": "not supported",
 	} {

@@ -57,8 +57,14 @@ func afterScheme(url string) string {
 	if at := strings.LastIndexByte(url, '@'); at >= 0 && strings.ContainsAny(authority, ":@") {
 		url = Mask + url[at:]
 	}
-	if place, query, _ := strings.Cut(url, "?"); strings.Contains(query, "=") && (Sensitive(query) || strings.Contains(query, "sig=")) {
+	if place, query, _ := strings.Cut(url, "?"); isSigned(query) {
 		return place + "?" + Mask
 	}
 	return url
+}
+
+// isSigned tells a query with a credential from what follows a wildcard, as in day=0?/token=a.
+func isSigned(query string) bool {
+	name, _, found := strings.Cut(query, "=")
+	return found && name != "" && !strings.Contains(name, "/") && (Sensitive(query) || strings.Contains(query, "sig="))
 }

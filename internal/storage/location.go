@@ -40,6 +40,17 @@ func Check(location string) error {
 	}
 }
 
+// CheckGiven is Check for a location that a user wrote. It also refuses a signed URL, which every later error would quote.
+func CheckGiven(location string) error {
+	if err := Check(location); err != nil || !strings.Contains(location, "?") || !IsRemote(location) {
+		return err
+	}
+	if shown := redact.URLs(location); shown != location {
+		return fmt.Errorf("%s: an S3 path takes no signed query; the credentials are in the cluster's configuration", shown)
+	}
+	return nil
+}
+
 // IsGlob reports whether a location has a character that is special in a pattern.
 func IsGlob(location string) bool { return strings.ContainsAny(location, "*?[{") }
 

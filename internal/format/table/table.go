@@ -27,7 +27,7 @@ func Check(t *pb.Table) error {
 	if t.GetPath() == "" && !IsConnector(t) {
 		return errors.New("the table needs a 'path': a file, a directory or a glob")
 	}
-	if err := storage.Check(t.GetPath()); err != nil {
+	if err := storage.CheckGiven(t.GetPath()); err != nil {
 		return err
 	}
 	for _, column := range t.GetColumns() {
@@ -140,7 +140,7 @@ func detectFormat(ctx context.Context, files []storage.File) (string, error) {
 // checkScan validates what a job graph says of a scan's table, and returns its format unless it is a connector.
 func checkScan(scan *pb.Scan) (format.Format, error) {
 	t := scan.GetTable()
-	if err := storage.Check(t.GetPath()); err != nil {
+	if err := storage.CheckGiven(t.GetPath()); err != nil {
 		return nil, err
 	}
 	for _, c := range scan.GetColumns() {
