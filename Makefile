@@ -3,7 +3,7 @@ export CGO_ENABLED = 0
 VERSION ?= $(shell git describe --tags --always 2>/dev/null || echo devel)
 BUILD = go build -buildvcs=false -ldflags '-s -X github.com/flottdb/flott/internal/program.Version=$(VERSION)'
 PROGRAMS = ./cmd/jobmanager ./cmd/taskmanager ./cmd/client
-CONCURRENT = bundle/blob bundle/sharing cache client exchange ha jobmanager joinfilter memory minicluster operator/join operator/pipeline procs storage store taskmanager wire
+CONCURRENT = auth bundle/blob bundle/sharing cache client exchange ha jobmanager joinfilter memory minicluster operator/join operator/pipeline procs reload storage store taskmanager transport wire
 
 PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 DIST = dist
