@@ -41,8 +41,8 @@ type daemon struct {
 // Serve runs a JobManager on its configured ports until ctx ends and its jobs have had their grace period.
 func Serve(ctx context.Context, cfg *config.Config, log *zap.Logger, process telemetry.Process) error {
 	d := daemon{cfg: cfg, log: log, metrics: telemetry.NewRegistry(), process: process}
-	defer d.ports.close()
-	if err := d.ports.open(cfg, log, d.metrics); err != nil {
+	defer d.close()
+	if err := d.open(cfg, log, d.metrics); err != nil {
 		return err
 	}
 	if d.flight != nil {
