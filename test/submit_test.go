@@ -104,3 +104,23 @@ func TestPushResumesWithoutLosingOrRepeatingARow(t *testing.T) {
 		t.Errorf("got %d rows over %d connections, want %d over several", next, connections, want)
 	}
 }
+
+func TestPushedPageThatHasExpiredIsNotBlamedOnTheRequest(t *testing.T) {
+	c := harness.Start(t, 1, "rest.result.idle-timeout=2s")
+	var job struct{ JobID string }
+	// More than a task may send unread, and less than is kept of pushed pages.
+	body := `{"sql": "SELECT s.id FROM sales s, products p WHERE p.id < 9", "paged": true, "config": {"parallelism.default": "1"}}`
+	if got := c.Call(http.MethodPost, "/v1/query", body); json.Unmarshal([]byte(got.Body), &job) != nil || job.JobID == "" {
+		t.Fatalf("%+v", got)
+	}
+	path := "/v1/jobs/" + job.JobID
+	pushed := c.Call(http.MethodGet, path+"/stream/0", "").Body
+	pages := strings.Count(pushed, "\n")
+	if pages < 2 || !strings.Contains(pushed, `"stats"`) {
+		t.Fatalf("want the whole result in several pages, got %d pages and %d bytes", pages, len(pushed))
+	}
+	harness.Eventually(t, "the expiry", func() bool { return c.Call(http.MethodGet, path+"/result/0", "").Status != http.StatusOK })
+	wantRefusal(t, c.Call(http.MethodGet, path+"/stream/0", ""), http.StatusConflict, "read nothing for 2s")
+	wantRefusal(t, c.Call(http.MethodGet, fmt.Sprint(path, "/result/", pages), ""), http.StatusBadRequest, "there is no page")
+	wantRefusal(t, c.Call(http.MethodGet, path+"/result/0", ""), http.StatusBadRequest, "a later one has been asked for")
+}

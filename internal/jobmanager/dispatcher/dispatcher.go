@@ -193,9 +193,13 @@ func (d *Dispatcher) tick() {
 	for j := range d.unread {
 		if j.result.Idle(now) >= idleTimeout {
 			if !j.Writes() {
-				j.result.Abort(errorf(KindCanceled, "the result was discarded because its client read nothing for %s (%s)", idleTimeout, config.ResultIdleTimeout.Name()))
+				j.result.Abort(d.discarded())
 			}
 			d.retire(j)
 		}
 	}
+}
+
+func (d *Dispatcher) discarded() *Error {
+	return errorf(KindCanceled, "the result was discarded because its client read nothing for %s (%s)", config.ResultIdleTimeout.Get(d.cfg), config.ResultIdleTimeout.Name())
 }

@@ -120,12 +120,18 @@ func (j *Job) Page(ctx context.Context, token int, wait time.Duration) (results.
 	return page, nil
 }
 
+// Acknowledge says that the client has the pages before a token.
+func (j *Job) Acknowledge(token int) { j.result.Acknowledge(token) }
+
 func (j *Job) readError(ctx context.Context, err error) error {
 	if _, ours := errors.AsType[*Error](err); ours || errors.Is(err, ctx.Err()) {
 		return err
 	}
 	if errors.Is(err, results.ErrBadRead) {
 		return &Error{KindCaller, err.Error()}
+	}
+	if errors.Is(err, results.ErrExpired) {
+		return j.dispatcher.discarded()
 	}
 	cause, d := errorf(KindInternal, "cannot decode the result: %v", err), j.dispatcher
 	if errors.Is(err, results.ErrBegunAgain) {

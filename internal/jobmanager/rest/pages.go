@@ -73,6 +73,7 @@ func (s *server) acknowledge(r *http.Request, job *dispatcher.Job) (int, error) 
 	if err != nil || token < 0 {
 		return 0, Errorf(http.StatusBadRequest, "bad token %.40q: tokens count from 0", text)
 	}
+	job.Acknowledge(token)
 	s.replay.forget(job.ID, token)
 	return token, nil
 }

@@ -109,6 +109,10 @@ func TestPages(t *testing.T) {
 	b.Complete(row(4))
 	expect(1, true, 3, 4)
 	expect(1, true, 3, 4)
+	if _, err := b.Page(t.Context(), 0, 0); !errors.Is(err, ErrExpired) {
+		t.Fatalf("a page that was never acknowledged: %v", err)
+	}
+	b.Acknowledge(1)
 	refuse(0)
 	refuse(2)
 	if credits != 3 {
