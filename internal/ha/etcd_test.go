@@ -97,7 +97,7 @@ func TestTLSAndPassword(t *testing.T) {
 	before := c.expiry.Load()
 	server.Restart()
 	eventually(t, "a renewal", func() bool { return c.expiry.Load() > before+int64(time.Second/2) })
-	if leader, err := FindLeader(t.Context(), configured(t, server.Settings())); err != nil || leader.Epoch != c.Epoch {
+	if leader, err := findLeader(t.Context(), configured(t, server.Settings())); err != nil || leader.Epoch != c.Epoch {
 		t.Fatal(leader, err)
 	}
 
@@ -107,7 +107,7 @@ func TestTLSAndPassword(t *testing.T) {
 			t.Errorf("%v: %v", wrong, err)
 		}
 	}
-	_, err := FindLeader(t.Context(), configured(t, server.Settings(), map[string]string{key + "tls.ca-file": ""}))
+	_, err := findLeader(t.Context(), configured(t, server.Settings(), map[string]string{key + "tls.ca-file": ""}))
 	if err == nil || !strings.Contains(err.Error(), "certificate") {
 		t.Errorf("an unknown authority: %v", err)
 	}

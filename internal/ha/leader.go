@@ -11,7 +11,6 @@ import (
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"go.uber.org/zap"
 
-	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/store"
 )
 
@@ -45,20 +44,6 @@ type Leader struct {
 type record struct {
 	Version int `json:"version"`
 	Addresses
-}
-
-// FindLeader connects to etcd, asks once who leads, and disconnects.
-func FindLeader(ctx context.Context, cfg *config.Config) (Leader, error) {
-	e, err := New(cfg, zap.NewNop())
-	if err != nil {
-		return Leader{}, err
-	}
-	candidates, err := e.dial(ctx)
-	if err != nil {
-		return Leader{}, e.explain(err)
-	}
-	defer e.Close()
-	return leaderOf(candidates.Kvs)
 }
 
 // Follow waits until there is a leader, and runs work with a context that ends, with ErrReplaced, when its term does.

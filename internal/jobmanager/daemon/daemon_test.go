@@ -313,7 +313,16 @@ func TestAdvertisedHostsNeedNotBeTheBoundOnes(t *testing.T) {
 	c := newCluster(t)
 	maps.Copy(c.settings, map[string]string{"rest.address": "front.invalid", "jobmanager.rpc.address": "back.invalid", "jobmanager.bind-host": "127.0.0.1"})
 	c.startJobManager().logged("leading", 1)
-	leader, err := ha.FindLeader(t.Context(), c.config())
+	etcd, err := ha.New(c.config(), zap.NewNop())
+	if err == nil {
+		err = etcd.Connect(t.Context())
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer etcd.Close()
+	var leader ha.Leader
+	err = etcd.Follow(t.Context(), func(_ context.Context, found ha.Leader) error { leader = found; return nil })
 	if err != nil || !regexp.MustCompile(`^front.invalid:[1-9]\d+ back.invalid:[1-9]\d+$`).MatchString(leader.REST+" "+leader.RPC) {
 		t.Fatal(leader, err)
 	}
