@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/flottdb/flott/internal/client"
+	"github.com/flottdb/flott/internal/jobid"
 	"github.com/flottdb/flott/internal/sql/syntax"
 )
 
@@ -15,7 +15,7 @@ func (id jobID) String() string { return string(id) }
 func (jobID) Type() string { return "id" }
 
 func (id *jobID) Set(text string) error {
-	parsed, err := client.ParseJobID(text)
+	parsed, err := jobid.Parse(text)
 	*id = jobID(parsed)
 	return err
 }

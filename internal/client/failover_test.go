@@ -14,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/jobid"
 )
 
 const (
@@ -201,7 +202,7 @@ func TestGraphIsSubmittedOnce(t *testing.T) {
 		"the leader has it":     {Submission{}, []exchange{{post, drop}, {status, state("RUNNING")}}, ""},
 		"an unknown write":      {Submission{}, []exchange{{post, dropAfter("{")}, {status, unknown}}, "was not sent again"},
 		"an unknown query":      {Submission{ReadOnly: true}, []exchange{{post, drop}, {status, unknown}, {post, say(`{"jobid":"j"}`)}}, ""},
-		"an id it would ignore": {Submission{JobID: newJobID()}, []exchange{{"POST /v1/query A", refuse(http.StatusBadRequest, `unknown field "jobId"`)}}, "too old"},
+		"an id it would ignore": {Submission{JobID: jobid.New()}, []exchange{{"POST /v1/query A", refuse(http.StatusBadRequest, `unknown field "jobId"`)}}, "too old"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := clientOf(t, "", scripted(t, c.script...)).Submit(t.Context(), c.submission, config.Default())

@@ -2,32 +2,15 @@ package client
 
 import (
 	"context"
-	"crypto/rand"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"net/http"
 	"strings"
+
+	"github.com/flottdb/flott/internal/jobid"
 )
 
-const jobIDBytes = 16
-
 var errNoJobIDs = errors.New("this JobManager is too old to take a job id from its client, so nothing was run")
-
-func newJobID() string {
-	var id [jobIDBytes]byte
-	_, _ = rand.Read(id[:])
-	return hex.EncodeToString(id[:])
-}
-
-// ParseJobID returns a job id as the cluster spells it.
-func ParseJobID(text string) (string, error) {
-	id, err := hex.DecodeString(text)
-	if err != nil || len(id) != jobIDBytes {
-		return "", fmt.Errorf("expected %d hexadecimal digits", 2*jobIDBytes)
-	}
-	return hex.EncodeToString(id), nil
-}
 
 // refusesJobIDs recognises the answer of a JobManager whose /v1/query has no such field.
 func refusesJobIDs(err error) bool {
@@ -36,7 +19,7 @@ func refusesJobIDs(err error) bool {
 
 // checkJobIDs fails if the JobManager would ignore the id of a job graph. It asks with a statement that does nothing.
 func (c *Client) checkJobIDs(ctx context.Context) error {
-	body := bytesBody(fmt.Appendf(nil, `{"sql":"RESET","jobId":%q}`, newJobID()))
+	body := bytesBody(fmt.Appendf(nil, `{"sql":"RESET","jobId":%q}`, jobid.New()))
 	err := c.call(ctx, request{method: http.MethodPost, path: queryPath, contentType: jsonType, body: body, repeat: repeatAlways}, &struct{}{})
 	if refusesJobIDs(err) {
 		return errNoJobIDs

@@ -3,6 +3,8 @@ package client
 import (
 	"context"
 	"sync/atomic"
+
+	"github.com/flottdb/flott/internal/jobid"
 )
 
 // Tracker learns the id of a statement's job before the statement is sent, so that another goroutine can ask how far it has come.
@@ -25,7 +27,7 @@ func (s *statement) announce() {
 		return
 	}
 	if s.request.JobID == "" && s.client.inProcess {
-		s.request.JobID = newJobID()
+		s.request.JobID = jobid.New()
 	}
 	t.Track(s.request.JobID)
 }

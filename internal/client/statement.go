@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/jobid"
 )
 
 const queryPath = "/v1/query"
@@ -48,7 +49,7 @@ func (c *Client) query(ctx context.Context, q queryRequest, cfg *config.Config) 
 	// A dropped connection cancels a job that is not paged, which would use up the caller's id.
 	s.request.Paged = s.named || config.ResultDelivery.Get(cfg) == config.DeliveryPoll
 	if !s.named && !c.inProcess {
-		s.request.JobID = newJobID()
+		s.request.JobID = jobid.New()
 	}
 	if len(c.addresses) > 1 && !changesNothing(q.SQL) {
 		if err := c.findLeader(ctx); err != nil {
@@ -111,7 +112,7 @@ func (s *statement) pickUp(cause error) (*Rows, error) {
 		}
 		rows, err := s.send()
 		if s.attempts < maxAttempts && s.spentByDrop(err) {
-			s.request.JobID = newJobID()
+			s.request.JobID = jobid.New()
 			rows, err = s.send()
 		}
 		if err == nil {

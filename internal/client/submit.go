@@ -12,6 +12,7 @@ import (
 	"os"
 
 	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/jobid"
 )
 
 // Submission is a job graph to run.
@@ -30,7 +31,7 @@ func (c *Client) Submit(ctx context.Context, s Submission, cfg *config.Config) (
 	var err error
 	if id != "" {
 		err = c.checkJobIDs(ctx)
-	} else if id = newJobID(); !s.ReadOnly {
+	} else if id = jobid.New(); !s.ReadOnly {
 		err = c.findLeader(ctx)
 	}
 	if err != nil {

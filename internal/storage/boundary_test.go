@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/jobid"
 )
 
 // site is a directory of files and links. In the texts that its methods take, $ stands for it.
@@ -191,7 +192,7 @@ func TestWritesAreConfined(t *testing.T) {
 	store, err := For(ctx, s.root)
 	s.must(err)
 	write := func(directory string) error {
-		w := Write{s.expand(directory), strings.Repeat("a", writeIDLength)}
+		w := Write{s.expand(directory), strings.Repeat("a", jobid.Length)}
 		file, err := store.Create(ctx, w.StagingPath("f"))
 		if err != nil {
 			return err
@@ -226,7 +227,7 @@ func TestWritesAreConfined(t *testing.T) {
 }
 
 func TestOnePartitionOfATableIsAllowed(t *testing.T) {
-	done, pending := strings.Repeat("a", writeIDLength), strings.Repeat("b", writeIDLength)
+	done, pending := strings.Repeat("a", jobid.Length), strings.Repeat("b", jobid.Length)
 	s := newSite(t, "t/k=1/part-"+done+"-f", "t/k=1/part-"+pending+"-f")
 	s.must((&record{Pending: map[string]int64{pending: 1}}).save(t.Context(), local{}, s.expand("$/t")))
 	s.expect(s.confine("fs.allowed-paths=$/t/k=1"), map[string]string{"$/t/k=1": "t/k=1/part-" + done + "-f", "$/t/_flott/commits": "outside"})
@@ -236,7 +237,7 @@ func TestRecordCannotNameFilesOutsideItsTable(t *testing.T) {
 	s := newSite(t, "t/a", "out/a")
 	ctx, forged := s.confine(), &record{Obsolete: map[string]int64{"../out/a": 5, s.expand("$/out/a"): 5}, Pending: map[string]int64{"../../out": givenUp}}
 	s.must(forged.save(ctx, local{}, s.expand("$/t")))
-	s.must(Write{s.expand("$/t"), strings.Repeat("a", writeIDLength)}.Commit(ctx, nil, nil))
+	s.must(Write{s.expand("$/t"), strings.Repeat("a", jobid.Length)}.Commit(ctx, nil, nil))
 	s.expect(ctx, map[string]string{"$/t": "t/a", "$/out": "out/a"})
 }
 

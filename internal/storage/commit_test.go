@@ -13,6 +13,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/flottdb/flott/internal/jobid"
 )
 
 // stageWrite stages one file with the given content in each of three partitions.
@@ -201,7 +203,7 @@ func TestRecordOfVersion1IsHonouredAndOthersAreLeftAlone(t *testing.T) {
 	for content, want := range map[string]string{`{"version":2}`: "format version 2", `{"vers`: "is damaged"} {
 		putFile(t, path, content)
 		_, listErr := List(t.Context(), directory)
-		for _, err := range []error{listErr, Write{directory, strings.Repeat("f", writeIDLength)}.Commit(t.Context(), nil, replaceAll)} {
+		for _, err := range []error{listErr, Write{directory, strings.Repeat("f", jobid.Length)}.Commit(t.Context(), nil, replaceAll)} {
 			if err == nil || !strings.Contains(err.Error(), path) || !strings.Contains(err.Error(), want) {
 				t.Errorf("%s: %v", content, err)
 			}

@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+
+	"github.com/flottdb/flott/internal/jobid"
 )
 
 const (
@@ -19,8 +21,7 @@ const (
 	// recentCommits is how many writes a record remembers.
 	recentCommits = 64
 	// A committed file's name is the prefix, the id of its write, a hyphen and the name that its task gave it.
-	filePrefix    = "part-"
-	writeIDLength = 32
+	filePrefix = "part-"
 )
 
 // ErrRecordChanged says that a record is no longer the version that was loaded.
@@ -118,14 +119,10 @@ func (r *record) hides(directory string, f File) bool {
 // writeOf returns the id of the write that made a file, or "" for another program's file.
 func writeOf(path string) string {
 	rest, ok := strings.CutPrefix(path[strings.LastIndexByte(path, '/')+1:], filePrefix)
-	if id, _, _ := strings.Cut(rest, "-"); ok && isWriteID(id) {
+	if id, _, _ := strings.Cut(rest, "-"); ok && jobid.Valid(id) {
 		return id
 	}
 	return ""
-}
-
-func isWriteID(id string) bool {
-	return len(id) == writeIDLength && strings.Trim(id, "0123456789abcdef") == ""
 }
 
 func parentOf(path string) string { return path[:max(strings.LastIndexByte(path, '/'), 0)] }

@@ -13,6 +13,7 @@ import (
 	pb "github.com/flottdb/flott/api/flott/v1"
 	rest "github.com/flottdb/flott/internal/client"
 	"github.com/flottdb/flott/internal/graph"
+	"github.com/flottdb/flott/internal/jobid"
 )
 
 // Job is a job graph to run. Later releases add fields, so name those that you set.
@@ -70,7 +71,7 @@ func optionalJobID(text string) (string, error) {
 }
 
 func parseJobID(text string) (string, error) {
-	id, err := rest.ParseJobID(text)
+	id, err := jobid.Parse(text)
 	if err != nil {
 		return "", invalid(fmt.Errorf("bad job id %q: %w", text, err))
 	}

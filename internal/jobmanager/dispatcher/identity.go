@@ -2,38 +2,24 @@ package dispatcher
 
 import (
 	"context"
-	"crypto/rand"
-	"encoding/hex"
 	"errors"
-	"strings"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/auth"
+	"github.com/flottdb/flott/internal/jobid"
 	"github.com/flottdb/flott/internal/storage"
 )
-
-const idBytes = 16
 
 // ErrDuplicate comes with the job that already has a submission's id. Nothing was run.
 var ErrDuplicate = errors.New("a job with that id was submitted before")
 
-func newID() string {
-	var id [idBytes]byte
-	rand.Read(id[:])
-	return hex.EncodeToString(id[:])
-}
-
 // ParseID returns a job id as the dispatcher spells it.
 func ParseID(text string) (string, error) {
-	id := strings.ToLower(text)
-	if !isID(id) {
-		return "", errorf(KindCaller, "bad job id %.100q: expected 32 hexadecimal digits", id)
+	id, err := jobid.Parse(text)
+	if err != nil {
+		return "", errorf(KindCaller, "bad job id %.100q: %v", text, err)
 	}
 	return id, nil
-}
-
-func isID(text string) bool {
-	return len(text) == 2*idBytes && !strings.ContainsFunc(text, func(c rune) bool { return (c < '0' || c > '9') && (c < 'a' || c > 'f') })
 }
 
 // Find returns the job with an id if it runs, is remembered or has a stored outcome, and otherwise nil.

@@ -9,6 +9,7 @@ import (
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/bundle/sharing"
 	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/jobid"
 	"github.com/flottdb/flott/internal/jobmanager/checkpoint"
 	"github.com/flottdb/flott/internal/jobmanager/scheduler"
 	"github.com/flottdb/flott/internal/storage"
@@ -162,5 +163,5 @@ func (d *Dispatcher) isOrphan(id string) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	j := d.jobs[id]
-	return isID(id) && (j == nil || j.plan == nil && j.state != StateSuspended) && d.unreadable[id] == nil && !d.closed && d.leading() == nil
+	return jobid.Valid(id) && (j == nil || j.plan == nil && j.state != StateSuspended) && d.unreadable[id] == nil && !d.closed && d.leading() == nil
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/flottdb/flott/internal/expr"
 	"github.com/flottdb/flott/internal/format/table"
 	"github.com/flottdb/flott/internal/graph"
+	"github.com/flottdb/flott/internal/jobid"
 	"github.com/flottdb/flott/internal/jobmanager/results"
 	"github.com/flottdb/flott/internal/jobmanager/scheduler"
 	"github.com/flottdb/flott/internal/storage"
@@ -176,7 +177,7 @@ func (d *Dispatcher) newJob(s Submission, owner string) *Job {
 		s.Stopwatch = telemetry.StartStopwatch()
 	}
 	if s.ID == "" {
-		s.ID = newID()
+		s.ID = jobid.New()
 	}
 	j := &Job{
 		ID: strings.Clone(s.ID), Owner: owner, Columns: graph.Fields(g.Columns), Config: s.Config, dispatcher: d, name: shorten(g.Name),

@@ -1,0 +1,94 @@
+package storage
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/flottdb/flott/internal/jobid"
+)
+
+const (
+	// An object store has no lock that ends with its holder, so a commit there counts as dead once it is this old.
+	commitLease = time.Hour
+	// Staged files are taken for a dead job's when none of that job's has changed for this long.
+	stagingLease = 24 * time.Hour
+)
+
+// tidy removes the files that the record hides for good, and then their entries. ended says that c's own write has.
+func (c *commit) tidy(ctx context.Context, ended bool) error {
+	var seen *record
+	err := c.update(ctx, func(r *record) (changed bool, _ error) {
+		for write, began := range r.Pending {
+			if began != givenUp && (write != c.ID || ended) && (c.alone || time.Since(time.Unix(began, 0)) > commitLease) {
+				r.Pending[write], changed = givenUp, true
+			}
+		}
+		seen = r
+		return changed, nil
+	})
+	if err != nil {
+		return err
+	}
+	maps.DeleteFunc(seen.Pending, func(_ string, began int64) bool { return began != givenUp })
+	if seen.idle() {
+		return nil
+	}
+	if err := c.removeHidden(ctx, seen); err != nil {
+		return err
+	}
+	return c.update(ctx, func(r *record) (bool, error) {
+		entries := len(r.Pending) + len(r.Obsolete)
+		maps.DeleteFunc(r.Obsolete, func(path string, _ int64) bool { _, gone := seen.Obsolete[path]; return gone })
+		// Without a lock, a writer that was given up may yet move a file into place, so only it may drop its entry.
+		maps.DeleteFunc(r.Pending, func(write string, _ int64) bool {
+			_, gone := seen.Pending[write]
+			return gone && (c.alone || ended && write == c.ID)
+		})
+		r.Shrunk = r.Sequence
+		return len(r.Pending)+len(r.Obsolete) < entries, nil
+	})
+}
+
+// removeHidden goes by a listing, so that no record can make it remove a file outside the table.
+func (c *commit) removeHidden(ctx context.Context, r *record) error {
+	files, err := c.list(ctx)
+	if err != nil {
+		return err
+	}
+	files = slices.DeleteFunc(files, func(f File) bool { return !r.hides(c.Directory, f) })
+	if err := Parallel(ctx, files, func(ctx context.Context, i int) error { return c.store.Remove(ctx, files[i].Path) }); err != nil {
+		return err
+	}
+	if err := c.syncParents(ctx, files); err != nil {
+		return err
+	}
+	for write := range r.Pending {
+		if write != c.ID && jobid.Valid(write) {
+			_ = Write{c.Directory, write}.Discard(ctx) // sweep tries again
+		}
+	}
+	if c.alone {
+		for _, f := range files {
+			local{boundaryOf(ctx)}.removeEmptyDirectories(c.Directory, parentOf(f.Path))
+		}
+	}
+	return nil
+}
+
+// sweep removes the staged files of jobs whose JobManager died. Failing to costs only space.
+func (c *commit) sweep(ctx context.Context) {
+	writes, _ := c.store.Entries(ctx, Join(c.Directory, workDirectory))
+	for _, entry := range writes {
+		other := Write{c.Directory, entry.Name}
+		if !entry.Directory || !jobid.Valid(other.ID) || other.ID == c.ID {
+			continue
+		}
+		staged, err := c.store.Entries(ctx, other.StagingPath(""))
+		recent := func(e Entry) bool { return time.Since(time.Unix(0, e.ModifiedNanos)) < stagingLease }
+		if err == nil && !slices.ContainsFunc(append(staged, entry), recent) {
+			_ = other.Discard(ctx)
+		}
+	}
+}
