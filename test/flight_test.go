@@ -21,22 +21,33 @@ import (
 	"github.com/flottdb/flott/test/harness"
 )
 
-// flier is a client whose methods fail the test on an error.
-type flier struct {
-	*flightsql.Client
+type checker struct {
 	t   *testing.T
 	ctx context.Context
 }
 
-func fly(t *testing.T, c *harness.Cluster) flier {
-	return flier{c.Flight(flight.NewClientCookieMiddleware()), t, t.Context()}
+func (c checker) must(err error) {
+	c.t.Helper()
+	if err != nil {
+		c.t.Fatal(err)
+	}
 }
 
-func (f flier) must(err error) {
-	f.t.Helper()
-	if err != nil {
-		f.t.Fatal(err)
+func (c checker) is(got any, want string) {
+	c.t.Helper()
+	if text := fmt.Sprint(got); text != want {
+		c.t.Errorf("got %.1000s, want %s", text, want)
 	}
+}
+
+// flier is a client whose methods fail the test on an error.
+type flier struct {
+	checker
+	*flightsql.Client
+}
+
+func fly(t *testing.T, c *harness.Cluster) flier {
+	return flier{checker{t, t.Context()}, c.Flight(flight.NewClientCookieMiddleware())}
 }
 
 func (f flier) rows(info *flight.FlightInfo, err error) [][]any {
@@ -78,13 +89,6 @@ func (f flier) bind(statement *flightsql.PreparedStatement, t []arrow.DataType, 
 	}
 	statement.SetParameters(array.NewRecordBatch(arrow.NewSchema(fields, nil), arrays, -1))
 	return statement
-}
-
-func (f flier) is(got any, want string) {
-	f.t.Helper()
-	if text := fmt.Sprint(got); text != want {
-		f.t.Errorf("got %.1000s, want %s", text, want)
-	}
 }
 
 func (f flier) refused(err error, code codes.Code, message string) {

@@ -3,6 +3,7 @@ package harness
 import (
 	"context"
 
+	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/flight"
 	"github.com/apache/arrow-go/v18/arrow/flight/flightsql"
 	"google.golang.org/grpc"
@@ -35,13 +36,18 @@ func (c *Cluster) FlightRows(sql string) [][]any {
 	return rows
 }
 
-// Fetch reads a result. NULL is nil, a number or BOOLEAN has its Go type, BYTES are []byte, a nested value is
-// a json.RawMessage, and the others are Arrow's text for them.
-func Fetch(ctx context.Context, client *flightsql.Client, info *flight.FlightInfo) (rows [][]any, err error) {
+// Fetch reads a result, as ReadRecords does.
+func Fetch(ctx context.Context, client *flightsql.Client, info *flight.FlightInfo) ([][]any, error) {
 	reader, err := client.DoGet(ctx, info.GetEndpoint()[0].GetTicket())
 	if err != nil {
 		return nil, err
 	}
+	return ReadRecords(reader)
+}
+
+// ReadRecords uses up a reader. NULL is nil, a number or BOOLEAN has its Go type, BYTES are []byte, a nested value is
+// a json.RawMessage, and the others are Arrow's text for them.
+func ReadRecords(reader array.RecordReader) (rows [][]any, err error) {
 	defer reader.Release()
 	for reader.Next() {
 		for i := range int(reader.RecordBatch().NumRows()) {
