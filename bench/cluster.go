@@ -50,7 +50,7 @@ func startCluster(ctx context.Context, bin string, taskManagers int, settings ..
 			c.stop()
 		}
 	}()
-	args := defines(append([]string{"rest.port=" + ports[0], "jobmanager.rpc.port=" + ports[1], "cluster.data-dir=" + c.dir, "flight-sql.port=0", "log.level=error"}, settings...))
+	args := defines(append([]string{"rest.port=" + ports[0], "jobmanager.rpc.port=" + ports[1], "cluster.data-dir=" + filepath.Join(c.dir, "data"), "flight-sql.port=0", "log.level=error"}, settings...))
 	if err := c.spawn(filepath.Join(bin, "jobmanager"), args...); err != nil {
 		return nil, err
 	}
