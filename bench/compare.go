@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -71,85 +72,46 @@ func (c comparison) validate() error {
 	return nil
 }
 
+// run takes each query at every scale before the next, so that a change in the machine's speed does not pass for growth.
 func (c comparison) run(ctx context.Context) error {
 	program, err := buildDuckDB(ctx, c.bin)
 	if err != nil {
 		return err
 	}
-	var reports []*report
+	var arenas []*arena
 	for _, scale := range c.scales {
-		r := &report{out: os.Stdout, scale: scale}
-		if err := c.runScale(ctx, program, r); err != nil {
+		a := &arena{report: &report{out: os.Stdout, scale: scale}}
+		if len(arenas) > 0 {
+			a.report.out = &a.heldBack
+		}
+		defer a.close()
+		if err := a.open(ctx, c, program); err != nil {
+			return cmp.Or(context.Cause(ctx), err)
+		}
+		arenas = append(arenas, a)
+	}
+	if c.generateOnly {
+		return nil
+	}
+	for i := range arenas[0].queries {
+		for _, a := range arenas {
+			t, err := c.measure(ctx, a.db, a.contenders, a.queries[i])
 			if ctx.Err() != nil {
 				return context.Cause(ctx)
 			}
-			return err
+			a.report.add(a.queries[i].name, t, err)
 		}
-		reports = append(reports, r)
 	}
 	var failures []error
-	for i, r := range reports {
+	for i, a := range arenas {
+		a.printSummary()
 		if i > 0 {
-			r.printGrowth(reports[0])
+			a.report.printGrowth(arenas[0].report)
+			fmt.Print(&a.heldBack)
 		}
-		failures = append(failures, r.failures...)
+		failures = append(failures, a.report.failures...)
 	}
 	return errors.Join(failures...)
-}
-
-func (c comparison) runScale(ctx context.Context, program string, r *report) error {
-	scratch, err := os.MkdirTemp("", "flott-bench-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(scratch)
-	db, err := startDuckDB(ctx, program, scratch)
-	if err != nil {
-		return err
-	}
-	defer db.stop()
-	queries, err := c.suite.queries(db, r.scale, c.queries)
-	if err != nil {
-		return err
-	}
-	data, err := describeDataset(db, c.suite, r.scale, c.data, c.format)
-	if err != nil {
-		return err
-	}
-	if err := data.generate(ctx, program); err != nil || c.generateOnly {
-		return err
-	}
-	contenders := c.contenders()
-	for _, f := range contenders {
-		if f.cluster, err = startCluster(ctx, c.bin, f.taskManagers, f.settings...); err != nil {
-			return err
-		}
-		defer f.stop()
-		r.names = append(r.names, f.name)
-	}
-	if err := mount(ctx, data, db, contenders); err != nil {
-		return err
-	}
-	version, err := db.query("SELECT version()")
-	if err != nil {
-		return err
-	}
-	r.printHead(fmt.Sprintf("%s at scale %g over %s files, on %s. DuckDB %s. Each time is the median of %d after a warm-up.",
-		c.suite.title, r.scale, c.format, hardware(), *version.Rows[0][0], c.rounds))
-	for _, q := range queries {
-		t, err := c.measure(ctx, db, contenders, q)
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-		r.add(q.name, t, err)
-	}
-	r.printSummary()
-	for _, f := range contenders {
-		if f.taskManagers > 1 {
-			fmt.Fprintf(r.out, "- %s: %d of the %d queries ran on all of them.\n", f.name, f.spread, len(queries))
-		}
-	}
-	return nil
 }
 
 // contender is a Flott cluster in a comparison.
@@ -181,20 +143,6 @@ func (c comparison) contenders() (list []*contender) {
 		add(list[0].name+" with "+v.name, c.taskManagers[0], v.settings...)
 	}
 	return list
-}
-
-func mount(ctx context.Context, data dataset, db *duckDB, contenders []*contender) error {
-	for _, t := range data.tables {
-		if err := db.execute(data.view(t)); err != nil {
-			return err
-		}
-		for _, f := range contenders {
-			if _, err := f.post(ctx, f.address, data.declaration(t)); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }
 
 // measure has the engines take turns at q. Flott's time ends with the last byte of its JSON, and DuckDB's when it holds
