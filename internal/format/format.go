@@ -4,6 +4,7 @@ package format
 
 import (
 	"context"
+	"time"
 
 	"github.com/flottdb/flott/internal/storage"
 	"github.com/flottdb/flott/internal/types"
@@ -23,6 +24,24 @@ type Format interface {
 	Open(file storage.Reader, part Part, request *Request) (Reader, error)
 }
 
+// TextExplainer is a Format that can say why inference left a column as text.
+type TextExplainer interface {
+	// WhyText names the first value that kept a column from being numbers, with its file and line, as in:
+	//
+	//	bills.csv, line 3, has "pending"
+	//
+	// It returns "" if the files show no such value.
+	WhyText(ctx context.Context, files []storage.File, column string) string
+}
+
+// ColumnChecker is a Format whose files name their columns.
+type ColumnChecker interface {
+	// CheckColumns refuses a declared column or field that looks misspelt: no file has it, and the files hold one that
+	// is not declared. The columns leave out those named in partitions, which the files may or may not hold.
+	// It stops at the first file that settles the matter, and caches what it reads.
+	CheckColumns(ctx context.Context, files []storage.File, columns []types.Field, partitions []string) error
+}
+
 // Part is the range between two positions that Cut returned. A Begin of 0 is the file's start, and an End of 0 its end.
 type Part struct{ Begin, End int64 }
 
@@ -31,6 +50,11 @@ type Request struct {
 	// Columns are all the table's columns, and Wanted the distinct positions of those that may be loaded.
 	Columns []types.Field
 	Wanted  []int
+	// Optional is how many of the last Columns the files need not hold, because their directories give them a value.
+	// They match by name only, and are NULL where a file or record lacks them.
+	Optional int
+	// Zone is that of a TIMESTAMP_LTZ that has no offset. Nil is UTC.
+	Zone *time.Location
 	// BatchSize is the most rows that a batch may have.
 	BatchSize int
 	// MayMatch, if set, reports whether rows within some bounds can matter. Its argument takes an index into Wanted,

@@ -149,7 +149,7 @@ func resolveTimestampAdd(args []Arg) ([]types.Type, types.Type, error) {
 
 // fractionDigits returns how many digits after the point so many microseconds need.
 func fractionDigits(micros int64) int32 {
-	digits := int32(types.MaxTimePrecision)
+	digits := int32(types.MicroPrecision)
 	for ; digits > 0 && micros%10 == 0; micros /= 10 {
 		digits--
 	}

@@ -174,7 +174,7 @@ func fromEpoch(r row) (int64, error) {
 	}
 	var micros decimal.Int128
 	var ok bool
-	if v, scale := r.args[0], types.MaxTimePrecision-int(precision); v.Type.Kind.IsFloat() {
+	if v, scale := r.args[0], types.MicroPrecision-int(precision); v.Type.Kind.IsFloat() {
 		micros, ok = decimal.FromFloat64(v.Floats[r.i], scale)
 	} else {
 		micros, ok = decimal.Rescale(v.Decimal(r.i), int(v.Type.Scale), scale)

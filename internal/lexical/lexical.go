@@ -49,15 +49,19 @@ func ParseInto(v *vector.Vector, row int, b []byte, zone *time.Location) (ok boo
 		var d decimal.Int128
 		d, ok = ParseDecimal(b, int(t.Precision), int(t.Scale))
 		v.SetDecimal(row, d)
+	case types.Time, types.Timestamp, types.TimestampLTZ:
+		var m Moment
+		m, ok = ParseMoment(b, t.Kind, zone)
+		m.Store(v, row)
 	case types.Null, types.Array, types.Map, types.Row:
 	default:
-		v.Ints[row], ok = parseWord(b, t, zone)
+		v.Ints[row], ok = parseWord(b, t)
 	}
 	return ok
 }
 
 // parseWord reads a value of a type that is held as an int64.
-func parseWord(b []byte, t *types.Type, zone *time.Location) (n int64, ok bool) {
+func parseWord(b []byte, t *types.Type) (n int64, ok bool) {
 	switch t.Kind {
 	case types.Boolean:
 		value, ok := ParseBool(b)
@@ -71,18 +75,11 @@ func parseWord(b []byte, t *types.Type, zone *time.Location) (n int64, ok bool) 
 		return ParseMonths(b)
 	case types.IntervalMicros:
 		return ParseMicros(b)
-	case types.Time:
-		n, ok = ParseTime(b)
-	case types.Timestamp:
-		n, ok = ParseTimestamp(b)
-	case types.TimestampLTZ:
-		n, ok = ParseInstant(b, zone)
 	default:
 		n, ok = ParseInt(b)
 		least, greatest := t.Kind.IntegerRange()
 		return n, ok && least <= n && n <= greatest
 	}
-	return Truncate(n, int(t.Precision)), ok
 }
 
 func floatBits(k types.Kind) int {
@@ -109,11 +106,11 @@ func AppendIn(dst []byte, v *vector.Vector, row int, zone *time.Location) []byte
 	case types.Date:
 		return AppendDate(dst, v.Ints[row])
 	case types.Time:
-		return AppendTime(dst, v.Ints[row])
+		return MomentAt(v, row).AppendTime(dst)
 	case types.Timestamp:
-		return AppendTimestamp(dst, v.Ints[row])
+		return MomentAt(v, row).AppendTimestamp(dst)
 	case types.TimestampLTZ:
-		return AppendTimestamp(dst, ToLocal(v.Ints[row], zone))
+		return MomentAt(v, row).ToLocal(zone).AppendTimestamp(dst)
 	case types.IntervalMonths:
 		return AppendMonths(dst, v.Ints[row])
 	case types.IntervalMicros:

@@ -4,12 +4,16 @@ import (
 	"math"
 	"strconv"
 	"time"
+
+	"github.com/flottdb/flott/internal/types"
 )
 
 // scanner reads the fields of a date or time. After a mistake it stays failed.
 type scanner struct {
 	rest   []byte
 	failed bool
+	// nanos is what the last clock had past its microseconds.
+	nanos int64
 }
 
 // number reads from fewest to most digits, whose value must not pass limit.
@@ -57,7 +61,9 @@ func (s *scanner) clock() int64 {
 		before := len(s.rest)
 		fraction := s.number(1, 6, math.MaxInt)
 		micros += int64(fraction) * fractionUnits[before-len(s.rest)]
-		s.number(0, 3, math.MaxInt) // nanoseconds are dropped
+		before = len(s.rest)
+		fraction = s.number(0, 3, math.MaxInt)
+		s.nanos = int64(fraction) * fractionUnits[3+before-len(s.rest)]
 	}
 	return micros
 }
@@ -125,14 +131,27 @@ func ParseTimestamp(b []byte) (int64, bool) {
 
 // ParseInstant reads a timestamp that is in the given zone, unless it ends in an offset such as Z or +02:00.
 func ParseInstant(b []byte, zone *time.Location) (int64, bool) {
+	m, ok := ParseMoment(b, types.TimestampLTZ, zone)
+	return m.Micros, ok
+}
+
+// ParseMoment reads a TIME, a TIMESTAMP or a TIMESTAMP_LTZ, as ParseTime, ParseTimestamp and ParseInstant do, with its nanoseconds.
+func ParseMoment(b []byte, kind types.Kind, zone *time.Location) (Moment, bool) {
 	s := scanner{rest: trim(b)}
-	micros := s.timestamp()
-	if len(s.rest) == 0 {
-		micros = ToInstant(micros, zone)
+	var micros int64
+	if kind == types.Time {
+		micros = s.clock()
 	} else {
+		micros = s.timestamp()
+	}
+	switch {
+	case kind != types.TimestampLTZ:
+	case len(s.rest) == 0:
+		micros = ToInstant(micros, zone)
+	default:
 		micros -= s.offset()
 	}
-	return micros, s.done() && MinTimestamp <= micros && micros <= MaxTimestamp
+	return Moment{Micros: micros, Nanos: s.nanos}, s.done() && MinTimestamp <= micros && micros <= MaxTimestamp
 }
 
 // ParseMonths reads an interval of years and months, such as +1-02.

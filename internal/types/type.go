@@ -36,8 +36,11 @@ const (
 	Row
 )
 
-// MaxTimePrecision is the number of fraction digits that a time or timestamp can hold.
-const MaxTimePrecision = 6
+// The fraction digits of a time or timestamp: by default, and at most.
+const (
+	MicroPrecision = 6
+	NanoPrecision  = 9
+)
 
 var kindNames = [...]string{
 	"NULL", "BOOLEAN", "TINYINT", "SMALLINT", "INT", "BIGINT", "FLOAT", "DOUBLE", "DECIMAL", "STRING", "BYTES", "DATE",
@@ -57,6 +60,9 @@ func (k Kind) IsNumeric() bool { return k >= TinyInt && k <= Decimal }
 
 // IsText reports whether values of k are runs of bytes.
 func (k Kind) IsText() bool { return k == String || k == Bytes }
+
+// HasClock reports whether k is TIME, TIMESTAMP or TIMESTAMP_LTZ.
+func (k Kind) HasClock() bool { return k >= Time && k <= TimestampLTZ }
 
 // IsNested reports whether k is ARRAY, MAP or ROW.
 func (k Kind) IsNested() bool { return k >= Array }
@@ -85,11 +91,11 @@ type Field struct {
 	Type Type
 }
 
-// Of returns the usual type of a kind: times have full precision, text no limit, and DECIMAL is DECIMAL(10,0).
+// Of returns the usual type of a kind: times have microseconds, text no limit, and DECIMAL is DECIMAL(10,0).
 func Of(k Kind) Type {
 	switch k {
 	case Time, Timestamp, TimestampLTZ:
-		return Type{Kind: k, Precision: MaxTimePrecision}
+		return Type{Kind: k, Precision: MicroPrecision}
 	case Decimal:
 		return DecimalOf(10, 0)
 	default:
@@ -104,6 +110,13 @@ func DecimalOf(precision, scale int) Type {
 
 // Nested returns an ARRAY of one field, a MAP of a key and a value field, or a ROW.
 func Nested(k Kind, fields ...Field) Type { return Type{Kind: k, fields: &fields} }
+
+// HasNanos reports whether t is a time or timestamp finer than microseconds. Its values count nanoseconds.
+// 64 bits of those span only the years 1678 to 2261, so they are held as a DECIMAL's digits are.
+func (t Type) HasNanos() bool { return t.Precision > MicroPrecision && t.Kind.HasClock() }
+
+// CanBeWide reports whether values of t may need 128 bits, and so lie in Value.Decimal.
+func (t Type) CanBeWide() bool { return t.Kind == Decimal || t.HasNanos() }
 
 // Fields returns the parts of a nested type.
 func (t Type) Fields() []Field {
@@ -131,7 +144,7 @@ func (t Type) Equal(u Type) bool {
 // SameValues reports whether the same bits mean the same value in both types,
 // so that they can be compared or mixed without a cast.
 func (t Type) SameValues(u Type) bool {
-	return t.Kind == u.Kind && t.Scale == u.Scale &&
+	return t.Kind == u.Kind && t.Scale == u.Scale && t.HasNanos() == u.HasNanos() &&
 		slices.EqualFunc(t.Fields(), u.Fields(), func(a, b Field) bool { return a.Type.SameValues(b.Type) })
 }
 
@@ -148,8 +161,8 @@ func (t Type) Validate() error {
 		}
 	case t.Scale != 0 || t.Precision < 0:
 		return fmt.Errorf("%s cannot have precision %d and scale %d", t.Kind, t.Precision, t.Scale)
-	case t.Kind >= Time && t.Kind <= TimestampLTZ && t.Precision > MaxTimePrecision:
-		return fmt.Errorf("%s is finer than the supported precision of %d", t, MaxTimePrecision)
+	case t.Kind.HasClock() && t.Precision > NanoPrecision:
+		return fmt.Errorf("%s is finer than the supported precision of %d", t, NanoPrecision)
 	}
 	if t.Kind == Array && fields != 1 || t.Kind == Map && fields != 2 || t.Kind.IsNested() != (fields > 0) {
 		return fmt.Errorf("%s cannot have %d fields", t.Kind, fields)

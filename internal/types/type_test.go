@@ -20,7 +20,7 @@ func TestString(t *testing.T) {
 
 func TestValidateRefuses(t *testing.T) {
 	for _, typ := range []Type{
-		DecimalOf(39, 0), DecimalOf(2, 3), {Kind: Timestamp, Precision: 9}, {Kind: Int, Scale: 1}, {Kind: Row + 1},
+		DecimalOf(39, 0), DecimalOf(2, 3), {Kind: Timestamp, Precision: 10}, {Kind: Int, Scale: 1}, {Kind: Row + 1},
 		Of(Array), Nested(Int, Field{}), Nested(Array, Field{Type: DecimalOf(0, 0)}),
 	} {
 		if typ.Validate() == nil {

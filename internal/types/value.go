@@ -13,7 +13,7 @@ type Value struct {
 	Null    bool
 	Int     int64 // BOOLEAN (0 or 1), integers, dates, times and intervals
 	Float   float64
-	Decimal decimal.Int128 // unscaled
+	Decimal decimal.Int128 // unscaled; also the nanoseconds of a type that HasNanos
 	Text    string         // STRING and BYTES
 }
 

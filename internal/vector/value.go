@@ -22,7 +22,7 @@ func (v *Vector) Value(i int) types.Value {
 	switch {
 	case v.IsNull(i):
 		return types.Value{Null: true}
-	case v.Type.Kind == types.Decimal:
+	case v.Type.CanBeWide():
 		return types.Value{Decimal: v.Decimal(i)}
 	case v.Type.Kind.IsFloat():
 		return types.Value{Float: v.Floats[i]}
@@ -41,7 +41,7 @@ func (v *Vector) Set(i int, value types.Value) {
 	switch {
 	case value.Null:
 		v.SetNull(i)
-	case v.Type.Kind == types.Decimal:
+	case v.Type.CanBeWide():
 		v.SetDecimal(i, value.Decimal)
 	case v.Type.Kind.IsFloat():
 		v.Floats[i] = value.Float

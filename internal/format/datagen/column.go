@@ -113,7 +113,7 @@ func (s *settings) bounds(c *column, name string, t types.Type) {
 		s.fail(name+".max", "it is below the minimum")
 	}
 	if t.Kind >= types.Time && t.Kind <= types.TimestampLTZ {
-		c.unit = decimal.Pow10(types.MaxTimePrecision - int(t.Precision)).Int64()
+		c.unit = decimal.Pow10(types.MicroPrecision - int(t.Precision)).Int64()
 	}
 	c.least = lexical.FloorDiv(least, c.unit)
 	c.span = uint64(lexical.FloorDiv(greatest, c.unit) - c.least)

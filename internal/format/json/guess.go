@@ -108,7 +108,7 @@ func spelledKind(s []byte) types.Kind {
 func hasNanos(s []byte) bool {
 	_, fraction, _ := bytes.Cut(s, []byte("."))
 	for i := 0; i < len(fraction) && isDigit(fraction[i]); i++ {
-		if i >= types.MaxTimePrecision && fraction[i] != '0' {
+		if i >= types.MicroPrecision && fraction[i] != '0' {
 			return true
 		}
 	}

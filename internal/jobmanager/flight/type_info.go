@@ -72,7 +72,7 @@ func (t xdbcType) row() row {
 	case types.Decimal:
 		r["create_params"], r["minimum_scale"], r["maximum_scale"] = []string{"precision", "scale"}, 0, maxDigits
 	case types.Time, types.Timestamp, types.TimestampLTZ:
-		r["create_params"], r["minimum_scale"], r["maximum_scale"] = []string{"precision"}, 0, types.MaxTimePrecision
+		r["create_params"], r["minimum_scale"], r["maximum_scale"] = []string{"precision"}, 0, types.MicroPrecision
 	default:
 	}
 	return r

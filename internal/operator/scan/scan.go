@@ -42,7 +42,9 @@ type source struct {
 
 // New returns the source of a scan.
 func New(step *operator.Step, spec *pb.Scan) (operator.Source, error) {
-	s := &source{step: step, request: format.Request{Columns: graph.Fields(spec.GetTable().GetColumns()), BatchSize: step.BatchSize}}
+	s := &source{step: step, request: format.Request{
+		Columns: graph.Fields(spec.GetTable().GetColumns()), BatchSize: step.BatchSize, Zone: config.LocalTimeZone.Get(step.Config),
+	}}
 	var err error
 	if s.opener, err = table.NewOpener(spec, &s.request); err != nil {
 		return nil, err

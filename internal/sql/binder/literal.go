@@ -80,7 +80,7 @@ func decimalType(number string) types.Type {
 func timeType(kind types.Kind, written string) types.Type {
 	_, fraction, _ := strings.Cut(written, ".")
 	digits := len(fraction) - len(strings.TrimLeft(fraction, "0123456789"))
-	return types.Type{Kind: kind, Precision: int32(min(digits, types.MaxTimePrecision))}
+	return types.Type{Kind: kind, Precision: int32(min(digits, types.MicroPrecision))}
 }
 
 // intervalParts returns the literals that add up to an interval: its months, its microseconds, or both.
