@@ -16,8 +16,8 @@ import (
 	"github.com/pierrec/lz4/v4"
 )
 
-// maxPageBytes bounds a page, stored or decoded.
-const maxPageBytes = 512 << 20
+// MaxPageBytes bounds a page, stored or decoded.
+const MaxPageBytes = 512 << 20
 
 var errPageSize = errors.New("it does not have the size that its header states")
 
@@ -33,12 +33,12 @@ func maxExpansion(codec spec.CompressionCodec, stored int) int {
 	case spec.Zstd:
 		return 32 << 10 * stored
 	default:
-		return maxPageBytes
+		return MaxPageBytes
 	}
 }
 
 var zstdDecoder = sync.OnceValues(func() (*zstd.Decoder, error) {
-	return zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecodeAllCapLimit(true), zstd.WithDecoderMaxMemory(maxPageBytes))
+	return zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecodeAllCapLimit(true), zstd.WithDecoderMaxMemory(MaxPageBytes))
 })
 
 var gzipReaders = sync.Pool{New: func() any { return new(gzip.Reader) }}

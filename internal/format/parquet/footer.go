@@ -13,7 +13,8 @@ const (
 	Magic          = "PAR1"
 	encryptedMagic = "PARE"
 	trailerBytes   = 8
-	maxFooterBytes = 64 << 20
+	// MaxFooterBytes bounds a footer.
+	MaxFooterBytes = 64 << 20
 	maxGroupRows   = 1 << 40
 	// footerGrowth is about how much larger a footer is in memory than in its file.
 	footerGrowth = 5
@@ -72,8 +73,8 @@ func readFooter(r storage.Reader) ([]byte, error) {
 		return nil, fmt.Errorf("%s is not a Parquet file, or is truncated: it does not end in %s", file.Path, Magic)
 	case size > room:
 		return nil, fmt.Errorf("%s is damaged: it has %d bytes, and claims a footer of %d", file.Path, file.Size, size)
-	case size > maxFooterBytes:
-		return nil, fmt.Errorf("%s: its footer of %d bytes is over the limit of %d MiB", file.Path, size, maxFooterBytes>>20)
+	case size > MaxFooterBytes:
+		return nil, fmt.Errorf("%s: its footer of %d bytes is over the limit of %d MiB", file.Path, size, MaxFooterBytes>>20)
 	}
 	data := make([]byte, size)
 	missing := len(data) - len(tail)

@@ -173,10 +173,10 @@ func TestDepthLimit(t *testing.T) {
 		schema := strings.Repeat("repeated a { ", depth-1) + "repeated a" + strings.Repeat(" }", depth-1)
 		return fixture{schema: schema, leaves: [][]cell{{{0, depth, 7}, {depth, depth, 8}}}}.file(t)
 	}
-	if rows, err := (query{batchSize: 1}).rows(t, deep(maxSchemaDepth)); len(rows) != 1 || !strings.Contains(rows[0], "([7 8])") {
+	if rows, err := (query{batchSize: 1}).rows(t, deep(MaxSchemaDepth)); len(rows) != 1 || !strings.Contains(rows[0], "([7 8])") {
 		t.Errorf("at the limit: got %v, %v", rows, err)
 	}
-	if _, err := (query{batchSize: 1}).rows(t, deep(maxSchemaDepth+1)); !strings.Contains(fmt.Sprint(err), "nested more than 100 deep") {
+	if _, err := (query{batchSize: 1}).rows(t, deep(MaxSchemaDepth+1)); !strings.Contains(fmt.Sprint(err), "nested more than 100 deep") {
 		t.Errorf("past the limit: got %v", err)
 	}
 }

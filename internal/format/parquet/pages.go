@@ -80,8 +80,8 @@ func (p *pages) advance() error {
 		if h.Bytes < 0 || h.StoredBytes < 0 || int64(size)+int64(h.StoredBytes) > p.end-p.next {
 			return fmt.Errorf("the page header at byte %d is damaged: the page does not fit in its column", p.next)
 		}
-		if max(h.Bytes, h.StoredBytes) > maxPageBytes {
-			return fmt.Errorf("the page at byte %d is over the limit of %d MiB", p.next, maxPageBytes>>20)
+		if max(h.Bytes, h.StoredBytes) > MaxPageBytes {
+			return fmt.Errorf("the page at byte %d is over the limit of %d MiB", p.next, MaxPageBytes>>20)
 		}
 		p.next += int64(size) + int64(h.StoredBytes)
 		return nil

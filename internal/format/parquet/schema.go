@@ -11,8 +11,8 @@ import (
 	"github.com/flottdb/flott/internal/types"
 )
 
-// maxSchemaDepth also keeps every level within a byte.
-const maxSchemaDepth = 100
+// MaxSchemaDepth bounds the nesting of a schema, and keeps every level within a byte.
+const MaxSchemaDepth = 100
 
 // field is a column of a file or a part of one, with the type that holds its values exactly.
 type field struct {
@@ -113,8 +113,8 @@ func parseSchema(elements []spec.SchemaElement) (columns fieldSet, leaves []*fie
 }
 
 func (p *schemaParser) children(parent *spec.SchemaElement, at position, depth int) ([]*field, error) {
-	if depth > maxSchemaDepth {
-		return nil, fmt.Errorf("its schema is nested more than %d deep", maxSchemaDepth)
+	if depth > MaxSchemaDepth {
+		return nil, fmt.Errorf("its schema is nested more than %d deep", MaxSchemaDepth)
 	}
 	var fields []*field
 	for range parent.NumChildren.V {

@@ -27,8 +27,8 @@ func (t *transcoder) free() {
 }
 
 func (t *transcoder) take(buf *format.Buffer, size int) ([]byte, error) {
-	if size > maxPageBytes {
-		return nil, fmt.Errorf("a page decodes to more than the limit of %d MiB", maxPageBytes>>20)
+	if size > MaxPageBytes {
+		return nil, fmt.Errorf("a page decodes to more than the limit of %d MiB", MaxPageBytes>>20)
 	}
 	return t.buffers.Take(buf, size)
 }

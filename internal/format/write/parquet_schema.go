@@ -58,9 +58,9 @@ func nodeOf(t types.Type) parquet.Node {
 	case types.Date:
 		return parquet.Date()
 	case types.Time:
-		return parquet.TimeAdjusted(parquet.Microsecond, false)
+		return parquet.TimeAdjusted(timeUnit(t), false)
 	case types.Timestamp, types.TimestampLTZ:
-		return parquet.TimestampAdjusted(parquet.Microsecond, t.Kind == types.TimestampLTZ)
+		return parquet.TimestampAdjusted(timeUnit(t), t.Kind == types.TimestampLTZ)
 	case types.Array:
 		return parquet.List(parquet.Optional(nodeOf(t.Fields()[0].Type)))
 	case types.Map:
@@ -70,6 +70,24 @@ func nodeOf(t types.Type) parquet.Node {
 	default:
 		return parquet.Int(8 << (t.Kind - types.TinyInt))
 	}
+}
+
+func timeUnit(t types.Type) parquet.TimeUnit {
+	if t.HasNanos() {
+		return parquet.Nanosecond
+	}
+	return parquet.Microsecond
+}
+
+// schemaDepth counts the levels of a column in a schema, where a list or map takes two.
+func schemaDepth(t types.Type) (depth int) {
+	for _, f := range t.Fields() {
+		depth = max(depth, schemaDepth(f.Type))
+	}
+	if t.Kind == types.Array || t.Kind == types.Map {
+		depth++
+	}
+	return depth + 1
 }
 
 func decimalStorage(t types.Type) parquet.Type {
