@@ -125,7 +125,7 @@ func TestDialect(t *testing.T) {
 		{call("LIKE", text("a"), text("a!"), text("!")), `the LIKE pattern "a!" ends with its escape character`},
 		{call("+", month, day), "DATE '2024-02-29' DATE"},
 		{call("-", day, micros("90")), "DATE '2023-11-02' DATE"},
-		{call("+", day, micros("0 01:00")), "DATE '2024-01-31' DATE"},
+		{call("+", day, micros("0 01:00")), "a DATE cannot move by INTERVAL '+0 01:00:00' DAY TO SECOND; cast it to TIMESTAMP"},
 		{call("+", day, integer(1)), "DATE '2024-02-01' DATE"},
 		{call("+", day, integer(3e6)), "DATE overflow: DATE '2024-01-31' + 3000000 is out of range"},
 		{call("-", day, text("2024-01-01")), "30 BIGINT"},

@@ -97,13 +97,10 @@ func checkLiteral(v types.Value, t types.Type) error {
 		return nil
 	case kind == types.Null || kind.IsNested():
 		return fmt.Errorf("a literal of type %s can only be NULL", t)
-	case kind == types.Decimal:
-		fits = v.Decimal.FitsPrecision(int(t.Precision))
 	case kind == types.Float:
 		fits = float64(float32(v.Float)) == v.Float || math.IsNaN(v.Float)
 	default:
-		least, greatest := function.ValueRange(kind)
-		fits = least <= v.Int && v.Int <= greatest
+		fits = function.InRange(v, t)
 	}
 	if !fits {
 		return fmt.Errorf("a literal is out of range for %s", t)

@@ -1,6 +1,7 @@
 package function
 
 import (
+	"fmt"
 	"math"
 	"time"
 
@@ -34,6 +35,7 @@ func (op operator) resolveTemporal(a, b types.Type) ([]types.Type, types.Type, e
 	case a.Kind == types.Date && b.Kind.IsInteger(), isInterval(a.Kind) && a.Kind == b.Kind, isDated(a.Kind) && b.Kind == types.IntervalMonths:
 	case (isDated(a.Kind) || a.Kind == types.Time) && b.Kind == types.IntervalMicros:
 		result = types.Of(a.Kind)
+		result.Precision = max(result.Precision, a.Precision)
 	case op == '-' && a.Kind == types.Date && b.Kind == types.Date:
 		result = types.Of(types.BigInt)
 	case op == '-' && (isDated(a.Kind) && isDated(b.Kind) || a.Kind == types.Time && b.Kind == types.Time):
@@ -68,12 +70,17 @@ func (op operator) temporalKernel(c *Call) Kernel {
 	switch {
 	case b == types.Double:
 		return op.scaleInterval(first, second, least, greatest)
+	case a == b && c.Args[0].Type.HasNanos():
+		return intKernel(c, func(r row) (int64, error) { return wholeMicros(r.moment(1), r.moment(0)), nil })
 	case op == '*' || op == '/' || c.Result.Kind != a || a == b:
 		return op.integerKernel(c.Result.Kind)
 	}
-	move := mover(a, b, c.Zone)
-	return eachRow(func(out *vector.Vector, args []*vector.Vector, i int) error {
+	move, byDays := mover(a, b, c.Zone), a == types.Date && b == types.IntervalMicros
+	return keepingNanos(c, first, eachRow(func(out *vector.Vector, args []*vector.Vector, i int) error {
 		x, by := args[first].Ints[i], args[second].Ints[i]
+		if byDays && by%lexical.MicrosPerDay != 0 {
+			return fmt.Errorf("a DATE cannot move by %s; cast it to TIMESTAMP", show(args[second], i))
+		}
 		if op == '-' {
 			by = -by
 		}
@@ -84,7 +91,7 @@ func (op operator) temporalKernel(c *Call) Kernel {
 		}
 		out.Ints[i] = moved
 		return nil
-	})
+	}))
 }
 
 // mover returns the function that moves a date or time by an interval or a number of days.

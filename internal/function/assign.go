@@ -197,13 +197,13 @@ func keepsText(text []byte, out *vector.Vector, i int) bool {
 		return written == stored
 	case isExact(t.Kind):
 		return digits <= int(t.Scale)
-	case t.Kind == types.Date:
-		micros, _ := lexical.ParseTimestamp(text)
-		return digits == 0 && micros%lexical.MicrosPerDay == 0
+	case t.Kind == types.Date, t.Kind == types.Timestamp:
+		w, _ := lexical.ParseWritten(text)
+		return digits <= int(t.Precision) && w.Offset == 0 && (t.Kind == types.Timestamp || w.Local.Micros%lexical.MicrosPerDay == 0)
 	case t.Kind == types.Time:
 		_, isTime := lexical.ParseTime(text)
 		return isTime && digits <= int(t.Precision)
-	case isDated(t.Kind):
+	case t.Kind == types.TimestampLTZ:
 		return digits <= int(t.Precision)
 	default:
 		return true

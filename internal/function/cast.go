@@ -216,7 +216,8 @@ func fromTemporal(from types.Kind, to types.Type, zone *time.Location) conversio
 	}
 	least, greatest := ValueRange(to.Kind)
 	return func(out, in *vector.Vector, i int) bool {
-		x := in.Ints[i]
+		m := lexical.MomentAt(in, i)
+		x := m.Micros
 		switch from {
 		case types.Date:
 			if x < lexical.MinDate || x > lexical.MaxDate {
@@ -230,7 +231,7 @@ func fromTemporal(from types.Kind, to types.Type, zone *time.Location) conversio
 		if to.Kind == types.TimestampLTZ {
 			x = lexical.ToInstant(x, zone)
 		}
-		out.Ints[i] = x
+		lexical.Moment{Micros: x, Nanos: m.Nanos}.Store(out, i)
 		return least <= x && x <= greatest
 	}
 }

@@ -86,10 +86,10 @@ func fromText(to types.Type, zone *time.Location) conversion {
 				whole = []byte("0")
 			}
 			return lexical.ParseInto(out, i, whole, zone)
-		case to.Kind == types.Date, to.Kind == types.Time:
-			micros, ok := lexical.ParseTimestamp(text)
-			out.Ints[i] = localAs(to.Kind, lexical.Truncate(micros, int(to.Precision)))
-			return ok && bytes.Contains(text, []byte(":"))
+		case to.Kind == types.Date, to.Kind == types.Time, to.Kind == types.Timestamp:
+			w, ok := lexical.ParseWritten(text)
+			storeLocal(out, i, w.Local)
+			return ok && (to.Kind != types.Time || bytes.Contains(text, []byte(":")))
 		}
 		return false
 	}

@@ -50,3 +50,9 @@ func localAs(kind types.Kind, micros int64) int64 {
 		return micros
 	}
 }
+
+// storeLocal writes the part of a timestamp that a DATE, TIME or TIMESTAMP keeps.
+func storeLocal(out *vector.Vector, i int, m lexical.Moment) {
+	m.Micros = localAs(out.Type.Kind, m.Micros)
+	m.Store(out, i)
+}

@@ -94,12 +94,14 @@ func readAs(text Arg, other types.Type) types.Type {
 		return numberType(text.Const.Text, other)
 	case isExact(other.Kind):
 		return types.DecimalOf(decimal.MaxPrecision, max(int(other.Scale), textScale))
-	case other.Kind == types.Date:
-		if !text.known() || strings.Contains(text.Const.Text, ":") {
-			return types.Of(types.Timestamp)
-		}
+	case other.Kind == types.Date && (!text.known() || strings.Contains(text.Const.Text, ":")):
+		other = types.Of(types.Timestamp)
 	}
-	return types.Of(other.Kind)
+	t := types.Of(other.Kind)
+	if other.HasNanos() || t.Kind.HasClock() && text.known() && lexical.FractionDigits(text.Const.Text) > types.MicroPrecision {
+		t.Precision = types.NanoPrecision
+	}
+	return t
 }
 
 // numberType returns the type of a number written as a literal, or the fallback if the text is no number.

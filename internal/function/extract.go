@@ -13,6 +13,9 @@ func extractFunctions() []definition {
 	return []definition{{
 		name: "EXTRACT", aliases: []string{"DATE_PART"}, traits: strict, resolve: resolveExtract,
 		kernel: func(c *Call) Kernel {
+			if c.Args[1].Type.HasNanos() {
+				return intKernel(c, nanosOfSecond)
+			}
 			return onSecond(mapInts(extractor(unitName(c.Args[0].Const.Text), c.Args[1].Type.Kind, c.Zone)))
 		},
 		manual: Manual{
@@ -34,7 +37,10 @@ func resolveExtract(args []Arg) ([]types.Type, types.Type, error) {
 	}
 	unit, t := unitName(args[0].Const.Text), args[1].Type
 	if t.Kind == types.Null || t.Kind == types.String && args[1].known() {
-		t = types.Of(types.Timestamp)
+		t = readAs(args[1], types.Of(types.Timestamp))
+	}
+	if t.HasNanos() && !isNanosecond(args[0]) {
+		t = types.Of(t.Kind)
 	}
 	if extractor(unit, t.Kind, nil) == nil {
 		return nil, types.Type{}, fmt.Errorf("cannot extract %.100s from %s", unit, t)

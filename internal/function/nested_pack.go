@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/flottdb/flott/internal/lexical"
 	"github.com/flottdb/flott/internal/types"
 	"github.com/flottdb/flott/internal/vector"
 )
@@ -71,17 +72,21 @@ func holdsItsType(v *vector.Vector) bool {
 	if kind.IsText() || kind.IsFloat() {
 		return true
 	}
-	least, greatest := ValueRange(kind)
 	for i := range v.Len() {
-		switch {
-		case v.IsNull(i):
-		case kind == types.Decimal:
-			if !v.Decimal(i).FitsPrecision(int(v.Type.Precision)) {
-				return false
-			}
-		case kind == types.Null || v.Ints[i] < least || v.Ints[i] > greatest:
+		if !v.IsNull(i) && (kind == types.Null || !InRange(v.Value(i), v.Type)) {
 			return false
 		}
 	}
 	return true
+}
+
+// InRange reports whether a value that is held as a whole number lies within its type.
+func InRange(v types.Value, t types.Type) bool {
+	if t.Kind == types.Decimal {
+		return v.Decimal.FitsPrecision(int(t.Precision))
+	}
+	const nanosDigits = 21 // enough for the year 9999, and few enough for the microseconds to fit
+	least, greatest := ValueRange(t.Kind)
+	x := lexical.MomentOfValue(v, t).Micros
+	return v.Decimal.FitsPrecision(nanosDigits) && least <= x && x <= greatest
 }

@@ -66,7 +66,7 @@ func calendarFunctions() []definition {
 
 // wallClock returns the timestamp that the job's clocks show for an argument.
 func (c *Call) wallClock(r row, arg int) int64 {
-	return wallClock(r.integer(arg), c.Args[arg].Type.Kind, c.Zone)
+	return wallClock(r.moment(arg).Micros, c.Args[arg].Type.Kind, c.Zone)
 }
 
 // fieldFunction defines a short form of EXTRACT.
@@ -74,7 +74,7 @@ func fieldFunction(name, unit, summary, result string, aliases ...string) defini
 	return definition{
 		name: name, aliases: aliases, traits: strict,
 		resolve: exactly(1, func(args []Arg) ([]types.Type, types.Type, error) {
-			t := temporalType(args[0])
+			t := microType(args[0])
 			if extractor(unit, t.Kind, nil) == nil {
 				return mismatch()
 			}
@@ -90,7 +90,7 @@ func resolveDated(count int, result types.Kind) resolver {
 	return exactly(count, func(args []Arg) ([]types.Type, types.Type, error) {
 		params := make([]types.Type, len(args))
 		for i, arg := range args {
-			if params[i] = temporalType(arg); !isDated(params[i].Kind) {
+			if params[i] = microType(arg); !isDated(params[i].Kind) {
 				return mismatch()
 			}
 		}
@@ -104,7 +104,7 @@ func resolveTimeRounding(value, unit int) resolver {
 		params := make([]types.Type, 2)
 		params[value], params[unit] = temporalType(args[value]), args[unit].Type
 		_, err := unitFor(args[unit], params[value])
-		return params, params[value], err
+		return params, microType(args[value]), err
 	})
 }
 
@@ -124,11 +124,11 @@ func timeRoundingKernel(c *Call, value int, u timeUnit, up bool) Kernel {
 		}
 	}
 	return intKernel(c, func(r row) (int64, error) {
-		x := r.integer(value)
-		if down := start(x, 0); !up || down == x {
+		m := r.moment(value)
+		if down := start(m.Micros, 0); !up || m == (lexical.Moment{Micros: down}) {
 			return down, nil
 		}
-		return start(x, 1), nil
+		return start(m.Micros, 1), nil
 	})
 }
 
@@ -163,13 +163,13 @@ func timestampAddKernel(c *Call) Kernel {
 	}
 	move := mover(c.Result.Kind, interval, c.Zone)
 	least, greatest := ValueRange(interval)
-	return intKernel(c, func(r row) (int64, error) {
+	return keepingNanos(c, 2, intKernel(c, func(r row) (int64, error) {
 		by := decimal.Mul64(r.integer(1), u.months+u.micros)
 		if !by.FitsPrecision(narrowDigits) || by.Int64() < least || by.Int64() > greatest {
 			return 0, fmt.Errorf("the count %d is out of range", r.integer(1))
 		}
 		return move(r.integer(2), by.Int64()), nil
-	})
+	}))
 }
 
 // resolveDifference resolves a function of a unit and two points in time. Fractions of a second count in a BIGINT.
@@ -179,49 +179,61 @@ func resolveDifference(result types.Kind) resolver {
 		if !ok {
 			return mismatch()
 		}
-		u, err := unitFor(args[0], t)
-		count := types.Of(result)
-		if fractionDigits(u.micros) > 0 {
-			count = types.Of(types.BigInt)
+		params := []types.Type{args[0].Type, t, t}
+		if isNanosecond(args[0]) && (isDated(t.Kind) || t.Kind == types.Time) {
+			return params, types.Of(types.BigInt), nil
 		}
-		return []types.Type{args[0].Type, t, t}, count, err
+		u, err := unitFor(args[0], t)
+		if fractionDigits(u.micros) > 0 {
+			return params, types.Of(types.BigInt), err
+		}
+		return params, types.Of(result), err
 	})
 }
 
 func timestampDiffKernel(c *Call) Kernel {
+	if isNanosecond(c.Args[0]) {
+		return nanosBetweenKernel(c)
+	}
 	u := unitNamed(c.Args[0].Const.Text)
 	return intKernel(c, func(r row) (int64, error) {
+		start, end := r.moment(1), r.moment(2)
 		switch {
 		case u.months > 0:
-			return wholeMonths(c.wallClock(r, 1), c.wallClock(r, 2)) / u.months, nil
+			start.Micros, end.Micros = c.wallClock(r, 1), c.wallClock(r, 2)
+			return wholeMonths(start, end) / u.months, nil
 		case c.Args[1].Type.Kind == types.Date:
-			return (r.integer(2) - r.integer(1)) * lexical.MicrosPerDay / u.micros, nil
+			return (end.Micros - start.Micros) * lexical.MicrosPerDay / u.micros, nil
 		default:
-			return (r.integer(2) - r.integer(1)) / u.micros, nil
+			return wholeMicros(start, end) / u.micros, nil
 		}
 	})
 }
 
 // wholeMonths returns the most months that can be added to the earlier timestamp without passing the later one.
-func wholeMonths(start, end int64) int64 {
-	if end < start {
+func wholeMonths(start, end lexical.Moment) int64 {
+	if end.Before(start) {
 		return -wholeMonths(end, start)
 	}
 	month := timeUnit{months: 1}
-	months := month.number(end) - month.number(start)
-	moved := lexical.AddMonths(lexical.FloorDiv(start, lexical.MicrosPerDay), months)*lexical.MicrosPerDay + lexical.FloorMod(start, lexical.MicrosPerDay)
-	return months - bit(moved > end)
+	months := month.number(end.Micros) - month.number(start.Micros)
+	days, clock := lexical.FloorDiv(start.Micros, lexical.MicrosPerDay), lexical.FloorMod(start.Micros, lexical.MicrosPerDay)
+	start.Micros = lexical.AddMonths(days, months)*lexical.MicrosPerDay + clock
+	return months - bit(end.Before(start))
 }
 
 func dateDiffKernel(c *Call) Kernel {
 	u, start, end := timeUnit{micros: lexical.MicrosPerDay}, 1, 0
 	if len(c.Args) == 3 {
+		if isNanosecond(c.Args[0]) {
+			return nanosBetweenKernel(c)
+		}
 		u, end = unitNamed(c.Args[0].Const.Text).fromMonday(), 2
 	}
 	return intKernel(c, func(r row) (int64, error) {
 		from, to := c.wallClock(r, start), c.wallClock(r, end)
 		if u.withinDay() && c.Args[start].Type.Kind == types.TimestampLTZ {
-			to = from + r.integer(end) - r.integer(start) // the hours that passed, whatever the clocks did
+			to = from + r.moment(end).Micros - r.moment(start).Micros // the hours that passed, whatever the clocks did
 		}
 		return u.number(to) - u.number(from), nil
 	})

@@ -3,11 +3,13 @@ package function
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/flottdb/flott/internal/lexical"
+	"github.com/flottdb/flott/internal/types"
 )
 
 // timePattern is a date and time pattern in Java's notation, such as yyyy-MM-dd.
@@ -54,7 +56,29 @@ func compileTimePattern(source string) (timePattern, error) {
 	if quoted {
 		return nil, fmt.Errorf("the time pattern %.100q has a quote that is not closed", source)
 	}
+	if mistake := p.mistake(); mistake != "" {
+		return nil, patternMistake(source, mistake)
+	}
 	return p, nil
+}
+
+// has reports whether the pattern has a field of one of the letters.
+func (p timePattern) has(letters string) bool {
+	return slices.ContainsFunc(p, func(f patternField) bool { return f.is(letters) })
+}
+
+func (f patternField) is(letters string) bool { return strings.IndexByte(letters, f.letter) >= 0 }
+
+// precision returns that of the timestamps that the pattern reads. A run of S takes more digits than it has letters.
+func (p timePattern) precision() int32 {
+	switch i := slices.IndexFunc(p, func(f patternField) bool { return f.letter == 'S' }); {
+	case i < 0:
+		return 3
+	case p[i].width <= types.MicroPrecision:
+		return types.MicroPrecision
+	default:
+		return types.NanoPrecision
+	}
 }
 
 // widestRun returns how often a letter may be repeated.
@@ -174,24 +198,8 @@ func (f patternField) offsetLayout(t time.Time) string {
 	return layouts[f.width-1]
 }
 
-// parsedTime is what a pattern read from the start of some text.
-type parsedTime struct {
-	local int64
-	// offset is the zone's distance from UTC in microseconds, if hasOffset.
-	offset    int64
-	hasOffset bool
-	rest      []byte
-}
-
-func (t parsedTime) instant(zone *time.Location) int64 {
-	if t.hasOffset {
-		return t.local - t.offset
-	}
-	return lexical.ToInstant(t.local, zone)
-}
-
 // parse reads the start of s. Fields that the pattern lacks are those of 1970-01-01 00:00:00.
-func (p timePattern) parse(s []byte) (result parsedTime, ok bool) {
+func (p timePattern) parse(s []byte) (result lexical.Written, rest []byte, ok bool) {
 	var buffer [32]int
 	numbers := buffer[:0]
 	for i, f := range p {
@@ -200,15 +208,15 @@ func (p timePattern) parse(s []byte) (result parsedTime, ok bool) {
 		case f.letter == 0:
 			s, ok = bytes.CutPrefix(s, []byte(f.text))
 		case f.isOffset():
-			result.offset, s, ok = cutOffset(s)
-			result.hasOffset = true
+			result.Offset, s, ok = cutOffset(s)
+			result.HasOffset = true
 		case f.isNumber():
 			n, s, ok = f.cutNumber(s, i+1 < len(p) && p[i+1].isNumber())
 		default:
 			n, s, ok = f.cutName(s)
 		}
 		if !ok {
-			return result, false
+			return result, nil, false
 		}
 		numbers = append(numbers, n)
 	}
@@ -216,11 +224,11 @@ func (p timePattern) parse(s []byte) (result parsedTime, ok bool) {
 	// A day such as 30 February, or a weekday that belies the date, does not come back as it was read.
 	for i, f := range p {
 		if f.letter != 0 && f.letter != 'S' && !f.isOffset() && f.of(t) != numbers[i] {
-			return result, false
+			return result, nil, false
 		}
 	}
-	result.local, result.rest = t.UnixMicro(), s
-	return result, lexical.MinTimestamp <= result.local && result.local <= lexical.MaxTimestamp
+	result.Local = lexical.Moment{Micros: t.UnixMicro(), Nanos: int64(t.Nanosecond() % lexical.NanosPerMicro)}
+	return result, s, onCalendar(result.Local.Micros)
 }
 
 // assemble makes a time of the number that was read for each field.
@@ -276,6 +284,9 @@ func (f patternField) cutNumber(s []byte, abutting bool) (n int, rest []byte, ok
 	}
 	if f.letter == 'S' {
 		n *= int(unit(9 - digits))
+	}
+	if (f.letter == 'y' || f.letter == 'u') && f.width != 2 && digits < f.width {
+		return 0, nil, false // 24 is no yyyy, and certainly not the year 0024
 	}
 	return n, s[digits:], digits > 0 && n < 1e9 && (f.letter == 'S' || n < 1e4) && (!abutting || digits == most)
 }

@@ -1,24 +1,27 @@
 package function
 
 import (
+	"bytes"
 	"fmt"
-	"math"
+	"slices"
 	"time"
 
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/decimal"
 	"github.com/flottdb/flott/internal/lexical"
 	"github.com/flottdb/flott/internal/types"
+	"github.com/flottdb/flott/internal/vector"
 )
 
 var defaultTimePattern = []byte("yyyy-MM-dd HH:mm:ss")
 
 func timeTextFunctions() []definition {
 	const text, integer = types.String, types.BigInt
-	check := compiles(1, compileTimePattern)
+	checkFormat, check := compiles(1, compileTimePattern), compiles(1, compileReadingPattern)
+	toTimestamp, toInstant := takes(types.Timestamp, 1, text, text), either(takes(types.TimestampLTZ, 1, text, text, text), keepingExact(takes(types.TimestampLTZ, 1, types.Double, integer)))
 	return []definition{
 		{
-			name: "DATE_FORMAT", traits: fallible, resolve: exactly(2, resolveDateFormat), check: check, kernel: dateFormatKernel,
+			name: "DATE_FORMAT", traits: fallible, resolve: exactly(2, resolveDateFormat), check: checkDateFormat, kernel: dateFormatKernel,
 			manual: Manual{"DATE_FORMAT(date, time or timestamp, pattern)", "Spells a value by a pattern.", "DATE_FORMAT(DATE '2024-02-29', 'EEE d MMM yyyy')", "Thu 29 Feb 2024"},
 		},
 		{
@@ -26,32 +29,35 @@ func timeTextFunctions() []definition {
 			manual: Manual{"TO_DATE(string [, pattern])", "Reads a DATE, or gives NULL.", "TO_DATE('29/02/2024', 'dd/MM/yyyy')", "2024-02-29"},
 		},
 		{
-			name: "TO_TIMESTAMP", traits: fallible, resolve: inMillis(takes(types.Timestamp, 1, text, text)), check: check, kernel: parseTimeKernel,
-			manual: Manual{"TO_TIMESTAMP(string [, pattern])", "Reads a TIMESTAMP(3), or gives NULL.", "TO_TIMESTAMP('20240229 1314', 'yyyyMMdd HHmm')", "2024-02-29 13:14:00.000"},
+			name: "TO_TIMESTAMP", traits: fallible, resolve: withFraction(toTimestamp), accepts: anyPrecision(toTimestamp), check: check, kernel: parseTimeKernel,
+			manual: Manual{
+				"TO_TIMESTAMP(string [, pattern])", "Reads a TIMESTAMP, or gives NULL. It keeps microseconds, or nanoseconds if the pattern has more than six S.",
+				"TO_TIMESTAMP('20240229 1314', 'yyyyMMdd HHmm')", "2024-02-29 13:14:00.000",
+			},
 		},
 		{
-			name: "TO_TIMESTAMP_LTZ", traits: fallible, resolve: inMillis(either(takes(types.TimestampLTZ, 1, text, text, text), resolveEpoch)), check: check,
+			name: "TO_TIMESTAMP_LTZ", traits: fallible, resolve: withFraction(toInstant), accepts: anyPrecision(toInstant), check: check,
 			kernel: func(c *Call) Kernel {
 				if c.Args[0].Type.Kind == types.String {
 					return parseTimeKernel(c)
 				}
-				return intKernel(c, fromEpoch)
+				return epochKernel(c)
 			},
 			manual: Manual{
 				"TO_TIMESTAMP_LTZ(number [, precision integer]), or TO_TIMESTAMP_LTZ(string [, pattern [, zone]])",
-				"Gives the TIMESTAMP_LTZ(3) of seconds (precision 0) or milliseconds (3, the default) since 1970, or of text; NULL if there is none.",
-				"TO_TIMESTAMP_LTZ(1.5, 0)", "1970-01-01 00:00:01.500",
+				"Gives the TIMESTAMP_LTZ of seconds (precision 0) or milliseconds (3, the default) since 1970, or of text; NULL if there is none.",
+				"TO_TIMESTAMP_LTZ(1.5, 0)", "1970-01-01 00:00:01.500000",
 			},
 		},
 		{
-			name: "FROM_UNIXTIME", traits: fallible, resolve: resolveFromUnixTime, check: check, kernel: dateFormatKernel,
-			manual: Manual{"FROM_UNIXTIME(seconds number [, pattern])", "Spells whole seconds since 1970 in the job's zone.", "FROM_UNIXTIME(44)", "1970-01-01 00:00:44"},
+			name: "FROM_UNIXTIME", traits: fallible, resolve: keepingExact(takes(text, 1, types.Double, text)), check: checkFormat, kernel: dateFormatKernel,
+			manual: Manual{"FROM_UNIXTIME(seconds number [, pattern])", "Spells seconds since 1970 in the job's zone.", "FROM_UNIXTIME(44)", "1970-01-01 00:00:44"},
 		},
 		{
 			name: "UNIX_TIMESTAMP", traits: fallible, resolve: either(takes(integer, 0, text, text), resolveDated(1, integer)), check: check, kernel: unixTimestampKernel,
 			manual: Manual{
 				"UNIX_TIMESTAMP([string [, pattern]]), or UNIX_TIMESTAMP(date or timestamp)",
-				"Gives the seconds since 1970 of a time in the job's zone, by default the job's start; text that does not start with the pattern gives the least BIGINT.",
+				"Gives the seconds since 1970 of a time in the job's zone, by default the job's start; text that is no such time gives NULL.",
 				"UNIX_TIMESTAMP('1970-01-01 00:00:44')", "44",
 			},
 		},
@@ -79,13 +85,39 @@ func zoneNamed(name string) (*time.Location, error) {
 	return nil, fmt.Errorf("no time zone %.100q; use a name such as Europe/Berlin or an offset such as GMT+08:00", name)
 }
 
-// inMillis gives a resolver's result three digits after the point.
-func inMillis(resolve resolver) resolver {
+// withFraction gives a resolver's result the digits after the point that its arguments can fill, and at least three.
+func withFraction(resolve resolver) resolver {
 	return func(args []Arg) ([]types.Type, types.Type, error) {
 		params, result, err := resolve(args)
-		result.Precision = 3
+		switch {
+		case err != nil:
+		case args[0].Type.Kind.IsInteger():
+			result.Precision = 3
+		case len(args) > 1 && args[1].Type.Kind == types.String && args[1].known():
+			pattern, _ := compileTimePattern(args[1].Const.Text)
+			result.Precision = pattern.precision()
+		}
 		return params, result, err
 	}
+}
+
+// anyPrecision admits a result of any precision, since the pattern may have become a literal after that was chosen.
+func anyPrecision(resolve resolver) func([]Arg, types.Type) bool {
+	return func(args []Arg, stated types.Type) bool {
+		params, result, err := resolve(args)
+		return err == nil && stated.Kind == result.Kind && args[0].Type.Kind == types.String &&
+			slices.EqualFunc(args, params, func(arg Arg, param types.Type) bool { return arg.Type.SameValues(param) })
+	}
+}
+
+func checkDateFormat(args []Arg) error {
+	return compiles(1, func(source string) (timePattern, error) {
+		p, err := compileTimePattern(source)
+		if err == nil && args[0].Type.Kind == types.Date && p.has("m") && !p.has(hourLetters) {
+			err = patternMistake(source, minutesForMonth)
+		}
+		return p, err
+	})(args)
 }
 
 func resolveDateFormat(args []Arg) ([]types.Type, types.Type, error) {
@@ -97,18 +129,10 @@ func resolveDateFormat(args []Arg) ([]types.Type, types.Type, error) {
 	return []types.Type{t, pattern[0]}, result, nil
 }
 
-func resolveFromUnixTime(args []Arg) ([]types.Type, types.Type, error) {
-	params, result, err := takes(types.String, 1, types.Double, types.String)(args)
-	if err == nil {
-		params[0] = types.Of(types.BigInt)
-	}
-	return params, result, err
-}
-
 func dateFormatKernel(c *Call) Kernel {
 	kind, patterns := c.Args[0].Type.Kind, compiled[timePattern]{compile: compileTimePattern}
 	zone := time.UTC
-	if c.Zone != nil && (kind == types.TimestampLTZ || kind.IsInteger()) {
+	if c.Zone != nil && (kind == types.TimestampLTZ || kind.IsNumeric()) {
 		zone = c.Zone
 	}
 	return textKernel(c, func(dst []byte, r row) ([]byte, error) {
@@ -116,77 +140,112 @@ func dateFormatKernel(c *Call) Kernel {
 		if err != nil {
 			return nil, err
 		}
-		micros := wallClock(r.integer(0), kind, time.UTC)
-		if kind.IsInteger() {
-			if micros < lexical.MinTimestamp/lexical.MicrosPerSecond || micros > lexical.MaxTimestamp/lexical.MicrosPerSecond {
-				return nil, fmt.Errorf("%d seconds since 1970 are out of range", micros)
-			}
-			micros *= lexical.MicrosPerSecond
+		var m lexical.Moment
+		var ok bool
+		if !kind.IsNumeric() {
+			m = r.moment(0)
+			m.Micros = wallClock(m.Micros, kind, time.UTC)
+		} else if m.Micros, ok = epochMicros(r, 0); !ok {
+			return nil, fmt.Errorf("%s seconds since 1970 are out of range", show(r.args[0], r.i))
 		}
-		return pattern.format(dst, time.UnixMicro(micros).In(zone)), nil
+		return pattern.format(dst, m.Time().In(zone)), nil
 	})
+}
+
+// timeReader reads a row's first argument by the pattern that is its second, or else as ISO text.
+type timeReader struct{ patterns compiled[timePattern] }
+
+func newTimeReader() *timeReader {
+	return &timeReader{compiled[timePattern]{compile: compileReadingPattern}}
+}
+
+// read gives errNull for text that is no time. What follows the part that the pattern covers is the rest.
+func (t *timeReader) read(r row) (w lexical.Written, rest []byte, err error) {
+	var ok bool
+	if len(r.args) == 1 {
+		w, ok = lexical.ParseWritten(r.text(0))
+	} else {
+		pattern, err := t.patterns.of(r.text(1))
+		if err != nil {
+			return w, nil, err
+		}
+		w, rest, ok = pattern.parse(r.text(0))
+	}
+	if !ok {
+		return w, nil, errNull
+	}
+	return w, rest, nil
 }
 
 func parseTimeKernel(c *Call) Kernel {
-	patterns, zones := compiled[timePattern]{compile: compileTimePattern}, compiled[*time.Location]{compile: zoneNamed}
-	least, greatest := ValueRange(c.Result.Kind)
-	return intKernel(c, func(r row) (x int64, err error) {
-		zone := c.Zone
-		if len(r.args) == 3 {
+	reader, zones := newTimeReader(), compiled[*time.Location]{compile: zoneNamed}
+	return eachRow(func(out *vector.Vector, args []*vector.Vector, i int) error {
+		r, zone := row{args, i}, c.Zone
+		if len(args) == 3 {
+			var err error
 			if zone, err = zones.of(r.text(2)); err != nil {
-				return 0, err
+				return nullOrFailure(c, out, i, err)
 			}
 		}
-		var t parsedTime
-		var ok bool
-		if len(r.args) == 1 {
-			t.local, ok = lexical.ParseTimestamp(r.text(0))
-		} else {
-			pattern, err := patterns.of(r.text(1))
-			if err != nil {
-				return 0, err
-			}
-			t, ok = pattern.parse(r.text(0))
+		w, rest, err := reader.read(r)
+		m := w.Local
+		if c.Result.Kind == types.TimestampLTZ {
+			m = w.Instant(zone)
 		}
-		if x = t.local; c.Result.Kind == types.TimestampLTZ {
-			x = t.instant(zone)
+		if err == nil && (len(rest) > 0 || !onCalendar(m.Micros)) {
+			err = errNull
 		}
-		x = localAs(c.Result.Kind, lexical.Truncate(x, int(c.Result.Precision)))
-		if !ok || len(t.rest) > 0 || x < least || x > greatest {
-			return 0, errNull
+		if err != nil {
+			return nullOrFailure(c, out, i, err)
 		}
-		return x, nil
+		storeLocal(out, i, m)
+		return nil
 	})
 }
 
-func resolveEpoch(args []Arg) ([]types.Type, types.Type, error) {
-	params, result, err := takes(types.TimestampLTZ, 1, types.Double, types.BigInt)(args)
-	if err == nil && isExact(args[0].Type.Kind) {
-		params[0] = args[0].Type
-	}
-	return params, result, err
+func onCalendar(micros int64) bool {
+	return lexical.MinTimestamp <= micros && micros <= lexical.MaxTimestamp
 }
 
-func fromEpoch(r row) (int64, error) {
-	precision := r.integerOr(1, 3)
-	if precision != 0 && precision != 3 {
-		return 0, fmt.Errorf("the precision must be 0 or 3, not %d", precision)
+// keepingExact spares a first argument that is an exact number its cast to DOUBLE.
+func keepingExact(resolve resolver) resolver {
+	return func(args []Arg) ([]types.Type, types.Type, error) {
+		params, result, err := resolve(args)
+		if err == nil && isExact(args[0].Type.Kind) {
+			params[0] = args[0].Type
+		}
+		return params, result, err
 	}
+}
+
+// epochMicros reads a row's first argument as seconds since 1970, or with a precision of 3 as milliseconds.
+func epochMicros(r row, precision int) (int64, bool) {
 	var micros decimal.Int128
 	var ok bool
-	if v, scale := r.args[0], types.MicroPrecision-int(precision); v.Type.Kind.IsFloat() {
+	if v, scale := r.args[0], types.MicroPrecision-precision; v.Type.Kind.IsFloat() {
 		micros, ok = decimal.FromFloat64(v.Floats[r.i], scale)
 	} else {
 		micros, ok = decimal.Rescale(v.Decimal(r.i), int(v.Type.Scale), scale)
 	}
-	if !ok || !micros.Fits64() || micros.Int64() < lexical.MinTimestamp || micros.Int64() > lexical.MaxTimestamp {
-		return 0, errNull
-	}
-	return lexical.Truncate(micros.Int64(), 3), nil
+	return micros.Int64(), ok && micros.Fits64() && onCalendar(micros.Int64())
+}
+
+func epochKernel(c *Call) Kernel {
+	return intKernel(c, func(r row) (int64, error) {
+		precision := r.integerOr(1, 3)
+		if precision != 0 && precision != 3 {
+			return 0, fmt.Errorf("the precision must be 0 or 3, not %d", precision)
+		}
+		micros, ok := epochMicros(r, int(precision))
+		if !ok {
+			return 0, errNull
+		}
+		return lexical.Truncate(micros, int(c.Result.Precision)), nil
+	})
 }
 
 func unixTimestampKernel(c *Call) Kernel {
-	patterns := compiled[timePattern]{compile: compileTimePattern}
+	reader := newTimeReader()
 	return intKernel(c, func(r row) (int64, error) {
 		var instant int64
 		switch {
@@ -197,12 +256,15 @@ func unixTimestampKernel(c *Call) Kernel {
 		case c.Args[0].Type.Kind != types.String:
 			instant = lexical.ToInstant(c.wallClock(r, 0), c.Zone)
 		default:
-			pattern, err := patterns.of(r.textOr(1, defaultTimePattern))
-			t, ok := pattern.parse(r.text(0))
-			if err != nil || !ok {
-				return math.MinInt64, err
+			w, rest, err := reader.read(r)
+			if err != nil {
+				return 0, err
 			}
-			instant = t.instant(c.Zone)
+			// A pattern may leave out the finer fields, but not a PM or an offset that changes those that it read.
+			if reader.patterns.value.has(hourLetters) && len(bytes.Trim(rest, "0123456789:. ")) > 0 {
+				return 0, errNull
+			}
+			instant = w.Instant(c.Zone).Micros
 		}
 		return lexical.FloorDiv(instant, lexical.MicrosPerSecond), nil
 	})
@@ -219,12 +281,12 @@ func convertZoneKernel(c *Call) Kernel {
 		if err != nil {
 			return nil, err
 		}
-		local, ok := lexical.ParseTimestamp(r.text(0))
-		local = lexical.ToLocal(lexical.ToInstant(lexical.Truncate(local, 0), from), to)
-		if !ok || local < lexical.MinTimestamp || local > lexical.MaxTimestamp {
+		w, ok := lexical.ParseWritten(r.text(0))
+		local := w.Instant(from).ToLocal(to)
+		if !ok || !onCalendar(local.Micros) {
 			return nil, errNull
 		}
-		return lexical.AppendTimestamp(dst, local), nil
+		return local.AppendTimestamp(dst), nil
 	})
 }
 
@@ -243,11 +305,11 @@ func resolveAtZone(args []Arg) ([]types.Type, types.Type, error) {
 
 func atZoneKernel(c *Call) Kernel {
 	zones := compiled[*time.Location]{compile: zoneNamed}
-	return intKernel(c, func(r row) (int64, error) {
+	return keepingNanos(c, 1, intKernel(c, func(r row) (int64, error) {
 		zone, err := zones.of(r.text(0))
 		if c.Result.Kind == types.Timestamp {
 			return lexical.ToLocal(r.integer(1), zone), err
 		}
 		return lexical.ToInstant(c.wallClock(r, 1), zone), err
-	})
+	}))
 }

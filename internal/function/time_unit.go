@@ -99,6 +99,15 @@ func temporalType(arg Arg) types.Type {
 	return arg.Type
 }
 
+// microType is temporalType for a function whose answer does not depend on nanoseconds.
+func microType(arg Arg) types.Type {
+	t := temporalType(arg)
+	if t.HasNanos() {
+		return types.Of(t.Kind)
+	}
+	return t
+}
+
 // wallClock returns the timestamp that clocks show for a date, time or timestamp.
 func wallClock(x int64, kind types.Kind, zone *time.Location) int64 {
 	switch kind {

@@ -87,10 +87,12 @@ func fromValue(v types.Value, t types.Type, zone *time.Location) (any, error) {
 	case types.Date:
 		return time.UnixMicro(v.Int * lexical.MicrosPerDay).UTC(), nil
 	case types.Timestamp:
-		return time.UnixMicro(v.Int).UTC(), nil
+		return lexical.MomentOfValue(v, t).Time(), nil
 	case types.TimestampLTZ:
-		return time.UnixMicro(v.Int).In(zone), nil
-	case types.Time, types.IntervalMicros:
+		return lexical.MomentOfValue(v, t).Time().In(zone), nil
+	case types.Time:
+		return time.Duration(lexical.MomentOfValue(v, t).TotalNanos().Int64()), nil
+	case types.IntervalMicros:
 		if limit := math.MaxInt64 / int64(time.Microsecond); v.Int > limit || v.Int < -limit {
 			return nil, errors.New("the interval is too long for a time.Duration; cast it to STRING")
 		}

@@ -59,7 +59,7 @@ func ParamOf(value any) (Param, error) {
 	case []byte:
 		return Param{Type: "BYTES", Text: base64.StdEncoding.EncodeToString(v), Null: v == nil}, nil
 	case time.Time:
-		return Param{Type: "TIMESTAMP_LTZ(6)", Text: v.UTC().Format("2006-01-02 15:04:05.000000Z07:00")}, nil
+		return Param{Type: "TIMESTAMP_LTZ", Text: v.UTC().Format("2006-01-02 15:04:05.999999999Z07:00")}, nil
 	default:
 		return Param{}, fmt.Errorf("a %T has no SQL type", value)
 	}

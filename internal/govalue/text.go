@@ -38,15 +38,20 @@ func FromText(text []byte, t types.Type, zone *time.Location) (any, error) {
 	case types.Date:
 		v.Int, ok = parseDate(text)
 	case types.Time:
-		v.Int, ok = lexical.ParseTime(text)
+		var m lexical.Moment
+		m, ok = lexical.ParseMoment(text, types.Time, nil)
+		t.Precision = types.NanoPrecision
+		v = m.Value(t)
 	case types.Timestamp, types.TimestampLTZ:
 		if t.Kind == types.TimestampLTZ && zone == nil {
 			return nil, errNoZone
 		}
 		date, clock, _ := bytes.Cut(text, []byte(" "))
 		days, dateOK := parseDate(date)
-		micros, clockOK := lexical.ParseTime(clock)
-		v.Int, ok = days*lexical.MicrosPerDay+micros, dateOK && clockOK
+		m, clockOK := lexical.ParseMoment(clock, types.Time, nil)
+		m.Micros += days * lexical.MicrosPerDay
+		t.Precision = types.NanoPrecision
+		v, ok = m.Value(t), dateOK && clockOK
 	case types.IntervalMonths:
 		v.Int, ok = lexical.ParseMonths(text)
 	case types.IntervalMicros:

@@ -67,7 +67,7 @@ func Call(function string, t types.Type, args ...*pb.Expr) *pb.Expr {
 // Literal returns a constant of type t.
 func Literal(v types.Value, t types.Type) *pb.Expr {
 	literal := &pb.Literal{Null: v.Null, Int: v.Int, Float: v.Float}
-	if t.Kind == types.Decimal {
+	if t.CanBeWide() {
 		literal.Int, literal.High = int64(v.Decimal.Lo), v.Decimal.Hi
 	}
 	if v.Text != "" {
@@ -84,7 +84,7 @@ func LiteralValue(e *pb.Expr) (types.Value, bool) {
 		return types.Value{}, false
 	case literal.GetNull():
 		return types.Value{Null: true}, true
-	case kind == types.Decimal:
+	case types.Type{Kind: kind, Precision: e.GetType().GetPrecision()}.CanBeWide():
 		return types.Value{Decimal: decimal.Int128{Lo: uint64(literal.GetInt()), Hi: literal.GetHigh()}}, true
 	case kind.IsFloat():
 		return types.Value{Float: literal.GetFloat()}, true

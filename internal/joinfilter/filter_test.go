@@ -36,7 +36,7 @@ func TestFilterPassesEveryKey(t *testing.T) {
 			}
 			all.add(received, limit)
 		}
-		f, keys := newFilter(all, ordered(kind), limit), slices.Concat(parts...)
+		f, keys := newFilter(all, ordered(types.Of(kind)), limit), slices.Concat(parts...)
 		forms[f.form] = true
 
 		probe := slices.Concat(keys, others, []int64{math.MinInt64, math.MaxInt64})

@@ -238,7 +238,7 @@ func (s *slot) await(ctx context.Context, wait func(context.Context, func() erro
 func (s *slot) complete() *Filter {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	isOrdered := ordered(s.kind)
+	isOrdered := ordered(s.keyType)
 	if s.filter == nil {
 		if s.filter = newFilter(s.total, isOrdered, s.limit); s.memory.Pin(memory.SizeOf(s.filter.words)) != nil {
 			memory.Free(s.filter.words)

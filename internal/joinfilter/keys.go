@@ -22,16 +22,16 @@ var (
 	anyKeys = keys{least: math.MinInt64, greatest: math.MaxInt64, tooMany: true}
 )
 
-// ordered reports whether a kind's values are always int64. Those of a DECIMAL are only while they fit.
-func ordered(kind types.Kind) bool {
-	return vector.LayoutOf(kind) == vector.LayoutInts && kind != types.Decimal
+// ordered reports whether a type's values are always int64.
+func ordered(t types.Type) bool {
+	return vector.LayoutOf(t.Kind) == vector.LayoutInts && !t.CanBeWide()
 }
 
 func keysOf(column *vector.Vector, limit int) keys {
 	k, rows := noKeys, column.Len()
 	k.tooMany = rows > limit
 	source := column.Ints
-	if !ordered(column.Type.Kind) {
+	if !ordered(column.Type) {
 		if k.tooMany {
 			return anyKeys
 		}

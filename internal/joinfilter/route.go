@@ -21,7 +21,7 @@ type place struct{ vertex, step, column int }
 type route struct {
 	// build is the key among the build columns of the join at a step of a vertex.
 	build     place
-	kind      types.Kind
+	keyType   types.Type
 	broadcast bool
 	// reduced says that the build side has fewer rows than its tables, so that even many keys are likely to filter.
 	reduced bool
@@ -53,15 +53,15 @@ func findRoutes(g *pb.JobGraph, schemas [][][]types.Type) (routes []route) {
 			}
 			edge := g.Edges[join.BuildEdge]
 			for _, key := range join.Keys {
-				kind := schemas[v][i][key.Probe].Kind
-				if key.NullsEqual || kind.IsNested() {
+				keyType := schemas[v][i][key.Probe]
+				if key.NullsEqual || keyType.Kind.IsNested() {
 					continue
 				}
 				clear(t.seen)
 				t.targets = nil
 				if t.trace(place{v, i, int(key.Probe)}); len(t.targets) > 0 {
 					routes = append(routes, route{
-						build: place{v, i + 1, int(key.Build)}, kind: kind, broadcast: edge.Distribution == pb.Edge_BROADCAST,
+						build: place{v, i + 1, int(key.Build)}, keyType: keyType, broadcast: edge.Distribution == pb.Edge_BROADCAST,
 						reduced: reduced[edge.From], targets: t.targets,
 					})
 				}

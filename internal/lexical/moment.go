@@ -13,6 +13,7 @@ import (
 const NanosPerMicro = 1000
 
 // Moment is a value of a TIME, TIMESTAMP or TIMESTAMP_LTZ of any precision.
+// So that one kernel serves dates too, MomentAt and Store pass the days of a DATE through Micros.
 type Moment struct {
 	Micros int64
 	// Nanos, from 0 to 999, come on top of Micros.
@@ -38,9 +39,25 @@ func MomentAt(v *vector.Vector, row int) Moment {
 	return Moment{Micros: v.Ints[row]}
 }
 
+// MomentOfValue returns a time or timestamp of type t.
+func MomentOfValue(v types.Value, t types.Type) Moment {
+	if t.HasNanos() {
+		return MomentOf(v.Decimal)
+	}
+	return Moment{Micros: v.Int}
+}
+
+// Time returns the timestamp m, in UTC.
+func (m Moment) Time() time.Time { return time.UnixMicro(m.Micros).Add(time.Duration(m.Nanos)).UTC() }
+
 // TotalNanos is the inverse of MomentOf.
 func (m Moment) TotalNanos() decimal.Int128 {
 	return decimal.Mul64(m.Micros, NanosPerMicro).Add(decimal.From64(m.Nanos))
+}
+
+// Before reports whether m is earlier than n.
+func (m Moment) Before(n Moment) bool {
+	return m.Micros < n.Micros || m.Micros == n.Micros && m.Nanos < n.Nanos
 }
 
 // Truncate drops the fraction digits that lie past a precision.
@@ -54,10 +71,13 @@ func (m Moment) Truncate(precision int) Moment {
 
 // Store writes m, cut to the vector's precision, to a row of a vector that lies in its own storage.
 func (m Moment) Store(v *vector.Vector, row int) {
-	if m = m.Truncate(int(v.Type.Precision)); v.Type.HasNanos() {
-		v.SetDecimal(row, m.TotalNanos())
-	} else {
+	switch t := &v.Type; {
+	case t.Kind == types.Date:
 		v.Ints[row] = m.Micros
+	case t.Precision > types.MicroPrecision:
+		v.SetDecimal(row, m.Truncate(int(t.Precision)).TotalNanos())
+	default:
+		v.Ints[row] = Truncate(m.Micros, int(t.Precision))
 	}
 }
 

@@ -3,6 +3,7 @@ package lexical
 import (
 	"math"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/flottdb/flott/internal/types"
@@ -70,7 +71,7 @@ func (s *scanner) clock() int64 {
 
 func (s *scanner) timestamp() int64 {
 	micros := s.date() * MicrosPerDay
-	if s.skip(' ') || s.skip('T') {
+	if s.skip(' ') || s.skip('T') || s.skip('t') {
 		micros += s.clock()
 	}
 	return micros
@@ -87,7 +88,7 @@ func (s *scanner) sign() int64 {
 // offset reads Z, UTC, +hh, +hhmm or +hh:mm.
 func (s *scanner) offset() int64 {
 	s.skip(' ')
-	if string(s.rest) == "Z" || string(s.rest) == "UTC" {
+	if rest := string(s.rest); rest == "Z" || rest == "z" || rest == "UTC" {
 		s.rest = nil
 		return 0
 	}
@@ -137,21 +138,54 @@ func ParseInstant(b []byte, zone *time.Location) (int64, bool) {
 
 // ParseMoment reads a TIME, a TIMESTAMP or a TIMESTAMP_LTZ, as ParseTime, ParseTimestamp and ParseInstant do, with its nanoseconds.
 func ParseMoment(b []byte, kind types.Kind, zone *time.Location) (Moment, bool) {
-	s := scanner{rest: trim(b)}
-	var micros int64
 	if kind == types.Time {
-		micros = s.clock()
-	} else {
-		micros = s.timestamp()
+		s := scanner{rest: trim(b)}
+		micros := s.clock()
+		return Moment{Micros: micros, Nanos: s.nanos}, s.done()
 	}
-	switch {
-	case kind != types.TimestampLTZ:
-	case len(s.rest) == 0:
-		micros = ToInstant(micros, zone)
-	default:
-		micros -= s.offset()
+	w, ok := ParseWritten(b)
+	if kind == types.Timestamp {
+		return w.Local, ok && !w.HasOffset
 	}
-	return Moment{Micros: micros, Nanos: s.nanos}, s.done() && MinTimestamp <= micros && micros <= MaxTimestamp
+	m := w.Instant(zone)
+	return m, ok && MinTimestamp <= m.Micros && m.Micros <= MaxTimestamp
+}
+
+// Written is a timestamp as some text gives it.
+type Written struct {
+	Local Moment
+	// Offset is the distance of the clock from UTC in microseconds, if HasOffset.
+	Offset    int64
+	HasOffset bool
+}
+
+// ParseWritten reads a date, perhaps a time, and perhaps an offset.
+func ParseWritten(b []byte) (w Written, ok bool) {
+	s := scanner{rest: trim(b)}
+	w.Local.Micros = s.timestamp()
+	w.Local.Nanos = s.nanos
+	if w.HasOffset = len(s.rest) > 0; w.HasOffset {
+		w.Offset = s.offset()
+	}
+	return w, s.done()
+}
+
+// Instant returns the instant that is meant. The zone counts only where there is no offset.
+func (w Written) Instant(zone *time.Location) Moment {
+	if w.HasOffset {
+		return Moment{Micros: w.Local.Micros - w.Offset, Nanos: w.Local.Nanos}
+	}
+	return w.Local.ToInstant(zone)
+}
+
+// FractionDigits returns the precision that holds a time as it is written. Zeros past the microseconds do not count.
+func FractionDigits(text string) int32 {
+	_, fraction, _ := strings.Cut(text, ".")
+	fraction = fraction[:len(fraction)-len(strings.TrimLeft(fraction, "0123456789"))]
+	if len(strings.TrimRight(fraction, "0")) <= types.MicroPrecision {
+		return int32(min(len(fraction), types.MicroPrecision))
+	}
+	return int32(min(len(fraction), types.NanoPrecision))
 }
 
 // ParseMonths reads an interval of years and months, such as +1-02.

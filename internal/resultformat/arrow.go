@@ -2,6 +2,7 @@ package resultformat
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -14,6 +15,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	arrowmemory "github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/flottdb/flott/internal/lexical"
 	"github.com/flottdb/flott/internal/memory"
 	"github.com/flottdb/flott/internal/types"
 	"github.com/flottdb/flott/internal/vector"
@@ -84,11 +86,11 @@ func ArrowType(t types.Type, zone *time.Location) arrow.DataType {
 	case types.Date:
 		return arrow.FixedWidthTypes.Date32
 	case types.Time:
-		return arrow.FixedWidthTypes.Time64us
+		return &arrow.Time64Type{Unit: arrowUnit(t)}
 	case types.Timestamp:
-		return &arrow.TimestampType{Unit: arrow.Microsecond}
+		return &arrow.TimestampType{Unit: arrowUnit(t)}
 	case types.TimestampLTZ:
-		return &arrow.TimestampType{Unit: arrow.Microsecond, TimeZone: arrowZone(zone)}
+		return &arrow.TimestampType{Unit: arrowUnit(t), TimeZone: arrowZone(zone)}
 	case types.IntervalMonths:
 		return arrow.FixedWidthTypes.MonthDayNanoInterval
 	case types.IntervalMicros:
@@ -102,6 +104,13 @@ func ArrowType(t types.Type, zone *time.Location) arrow.DataType {
 	default:
 		return arrow.Null
 	}
+}
+
+func arrowUnit(t types.Type) arrow.TimeUnit {
+	if t.HasNanos() {
+		return arrow.Nanosecond
+	}
+	return arrow.Microsecond
 }
 
 // arrowZone names a zone as Arrow's readers expect: by its name in the zone database, or else as UTC.
@@ -213,6 +222,9 @@ func (e *ArrowConverter) convert(v *vector.Vector, rows []int32, t arrow.DataTyp
 			children, err = e.elements(v, present, total, t.(arrow.ListLikeType).Elem())
 		}
 	default:
+		if v.Wide && v.Type.HasNanos() {
+			err = checkArrowNanos(v, present)
+		}
 		buffers = append(buffers, e.fixedWidth(v, present))
 	}
 	if err != nil {
@@ -312,9 +324,27 @@ func (e *ArrowConverter) fixedWidth(v *vector.Vector, rows []int32) *arrowmemory
 		return narrow[float32](e, v.Floats, rows)
 	case types.Double:
 		return narrow[float64](e, v.Floats, rows)
-	default:
+	}
+	if !v.Wide {
 		return narrow[int64](e, v.Ints, rows)
 	}
+	values, buffer := borrow[int64](e, len(rows))
+	for i, row := range rows {
+		if row >= 0 {
+			values[i] = v.Wides[row].Int64()
+		}
+	}
+	return buffer
+}
+
+func checkArrowNanos(v *vector.Vector, rows []int32) error {
+	for _, row := range rows {
+		if row >= 0 && !v.Wides[row].Fits64() {
+			return fmt.Errorf("%s lies outside the years 1678 to 2261, which are all that Arrow's nanoseconds hold; cast it to %s",
+				lexical.Format(v.Value(int(row)), v.Type), types.Of(v.Type.Kind))
+		}
+	}
+	return nil
 }
 
 func narrow[To int8 | int16 | int32 | int64 | float32 | float64, From int64 | float64](e *ArrowConverter, from []From, rows []int32) *arrowmemory.Buffer {

@@ -50,6 +50,21 @@ func encode(t *testing.T, f Format, v *vector.Vector) []byte {
 	return out
 }
 
+var nanos = types.Type{Kind: types.Timestamp, Precision: types.NanoPrecision}
+
+func widened(v *vector.Vector) *vector.Vector {
+	v.Widen()
+	return v
+}
+
+func TestArrowRefusesNanosecondsThatItCannotCount(t *testing.T) {
+	e := Arrow.NewEncoder([]types.Field{{Name: "c", Type: nanos}}, time.UTC)
+	v := column(nanos, types.Value{Decimal: decimal.Int128{Hi: 1}})
+	if _, err := e.Append(e.Begin(nil), &vector.Batch{Cols: []*vector.Vector{v}, Len: 3}); err == nil || !strings.Contains(err.Error(), "cast it to TIMESTAMP(6)") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestEveryTypeInEveryFormat(t *testing.T) {
 	integer := func(k types.Kind, n int64) *vector.Vector { return column(types.Of(k), types.Value{Int: n}) }
 	float := func(k types.Kind, f float64) *vector.Vector { return column(types.Of(k), types.Value{Float: f}) }
@@ -75,6 +90,7 @@ func TestEveryTypeInEveryFormat(t *testing.T) {
 		{integer(types.Date, 19782), `"2024-02-29"`, "2024-02-29", "2024-02-29"},
 		{integer(types.Time, 3723120000), `"01:02:03.12"`, "01:02:03.12", "01:02:03.120000"},
 		{integer(types.Timestamp, 1709168523120000), `"2024-02-29 01:02:03.12"`, "2024-02-29 01:02:03.12", "2024-02-29T01:02:03.12"},
+		{widened(column(nanos, types.Value{Decimal: decimal.From64(-1)})), `"1969-12-31 23:59:59.999999999"`, "1969-12-31 23:59:59.999999999", "1969-12-31T23:59:59.999999999"},
 		{integer(types.IntervalMonths, 14), `"+1-02"`, "+1-02", `{"months":14,"days":0,"nanoseconds":0}`},
 		{nested(types.Array, integer(types.Int, 7)), "[7,null]", `"[7,null]"`, "[7,null]"},
 		{nested(types.Map, integer(types.Int, 7), text(types.String, "x")), `{"7":"x"}`, `"{""7"":""x""}"`, `[{"key":7,"value":"x"}]`},

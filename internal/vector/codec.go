@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/flottdb/flott/internal/memory"
-	"github.com/flottdb/flott/internal/types"
 )
 
 // The encoding of a batch is its row count, then each column:
@@ -149,7 +148,7 @@ func (d *decoder) vector(v *Vector, n int) {
 	if d.short = d.short || n > len(d.rest)/4; d.short {
 		return
 	}
-	v.reset(n, flags[0]&isWide != 0 && v.Type.Kind == types.Decimal)
+	v.reset(n, flags[0]&isWide != 0 && v.Type.CanBeWide())
 	if flags[0]&hasNulls != 0 {
 		copy(memory.Cast[byte](v.WritableNulls()), d.take(8*BitmapWords(n)))
 	}

@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/flottdb/flott/internal/decimal"
-	"github.com/flottdb/flott/internal/types"
 )
 
 // Pack appends row i to dst as bytes that depend on nothing but the value. They last no longer than a job.
@@ -18,7 +17,7 @@ func (v *Vector) Pack(dst []byte, i int) []byte {
 	dst = append(dst, 1)
 	from, to := i, i+1
 	switch layout := v.Layout(); {
-	case v.Type.Kind == types.Decimal:
+	case v.Type.CanBeWide():
 		x := v.Decimal(i)
 		return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(dst, x.Lo), uint64(x.Hi))
 	case layout == LayoutInts:
@@ -77,7 +76,7 @@ func (d *decoder) packed(v *Vector) {
 	i, count := v.rows, uint64(1)
 	v.Resize(i + 1)
 	switch layout := v.Layout(); {
-	case v.Type.Kind == types.Decimal:
+	case v.Type.CanBeWide():
 		v.SetDecimal(i, decimal.Int128{Lo: d.number(8), Hi: int64(d.number(8))})
 	case layout == LayoutInts:
 		v.Ints[i] = int64(d.number(8))

@@ -14,9 +14,9 @@ type Layout uint8
 
 // The layouts.
 const (
-	LayoutInts   Layout = iota // BOOLEAN (0 or 1), integers, dates, times, intervals, NULL, and DECIMAL while it fits
+	LayoutInts   Layout = iota // BOOLEAN (0 or 1), integers, dates, times, intervals, NULL, and what CanBeWide while it fits
 	LayoutFloats               // DOUBLE, and FLOAT rounded to single precision
-	LayoutWides                // DECIMAL once a value needs more than 64 bits
+	LayoutWides                // DECIMAL and nanoseconds, once a value needs more than 64 bits
 	LayoutSpans                // STRING and BYTES, into Data
 	LayoutLists                // ARRAY and MAP: Spans, into the rows of Children
 	LayoutFields               // ROW: Children, row for row
@@ -47,7 +47,7 @@ type Dictionary struct{ Values *Vector }
 // Only the producer writes to a vector, starting with Reset.
 type Vector struct {
 	Type types.Type
-	// Wide marks a DECIMAL held in Wides.
+	// Wide marks a DECIMAL, or a count of nanoseconds, held in Wides.
 	Wide bool
 	// Const promises that all rows are the same.
 	Const bool

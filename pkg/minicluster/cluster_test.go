@@ -62,6 +62,16 @@ func TestValuesKeepTheirTypes(t *testing.T) {
 	}
 }
 
+func TestParameterKeepsNanosecondsWhereTheyAreHeld(t *testing.T) {
+	c := start(t, map[string]string{"table.local-time-zone": "UTC"})
+	fine := time.Date(2024, 5, 1, 9, 30, 0, 123456789, time.UTC)
+	row, err := lastRow(t, c, `SELECT ?, CAST(? AS TIMESTAMP(9)),
+		? = TIMESTAMP '2024-05-01 09:30:00.123456789', ? = TIMESTAMP '2024-05-01 09:30:00.123456'`, fine, fine, fine, fine)
+	if diff := cmp.Diff([]any{fine.Truncate(time.Microsecond), fine, true, true}, row); err != nil || diff != "" {
+		t.Error(err, diff)
+	}
+}
+
 func TestStatementsShareASession(t *testing.T) {
 	c := start(t, nil)
 	for _, step := range [][2]string{

@@ -384,9 +384,10 @@ type Literal struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Null  bool                   `protobuf:"varint,1,opt,name=null,proto3" json:"null,omitempty"`
 	// BOOLEAN (0 or 1), integers, days since 1970, microseconds since midnight or 1970, months,
-	// or the low 64 bits of an unscaled DECIMAL.
+	// or the low 64 bits of an unscaled DECIMAL. A time or timestamp with a precision above 6 counts
+	// nanoseconds, in 128 bits as a DECIMAL does.
 	Int int64 `protobuf:"zigzag64,2,opt,name=int,proto3" json:"int,omitempty"`
-	// The high 64 bits of an unscaled DECIMAL, in two's complement.
+	// The high 64 bits of an unscaled DECIMAL or of nanoseconds, in two's complement.
 	High          int64   `protobuf:"zigzag64,3,opt,name=high,proto3" json:"high,omitempty"`
 	Float         float64 `protobuf:"fixed64,4,opt,name=float,proto3" json:"float,omitempty"`
 	Bytes         []byte  `protobuf:"bytes,5,opt,name=bytes,proto3" json:"bytes,omitempty"`

@@ -103,6 +103,8 @@ func (s *settings) bounds(c *column, name string, t types.Type) {
 		value, err := lexical.Parse(text, t)
 		if err != nil {
 			s.fail(option, "%v", err)
+		} else if t.HasNanos() {
+			return lexical.MomentOf(value.Decimal).Micros
 		} else if !value.Decimal.Fits64() {
 			s.fail(option, "a bound can have 18 digits")
 		}
@@ -112,8 +114,8 @@ func (s *settings) bounds(c *column, name string, t types.Type) {
 	if least, greatest = bound(name+".min", least), bound(name+".max", greatest); least > greatest {
 		s.fail(name+".max", "it is below the minimum")
 	}
-	if t.Kind >= types.Time && t.Kind <= types.TimestampLTZ {
-		c.unit = decimal.Pow10(types.MicroPrecision - int(t.Precision)).Int64()
+	if t.Kind.HasClock() {
+		c.unit = decimal.Pow10(max(types.MicroPrecision-int(t.Precision), 0)).Int64()
 	}
 	c.least = lexical.FloorDiv(least, c.unit)
 	c.span = uint64(lexical.FloorDiv(greatest, c.unit) - c.least)
@@ -203,8 +205,12 @@ func (c *column) fill(v *vector.Vector, first uint64, n int) {
 	for i := range n {
 		row := first + uint64(i)
 		switch v.Layout() {
-		case vector.LayoutInts:
-			v.Ints[i] = c.whole(row)
+		case vector.LayoutInts, vector.LayoutWides:
+			if v.Type.HasNanos() {
+				lexical.Moment{Micros: c.whole(row)}.Store(v, i)
+			} else {
+				v.Ints[i] = c.whole(row)
+			}
 		case vector.LayoutFloats:
 			v.Floats[i] = c.float(row)
 		case vector.LayoutSpans:

@@ -27,16 +27,23 @@ bytes of the string pass %d.
 
 // notes holds what the functions of a chapter share.
 var notes = map[string]string{
-	"Casts": "A timestamp cast to a string has as many digits after the point as its type.",
+	"Casts": `A timestamp cast to a string has as many digits after the point as its type. Text with an offset, such as
+´2024-03-15T10:30:00+02:00´, gives its instant as a TIMESTAMP_LTZ, and its date and time as they are written as a DATE, TIME or TIMESTAMP.`,
 	"Patterns": `Regular expressions have the syntax of RE2, and a search takes time in proportion to the text. Lookahead, lookbehind,
 back-references, atomic groups, possessive quantifiers, and nested or intersected classes are refused by name. ´$´ matches
 only at the very end unless ´(?m)´ is set. A pattern may have 100,000 terms, with its repetitions written out. An invalid
 pattern is an error, also when it comes from a column.`,
 	"Dates and times": `A TIMESTAMP_LTZ is read in the zone of ´table.local-time-zone´. A time that the clocks skip or repeat takes the offset
 from before the change. A day added to a TIMESTAMP_LTZ is 24 hours. The units of rounding and arithmetic are MILLENNIUM,
-CENTURY, DECADE, YEAR, QUARTER, MONTH, WEEK, DAY, HOUR, MINUTE, SECOND, MILLISECOND and MICROSECOND.
+CENTURY, DECADE, YEAR, QUARTER, MONTH, WEEK, DAY, HOUR, MINUTE, SECOND, MILLISECOND and MICROSECOND. ´EXTRACT´,
+´TIMESTAMPDIFF´ and ´DATEDIFF´ also take NANOSECOND. An interval holds microseconds, so use those for a finer difference.
 
-Patterns use Java's letters, with English names. Other letters are refused; put text in single quotes.
+A DATE plus or minus an interval stays a DATE if the interval is written in whole days, weeks, months or years, or is an integer
+times such a one. Any other interval gives a TIMESTAMP.
+
+Without a pattern, text is read as ISO 8601. Patterns use Java's letters, with English names. Other letters are refused; put text in
+single quotes. So is a letter in the wrong case, as in ´yyyy-mm-dd´, ´yyyy-MM-DD´, ´HH:MM´ or ´HH:mm:SS´, and ´hh´ without ´a´ where
+the pattern reads text or has a date.
 
 | Letters | Field |
 |---|---|

@@ -31,7 +31,7 @@ func typeMetadata(t types.Type) *flightsql.ColumnMetadataBuilder {
 		metadata.Precision(math.MaxInt32)
 	case t.Kind.IsText():
 		metadata.Precision(t.Precision)
-	case t.Kind == types.Time || t.Kind == types.Timestamp || t.Kind == types.TimestampLTZ:
+	case t.Kind.HasClock():
 		metadata.Scale(t.Precision)
 	}
 	return metadata

@@ -35,9 +35,9 @@ var xdbcTypes = []xdbcType{
 	{types.Double, flightpb.XdbcDataType_XDBC_DOUBLE, 15, ""},
 	{types.String, flightpb.XdbcDataType_XDBC_VARCHAR, math.MaxInt32, "'"},
 	{types.Date, flightpb.XdbcDataType_XDBC_DATE, 10, "DATE '"},
-	{types.Time, flightpb.XdbcDataType_XDBC_TIME, 15, "TIME '"},
-	{types.Timestamp, flightpb.XdbcDataType_XDBC_TIMESTAMP, 26, "TIMESTAMP '"},
-	{types.TimestampLTZ, flightpb.XdbcDataType_XDBC_TIMESTAMP, 26, ""},
+	{types.Time, flightpb.XdbcDataType_XDBC_TIME, 18, "TIME '"},
+	{types.Timestamp, flightpb.XdbcDataType_XDBC_TIMESTAMP, 29, "TIMESTAMP '"},
+	{types.TimestampLTZ, flightpb.XdbcDataType_XDBC_TIMESTAMP, 29, ""},
 }
 
 func (*service) GetFlightInfoXdbcTypeInfo(_ context.Context, _ flightsql.GetXdbcTypeInfo, descriptor *flight.FlightDescriptor) (*flight.FlightInfo, error) {
@@ -72,7 +72,7 @@ func (t xdbcType) row() row {
 	case types.Decimal:
 		r["create_params"], r["minimum_scale"], r["maximum_scale"] = []string{"precision", "scale"}, 0, maxDigits
 	case types.Time, types.Timestamp, types.TimestampLTZ:
-		r["create_params"], r["minimum_scale"], r["maximum_scale"] = []string{"precision"}, 0, types.MicroPrecision
+		r["create_params"], r["minimum_scale"], r["maximum_scale"] = []string{"precision"}, 0, types.NanoPrecision
 	default:
 	}
 	return r

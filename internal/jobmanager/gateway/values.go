@@ -169,5 +169,5 @@ func padFraction(dst []byte, start, digits int) []byte {
 	if !found && digits > 0 {
 		dst = append(dst, '.')
 	}
-	return append(dst, "000000"[:max(digits-len(fraction), 0)]...)
+	return append(dst, "000000000"[:max(digits-len(fraction), 0)]...)
 }

@@ -24,7 +24,8 @@ type binder struct {
 	outer *enclosing
 	named *namedQuery
 	// uses are the subqueries bound so far with the same outer and named.
-	uses []subqueryUse
+	uses    []subqueryUse
+	written writtenForms
 }
 
 // relation is a bound table or query.

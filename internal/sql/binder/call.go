@@ -1,6 +1,8 @@
 package binder
 
 import (
+	"slices"
+
 	"github.com/flottdb/flott/internal/decimal"
 	"github.com/flottdb/flott/internal/function"
 	"github.com/flottdb/flott/internal/function/aggregate"
@@ -80,6 +82,11 @@ func (b *binder) apply(name string, pos syntax.Pos, args ...*plan.Expr) (*plan.E
 	if signature.Name == "NULLIF" && args[0].Type.Kind != types.Null && !args[0].Type.SameValues(signature.Result) {
 		return b.convertingNullIf(pos, args[0], args[1])
 	}
+	if (name == "+" || name == "-") && signature.Result.Kind == types.Date && slices.ContainsFunc(args, b.leavesMidnight) {
+		date := slices.IndexFunc(signature.Params, func(t types.Type) bool { return t.Kind == types.Date })
+		args[date] = b.coerce(args[date], types.Type{Kind: types.Timestamp}, pos)
+		return b.apply(name, pos, args...)
+	}
 	for i, arg := range args {
 		args[i] = b.coerce(arg, signature.Params[i], pos)
 	}
@@ -108,6 +115,7 @@ func (b *binder) convertingNullIf(pos syntax.Pos, value, other *plan.Expr) (*pla
 // coerce returns e with the values of type t, to which it can be cast.
 func (b *binder) coerce(e *plan.Expr, t types.Type, pos syntax.Pos) *plan.Expr {
 	b.env.placeholders.converted(e, t)
+	e = b.written.asFineAs(e, t)
 	switch {
 	case e.Type.SameValues(t):
 		return e
@@ -129,6 +137,7 @@ func (x *exprBinder) cast(e *syntax.Cast) (*plan.Expr, error) {
 	}
 	t, err := bindType(e.Type)
 	x.env.placeholders.converted(operand, t)
+	operand = x.written.asFineAs(operand, t)
 	switch {
 	case err != nil:
 		return nil, err

@@ -25,7 +25,7 @@ func (x *exprBinder) expr(e syntax.Expr) (*plan.Expr, error) {
 	case *syntax.Literal:
 		return x.literal(e)
 	case *syntax.Interval:
-		if parts := intervalParts(e); len(parts) == 1 {
+		if parts := x.intervalParts(e); len(parts) == 1 {
 			return parts[0], nil
 		}
 		return nil, errorAt(e, "an interval of both months and days can only follow + or -")

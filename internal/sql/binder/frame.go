@@ -125,7 +125,7 @@ func (b *binder) placeFrame(n *plan.Window, c windowCall, operands, columns *pro
 }
 
 // ruler measures an order key in a type in which adding an offset neither rounds nor, short of 38 digits, overflows.
-// Dates and times are measured as intervals since their zero.
+// Dates and times are measured as intervals since their zero, or as numbers if they have nanoseconds.
 type ruler struct {
 	*binder
 	key  *plan.Expr
@@ -153,6 +153,8 @@ func newRuler(b *binder, key *plan.Expr, c windowCall) ruler {
 		}
 	case kind == types.IntervalMonths:
 		r.unit = key.Type
+	case key.Type.HasNanos():
+		r.unit = types.DecimalOf(decimal.MaxPrecision, 0)
 	}
 	return r
 }
@@ -173,10 +175,22 @@ func (r *ruler) place(e *plan.Expr) *plan.Expr {
 	if e.Type.Kind == types.Date {
 		e = r.coerce(e, types.Of(types.Timestamp), r.pos)
 	}
-	if kind := e.Type.Kind; kind >= types.Time && kind <= types.TimestampLTZ {
+	switch {
+	case e.Type.HasNanos():
+		return r.nanosOf(e)
+	case e.Type.Kind.HasClock():
 		return r.call("-", e, plan.Literal(types.Value{}, e.Type))
 	}
 	return r.coerce(e, r.unit, r.pos)
+}
+
+// nanosOf counts the nanoseconds of a time since its zero, of which there may be too many for a BIGINT.
+func (r *ruler) nanosOf(e *plan.Expr) *plan.Expr {
+	unit := func(name string) *plan.Expr { return text(name, types.String, len(name)) }
+	coarse := r.coerce(e, types.Of(e.Type.Kind), r.pos)
+	micros := r.call("TIMESTAMPDIFF", unit("MICROSECOND"), plan.Literal(types.Value{}, coarse.Type), coarse)
+	whole := r.call("*", r.coerce(micros, r.unit, r.pos), bigint(lexical.NanosPerMicro))
+	return r.call("+", whole, r.call("TIMESTAMPDIFF", unit("NANOSECOND"), coarse, e))
 }
 
 // moved returns where the key lies once the offset is added to it or taken from it.
@@ -195,7 +209,12 @@ func (r *ruler) moved(offset *plan.Expr, back bool) *plan.Expr {
 	return plan.Call(op, r.unit, r.pos, r.place(r.key), r.coerce(offset, r.unit, r.pos))
 }
 
-func (r *ruler) micros(n int64) *plan.Expr { return plan.Literal(types.Value{Int: n}, r.unit) }
+func (r *ruler) micros(n int64) *plan.Expr {
+	if r.key.Type.HasNanos() {
+		return plan.Literal(types.Value{Decimal: lexical.Moment{Micros: n}.TotalNanos()}, r.unit)
+	}
+	return plan.Literal(types.Value{Int: n}, r.unit)
+}
 
 // movedByMonths lets the calendar move the key, unless that would take it off the calendar.
 func (r *ruler) movedByMonths(op string, months int64) *plan.Expr {

@@ -83,7 +83,7 @@ func columnRow(o Object, position int, c catalog.Column) []*plan.Expr {
 		intCell(int64(position), true), stringCell(nullable), stringCell(t.String()),
 		intCell(int64(t.Precision), t.Kind.IsText() && t.Precision > 0),
 		intCell(int64(t.Precision), t.Kind == types.Decimal), intCell(int64(t.Scale), t.Kind == types.Decimal),
-		intCell(int64(t.Precision), t.Kind >= types.Time && t.Kind <= types.TimestampLTZ), stringCell(c.Comment),
+		intCell(int64(t.Precision), t.Kind.HasClock()), stringCell(c.Comment),
 	}
 }
 

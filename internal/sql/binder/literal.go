@@ -45,13 +45,21 @@ func (b *binder) literal(l *syntax.Literal) (*plan.Expr, error) {
 	case syntax.TimestampLiteral:
 		return parsed(l, timeType(types.Timestamp, l.Text))
 	default:
-		t := timeType(types.TimestampLTZ, l.Text)
-		instant, ok := lexical.ParseInstant([]byte(l.Text), config.LocalTimeZone.Get(b.plan.Config))
-		if !ok {
-			return nil, errorAt(l, "%v", lexical.Mismatch([]byte(l.Text), t))
+		e, err := b.timeLiteral(l.Text, timeType(types.TimestampLTZ, l.Text))
+		if err != nil {
+			return nil, errorAt(l, "%v", err)
 		}
-		return plan.Literal(types.Value{Int: instant}, t), nil
+		return e, nil
 	}
+}
+
+// timeLiteral reads a time or timestamp. An instant without an offset is in the job's zone.
+func (b *binder) timeLiteral(text string, t types.Type) (*plan.Expr, error) {
+	m, ok := lexical.ParseMoment([]byte(text), t.Kind, config.LocalTimeZone.Get(b.plan.Config))
+	if !ok {
+		return nil, lexical.Mismatch([]byte(text), t)
+	}
+	return plan.Literal(m.Value(t), t), nil
 }
 
 func parsed(l *syntax.Literal, t types.Type) (*plan.Expr, error) {
@@ -78,18 +86,30 @@ func decimalType(number string) types.Type {
 
 // timeType returns the type with as many fraction digits as are written.
 func timeType(kind types.Kind, written string) types.Type {
-	_, fraction, _ := strings.Cut(written, ".")
-	digits := len(fraction) - len(strings.TrimLeft(fraction, "0123456789"))
-	return types.Type{Kind: kind, Precision: int32(min(digits, types.MicroPrecision))}
+	return types.Type{Kind: kind, Precision: lexical.FractionDigits(written)}
 }
 
-// intervalParts returns the literals that add up to an interval: its months, its microseconds, or both.
-func intervalParts(i *syntax.Interval) (parts []*plan.Expr) {
-	if i.YearMonth || i.Months != 0 {
-		parts = append(parts, plan.Literal(types.Value{Int: i.Months}, types.Of(types.IntervalMonths)))
+// writtenForm is what a literal's spelling says beyond its value and type.
+type writtenForm struct {
+	// inDays marks an interval of whole days that names no shorter unit.
+	inDays bool
+	// nanos is set for a parameter that was cut to microseconds, and is the same with all its digits.
+	nanos *plan.Expr
+}
+
+type writtenForms map[*plan.Expr]writtenForm
+
+func (w *writtenForms) note(literal *plan.Expr, form writtenForm) {
+	if *w == nil {
+		*w = writtenForms{}
 	}
-	if len(parts) == 0 || i.Micros != 0 {
-		parts = append(parts, plan.Literal(types.Value{Int: i.Micros}, types.Of(types.IntervalMicros)))
+	(*w)[literal] = form
+}
+
+// asFineAs gives a parameter back its nanoseconds where it meets a type that holds them.
+func (w writtenForms) asFineAs(e *plan.Expr, t types.Type) *plan.Expr {
+	if t.HasNanos() && w[e].nanos != nil {
+		return w[e].nanos
 	}
-	return parts
+	return e
 }

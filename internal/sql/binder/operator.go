@@ -48,7 +48,7 @@ func (x *exprBinder) binary(e *syntax.Binary) (*plan.Expr, error) {
 		return x.operator(string(e.Op), e.Pos, e.Left, e.Right)
 	}
 	sum, err := x.expr(e.Left)
-	for _, part := range intervalParts(interval) {
+	for _, part := range x.intervalParts(interval) {
 		if err == nil {
 			sum, err = x.apply(string(e.Op), e.Pos, sum, part)
 		}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/lexical"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
@@ -87,16 +86,24 @@ func (b *binder) paramValue(p Param) (*plan.Expr, error) {
 			return nil, fmt.Errorf("%.100q is not base64", p.Text)
 		}
 		value.Text = string(raw)
-	case t.Kind == types.TimestampLTZ:
-		instant, ok := lexical.ParseInstant([]byte(p.Text), config.LocalTimeZone.Get(b.plan.Config))
-		if !ok {
-			return nil, lexical.Mismatch([]byte(p.Text), t)
-		}
-		value.Int = lexical.Truncate(instant, int(t.Precision))
+	case t.Kind.HasClock():
+		return b.timeParam(p, t)
 	default:
 		value, err = lexical.Parse(p.Text, t)
 	}
 	return plan.Literal(value, t), err
+}
+
+// timeParam binds a time or timestamp. Clocks give nanoseconds that nobody asked for, so unless the type states a
+// precision, the value has those only where it meets a type that holds them.
+func (b *binder) timeParam(p Param, t types.Type) (*plan.Expr, error) {
+	e, err := b.timeLiteral(p.Text, t)
+	if err == nil && !strings.Contains(p.Type, "(") && lexical.FractionDigits(p.Text) > types.MicroPrecision {
+		var form writtenForm
+		form.nanos, err = b.timeLiteral(p.Text, types.Type{Kind: t.Kind, Precision: types.NanoPrecision})
+		b.written.note(e, form)
+	}
+	return e, err
 }
 
 func (p Param) literalKind() syntax.LiteralKind {

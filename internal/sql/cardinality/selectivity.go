@@ -81,7 +81,7 @@ func (e *Estimator) bounds(n plan.Node, c *plan.Expr) interval {
 		return interval{}
 	}
 	unit := 1.0
-	if subject.Function == "CAST" && subject.Type.Kind == types.Timestamp && subject.Args[0].Type.Kind == types.Date {
+	if subject.Function == "CAST" && subject.Type.SameValues(types.Of(types.Timestamp)) && subject.Args[0].Type.Kind == types.Date {
 		subject, unit = subject.Args[0], lexical.MicrosPerDay
 	}
 	if subject = uncast(subject); !subject.IsColumn() || low != nil && !low.IsLiteral() || high != nil && !high.IsLiteral() {

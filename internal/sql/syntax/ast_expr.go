@@ -39,6 +39,7 @@ type Interval struct {
 	Months    int64 // fits in 32 bits
 	Micros    int64
 	YearMonth bool // it was written in months, quarters or years alone, even if it is zero
+	Clock     bool // it names a unit that is shorter than a day
 }
 
 // Param is a ?. Index counts from 0 in the order of the text.

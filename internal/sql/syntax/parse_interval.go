@@ -30,7 +30,7 @@ func (p *parser) interval() Expr {
 	pos := p.advance()
 	if p.is("(") || p.is("?") {
 		count, unit := p.primary(), p.intervalUnit()
-		one := &Interval{Pos: pos, Months: unit.months, Micros: unit.micros, YearMonth: unit.months > 0}
+		one := &Interval{Pos: pos, Months: unit.months, Micros: unit.micros, YearMonth: unit.months > 0, Clock: unit.withinDay()}
 		return &Binary{Pos: pos, Op: OpMultiply, Left: count, Right: one}
 	}
 	negative := !p.accept("+") && p.accept("-")
@@ -117,6 +117,7 @@ func fieldsBetween(first, last *timeUnit) []intervalField {
 type intervalSum struct {
 	months, micros big.Rat
 	hasDayTime     bool
+	hasClock       bool
 }
 
 // evaluateInterval reads text in the units first TO last or, if those are nil, in the units that it names itself.
@@ -155,6 +156,7 @@ func (s *intervalSum) add(n *big.Rat, unit *timeUnit) {
 	total, length := &s.months, unit.months
 	if unit.micros > 0 {
 		total, length, s.hasDayTime = &s.micros, unit.micros, true
+		s.hasClock = s.hasClock || unit.withinDay()
 	}
 	total.Add(total, n.Mul(n, big.NewRat(length, 1)))
 }
@@ -215,7 +217,7 @@ func (s *intervalSum) result(negative bool) (Interval, error) {
 	case months.CmpAbs(big.NewInt(math.MaxInt32)) > 0 || micros.CmpAbs(big.NewInt(math.MaxInt64)) > 0:
 		return Interval{}, errors.New("it is out of range")
 	}
-	value := Interval{Months: months.Int64(), Micros: micros.Int64(), YearMonth: !s.hasDayTime}
+	value := Interval{Months: months.Int64(), Micros: micros.Int64(), YearMonth: !s.hasDayTime, Clock: s.hasClock}
 	if negative {
 		value.Months, value.Micros = -value.Months, -value.Micros
 	}

@@ -40,6 +40,8 @@ var timeUnits = [...]timeUnit{
 
 func (u *timeUnit) hasLength() bool { return u != nil && u.months+u.micros > 0 }
 
+func (u *timeUnit) withinDay() bool { return u.micros > 0 && u.micros < microsPerDay }
+
 // unitNamed returns the unit whose name, singular or plural, is word; or nil.
 func unitNamed(word string) *timeUnit {
 	word = strings.TrimSuffix(word, "S")
