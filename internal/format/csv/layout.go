@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -41,8 +42,9 @@ func (f *Format) factName(fact string, columns []types.Field) string {
 }
 
 // layoutOf returns the layout that gives a table's columns.
-func (f *Format) layoutOf(file storage.Reader, columns []types.Field, buffers *format.Buffers) (*layout, error) {
-	return storage.Cached(file.File(), f.factName("csv layout ", columns), func() (*layout, int, error) {
+func (f *Format) layoutOf(file storage.Reader, all []types.Field, optional int, buffers *format.Buffers) (*layout, error) {
+	return storage.Cached(file.File(), f.factName("csv layout "+strconv.Itoa(optional)+" ", all), func() (*layout, int, error) {
+		columns := all[:len(all)-optional]
 		h, err := f.readHead(file, buffers)
 		if err != nil {
 			return nil, 0, err
@@ -67,6 +69,17 @@ func (f *Format) layoutOf(file storage.Reader, columns []types.Field, buffers *f
 		width := len(columns)
 		if positions != nil {
 			width = max(t.headerWidth(), slices.Max(positions)+1)
+		}
+		if optional > 0 {
+			named := slices.Repeat([]int{-1}, len(all))
+			if positions != nil {
+				named, _ = matchNames(t.rows[0].cells, all)
+				width = max(width, slices.Max(named)+1)
+			}
+			for c := len(positions); c < len(columns); c++ {
+				positions = append(positions, c)
+			}
+			positions = append(positions, named[len(columns):]...)
 		}
 		l := t.layout(h, header, width, f.inferred)
 		l.positions = positions

@@ -17,6 +17,10 @@ import (
 )
 
 func (r *reader) Load(wanted int, v *vector.Vector, sel []int32) error {
+	if r.layout.field(r.request.Wanted[wanted]) < 0 {
+		v.Fill(types.Value{Null: true}, r.rows)
+		return nil
+	}
 	cells := r.cells[(wanted+1)*r.stride:][:r.rows]
 	v.Reset(r.rows)
 	if sel == nil {
@@ -150,7 +154,7 @@ func (r *reader) loadField(wanted int, v *vector.Vector, row int, s vector.Span)
 		start := v.GrowData(base64.StdEncoding.DecodedLen(len(text)))
 		n, err := base64.StdEncoding.Decode(v.Data[start:], text)
 		v.Spans[row], ok = vector.Span{Off: uint32(start), Len: uint32(n)}, err == nil
-	case len(text) > 0 && (!isNumeric(kind) || r.takesPoint(wanted, mayBeGrouped(text))) && lexical.ParseInto(v, row, text, time.UTC):
+	case len(text) > 0 && (!isNumeric(kind) || r.takesPoint(wanted, mayBeGrouped(text))) && lexical.ParseInto(v, row, text, r.zone):
 		ok = !r.inferred || keepsMeaning(text, &v.Type)
 	case len(bytes.TrimSpace(text)) == 0 || string(text) == r.null && !isDigit(text[len(text)-1]):
 		// Outside text, a blank field or a null literal in quotes can only mean NULL.
@@ -176,7 +180,7 @@ func (r *reader) loadRespelled(wanted int, v *vector.Vector, row int, text []byt
 	if r.respelled, err = r.respell(r.respelled[:0], text, v.Type.Kind, r.styles[wanted]); err != nil {
 		return err
 	}
-	if !lexical.ParseInto(v, row, r.respelled, time.UTC) || r.inferred && !keepsMeaning(r.respelled, &v.Type) {
+	if !lexical.ParseInto(v, row, r.respelled, r.zone) || r.inferred && !keepsMeaning(r.respelled, &v.Type) {
 		return errUnreadable
 	}
 	return nil

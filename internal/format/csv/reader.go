@@ -1,11 +1,13 @@
 package csv
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
 	"math/bits"
 	"slices"
+	"time"
 
 	"github.com/flottdb/flott/internal/format"
 	"github.com/flottdb/flott/internal/format/text"
@@ -25,6 +27,7 @@ type reader struct {
 	table   *Format
 	layout  *layout
 	request *format.Request
+	zone    *time.Location
 
 	// cells holds the batch's fields a column at a time: field f of row i is cells[slots[f]+i].
 	// The fields that nobody wants share a slot. No batch spans two windows.
@@ -66,7 +69,7 @@ func (f *Format) open(file storage.Reader, part format.Part, request *format.Req
 			return nil, fmt.Errorf("%s, column %q: CSV cannot hold a value of type %s; declare it as STRING", file.File().Path, column.Name, column.Type)
 		}
 	}
-	l, err := f.layoutOf(file, request.Columns, &request.Buffers)
+	l, err := f.layoutOf(file, request.Columns, request.Optional, &request.Buffers)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +78,7 @@ func (f *Format) open(file storage.Reader, part format.Part, request *format.Req
 			return nil, err
 		}
 	}
-	r := &reader{table: f, layout: l, request: request, styles: make([]style, len(request.Wanted))}
+	r := &reader{table: f, layout: l, request: request, zone: cmp.Or(request.Zone, time.UTC), styles: make([]style, len(request.Wanted))}
 	r.Format, r.source, r.file, r.buffers, r.size = &l.dialect, l.source, file, &request.Buffers, window
 	// The header may end beyond a part that holds only titles.
 	r.start, r.end = max(part.Begin, l.start), max(part.End, l.start)
@@ -110,7 +113,9 @@ func (r *reader) placeCells() error {
 	space, err := r.buffers.Take(&r.cellBuffer, 8*r.stride*(len(wanted)+1))
 	r.cells, r.slots = memory.Cast[vector.Span](space), make([]int, fields)
 	for i, column := range wanted {
-		r.slots[r.layout.field(column)] = (i + 1) * r.stride
+		if field := r.layout.field(column); field >= 0 {
+			r.slots[field] = (i + 1) * r.stride
+		}
 	}
 	return err
 }

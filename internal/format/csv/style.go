@@ -144,7 +144,7 @@ func (r *reader) learnStyle(wanted int) error {
 		defer h.free()
 		guesses, err := h.guessFields(r.layout, nil)
 		for c := 0; c < len(columns) && err == nil && !f.inferred; c++ {
-			if columns[c].Type.Kind.IsText() {
+			if columns[c].Type.Kind.IsText() && r.layout.field(c) >= 0 {
 				guesses[r.layout.field(c)] = guess{kind: types.String}
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/flottdb/flott/internal/format"
 	"github.com/flottdb/flott/internal/lexical"
@@ -36,6 +37,9 @@ type Scan struct {
 	Open      func(storage.Reader, format.Part, *format.Request) (format.Reader, error)
 	Columns   []types.Field
 	BatchSize int
+	// Optional and Zone are those of the Request.
+	Optional int
+	Zone     *time.Location
 	// Cuts divide the file into parts.
 	Cuts []int64
 	// Keep, if set, selects rows by their number in the file. Nothing is loaded of a batch without any.
@@ -52,7 +56,10 @@ func (s Scan) Rows(t testing.TB, file storage.File) (rows []string, err error) {
 	}
 	defer source.Close()
 	account := memory.NewBudget(64 << 20).NewAccount()
-	request := &format.Request{Columns: s.Columns, BatchSize: s.BatchSize, Buffers: format.Buffers{Reservation: account.Reserve("the scan")}}
+	request := &format.Request{
+		Columns: s.Columns, Optional: s.Optional, Zone: s.Zone, BatchSize: s.BatchSize,
+		Buffers: format.Buffers{Reservation: account.Reserve("the scan")},
+	}
 	for c := range s.Columns {
 		request.Wanted = append(request.Wanted, c)
 	}
