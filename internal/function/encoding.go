@@ -36,7 +36,7 @@ func encodingFunctions() []definition {
 		{
 			name: "UNHEX", traits: fallible, resolve: takes(types.Bytes, 1, text), kernel: makesText(fromHex),
 			manual: Manual{
-				"UNHEX(string)", "Reads pairs of digits in base 16 as BYTES, or gives NULL; of an odd number of digits the first becomes a zero byte.",
+				"UNHEX(string)", "Reads pairs of digits in base 16 as BYTES, or gives NULL; an odd number of digits gets a leading 0.",
 				"UNHEX('6869')", "hi",
 			},
 		},
@@ -48,13 +48,13 @@ func encodingFunctions() []definition {
 		{
 			name: "ENCODE", traits: fallible, resolve: takes(types.Bytes, 2, text, text), check: compiles(1, charsetNamed), kernel: charsetKernel(charset.encode),
 			manual: Manual{
-				"ENCODE(string, charset)", "Gives BYTES in " + charsetNames + "; a character that the set lacks becomes a question mark.",
+				"ENCODE(string, charset)", "Gives BYTES in " + charsetNames + "; a character that the set lacks is an error.",
 				"HEX(ENCODE('é', 'ISO-8859-1'))", "E9",
 			},
 		},
 		{
 			name: "DECODE", traits: fallible, resolve: takes(text, 2, types.Bytes, text), check: compiles(1, charsetNamed), kernel: charsetKernel(charset.decode),
-			manual: Manual{"DECODE(bytes, charset)", "Undoes ENCODE; bytes that are no character become U+FFFD.", "DECODE(UNHEX('00E9'), 'UTF-16BE')", "é"},
+			manual: Manual{"DECODE(bytes, charset)", "Undoes ENCODE; bytes that are no character are an error.", "DECODE(UNHEX('00E9'), 'UTF-16BE')", "é"},
 		},
 	}
 }
@@ -91,10 +91,7 @@ func toHex(dst []byte, r row) ([]byte, error) {
 func fromHex(dst []byte, r row) ([]byte, error) {
 	s := r.text(0)
 	if len(s)%2 == 1 {
-		if !strings.ContainsRune("0123456789abcdefABCDEF", rune(s[0])) {
-			return nil, errNull
-		}
-		dst, s = append(dst, 0), s[1:]
+		s = append([]byte{'0'}, s...)
 	}
 	dst, err := hex.AppendDecode(dst, s)
 	if err != nil {
@@ -129,23 +126,27 @@ func charsetNamed(name string) (charset, error) {
 	return charset{}, fmt.Errorf("no character set %.100q; use %s", name, charsetNames)
 }
 
-// within replaces the characters that the set lacks.
-func (c charset) within(s []byte, substitute rune) []byte {
-	return bytes.Map(func(char rune) rune {
-		if char > c.last {
-			return substitute
-		}
-		return char
-	}, s)
-}
+func (c charset) lacks(char rune) bool { return char > c.last }
 
 func (c charset) encode(s []byte) ([]byte, error) {
-	return c.encoding.NewEncoder().Bytes(c.within(s, '?'))
+	if at := bytes.IndexFunc(s, c.lacks); at >= 0 {
+		return nil, fmt.Errorf("the character set lacks the %.1q of %.100q; use UTF-8", s[at:], s)
+	}
+	return c.encoding.NewEncoder().Bytes(s)
 }
 
 func (c charset) decode(s []byte) ([]byte, error) {
-	s, err := c.encoding.NewDecoder().Bytes(s)
-	return c.within(s, utf8.RuneError), err
+	text, err := c.encoding.NewDecoder().Bytes(s)
+	if err == nil && bytes.ContainsRune(text, utf8.RuneError) {
+		// A decoder puts U+FFFD for bad bytes, but the text may hold one of its own.
+		if back, _ := c.encode(text); !bytes.HasSuffix(back, s) {
+			err = encoding.ErrInvalidUTF8
+		}
+	}
+	if err != nil || bytes.ContainsFunc(text, c.lacks) {
+		return nil, fmt.Errorf("the bytes %.50X are not text in that character set", s)
+	}
+	return text, nil
 }
 
 func charsetKernel(convert func(charset, []byte) ([]byte, error)) func(*Call) Kernel {

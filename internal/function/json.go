@@ -44,13 +44,13 @@ func jsonFunctions() []definition {
 		{
 			name: "JSON_EXISTS", traits: fallible, resolve: takes(types.Boolean, 2, text, text), check: check,
 			kernel: func(c *Call) Kernel {
-				search := newJSONSearch()
+				paths, finder := compiled[*jsonPath]{compile: compileJSONPath}, jsonFinder{}
 				return intKernel(c, func(r row) (int64, error) {
-					value, _, err := search(r)
-					return bit(value != nil), err
+					path, err := paths.of(r.text(1))
+					return bit(err == nil && finder.follow(r.text(0), path) && len(finder.values) > 0), err
 				})
 			},
-			manual: Manual{"JSON_EXISTS(string, path)", "Tests whether a path finds a value other than null.", `JSON_EXISTS('{"a": 1}', '$.b')`, "FALSE"},
+			manual: Manual{"JSON_EXISTS(string, path)", "Tests whether a path finds a value, even a null.", `JSON_EXISTS('{"a": 1}', '$.b')`, "FALSE"},
 		},
 		{
 			name: "JSON_VALID", traits: strict, resolve: takes(types.Boolean, 1, text),

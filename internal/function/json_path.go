@@ -83,10 +83,10 @@ type jsonFinder struct {
 	array        []byte
 }
 
-// find returns the text of the value at a path. If there is none, or it is null, a lax path gives nil and a strict one an error.
-func (f *jsonFinder) find(document []byte, p *jsonPath) ([]byte, error) {
+// follow leaves in values what a path selects, and reports whether the document is JSON.
+func (f *jsonFinder) follow(document []byte, p *jsonPath) bool {
 	if !json.Valid(document) {
-		return nil, errNotJSON
+		return false
 	}
 	f.values = append(f.values[:0], bytes.Trim(document, jsonSpace))
 	for _, step := range p.steps {
@@ -96,7 +96,14 @@ func (f *jsonFinder) find(document []byte, p *jsonPath) ([]byte, error) {
 		}
 		f.values, f.next = f.next, f.values
 	}
+	return true
+}
+
+// find returns the text of the value at a path. If there is none, or it is null, a lax path gives nil and a strict one an error.
+func (f *jsonFinder) find(document []byte, p *jsonPath) ([]byte, error) {
 	switch {
+	case !f.follow(document, p):
+		return nil, errNotJSON
 	case p.many:
 		f.array = append(append(append(f.array[:0], '['), bytes.Join(f.values, []byte(","))...), ']')
 		return f.array, nil

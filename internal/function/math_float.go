@@ -41,7 +41,7 @@ func floatFunctions() []definition {
 				if len(c.Args) == 1 {
 					return mapFloats(math.Log)
 				}
-				return mapFloatPairs(func(base, x float64) float64 { return math.Log(x) / math.Log(base) })
+				return mapFloatPairs(logarithm)
 			},
 			manual: Manual{"LOG([base number,] number)", "Gives the logarithm, by default the natural one.", "LOG(2, 4)", "2.0"},
 		},
@@ -57,6 +57,15 @@ func floatFunctions() []definition {
 func log10(x float64) float64 {
 	y := math.Log10(x)
 	if whole := math.Round(y); math.Abs(whole) < 309 && math.Pow10(int(whole)) == x {
+		return whole
+	}
+	return y
+}
+
+// logarithm is exact for the whole powers of its base, which a quotient of logarithms is not.
+func logarithm(base, x float64) float64 {
+	y := math.Log(x) / math.Log(base)
+	if whole := math.Round(y); math.Abs(y-whole) < 1e-9 && math.Pow(base, whole) == x {
 		return whole
 	}
 	return y

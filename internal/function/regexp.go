@@ -19,8 +19,8 @@ func regexpFunctions() []definition {
 	return []definition{
 		{
 			name: "REGEXP", aliases: []string{"REGEXP_LIKE", "REGEXP_MATCHES"}, traits: fallible, resolve: takes(types.Boolean, 2, text, text), check: check,
-			kernel: regexpInt(func(re *regexp.Regexp, s []byte) int64 { return bit(re.String() != "" && re.Match(s)) }),
-			manual: Manual{"REGEXP(string, pattern)", "Tests whether any part of the string matches; the empty pattern matches nothing.", "REGEXP('hello', 'l+o$')", "TRUE"},
+			kernel: regexpInt(func(re *regexp.Regexp, s []byte) int64 { return bit(re.Match(s)) }),
+			manual: Manual{"REGEXP(string, pattern)", "Tests whether any part of the string matches.", "REGEXP('hello', 'l+o$')", "TRUE"},
 		},
 		{
 			name: "REGEXP_COUNT", traits: fallible, resolve: takes(types.Int, 2, text, text), check: check, kernel: regexpInt(countMatches),
@@ -43,15 +43,15 @@ func regexpFunctions() []definition {
 		{
 			name: "REGEXP_EXTRACT", traits: fallible, resolve: takes(text, 2, text, text, types.BigInt), check: check, kernel: regexpText(extractMatch),
 			manual: Manual{
-				"REGEXP_EXTRACT(string, pattern [, group integer])", "Gives a group of the first match, by default all of it, or NULL.",
+				"REGEXP_EXTRACT(string, pattern [, group integer])", "Gives a group of the first match, by default all of it, or NULL. A group that the pattern lacks is an error.",
 				"REGEXP_EXTRACT('foothebar', 'foo(.*?)(bar)', 1)", "the",
 			},
 		},
 		{
-			name: "REGEXP_REPLACE", traits: fallible, resolve: takes(text, 3, text, text, text), check: check, kernel: regexpText(replaceMatches),
+			name: "REGEXP_REPLACE", traits: fallible, resolve: takes(text, 3, text, text, text), check: checkReplacement, kernel: regexpReplaceKernel,
 			manual: Manual{
-				"REGEXP_REPLACE(string, pattern, replacement)", "Replaces every match; the replacement is plain text and cannot name groups.",
-				"REGEXP_REPLACE('a1b22', '[0-9]+', '#')", "a#b#",
+				"REGEXP_REPLACE(string, pattern, replacement)", "Replaces every match; the replacement can name groups, as above.",
+				`REGEXP_REPLACE('Ann Lee', '(\w+) (\w+)', '$2, $1')`, "Lee, Ann",
 			},
 		},
 		{
@@ -207,25 +207,14 @@ func countMatches(re *regexp.Regexp, s []byte) (n int64) {
 
 func extractMatch(dst []byte, re *regexp.Regexp, r row) ([]byte, error) {
 	s, group := r.text(0), r.integerOr(2, 0)
+	if group < 0 || group > int64(re.NumSubexp()) {
+		return nil, fmt.Errorf("the pattern %.100q has no group %d; put parentheses around the part that you want", re, group)
+	}
 	match := re.FindSubmatchIndex(s)
-	if group < 0 || group >= int64(len(match)/2) || match[2*group] < 0 {
+	if match == nil || match[2*group] < 0 {
 		return nil, errNull
 	}
 	return append(dst, s[match[2*group]:match[2*group+1]]...), nil
-}
-
-func replaceMatches(_ []byte, re *regexp.Regexp, r row) ([]byte, error) {
-	with, added := r.text(2), 0
-	result := re.ReplaceAllFunc(r.text(0), func([]byte) []byte {
-		if added += len(with); added > MaxValueBytes {
-			return nil
-		}
-		return with
-	})
-	if added > MaxValueBytes {
-		return nil, errValueTooLong
-	}
-	return result, nil
 }
 
 func similarKernel(c *Call) Kernel {

@@ -87,7 +87,7 @@ func substring(out *vector.Vector, args []*vector.Vector, i int) error {
 	}
 	if start < 0 {
 		if start += int64(countChars(s)) + 1; start <= 0 {
-			length = 0
+			length = max(length+start-1, 0) // the places before the string hold nothing
 		}
 	}
 	from := skipChars(s, int(max(start, 1)-1))

@@ -2,6 +2,7 @@ package function
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 	"unicode"
 	"unicode/utf8"
@@ -25,7 +26,7 @@ func stringBuildFunctions() []definition {
 		{
 			name: "LPAD", traits: fallible, resolve: takes(text, 2, text, integer, text), kernel: makesText(padder(true)),
 			manual: Manual{
-				"LPAD(string, length integer [, padding string])", "Pads on the left, or cuts, to a length; a negative length or empty padding gives NULL.",
+				"LPAD(string, length integer [, padding string])", "Pads on the left, or cuts, to a length; empty padding adds nothing.",
 				"LPAD('7', 3, '0')", "007",
 			},
 		},
@@ -41,7 +42,7 @@ func stringBuildFunctions() []definition {
 		{
 			name: "REPLACE", traits: fallible, resolve: takes(text, 3, text, text, text), kernel: makesText(replace),
 			manual: Manual{
-				"REPLACE(string, old string, new string)", "Replaces every occurrence; an empty one is found around every character.",
+				"REPLACE(string, old string, new string)", "Replaces every occurrence; an empty old string changes nothing.",
 				"REPLACE('ababab', 'abab', 'z')", "zab",
 			},
 		},
@@ -54,7 +55,7 @@ func stringBuildFunctions() []definition {
 			name: "OVERLAY", traits: fallible, resolve: takes(text, 3, text, text, integer, integer), kernel: makesText(overlay),
 			manual: Manual{
 				"OVERLAY(string PLACING string FROM integer [FOR integer])",
-				"Replaces so many characters, by default as many as it places; a start outside the string changes nothing.",
+				"Replaces so many characters, by default as many as it places; a start past the end appends, and one below 1 is an error.",
 				"OVERLAY('abcdef' PLACING 'X' FROM 2 FOR 3)", "aXef",
 			},
 		},
@@ -72,12 +73,13 @@ func stringBuildFunctions() []definition {
 		{
 			name: "CHR", traits: fallible, resolve: takes(text, 1, integer),
 			kernel: makesText(func(dst []byte, r row) ([]byte, error) {
-				if code := r.integer(0); code >= 0 {
-					dst = utf8.AppendRune(dst, rune(code&0xFF))
+				code := r.integer(0)
+				if code != int64(rune(code)) || !utf8.ValidRune(rune(code)) {
+					return nil, fmt.Errorf("%d is not the code point of a character", code)
 				}
-				return dst, nil
+				return utf8.AppendRune(dst, rune(code)), nil
 			}),
-			manual: Manual{"CHR(integer)", "Gives the character whose code is the number modulo 256, or nothing for a negative one.", "CHR(97)", "a"},
+			manual: Manual{"CHR(integer)", "Gives the character with a Unicode code point; any other number is an error.", "CHR(8364)", "€"},
 		},
 		{
 			name: "ELT", traits: Traits{MayFail: true}, resolve: resolveElt,
@@ -161,11 +163,10 @@ func appendRepeated(dst, s []byte, times int64) ([]byte, error) {
 
 func padder(left bool) textFunc {
 	return func(dst []byte, r row) ([]byte, error) {
-		s, length, padding := r.text(0), r.integer(1), r.textOr(2, space)
-		if length < 0 || len(padding) == 0 {
-			return nil, errNull
+		s, length, padding := r.text(0), max(r.integer(1), 0), r.textOr(2, space)
+		if s = s[:skipChars(s, int(length))]; len(padding) == 0 {
+			return append(dst, s...), nil
 		}
-		s = s[:skipChars(s, int(length))]
 		missing, cycle := length-int64(countChars(s)), int64(countChars(padding))
 		if !left {
 			dst, s = append(dst, s...), nil
@@ -177,16 +178,10 @@ func padder(left bool) textFunc {
 
 func replace(dst []byte, r row) ([]byte, error) {
 	s, old, with := r.text(0), r.text(1), r.text(2)
-	if len(old) == 0 {
-		dst = append(dst, with...)
-	}
-	for len(s) > 0 {
+	for len(old) > 0 {
 		at := bytes.Index(s, old)
 		if at < 0 {
 			break
-		}
-		if len(old) == 0 {
-			at = skipChars(s, 1)
 		}
 		if dst = append(append(dst, s[:at]...), with...); len(dst) > MaxValueBytes {
 			return nil, errValueTooLong
@@ -206,8 +201,8 @@ func appendReversed(dst, s []byte) []byte {
 
 func overlay(dst []byte, r row) ([]byte, error) {
 	s, with, start := r.text(0), r.text(1), r.integer(2)
-	if start < 1 || start > int64(countChars(s)) {
-		return append(dst, s...), nil
+	if start < 1 {
+		return nil, fmt.Errorf("the start counts from 1, and cannot be %d", start)
 	}
 	from := skipChars(s, int(start-1))
 	to := from + skipChars(s[from:], int(r.integerOr(3, int64(countChars(with)))))

@@ -32,13 +32,13 @@ func stringSearchFunctions() []definition {
 		},
 		{
 			name: "LEFT", traits: strict, resolve: takes(text, 2, text, integer),
-			kernel: cutsText(func(s []byte, r row) (int, int) { return 0, skipChars(s, int(r.integer(1))) }),
-			manual: Manual{"LEFT(string, integer)", "Gives the first characters, or none for a negative count.", "LEFT('hello', 2)", "he"},
+			kernel: cutsText(func(s []byte, r row) (int, int) { return 0, skipChars(s, keptChars(s, r.integer(1))) }),
+			manual: Manual{"LEFT(string, integer)", "Gives the first characters; a negative count leaves out so many at the end.", "LEFT('hello', 2)", "he"},
 		},
 		{
 			name: "RIGHT", traits: strict, resolve: takes(text, 2, text, integer),
-			kernel: cutsText(func(s []byte, r row) (int, int) { return skipChars(s, countChars(s)-int(max(r.integer(1), 0))), len(s) }),
-			manual: Manual{"RIGHT(string, integer)", "Gives the last characters, or none for a negative count.", "RIGHT('hello', 2)", "lo"},
+			kernel: cutsText(func(s []byte, r row) (int, int) { return skipChars(s, countChars(s)-keptChars(s, r.integer(1))), len(s) }),
+			manual: Manual{"RIGHT(string, integer)", "Gives the last characters; a negative count leaves out so many at the start.", "RIGHT('hello', 2)", "lo"},
 		},
 		{
 			name: "SPLIT_INDEX", traits: strict, resolve: takes(text, 3, text, text, integer),
@@ -92,7 +92,7 @@ func stringSearchFunctions() []definition {
 		classTest("IS_ALPHA", allChars(unicode.IsLetter), "Tests whether a string is one or more letters; NULL gives FALSE.", "café"),
 		classTest("IS_DECIMAL", func(s []byte) bool {
 			_, ok := lexical.ParseFloat(s, 64)
-			return ok
+			return ok && bytes.ContainsAny(s, "0123456789") // which NaN and Infinity lack
 		}, "Tests whether a string is a number; NULL gives FALSE.", "-1.5e3"),
 	}
 }
@@ -132,6 +132,14 @@ func classTest(name string, test func(s []byte) bool, summary, example string) d
 
 func allChars(is func(rune) bool) func([]byte) bool {
 	return func(s []byte) bool { return len(s) > 0 && len(bytes.TrimLeftFunc(s, is)) == 0 }
+}
+
+// keptChars returns how many characters LEFT or RIGHT keeps at most.
+func keptChars(s []byte, count int64) int {
+	if count < 0 {
+		count = max(count+int64(countChars(s)), 0)
+	}
+	return int(count)
 }
 
 func trimKernel(start, end bool) func(*Call) Kernel {
@@ -186,7 +194,9 @@ func splitPart(s []byte, r row) (from, to int) {
 // position returns the place of the nth occurrence of part, of those at start or later, or 0. Occurrences may overlap.
 func position(s, part []byte, start, nth int64) int64 {
 	if len(part) == 0 {
-		return 1
+		// The empty string occurs before each character, and at the end.
+		start = max(start, 1)
+		return (start + nth - 1) * bit(nth <= int64(countChars(s))+2-start)
 	}
 	for from := skipChars(s, int(max(start, 1)-1)); ; nth-- {
 		at := bytes.Index(s[from:], part)

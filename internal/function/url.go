@@ -2,8 +2,10 @@ package function
 
 import (
 	"bytes"
+	"fmt"
 	"net/url"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/flottdb/flott/internal/types"
 )
@@ -24,39 +26,57 @@ func urlFunctions() []definition {
 			name: "URL_DECODE", traits: fallible, resolve: takes(text, 1, text),
 			kernel: makesText(func(dst []byte, r row) ([]byte, error) {
 				s, err := url.QueryUnescape(string(r.text(0)))
-				if err != nil {
+				if err != nil || !utf8.ValidString(s) {
 					return nil, errNull
 				}
-				return append(dst, strings.ToValidUTF8(s, "\uFFFD")...), nil
+				return append(dst, s...), nil
 			}),
-			manual: Manual{"URL_DECODE(string)", "Undoes URL_ENCODE, or gives NULL for a malformed escape.", "URL_DECODE('a+b%2F')", "a b/"},
+			manual: Manual{"URL_DECODE(string)", "Undoes URL_ENCODE, or gives NULL if the escapes are malformed or not UTF-8.", "URL_DECODE('a+b%2F')", "a b/"},
 		},
 		{
-			name: "PARSE_URL", traits: fallible, resolve: takes(text, 2, text, text, text), kernel: makesText(parseURL),
+			name: "PARSE_URL", traits: fallible, resolve: takes(text, 2, text, text, text), check: compiles(1, urlPartNamed), kernel: parseURLKernel,
 			manual: Manual{
 				"PARSE_URL(string, part [, key])",
-				"Gives the PROTOCOL, AUTHORITY, USERINFO, HOST, FILE, PATH, QUERY or REF as written, or one key's value in the QUERY; NULL if there is none.",
+				"Gives the " + urlPartNames + " as written, or one key's value in the QUERY; NULL if there is none. The part may be in any letter case.",
 				"PARSE_URL('https://example.com/a?k=v#top', 'QUERY', 'k')", "v",
 			},
 		},
 	}
 }
 
-func parseURL(dst []byte, r row) ([]byte, error) {
-	part, ok := urlPart(bytes.TrimSpace(r.text(0)), r.text(1))
-	if len(r.args) == 3 {
-		if ok = ok && string(r.text(1)) == "QUERY"; ok {
+const urlPartNames = "PROTOCOL, AUTHORITY, USERINFO, HOST, FILE, PATH, QUERY or REF"
+
+func urlPartNamed(name string) (string, error) {
+	switch upper := strings.ToUpper(name); upper {
+	case "PROTOCOL", "AUTHORITY", "USERINFO", "HOST", "FILE", "PATH", "QUERY", "REF":
+		return upper, nil
+	}
+	return "", fmt.Errorf("a URL has no part %.100q; use %s", name, urlPartNames)
+}
+
+func parseURLKernel(c *Call) Kernel {
+	names := compiled[string]{compile: urlPartNamed}
+	return textKernel(c, func(dst []byte, r row) ([]byte, error) {
+		name, err := names.of(r.text(1))
+		if err != nil {
+			return nil, err
+		}
+		part, ok := urlPart(bytes.TrimSpace(r.text(0)), name)
+		if len(r.args) == 3 {
+			if name != "QUERY" {
+				return nil, fmt.Errorf("only the QUERY has keys, not the %s", name)
+			}
 			part, ok = queryValue(part, r.text(2))
 		}
-	}
-	if !ok {
-		return nil, errNull
-	}
-	return append(dst, part...), nil
+		if !ok {
+			return nil, errNull
+		}
+		return append(dst, part...), nil
+	})
 }
 
 // urlPart cuts a URL up itself, since package url decodes the parts and refuses addresses that logs are full of.
-func urlPart(s, name []byte) ([]byte, bool) {
+func urlPart(s []byte, name string) ([]byte, bool) {
 	scheme, rest, ok := bytes.Cut(s, []byte(":"))
 	if !ok || len(scheme) == 0 || scheme[0] < 'A' || bytes.ContainsAny(scheme, "/?#@ ") {
 		return nil, false
@@ -72,7 +92,7 @@ func urlPart(s, name []byte) ([]byte, bool) {
 	}
 	path, query, hasQuery := bytes.Cut(file, []byte("?"))
 	at := bytes.LastIndexByte(authority, '@')
-	switch string(name) {
+	switch name {
 	case "PROTOCOL":
 		return bytes.ToLower(scheme), true
 	case "AUTHORITY":
@@ -84,17 +104,16 @@ func urlPart(s, name []byte) ([]byte, bool) {
 		if port := bytes.LastIndexByte(host, ':'); port > bytes.LastIndexByte(host, ']') {
 			host = host[:port]
 		}
-		return host, true
+		return host, authority != nil
 	case "FILE":
 		return file, true
 	case "PATH":
 		return path, true
 	case "QUERY":
 		return query, hasQuery
-	case "REF":
+	default:
 		return fragment, hasFragment
 	}
-	return nil, false
 }
 
 func queryValue(query, key []byte) ([]byte, bool) {
