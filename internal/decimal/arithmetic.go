@@ -33,6 +33,20 @@ func Div(a, b Int128, shift int) (Int128, bool) {
 	return quotient.signed(a.Hi^b.Hi < 0)
 }
 
+// MulIsExact reports whether Mul drops only zeros.
+func MulIsExact(a, b Int128, drop int) bool {
+	exact := product(a, b)
+	back, _ := exact.scaleDown(drop).scaleUp(drop)
+	return back == exact
+}
+
+// DivIsExact reports whether Div leaves no remainder.
+func DivIsExact(a, b Int128, shift int) bool {
+	dividend, ok := magnitude(a).scaleUp(shift)
+	_, remainder := dividend.divMod(magnitude(b))
+	return ok && remainder == uint256{}
+}
+
 // aligned returns the magnitudes of two values at the greater of their scales.
 func aligned(a Int128, scaleA int, b Int128, scaleB int) (x, y uint256) {
 	x, _ = magnitude(a).scaleUp(scaleB - scaleA)

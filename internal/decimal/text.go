@@ -123,7 +123,12 @@ func ToFloat64(a Int128, scale int) float64 {
 }
 
 // ToFloat32 returns the float32 nearest to a at the given scale.
-func ToFloat32(a Int128, scale int) float32 { return float32(toFloat(a, scale, 32)) }
+func ToFloat32(a Int128, scale int) float32 {
+	if v := a.Int64(); a.Fits64() && -1<<24 <= v && v <= 1<<24 && scale <= 10 {
+		return float32(v) / float32(math.Pow10(scale))
+	}
+	return float32(toFloat(a, scale, 32))
+}
 
 func toFloat(a Int128, scale, bits int) float64 {
 	var buffer [48]byte

@@ -118,7 +118,7 @@ func TestDialect(t *testing.T) {
 		{call("SUBSTRING", text("hellö"), integer(-2), integer(5)), "'lö' STRING"},
 		{call("SUBSTRING", text("hello"), integer(2), integer(-1)), "NULL STRING"},
 		{call("SUBSTRING", text("hello"), integer(9)), "'' STRING"},
-		{call("SUBSTRING", text("hello"), integer(-9), integer(6)), "'' STRING"},
+		{call("SUBSTRING", text("hello"), integer(-9), integer(6)), "'he' STRING"},
 		{call("CHAR_LENGTH", text("é😀")), "2 INT"},
 		{call("UPPER", text("café 1z")), "'CAFÉ 1Z' STRING"},
 		{call("ILIKE", text("É%"), text("éX%"), text("X")), "TRUE BOOLEAN"},

@@ -137,6 +137,18 @@ func apply(name string, t types.Type, args []cell) (cell, error) {
 		x.Sub(x, y)
 	case "*":
 		x.Mul(x, y)
+	case "CHECKED PRODUCT":
+		result, err := fromExact(x.Mul(x, y), t)
+		if err == nil && result.exact().Cmp(x) != 0 {
+			err = errRow
+		}
+		return result, err
+	case "CHECKED QUOTIENT":
+		result, err := apply("/", t, args)
+		if err == nil && result.Decimal.FitsPrecision(3) && result.exact().Cmp(x.Quo(x, y)) != 0 {
+			err = errRow
+		}
+		return result, err
 	case "/", "%":
 		if y.Sign() == 0 {
 			return none, errRow

@@ -37,7 +37,7 @@ func arithmeticFunctions() []definition {
 }
 
 func arithmetic(op operator, manual Manual) definition {
-	return definition{name: string(rune(op)), traits: fallible, resolve: op.resolve, accepts: op.acceptsScale, kernel: op.kernel, manual: manual}
+	return definition{name: string(rune(op)), traits: fallible, resolve: op.resolve, accepts: op.acceptsScale, variant: op.checkedName, kernel: op.kernel, manual: manual}
 }
 
 func (op operator) resolve(args []Arg) ([]types.Type, types.Type, error) {
@@ -181,7 +181,11 @@ func show(v *vector.Vector, i int) string {
 }
 
 func (op operator) overflow(out *vector.Vector, args []*vector.Vector, i int) error {
-	return fmt.Errorf("%s overflow: %s %c %s is out of range", out.Type, show(args[0], i), op, show(args[1], i))
+	err := fmt.Errorf("%s overflow: %s %c %s is out of range", out.Type, show(args[0], i), op, show(args[1], i))
+	if out.Type.Kind == types.Decimal {
+		return fmt.Errorf("%w; %s", err, decimalAdvice)
+	}
+	return err
 }
 
 func (op operator) floats(out *vector.Vector, args []*vector.Vector) error {

@@ -14,29 +14,6 @@ const (
 	narrowBits   = 63
 )
 
-// minAdjustedScale is the scale that a result keeps when it would need more than 38 digits.
-const minAdjustedScale = 6
-
-// decimalResult returns Flink's type for arithmetic on two exact numbers.
-func (op operator) decimalResult(a, b types.Type) types.Type {
-	wholeA, wholeB, scaleA, scaleB := wholeDigits(a), wholeDigits(b), int(a.Scale), int(b.Scale)
-	var whole, scale int
-	switch op {
-	case '*':
-		whole, scale = wholeA+wholeB+1, scaleA+scaleB
-	case '/':
-		whole, scale = wholeA+scaleB, max(minAdjustedScale, scaleA+wholeB+scaleB+1)
-	case '%':
-		whole, scale = min(wholeA, wholeB), max(scaleA, scaleB)
-	default:
-		whole, scale = max(wholeA, wholeB)+1, max(scaleA, scaleB)
-	}
-	if whole+scale > decimal.MaxPrecision {
-		return types.DecimalOf(decimal.MaxPrecision, max(decimal.MaxPrecision-whole, min(scale, minAdjustedScale)))
-	}
-	return types.DecimalOf(whole+scale, scale)
-}
-
 // acceptsScale admits the scales that follow from other precisions of the operands, since a rewrite may narrow those.
 func (op operator) acceptsScale(args []Arg, result types.Type) bool {
 	if len(args) != 2 || !allExact(args) || result.Kind != types.Decimal {

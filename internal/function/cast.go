@@ -12,16 +12,14 @@ import (
 )
 
 func castFunctions() []definition {
-	// The result type is not an argument, so a cast can be verified but not resolved.
-	resolve := func([]Arg) ([]types.Type, types.Type, error) { return mismatch() }
 	accepts := func(args []Arg, result types.Type) bool { return len(args) == 1 && CanCast(args[0].Type, result) }
 	return []definition{
 		{
-			name: "CAST", traits: fallible, resolve: resolve, accepts: accepts, kernel: castKernel,
+			name: "CAST", traits: fallible, resolve: statedOnly, accepts: accepts, kernel: castKernel,
 			manual: Manual{"CAST(value AS type), or value::type", "Converts a value; one that the type cannot hold is an error.", "CAST(1.25 AS DECIMAL(5,1))", "1.3"},
 		},
 		{
-			name: "TRY_CAST", traits: strict, resolve: resolve, accepts: accepts, kernel: castKernel,
+			name: "TRY_CAST", traits: strict, resolve: statedOnly, accepts: accepts, kernel: castKernel,
 			manual: Manual{"TRY_CAST(value AS type)", "Converts a value, and gives NULL where CAST would fail.", "TRY_CAST('a' AS INT)", "NULL"},
 		},
 	}

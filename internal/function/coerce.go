@@ -30,6 +30,7 @@ func commonOfTwo(a, b types.Type) (types.Type, bool) {
 	}
 	switch {
 	case a.Kind == types.Null || a.Equal(b):
+		b.Rounded = a.Rounded || b.Rounded
 		return b, true
 	case a.Kind.IsNumeric() && b.Kind.IsNumeric():
 		return commonNumber(a, b), true
@@ -62,7 +63,9 @@ func commonNumber(a, b types.Type) types.Type {
 		return types.Of(types.Double)
 	}
 	scale := int(max(a.Scale, b.Scale))
-	return types.DecimalOf(min(max(wholeDigits(a), wholeDigits(b))+scale, decimal.MaxPrecision), scale)
+	common := types.DecimalOf(min(max(wholeDigits(a), wholeDigits(b))+scale, decimal.MaxPrecision), scale)
+	common.Rounded = a.Rounded || b.Rounded
+	return common
 }
 
 func isExact(k types.Kind) bool    { return k.IsInteger() || k == types.Decimal }
@@ -123,7 +126,7 @@ func numberType(text string, fallback types.Type) types.Type {
 	return types.Of(types.Double)
 }
 
-// readStrings returns the types of the arguments, with strings read as whatever else is among them.
+// readStrings returns the types of the arguments, with strings read as whatever else is among them, and numbers as a FLOAT that is.
 func readStrings(args []Arg, literalsOnly bool) []types.Type {
 	other := slices.IndexFunc(args, func(a Arg) bool { return a.Type.Kind != types.String && a.Type.Kind != types.Null })
 	list := make([]types.Type, len(args))
@@ -133,6 +136,7 @@ func readStrings(args []Arg, literalsOnly bool) []types.Type {
 			list[i] = readAs(arg, args[other].Type)
 		}
 	}
+	readAsFloats(args, list, literalsOnly)
 	return list
 }
 

@@ -46,7 +46,7 @@ func resolveNumber(args []Arg) ([]types.Type, types.Type, error) {
 
 func resolveWhole(args []Arg) ([]types.Type, types.Type, error) {
 	params, t, err := resolveNumber(args)
-	t.Scale = 0
+	t.Scale, t.Rounded = 0, false
 	return params, t, err
 }
 

@@ -34,7 +34,10 @@ func accessFunctions() []definition {
 // resolveSearch resolves a list and a value to look for among its elements or keys. It casts both to their common type.
 func resolveSearch(args []Arg) ([]types.Type, bool) {
 	list := args[0].Type
-	common, err := CommonType(readStrings([]Arg{{Type: partType(list, 0)}, args[1]}, true)...)
+	pair := []Arg{{Type: partType(list, 0)}, args[1]}
+	compared := readStrings(pair, true)
+	readAsFloats(pair, compared, false)
+	common, err := CommonType(compared...)
 	if err != nil || common.Kind.IsNested() {
 		return nil, false
 	}

@@ -81,6 +81,8 @@ type definition struct {
 	aliases []string
 	// becomes, if set, is the function that takes the same arguments and stands for this one in a job graph.
 	becomes string
+	// variant, if set, is becomes for a function that gives way to another only for some types. It returns "" for the rest.
+	variant func(params []types.Type, result types.Type) string
 	traits  Traits
 	resolve resolver
 	// check, if set, refuses a bad literal such as a pattern while the query is planned. The kernel must refuse it too.
@@ -119,9 +121,14 @@ var families = sync.OnceValue(func() []family {
 	}
 })
 
+// plannerFunctions are those that only the planner calls.
+func plannerFunctions() []definition {
+	return slices.Concat(packFunctions(), openCastFunctions(), []definition{operator('*').checked(), operator('/').checked()})
+}
+
 var registry = sync.OnceValue(func() map[string]*definition {
 	byName := map[string]*definition{}
-	for _, f := range append(slices.Clip(families()), family{definitions: packFunctions()}) {
+	for _, f := range append(slices.Clip(families()), family{definitions: plannerFunctions()}) {
 		for i := range f.definitions {
 			d := &f.definitions[i]
 			byName[d.name] = d
@@ -163,7 +170,7 @@ func Has(name string) bool { return registry()[name] != nil }
 
 // Names returns the name of every function and operator in the manual, in order.
 func Names() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(registry())), func(name string) bool { return name == Pack || name == Unpack })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(registry())), func(name string) bool { return registry()[name].manual == Manual{} })
 }
 
 // Describe returns a function's traits. Of an unknown one it assumes the worst.
@@ -208,7 +215,11 @@ func resolveTypes(name string, args []Arg) (Signature, error) {
 	if err != nil {
 		return Signature{}, err
 	}
-	return Signature{Name: cmp.Or(d.becomes, d.name), Params: params, Result: result, Traits: d.traits}, nil
+	becomes := d.becomes
+	if d.variant != nil {
+		becomes = d.variant(params, result)
+	}
+	return Signature{Name: cmp.Or(becomes, d.name), Params: params, Result: result, Traits: d.traits}, nil
 }
 
 // listTypes names the types of the arguments, and of a long list only those that differ.

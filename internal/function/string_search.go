@@ -37,7 +37,9 @@ func stringSearchFunctions() []definition {
 		},
 		{
 			name: "RIGHT", traits: strict, resolve: takes(text, 2, text, integer),
-			kernel: cutsText(func(s []byte, r row) (int, int) { return skipChars(s, countChars(s)-keptChars(s, r.integer(1))), len(s) }),
+			kernel: cutsText(func(s []byte, r row) (int, int) {
+				return skipChars(s, countChars(s)-keptChars(s, r.integer(1))), len(s)
+			}),
 			manual: Manual{"RIGHT(string, integer)", "Gives the last characters; a negative count leaves out so many at the start.", "RIGHT('hello', 2)", "lo"},
 		},
 		{

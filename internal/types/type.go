@@ -78,7 +78,10 @@ type Type struct {
 	Kind Kind
 	// Padded marks CHAR(n) and BINARY(n).
 	Padded bool
-	Scale  int16
+	// Rounded marks a DECIMAL that comes of a quotient, a mean or a float. Its last digits are not exact, so arithmetic may
+	// round them again. Only planning knows the mark: it is neither compared nor stored.
+	Rounded bool
+	Scale   int16
 	// Precision is the digits of a DECIMAL, the fraction digits of a time,
 	// or the length limit of a STRING or BYTES (0 for none).
 	Precision int32

@@ -86,6 +86,17 @@ func manual(definitions map[string]definition) []Entry {
 
 // Resolve finds the function with that name, in upper case, for the arguments. COUNT(*) is COUNT with none.
 func Resolve(name string, args []types.Type) (*Signature, error) {
+	if name == "AVG" && isOneDecimal(args) {
+		name = fineAverage
+	}
+	return Stated(name, args)
+}
+
+// Stated is Resolve for the name that a job graph states, which is that of a Signature.
+func Stated(name string, args []types.Type) (*Signature, error) {
+	if name == fineAverage && isOneDecimal(args) {
+		return resolveFineAverage(args[0]), nil
+	}
 	def, ok := registry[name]
 	if !ok {
 		if nearest, ok := suggest.Nearest(name, Names()); ok {

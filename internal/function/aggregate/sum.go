@@ -2,12 +2,21 @@ package aggregate
 
 import (
 	"github.com/flottdb/flott/internal/decimal"
+	"github.com/flottdb/flott/internal/function"
 	"github.com/flottdb/flott/internal/types"
 	"github.com/flottdb/flott/internal/vector"
 )
 
-// minAverageScale is the least scale of an average of decimals.
-const minAverageScale = 6
+const (
+	// minAverageScale is the least scale of an average of decimals.
+	minAverageScale = 6
+	// averageDigits is how many more digits after the point the average has than the values, where there is room.
+	// An average of up to a few million at scale 2 then still fits in an int64.
+	averageDigits = 10
+	// fineAverage stands for SQL's AVG of decimals in a job graph, which states no type for an aggregate.
+	// AVG there has the values' own scale, or minAverageScale.
+	fineAverage = "DECIMAL AVG"
+)
 
 var double = types.Of(types.Double)
 
@@ -17,7 +26,7 @@ func init() {
 		Example: "SUM(x)", Result: "12",
 	}, func(args []types.Type) *Signature { return resolveSum(args, false) })
 	register(Entry{
-		Name: "AVG", Syntax: "AVG(number)", Summary: "The mean: DOUBLE for integers, DECIMAL(38,s) with a scale of at least 6 for decimals.",
+		Name: "AVG", Syntax: "AVG(number)", Summary: "The mean: DOUBLE for integers, and for decimals a DECIMAL with up to 10 more digits after the point.",
 		Example: "AVG(x)", Result: "3.0",
 	}, func(args []types.Type) *Signature { return resolveSum(args, true) })
 }
@@ -39,10 +48,21 @@ func resolveSum(args []types.Type, average bool) *Signature {
 	case average:
 		result = double
 	}
+	result.Rounded = arg.Rounded
 	return &Signature{
 		Result: result, State: []types.Type{bigint, types.DecimalOf(decimal.MaxPrecision, 0), bigint},
 		New: func() Accumulator { return &exactSum{average: average, scale: int(arg.Scale)} },
 	}
+}
+
+func isOneDecimal(args []types.Type) bool { return len(args) == 1 && args[0].Kind == types.Decimal }
+
+func resolveFineAverage(arg types.Type) *Signature {
+	signature := resolveSum([]types.Type{arg}, true)
+	room := max(arg.Scale+int16(decimal.MaxPrecision-arg.Precision), function.RoundedScale)
+	signature.Name, signature.Params = fineAverage, []types.Type{arg}
+	signature.Result.Scale, signature.Result.Rounded = min(arg.Scale+averageDigits, room), true
+	return signature
 }
 
 type floatCell struct {

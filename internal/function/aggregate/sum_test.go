@@ -72,10 +72,10 @@ func TestSumsAreExactWhateverTheOrder(t *testing.T) {
 		{"SUM", wide, []string{huge, huge, huge, "-" + huge, "-" + huge}, huge},
 		{"SUM", wide, []string{huge, huge}, "overflow: the SUM does not fit in DECIMAL(38,0)"},
 		{"SUM", wide, []string{huge, huge, huge, huge}, "overflow"},
-		{"AVG", wide, []string{most, most, "2"}, "6148914691236517205.333333"},
-		{"AVG", wide, []string{least, least, "-1"}, "-6148914691236517205.666667"},
-		{"AVG", wide, []string{most}, most + ".000000"},
-		{"AVG", money, []string{"-0.01", "-0.01", "0"}, "-0.006667"},
+		{"AVG", wide, []string{most, most, "2"}, "6148914691236517205.3333333333"},
+		{"AVG", wide, []string{least, least, "-1"}, "-6148914691236517205.6666666667"},
+		{"AVG", wide, []string{most}, most + ".0000000000"},
+		{"AVG", money, []string{"-0.01", "-0.01", "0"}, "-0.006666666667"},
 		{"SUM", double, []string{"0.5", "2"}, "2.5"},
 		{"SUM", types.Of(types.String), nil, "SUM does not take (STRING); write SUM(number)"},
 		{"MAX", double, []string{"NaN", "Infinity"}, "NaN"},
@@ -86,6 +86,15 @@ func TestSumsAreExactWhateverTheOrder(t *testing.T) {
 	} {
 		if got := twoPhase(t, c.name, c.typ, c.values...); got != c.want && (!strings.HasPrefix(c.want, "overflow") || !strings.HasPrefix(got, c.want)) {
 			t.Errorf("%s%v = %s, want %s", c.name, c.values, got, c.want)
+		}
+	}
+}
+
+// A job graph states no type for an aggregate, so what a name yields there can never change.
+func TestAverageKeepsItsTypeInAJobGraph(t *testing.T) {
+	for name, want := range map[string]string{"AVG": "DECIMAL(38,6)", "DECIMAL AVG": "DECIMAL(38,12)"} {
+		if got, err := Stated(name, []types.Type{types.DecimalOf(15, 2)}); err != nil || got.Result.String() != want {
+			t.Errorf("%s gives %+v, %v; want %s", name, got, err, want)
 		}
 	}
 }

@@ -32,11 +32,11 @@ func Signature(d *pb.UserFunction) *aggregate.Signature {
 	return &aggregate.Signature{Name: d.GetName(), Params: params, Result: resultOf(d), State: []types.Type{stateType}, Ordered: true}
 }
 
-// Aggregate is aggregate.Resolve, for the set's functions too.
+// Aggregate is aggregate.Stated, for the set's functions too.
 func (s Set) Aggregate(name string, args []types.Type) (*aggregate.Signature, error) {
 	d := s.Find(name)
 	if d == nil {
-		return aggregate.Resolve(name, args)
+		return aggregate.Stated(name, args)
 	}
 	if d.GetKind() != pb.UserFunction_AGGREGATE {
 		return nil, fmt.Errorf("%s is a %s, not an aggregate function", name, KindName(d.GetKind()))

@@ -129,25 +129,3 @@ func (b *binder) coerce(e *plan.Expr, t types.Type, pos syntax.Pos) *plan.Expr {
 	}
 	return b.plan.Fold(plan.Call("CAST", t, pos, e))
 }
-
-func (x *exprBinder) cast(e *syntax.Cast) (*plan.Expr, error) {
-	operand, err := x.expr(e.Operand)
-	if err != nil {
-		return nil, err
-	}
-	t, err := bindType(e.Type)
-	x.env.placeholders.converted(operand, t)
-	operand = x.written.asFineAs(operand, t)
-	switch {
-	case err != nil:
-		return nil, err
-	case operand.Type.Equal(t):
-		return operand, nil
-	case !function.CanCast(operand.Type, t):
-		return nil, errorAt(e, "cannot cast %s to %s", operand.Type, t)
-	case e.Try:
-		return plan.Call("TRY_CAST", t, e.Pos, operand), nil
-	default:
-		return plan.Call("CAST", t, e.Pos, operand), nil
-	}
-}

@@ -136,7 +136,7 @@ func (p Param) declaredType() (types.Type, error) {
 		return t, Unsupported(name, "a parameter of type "+t.Kind.String())
 	case t.Kind.IsText():
 		return types.Of(t.Kind), nil
-	case t.Kind == types.Decimal && len(name.Args) == 0 && !p.Null:
+	case isOpenDecimal(name) && !p.Null:
 		if t = decimalType(strings.TrimSpace(p.Text)); t.Kind != types.Decimal || strings.ContainsAny(p.Text, "eE") {
 			return t, fmt.Errorf("%.100q is not a DECIMAL of up to 38 plain digits", p.Text)
 		}

@@ -90,7 +90,7 @@ func defineTable(s *syntax.CreateTable, yielded []types.Field) (*catalog.Relatio
 			return nil, errorAt(def.Name, "column %q is declared twice", def.Name.Text)
 		}
 		taken[def.Name.Text] = true
-		columnType, err := bindType(def.Type)
+		columnType, err := bindColumnType(def.Type)
 		if err != nil {
 			return nil, err
 		}

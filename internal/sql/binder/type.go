@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/flottdb/flott/internal/function"
 	"github.com/flottdb/flott/internal/sql/syntax"
 	"github.com/flottdb/flott/internal/types"
 )
@@ -49,12 +50,12 @@ func flatType(kind types.Kind, name *syntax.TypeName) (types.Type, error) {
 	case types.String, types.Bytes, types.Time, types.Timestamp, types.TimestampLTZ:
 		most = 1
 	}
-	if name.Name == "CHAR" || name.Name == "CHARACTER" || name.Name == "BINARY" {
-		t.Padded, t.Precision = true, 1
-	}
+	t.Padded = len(name.Args) > 0 && (name.Name == "CHAR" || name.Name == "CHARACTER" || name.Name == "BINARY")
 	switch args := name.Args; {
 	case len(args) > most:
 		return t, errorAt(name, "too many parameters for type %s", name.Name)
+	case isOpenDecimal(name):
+		return function.OpenDecimal(function.Arg{}), nil
 	case len(args) == 0:
 	case args[0] > math.MaxInt32 || kind.IsText() && args[0] == 0 || len(args) == 2 && args[1] > math.MaxInt16:
 		return t, errorAt(name, "a parameter of type %s is out of range", name.Name)
@@ -66,15 +67,46 @@ func flatType(kind types.Kind, name *syntax.TypeName) (types.Type, error) {
 	return t, nil
 }
 
-func nestedType(kind types.Kind, name *syntax.TypeName) (types.Type, error) {
+// isOpenDecimal reports whether a type is DECIMAL without a precision.
+func isOpenDecimal(name *syntax.TypeName) bool {
+	return typeKinds[name.Name] == types.Decimal && len(name.Args) == 0
+}
+
+// bindColumnType refuses a DECIMAL without a precision, since nothing says how many digits the column's values have.
+func bindColumnType(name *syntax.TypeName) (types.Type, error) {
+	if open := findOpenDecimal(name); open != nil {
+		return types.Type{}, errorAt(open, "a column of type %s needs a precision and a scale, as in %[1]s(18,2)", open.Name)
+	}
+	return bindType(name)
+}
+
+func findOpenDecimal(name *syntax.TypeName) *syntax.TypeName {
+	if isOpenDecimal(name) {
+		return name
+	}
+	for _, part := range typeParts(name) {
+		if open := findOpenDecimal(part.Type); open != nil {
+			return open
+		}
+	}
+	return nil
+}
+
+// typeParts returns the fields of a ROW, the element of an ARRAY, or the key and value of a MAP.
+func typeParts(name *syntax.TypeName) []syntax.FieldType {
 	parts := slices.Clone(name.Fields)
 	for i, elem := range name.Elems {
 		part := syntax.FieldType{Name: syntax.Ident{Text: "element"}, Type: elem}
-		if kind == types.Map {
+		if name.Name == "MAP" {
 			part.Name.Text = [...]string{"key", "value"}[i]
 		}
 		parts = append(parts, part)
 	}
+	return parts
+}
+
+func nestedType(kind types.Kind, name *syntax.TypeName) (types.Type, error) {
+	parts := typeParts(name)
 	fields := make([]types.Field, len(parts))
 	seen := make(map[string]bool, len(parts))
 	for i, part := range parts {

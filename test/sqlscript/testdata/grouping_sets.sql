@@ -16,15 +16,15 @@ WITH ('connector' = 'filesystem', 'path' = '$DIR/t.csv', 'format' = 'csv')
 
 SELECT g, x, GROUPING(g, x), COUNT(*), SUM(x), AVG(d) FROM t GROUP BY ROLLUP (g, x)
 ----
-NULL | 3 | 0 | 1 | 3 | 1.000000
-NULL | NULL | 1 | 1 | 3 | 1.000000
-NULL | NULL | 3 | 7 | 22 | 1.583333
-a | 1 | 0 | 1 | 1 | 1.500000
-a | 2 | 0 | 2 | 4 | 2.500000
-a | NULL | 0 | 1 | NULL | 4.000000
-a | NULL | 1 | 4 | 5 | 2.666667
-b | 7 | 0 | 2 | 14 | 0.250000
-b | NULL | 1 | 2 | 14 | 0.250000
+NULL | 3 | 0 | 1 | 3 | 1.000000000000
+NULL | NULL | 1 | 1 | 3 | 1.000000000000
+NULL | NULL | 3 | 7 | 22 | 1.583333333333
+a | 1 | 0 | 1 | 1 | 1.500000000000
+a | 2 | 0 | 2 | 4 | 2.500000000000
+a | NULL | 0 | 1 | NULL | 4.000000000000
+a | NULL | 1 | 4 | 5 | 2.666666666667
+b | 7 | 0 | 2 | 14 | 0.250000000000
+b | NULL | 1 | 2 | 14 | 0.250000000000
 
 SELECT g, x > 2, GROUPING_ID(g, x > 2), COUNT(DISTINCT x), COUNT(*) FROM t GROUP BY CUBE (g, x > 2)
 ----

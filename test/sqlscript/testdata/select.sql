@@ -24,7 +24,7 @@ SELECT (id + 6) / 2, (-id - 6) / 2, (-id - 6) % 2, d * d, d / 3, d * (1 - d) * (
 
 SELECT AVG(id), SUM(big), COUNT(*), COUNT(s), SUM(d), AVG(d), MIN(s), MAX(dt) FROM t
 ----
-2.3333333333333335 | 2147483648 | 3 | 2 | 3.75 | 1.875000 | B | 2024-02-29
+2.3333333333333335 | 2147483648 | 3 | 2 | 3.75 | 1.875000000000 | B | 2024-02-29
 
 SELECT COUNT(*), SUM(id), MAX(s) FROM t WHERE id > 9
 ----
