@@ -81,7 +81,7 @@ func TestDialect(t *testing.T) {
 		{discounted, "-0.3125 DECIMAL(32,4)"},
 		{call("*", discounted, call("+", integer(1), d)), "-0.703125 DECIMAL(38,6)"},
 		{call("*", d, double("1")), "1.25 DOUBLE"},
-		{call("/", sum, literal("7.0", types.DecimalOf(2, 1))), "0.535714 DECIMAL(38,6)"},
+		{call("/", sum, literal("7.0", types.DecimalOf(2, 1))), "0.5357142857143 DECIMAL(38,13)"},
 		{call("+", literal("16777216", types.Of(types.Float)), integer(1)), "1.6777216E7 FLOAT"},
 		{call("+", integer(2147483647), integer(1)), "INT overflow: 2147483647 + 1 is out of range"},
 		{call("ABS", integer(-2147483648)), "INT overflow: -(-2147483648) is out of range"},

@@ -59,6 +59,9 @@ func (op operator) resolve(args []Arg) ([]types.Type, types.Type, error) {
 	if common.Kind == types.Decimal {
 		return []types.Type{a, b}, op.decimalResult(a, b), nil
 	}
+	if a.Kind == types.Decimal || b.Kind == types.Decimal {
+		common = types.Of(types.Double) // the result may have more digits than a FLOAT
+	}
 	if common.Kind.IsInteger() {
 		return []types.Type{a, b}, common, nil // integers of every size are held alike
 	}

@@ -9,12 +9,12 @@ import (
 )
 
 const (
-	// minQuotientScale is the least scale of a quotient of decimals.
-	minQuotientScale = 6
+	// minDivisorDigits gives a quotient by a short DECIMAL as many digits as one by an INT.
+	minDivisorDigits = 10
 	// RoundedScale is the scale down to which a result that cannot be exact is rounded, where 38 digits are too few.
 	RoundedScale = 18
-	// maxProductScale keeps 14 digits before the point of a product whose operands have long fractions.
-	maxProductScale = 24
+	// longScale leaves 14 digits before the point for a result that could use more than that after it.
+	longScale = 24
 	// minQuotientDigits is how many significant digits the rounding of a quotient must leave.
 	minQuotientDigits = 4
 )
@@ -26,7 +26,7 @@ func (op operator) fullDigits(a, b types.Type) (whole, scale int) {
 	case '*':
 		return wholeA + wholeB + 1, scaleA + scaleB
 	case '/':
-		return wholeA + scaleB, max(minQuotientScale, scaleA+wholeB+scaleB+1)
+		return wholeA + scaleB, scaleA + max(wholeB+scaleB, minDivisorDigits) + 1
 	case '%':
 		return min(wholeA, wholeB), max(scaleA, scaleB)
 	default:
@@ -44,9 +44,14 @@ func (op operator) decimalResult(a, b types.Type) types.Type {
 		kept = max(kept, exactScale(b))
 	}
 	if op == '*' && !rounded {
-		kept = max(kept, maxProductScale)
+		kept = max(kept, longScale)
 	}
-	scale = min(scale, max(kept, decimal.MaxPrecision-whole))
+	if room := decimal.MaxPrecision - whole; scale > room {
+		if rounded {
+			room = min(room, longScale) // so that the result can share a column with larger numbers
+		}
+		scale = min(scale, max(kept, room))
+	}
 	result := types.DecimalOf(min(whole+scale, decimal.MaxPrecision), scale)
 	result.Rounded = rounded
 	return result

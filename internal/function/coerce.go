@@ -59,6 +59,8 @@ func commonNumber(a, b types.Type) types.Type {
 	switch {
 	case b.Kind != types.Decimal:
 		return b
+	case a.Kind == types.Float && b.Precision <= floatDigits:
+		return a
 	case a.Kind.IsFloat():
 		return types.Of(types.Double)
 	}

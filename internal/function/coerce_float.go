@@ -7,6 +7,9 @@ import (
 	"github.com/flottdb/flott/internal/types"
 )
 
+// floatDigits is the length up to which every decimal number reads back from its nearest FLOAT.
+const floatDigits = 6
+
 // readAsFloats makes FLOAT the type of the numbers that meet a FLOAT, where that is what they mean. The FLOAT that was
 // read from 19.99 is 19.9899997..., which would equal neither the DECIMAL nor the DOUBLE that is written 19.99.
 // With literalsOnly the values may become the result, so only a literal that loses no digit is read so.

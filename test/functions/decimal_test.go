@@ -23,6 +23,9 @@ IF(TRUE, 1e25::DECIMAL(38,0), 0.5::DECIMAL(38,18)) => error: out of range
 func TestQuotientsKeepTheirDigits(t *testing.T) {
 	check(t, "UTC", `
 TYPEOF(1.25::DECIMAL(15,2) / 3) => DECIMAL(26,13)
+1.0 / 1024.0 => 0.000976562500
+0.25::DECIMAL(38,2) / 1024.0 => 0.0002441406250
+IF(FALSE, 1.0 / 3::DECIMAL(38,1), 1000) = 1000 => TRUE
 1::DECIMAL(38,2) / 30000000::DECIMAL(38,2) => 0.000000033333333333
 1::DECIMAL(38,2) / 1e17::DECIMAL(38,2) => 0.000000000000000010
 0::DECIMAL(38,2) / 3::DECIMAL(38,2) => 0.000000000000000000
@@ -39,6 +42,13 @@ func TestAveragesOfDecimals(t *testing.T) {
 	c.expect("AVG(rate) OVER () * 3", from+" LIMIT 1", "0.0000009999999999")
 	c.expect("ROUND(AVG(price) * AVG(price) * AVG(price), 2)", from, "4629629629.63")
 	c.expect("ROUND(SUM(share) * MAX(share), 6)", "FROM (SELECT price::DECIMAL(38,2) / 7::DECIMAL(38,2) AS share "+from+")", "204081.632653")
+}
+
+func TestAggregatesOfFloatsKeepTheirRange(t *testing.T) {
+	c := start(t, "UTC")
+	c.expect("SUM(x)", "FROM (VALUES (16777216::FLOAT), (1::FLOAT)) AS t(x)", "1.6777217E7")
+	c.expect("SUM(x) OVER ()", "FROM (VALUES (16777216::FLOAT), (1::FLOAT)) AS t(x) LIMIT 1", "1.6777217E7")
+	c.expect("ROUND(CORR(x, -x), 6)", "FROM (VALUES (1e100), (2e100)) AS t(x)", "-1.0")
 }
 
 func TestTypesWithoutALength(t *testing.T) {

@@ -26,7 +26,11 @@ func init() {
 	registerMoments("COVAR_POP", 2, "The covariance of a population of pairs.", "-5.5", population)
 	registerMoments("COVAR_SAMP", 2, "The covariance of a sample of pairs.", "-7.333333333333333", sample)
 	registerMoments("CORR", 2, "Pearson's correlation of pairs; NULL if either side is constant.", "-1.0", func(m *moments) (float64, bool) {
-		return max(-1, min(1, m.xy/math.Sqrt(m.xx*m.yy))), m.xx != 0 && m.yy != 0
+		spread := math.Sqrt(m.xx * m.yy)
+		if spread == 0 || math.IsInf(spread, 0) {
+			spread = math.Sqrt(m.xx) * math.Sqrt(m.yy) // less exact, but it stays in range
+		}
+		return max(-1, min(1, m.xy/spread)), m.xx != 0 && m.yy != 0
 	})
 }
 

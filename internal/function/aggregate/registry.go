@@ -86,8 +86,11 @@ func manual(definitions map[string]definition) []Entry {
 
 // Resolve finds the function with that name, in upper case, for the arguments. COUNT(*) is COUNT with none.
 func Resolve(name string, args []types.Type) (*Signature, error) {
-	if name == "AVG" && isOneDecimal(args) {
+	switch {
+	case name == "AVG" && isOneDecimal(args):
 		name = fineAverage
+	case name == "SUM" && len(args) == 1 && args[0].Kind == types.Float:
+		args = []types.Type{double} // a total soon has more digits than a FLOAT
 	}
 	return Stated(name, args)
 }

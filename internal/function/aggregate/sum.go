@@ -22,7 +22,7 @@ var double = types.Of(types.Double)
 
 func init() {
 	register(Entry{
-		Name: "SUM", Syntax: "SUM(number)", Summary: "The total: BIGINT for integers, DECIMAL(38,s) for decimals. Overflow is an error.",
+		Name: "SUM", Syntax: "SUM(number)", Summary: "The total: BIGINT for integers, DOUBLE for floats, DECIMAL(38,s) for decimals. Overflow is an error.",
 		Example: "SUM(x)", Result: "12",
 	}, func(args []types.Type) *Signature { return resolveSum(args, false) })
 	register(Entry{

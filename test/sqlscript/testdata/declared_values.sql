@@ -45,6 +45,10 @@ SELECT id FROM prices WHERE price IN (SELECT 19.99) OR (id, price) IN ((2, 0.1),
 1
 2
 
+SELECT price FROM prices INTERSECT SELECT 19.99
+----
+19.99
+
 CREATE TABLE stored WITH ('path' = '$DIR/stored', 'format' = 'parquet') AS SELECT id, price FROM prices WHERE id = 2
 
 SELECT id FROM stored WHERE price = 0.1 AND price <= 0.1
