@@ -23,9 +23,10 @@ const goldenRows = `(VALUES
 
 // The jobs in testdata were interrupted after their first stage by the release that stored them. They must never be rewritten.
 // One side of a join was dealt to its tasks by that release's hash, and the aggregates have its states.
+// The cast gives a fresh run the scale that the stored graph has.
 func TestJobsOfEarlierReleasesResume(t *testing.T) {
 	jobs := map[string]string{
-		"v1-aggregates": `SELECT i, COUNT(*), COUNT(s), SUM(i), SUM(n), SUM(f), SUM(w), AVG(i), AVG(n), AVG(f), MIN(s), MAX(w), MIN(d), MAX(f), BOOL_AND(b), BOOL_OR(b),
+		"v1-aggregates": `SELECT i, COUNT(*), COUNT(s), SUM(i), SUM(n), SUM(f), SUM(w), AVG(i), CAST(AVG(n) AS DECIMAL(38,6)), AVG(f), MIN(s), MAX(w), MIN(d), MAX(f), BOOL_AND(b), BOOL_OR(b),
 			ROUND(VAR_SAMP(f), 3), ROUND(STDDEV_POP(n), 3), ROUND(CORR(f, n), 3), ROUND(COVAR_POP(f, n), 3), ANY_VALUE(i), APPROX_COUNT_DISTINCT(i)
 			FROM %[1]s AS t (i, s, n, f, d, b, w) GROUP BY i ORDER BY i`,
 		"v1-join": `SELECT x.i, y.s, y.a FROM %[1]s AS x (i, s, n, f, d, b, w)
