@@ -24,7 +24,7 @@ const plainDictionary spec.Encoding = 2
 // the page that holds the first of those rows. Text is borrowed from the page or the dictionary, unless the rows span pages.
 type column struct {
 	field *field
-	// valueType is that of the vectors to fill, in which the field's values have the same bits.
+	// valueType is that of the vectors to fill, in which the field's values have the same bits. It is NULL if none are wanted.
 	valueType types.Type
 	pages     pages
 
@@ -34,6 +34,8 @@ type column struct {
 
 	// index is nil unless pages are being pruned.
 	index *pageMap
+	// ordinary tells that statistics spare the chunk's dates or timestamps a check.
+	ordinary bool
 
 	// levels are the open page's definition levels.
 	levels, repetitions hybrid
@@ -58,7 +60,7 @@ type column struct {
 func (c *column) start(chunk *chunkMetadata, index *pageMap) {
 	c.dropDictionary()
 	c.pages.start(chunk)
-	c.row, c.left, c.index = 0, 0, index
+	c.row, c.left, c.index, c.ordinary = 0, 0, index, c.field.provesOrdinary(&chunk.Statistics)
 }
 
 func (c *column) dropDictionary() {
@@ -279,6 +281,9 @@ func (c *column) loadDictionary() error {
 		return err
 	}
 	c.dictionary, c.dictionaryBytes = &vector.Dictionary{Values: vector.New(c.valueType)}, 16*int64(count)
+	if c.valueType.Kind == types.Null {
+		return nil
+	}
 	return entries.read(c.dictionary.Values, count)
 }
 
@@ -362,7 +367,7 @@ func (c *column) openValues(encoding spec.Encoding, data []byte) (err error) {
 		c.codes, _, err = sizedRuns(data, 1)
 	default:
 		data, err = c.transcoder.toPlain(c.field, encoding, data, c.left)
-		c.encoding, c.values = spec.Plain, plain{field: c.field, data: data}
+		c.encoding, c.values = spec.Plain, plain{field: c.field, data: data, sound: c.ordinary}
 	}
 	return err
 }

@@ -206,7 +206,7 @@ type query struct {
 func (q query) rows(t *testing.T, file *memoryFile) (rows []string, err error) {
 	t.Helper()
 	if q.columns == nil {
-		footer, _, err := decodeFooter(file)
+		footer, _, err := Format{}.decodeFooter(file)
 		if err != nil {
 			return nil, err
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/flottdb/flott/internal/storage"
+	"github.com/flottdb/flott/internal/types"
 )
 
 const (
@@ -29,21 +30,24 @@ type footer struct {
 	rows    int64
 }
 
-func cachedFooter(file storage.File, decode func() (*footer, int, error)) (*footer, error) {
-	return storage.Cached(file, "parquet footer", decode)
+// footerFacts names the cached footer for each zoneRule, on which types depend.
+var footerFacts = [...]string{writersZone: "parquet footer", localZone: "parquet footer, local", utcZone: "parquet footer, UTC"}
+
+func (p Format) cachedFooter(file storage.File, decode func() (*footer, int, error)) (*footer, error) {
+	return storage.Cached(file, footerFacts[p.zone], decode)
 }
 
-func loadFooter(r storage.Reader) (*footer, error) {
-	return cachedFooter(r.File(), func() (*footer, int, error) { return decodeFooter(r) })
+func (p Format) loadFooter(r storage.Reader) (*footer, error) {
+	return p.cachedFooter(r.File(), func() (*footer, int, error) { return p.decodeFooter(r) })
 }
 
 // decodeFooter returns a file's footer and about how many bytes it takes.
-func decodeFooter(r storage.Reader) (*footer, int, error) {
+func (p Format) decodeFooter(r storage.Reader) (*footer, int, error) {
 	data, err := readFooter(r)
 	if err != nil {
 		return nil, 0, err
 	}
-	f, err := parseFooter(data, r.File().Size-trailerBytes-int64(len(data)))
+	f, err := p.parseFooter(data, r.File().Size-trailerBytes-int64(len(data)))
 	if err != nil {
 		return nil, 0, fmt.Errorf("%s: cannot read the Parquet footer: %w", r.File().Path, err)
 	}
@@ -88,7 +92,7 @@ func readFooter(r storage.Reader) ([]byte, error) {
 
 var errEncrypted = errors.New("encrypted Parquet files are not supported")
 
-func parseFooter(data []byte, dataEnd int64) (*footer, error) {
+func (p Format) parseFooter(data []byte, dataEnd int64) (*footer, error) {
 	var meta fileMetadata
 	if _, err := decodeThrift(data, &meta); err != nil {
 		return nil, fmt.Errorf("it is damaged: %w", err)
@@ -96,13 +100,14 @@ func parseFooter(data []byte, dataEnd int64) (*footer, error) {
 	if meta.Encryption.Valid {
 		return nil, errEncrypted
 	}
-	columns, leaves, err := parseSchema(meta.Schema)
+	columns, leaves, err := parseSchema(meta.Schema, p.dialectOf(&meta))
 	if err != nil {
 		return nil, err
 	}
 	f := &footer{columns: columns, groups: meta.RowGroups}
 	for i, leaf := range leaves {
 		leaf.ordered = len(meta.ColumnOrders) == len(leaves) && meta.ColumnOrders[i].ByType.Valid && !misorders(meta.Writer, leaf)
+		leaf.allNull = true
 	}
 	for g, group := range f.groups {
 		if len(group.Chunks) != len(leaves) || group.Rows < 0 || group.Rows > maxGroupRows {
@@ -113,7 +118,12 @@ func parseFooter(data []byte, dataEnd int64) (*footer, error) {
 			if err := checkChunk(leaf, &group.Chunks[i], group.Rows, dataEnd); err != nil {
 				return nil, fmt.Errorf("row group %d, column %q: %w", g, leaf.Name, err)
 			}
+			meta := &group.Chunks[i].Meta
+			leaf.allNull = leaf.allNull && (group.Rows == 0 || leaf.Type.Kind == types.Null || leaf.defined > 0 && meta.Statistics.Nulls.V == meta.Values)
 		}
+	}
+	for _, column := range columns.fields {
+		column.allNull = column.allNull || f.rows == 0
 	}
 	return f, nil
 }

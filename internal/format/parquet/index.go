@@ -167,7 +167,7 @@ func (p *pageBounds) moveTo(row int64, b *binding) {
 	if nulls := p.index.Nulls; len(nulls) == len(p.index.NullPages) && isNull == (nulls[page] == rows) {
 		stats.Nulls.V, stats.Nulls.Valid = nulls[page], true
 	}
-	p.bounds = b.field.bounds(&stats, rows, b.valueType, p.ranged)
+	p.bounds = b.boundsFrom(&stats, rows, p.ranged)
 }
 
 // matchingRanges returns the rows of the group that its pages' bounds do not rule out.

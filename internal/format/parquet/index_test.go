@@ -62,7 +62,7 @@ func TestPrunedPagesAreNotRead(t *testing.T) {
 	events, spelled := makeEvents(60000)
 	for version, path := range map[int]string{1: "t.parquet", 2: "s3://bucket/t.parquet"} {
 		file := &memoryFile{path: path, content: encode(t, events, library.DataPageVersion(version), library.PageBufferSize(4096))}
-		footer, _, err := decodeFooter(file)
+		footer, _, err := Format{}.decodeFooter(file)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -108,7 +108,7 @@ func TestOnlyWantedLeavesAreFetched(t *testing.T) {
 func checkBounds(t *testing.T, content []byte) (ranged int) {
 	t.Helper()
 	file := &memoryFile{content: content}
-	footer, _, err := decodeFooter(file)
+	footer, _, err := Format{}.decodeFooter(file)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -167,7 +167,8 @@ func TestPageBoundsEncloseTheirRows(t *testing.T) {
 		{library.Uint(32), []any{int32(-1), int32(0), int32(7), int32(math.MinInt32)}},
 		{library.Uint(64), []any{int64(-1), int64(0), int64(7), int64(math.MinInt64)}},
 		{library.Leaf(library.DoubleType), []any{math.NaN(), -1.0, 0.0, math.Copysign(0, -1), 4.0, math.Inf(1)}},
-		{library.String(), []any{"", "é", "a" + long, "a" + long + "z", strings.Repeat("m", 40)}},
+		{library.Leaf(library.ByteArrayType), []any{"", "é", "a" + long, "a" + long + "z", strings.Repeat("m", 40)}},
+		{library.String(), []any{"", "a" + strings.Repeat("é", 20), "z"}},
 		{library.Decimal(2, 9, library.Int32Type), []any{int32(-5), int32(5), int32(300)}},
 		{library.Decimal(1, 4, library.FixedLenByteArrayType(2)), []any{[2]byte{255, 254}, [2]byte{0, 128}, [2]byte{0, 1}}},
 		{library.TimestampAdjusted(library.Nanosecond, false), []any{int64(-1), int64(999), int64(1001)}},

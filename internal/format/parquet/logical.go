@@ -47,7 +47,7 @@ func logicalType(e *spec.SchemaElement) spec.LogicalTypeValue {
 }
 
 // describe fills in the type and storage of a leaf.
-func (f *field) describe(e *spec.SchemaElement) error {
+func (f *field) describe(e *spec.SchemaElement, d *dialect) error {
 	var kind types.Kind
 	switch f.physical = e.Type.V; {
 	case !e.Type.Valid:
@@ -72,10 +72,32 @@ func (f *field) describe(e *spec.SchemaElement) error {
 		return fmt.Errorf("it has storage type %d and length %d", f.physical, e.TypeLength.V)
 	}
 	f.Type = types.Of(kind)
-	if logical := logicalType(e); logical != nil && !f.annotate(logical) {
+	if f.physical == spec.Int96 {
+		f.Type = d.int96Type()
+	}
+	if c := e.ConvertedType; c.Valid && c.V == deprecated.Interval && kind == types.Bytes && f.width == intervalBytes {
+		f.Type = types.Of(types.IntervalMicros)
+	} else if logical := logicalType(e); logical != nil && !f.annotate(logical) {
 		f.refusal = fmt.Errorf("%s stored as %s is not supported", logical, f.physical)
 	}
+	if isTemporal(f.Type.Kind) {
+		f.setTimeRules(d)
+	}
 	return nil
+}
+
+// viewAs returns the leaf as a declared kind sees it, which may be another reading of its bytes.
+func (f *field) viewAs(declared types.Kind) *field {
+	view, stored := *f, f.Type.Kind
+	switch isUUID := stored == types.String && f.width > 0; {
+	case declared == types.Bytes && (isUUID || stored == types.IntervalMicros), declared == types.IntervalMonths && stored == types.IntervalMicros:
+		view.Type, view.ordered = types.Of(declared), f.ordered && isUUID
+	case declared == types.String && isTemporal(stored):
+		view.anyYear = true
+	default:
+		return f
+	}
+	return new(view)
 }
 
 // annotate refines the type of the field's storage, and reports whether the annotation suits it.
@@ -122,8 +144,11 @@ func (f *field) becomeTime(kind types.Kind, unit spec.TimeUnit) bool {
 		return false
 	}
 	f.Type, f.unit = types.Of(kind), unit.Value.Duration()
-	if f.unit == time.Millisecond {
+	switch f.unit {
+	case time.Millisecond:
 		f.Type.Precision = 3
+	case time.Nanosecond:
+		f.Type.Precision = types.NanoPrecision
 	}
 	return true
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/flottdb/flott/internal/types"
 	"github.com/flottdb/flott/internal/vector"
@@ -25,14 +26,15 @@ type node struct {
 	parts []node
 	// shred is set for a leaf, and for a field of which only the shape is wanted.
 	shred *shred
-	// stored, if set, takes values that must be converted to the declared type.
-	stored *vector.Vector
+	// conversion is nil where the values need none.
+	conversion *conversion
 }
 
 // nestedColumn reads a column of a nested type.
 type nestedColumn struct {
 	root   node
 	shreds []*shred
+	zone   *time.Location
 }
 
 // bind makes the node for a field within lists whose elements start at some definition levels.
@@ -40,15 +42,16 @@ func (c *nestedColumn) bind(blank *column, f *field, declared types.Type, floors
 	if n.field = f; f == nil {
 		return n, nil
 	}
-	if f.Type.Kind == types.Null {
-		n.shred = c.addShred(blank, f, f.Type, floors)
+	if f.isNullAs(declared) {
+		n.shred = c.addShred(blank, f, types.Type{}, floors)
 		return n, nil
 	}
 	// A map without values is an ARRAY of its keys, unless declared otherwise.
 	keysOnly := declared.Kind == types.Map && f.keysOnly
 	if !f.Type.Kind.IsNested() || declared.Kind != f.Type.Kind && !keysOnly {
 		var valueType types.Type
-		if valueType, n.stored, err = bindLeaf(f, declared); err == nil {
+		f = f.viewAs(declared.Kind)
+		if valueType, n.conversion, err = bindLeaf(f, declared, c.zone); err == nil {
 			n.shred = c.addShred(blank, f, valueType, floors)
 		}
 		return n, err
@@ -59,7 +62,7 @@ func (c *nestedColumn) bind(blank *column, f *field, declared types.Type, floors
 	for i, part := range declared.Fields() {
 		var stored *field
 		if declared.Kind == types.Row {
-			stored, err = f.parts.find(part.Name)
+			stored, err = f.parts.find(part.Name, declared.Fields())
 		} else if i < len(f.parts.fields) {
 			stored = f.parts.fields[i]
 		}
@@ -75,7 +78,7 @@ func (c *nestedColumn) bind(blank *column, f *field, declared types.Type, floors
 		for f = f.parts.fields[0]; f.Type.Kind.IsNested(); f = f.parts.fields[0] {
 			floors = f.floorsWithin(floors)
 		}
-		n.shred = c.addShred(blank, f, f.Type, floors)
+		n.shred = c.addShred(blank, f, types.Type{}, floors)
 	}
 	return n, nil
 }
@@ -104,9 +107,7 @@ func (c *nestedColumn) free() {
 }
 
 func (n *node) release() {
-	if n.stored != nil {
-		n.stored.Release()
-	}
+	n.conversion.release()
 	for i := range n.parts {
 		n.parts[i].release()
 	}
@@ -161,18 +162,18 @@ func (n *node) read(v *vector.Vector, first int64, records int) (*shred, error) 
 
 func (n *node) readLeaf(v *vector.Vector, first int64, records int) error {
 	switch {
-	case n.field.Type.Kind == types.Null:
+	case n.shred.valueType.Kind == types.Null:
 		if err := n.shred.read(nil, first, records); err != nil {
 			return err
 		}
 		return n.shred.fillNulls(v, countValues(n.shred.entries, n.field.position))
-	case n.stored == nil:
+	case n.conversion == nil:
 		return n.shred.read(v, first, records)
 	default:
-		if err := n.shred.read(n.stored, first, records); err != nil {
+		if err := n.shred.read(n.conversion.stored, first, records); err != nil {
 			return err
 		}
-		return convert(v, n.stored, nil)
+		return n.conversion.apply(v, nil)
 	}
 }
 

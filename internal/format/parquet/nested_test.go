@@ -46,7 +46,7 @@ func TestListAndMapForms(t *testing.T) {
 	} {
 		for variant := range 4 {
 			file := fixture{schema: c.schema, leaves: c.leaves, bitPacked: variant&1 != 0, hadoop: variant&2 != 0}.file(t)
-			footer, _, err := decodeFooter(file)
+			footer, _, err := Format{}.decodeFooter(file)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -233,10 +233,6 @@ func TestFieldsMergeAcrossFiles(t *testing.T) {
 		if got, err := (query{columns: columns, batchSize: 8}).rows(t, &memoryFile{content: contents[i]}); !slices.Equal(got, []string{want}) {
 			t.Errorf("got %v, %v; want %s", got, err, want)
 		}
-	}
-	files = append(files, write(t, encode(t, []struct{ A []struct{ ID string } }{{}})))
-	if _, _, err := (Format{}).Infer(t.Context(), files); !strings.Contains(fmt.Sprint(err), files[2].Path) {
-		t.Errorf("a number and text: got %v", err)
 	}
 }
 

@@ -4,67 +4,92 @@ package parquet
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/flottdb/flott/internal/format"
 	"github.com/flottdb/flott/internal/storage"
 	"github.com/flottdb/flott/internal/types"
 )
 
-// Options lists the options that a table may have. They are Flink's, and none changes how a file is read.
-var Options = []string{"parquet.compression", "parquet.utc-timezone"}
+const optionUTC = "parquet.utc-timezone"
 
-// Format is the Parquet format.
-type Format struct{}
+// Options lists the options that a table may have. They are Flink's, and the compression is only for writing.
+var Options = []string{"parquet.compression", optionUTC}
 
-// New checks a table's options.
+// Format is the Parquet format with a table's options.
+type Format struct{ zone zoneRule }
+
+// zoneRule says in which zone an instant and the reading of a clock stand for each other.
+type zoneRule uint8
+
+const (
+	// writersZone is the session's zone, for an INT96 only if its writer stores instants.
+	writersZone zoneRule = iota
+	localZone
+	utcZone
+)
+
+// New checks a table's options and applies them.
 func New(options map[string]string) (format.Format, error) {
-	return Format{}, format.CheckOptions("parquet", options, Options)
+	var p Format
+	switch value, given := options[optionUTC]; {
+	case strings.EqualFold(value, "true"):
+		p.zone = utcZone
+	case strings.EqualFold(value, "false"):
+		p.zone = localZone
+	case given:
+		return nil, fmt.Errorf("option '%s': %q is not 'true' or 'false'", optionUTC, value)
+	}
+	return p, format.CheckOptions("parquet", options, Options)
 }
 
 // footerOf opens a file only if its footer is not cached.
-func footerOf(ctx context.Context, file storage.File) (*footer, error) {
-	return cachedFooter(file, func() (*footer, int, error) {
+func (p Format) footerOf(ctx context.Context, file storage.File) (*footer, error) {
+	return p.cachedFooter(file, func() (*footer, int, error) {
 		r, err := storage.Open(ctx, file)
 		if err != nil {
 			return nil, 0, err
 		}
 		defer r.Close()
-		return decodeFooter(r)
+		return p.decodeFooter(r)
 	})
 }
 
 // Infer returns the columns of all the files, matched by name, each in a type that holds its values in every file.
-func (Format) Infer(ctx context.Context, files []storage.File) ([]types.Field, map[string]string, error) {
-	footers := make([]*footer, len(files))
-	err := storage.Parallel(ctx, files, func(ctx context.Context, i int) (err error) {
-		footers[i], err = footerOf(ctx, files[i])
+func (p Format) Infer(ctx context.Context, files []storage.File) ([]types.Field, map[string]string, error) {
+	sets := make([]*fieldSet, len(files))
+	err := storage.Parallel(ctx, files, func(ctx context.Context, i int) error {
+		footer, err := p.footerOf(ctx, files[i])
+		if err == nil {
+			sets[i] = &footer.columns
+		}
 		return err
 	})
 	if err != nil {
 		return nil, nil, err
 	}
-	var columns union
-	var origins []string
-	for i, footer := range footers {
-		for _, f := range footer.columns.fields {
-			at, ok := columns.add(f.Field, footer.columns.folds(f.Name))
-			if !ok {
-				return nil, nil, fmt.Errorf("column %q is %s in %s and %s in %s", f.Name, columns.fields[at].Type, origins[at], f.Type, files[i].Path)
-			}
-			if at == len(origins) {
-				origins = append(origins, files[i].Path)
-			}
-		}
-	}
-	if len(columns.fields) == 0 {
+	columns := unionOf(sets)
+	if len(columns) == 0 {
 		return nil, nil, fmt.Errorf("%s has no columns", files[0].Path)
 	}
-	return columns.fields, nil, nil
+	return columns, nil, nil
+}
+
+// CheckColumns goes by the footers. It leaves a damaged one for the scan to report, if that needs the file.
+func (p Format) CheckColumns(ctx context.Context, files []storage.File, columns []types.Field, partitions []string) error {
+	held := func(ctx context.Context, file storage.File) ([]types.Field, bool) {
+		footer, err := p.footerOf(ctx, file)
+		if err != nil {
+			return nil, false
+		}
+		return footer.columns.declared(), true
+	}
+	return format.Spelling{Held: held}.Check(ctx, files, columns, partitions)
 }
 
 // Cut divides a file between row groups.
-func (Format) Cut(ctx context.Context, file storage.File, partBytes int64) ([]int64, error) {
-	footer, err := footerOf(ctx, file)
+func (p Format) Cut(ctx context.Context, file storage.File, partBytes int64) ([]int64, error) {
+	footer, err := p.footerOf(ctx, file)
 	if err != nil {
 		return nil, err
 	}

@@ -6,21 +6,19 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"time"
 
 	spec "github.com/parquet-go/parquet-go/format"
 
 	"github.com/flottdb/flott/internal/decimal"
-	"github.com/flottdb/flott/internal/lexical"
 	"github.com/flottdb/flott/internal/memory"
 	"github.com/flottdb/flott/internal/types"
 	"github.com/flottdb/flott/internal/vector"
 )
 
 const (
-	uuidBytes      = 16
-	uuidTextBytes  = 36
-	julianDayEpoch = 2440588
+	uuidBytes     = 16
+	uuidTextBytes = 36
+	intervalBytes = 12
 )
 
 // plain decodes PLAIN values, to which the rarer encodings are first converted.
@@ -30,6 +28,8 @@ type plain struct {
 	data  []byte
 	// at is the position in data, in bits for BOOLEAN and otherwise in bytes.
 	at int
+	// sound tells that dates and timestamps are known to be ordinary, or that text need not be UTF-8.
+	sound bool
 }
 
 // read makes v the next n values. Text is borrowed from the page.
@@ -52,15 +52,12 @@ func (p *plain) read(v *vector.Vector, n int) error {
 	switch f.physical {
 	case spec.Int32:
 		readInt32s(v.Ints, data, f.unsigned)
-		return f.finishInts(v)
+		return p.finishInts(v)
 	case spec.Int64:
 		copy(memory.Cast[byte](v.Ints), data)
-		return f.finishInts(v)
+		return p.finishInts(v)
 	case spec.Int96:
-		for i := range v.Ints {
-			nanos, day := int64(binary.LittleEndian.Uint64(data[12*i:])), int32(binary.LittleEndian.Uint32(data[12*i+8:]))
-			v.Ints[i] = (int64(day)-julianDayEpoch)*lexical.MicrosPerDay + lexical.FloorDiv(nanos, 1000)
-		}
+		return f.readInt96s(v, data)
 	case spec.Float:
 		for i := range v.Floats {
 			v.Floats[i] = float64(math.Float32frombits(binary.LittleEndian.Uint32(data[4*i:])))
@@ -68,7 +65,7 @@ func (p *plain) read(v *vector.Vector, n int) error {
 	case spec.Double:
 		copy(memory.Cast[byte](v.Floats), data)
 	default:
-		return f.readFixed(v, data)
+		return p.readFixed(v, data)
 	}
 	return nil
 }
@@ -106,20 +103,8 @@ func readInt32s(dst []int64, data []byte, unsigned bool) {
 }
 
 // finishInts turns stored integers into values of the field's type, and sees that they are within it.
-func (f *field) finishInts(v *vector.Vector) error {
-	switch f.unit {
-	case time.Millisecond:
-		if err := f.checkRange(v.Ints, math.MinInt64/1000, math.MaxInt64/1000); err != nil {
-			return err
-		}
-		for i := range v.Ints {
-			v.Ints[i] *= 1000
-		}
-	case time.Nanosecond:
-		for i, x := range v.Ints {
-			v.Ints[i] = lexical.FloorDiv(x, 1000)
-		}
-	}
+func (p *plain) finishInts(v *vector.Vector) error {
+	f := p.field
 	switch kind := f.Type.Kind; {
 	case kind == types.Decimal && f.unsigned:
 		for i := range v.Len() {
@@ -129,8 +114,8 @@ func (f *field) finishInts(v *vector.Vector) error {
 		}
 	case kind == types.Decimal:
 		return f.checkDecimals(v)
-	case kind == types.Time:
-		return f.checkRange(v.Ints, 0, lexical.MicrosPerDay-1)
+	case isTemporal(kind):
+		return f.finishTimes(v.Ints, p.sound)
 	case kind == types.TinyInt || kind == types.SmallInt || kind == types.Int && f.unsigned:
 		least, greatest := kind.IntegerRange()
 		return f.checkRange(v.Ints, least, greatest)
@@ -185,14 +170,25 @@ func (p *plain) readByteArrays(v *vector.Vector) error {
 	if at > len(data) {
 		return errShortPage
 	}
+	stretch := data[p.at:at]
 	p.at, v.Data = at, data
-	return nil
+	return p.checkText(v, stretch)
 }
 
-func (f *field) readFixed(v *vector.Vector, data []byte) error {
+func (p *plain) checkText(v *vector.Vector, stretch []byte) error {
+	if v.Type.Kind != types.String || p.sound {
+		return nil
+	}
+	return checkUTF8(v, stretch)
+}
+
+func (p *plain) readFixed(v *vector.Vector, data []byte) error {
+	f := p.field
 	switch width := f.width; f.Type.Kind {
 	case types.Decimal:
 		return f.readFixedDecimals(v, data)
+	case types.IntervalMonths, types.IntervalMicros:
+		return f.readIntervals(v, data)
 	case types.Float:
 		for i := range v.Floats {
 			v.Floats[i] = halfFloat(binary.LittleEndian.Uint16(data[2*i:]))
@@ -208,6 +204,7 @@ func (f *field) readFixed(v *vector.Vector, data []byte) error {
 			v.Spans[i] = vector.Span{Off: uint32(width * i), Len: uint32(width)}
 		}
 		v.Data = data
+		return p.checkText(v, data)
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/flottdb/flott/internal/format"
 	"github.com/flottdb/flott/internal/storage"
@@ -39,14 +40,14 @@ type reader struct {
 // binding joins a wanted column to a file's field. Its field is nil where that is nested or has only NULLs.
 type binding struct {
 	column
-	// stored, if set, takes values that must be converted to the declared type.
-	stored *vector.Vector
-	nested *nestedColumn
+	// conversion is nil where the values need none.
+	conversion *conversion
+	nested     *nestedColumn
 }
 
 // Open starts reading a range of row groups.
-func (Format) Open(file storage.Reader, part format.Part, request *format.Request) (format.Reader, error) {
-	footer, err := loadFooter(file)
+func (p Format) Open(file storage.Reader, part format.Part, request *format.Request) (format.Reader, error) {
+	footer, err := p.loadFooter(file)
 	if err != nil {
 		return nil, err
 	}
@@ -60,11 +61,15 @@ func (Format) Open(file storage.Reader, part format.Part, request *format.Reques
 		file: file, remote: storage.IsRemote(file.File().Path), request: request, indexes: indexes{file: file, buffers: &request.Buffers},
 		groups: footer.groups[part.Begin:part.End], columns: make([]binding, len(request.Wanted)), leaves: make([]int, 0, len(request.Wanted)),
 	}
+	zone := request.Zone
+	if p.zone == utcZone || zone.String() == "UTC" {
+		zone = time.UTC
+	}
 	for i, position := range request.Wanted {
 		b := &r.columns[i]
 		b.pages = pages{file: file, buffers: &request.Buffers}
 		b.transcoder.buffers = &request.Buffers
-		if err := b.bind(footer, request.Columns[position]); err != nil {
+		if err := b.bind(footer, request.Columns, position, zone); err != nil {
 			return nil, r.columnError(i, err)
 		}
 		if b.field != nil {
@@ -77,31 +82,38 @@ func (Format) Open(file storage.Reader, part format.Part, request *format.Reques
 	return r, nil
 }
 
-func (b *binding) bind(footer *footer, declared types.Field) error {
-	f, err := footer.columns.find(declared.Name)
+func (b *binding) bind(footer *footer, columns []types.Field, position int, zone *time.Location) error {
+	declared := columns[position]
+	f, err := footer.columns.find(declared.Name, columns)
 	switch {
-	case f == nil || f.Type.Kind == types.Null:
+	case f == nil || f.isNullAs(declared.Type):
 	case f.Type.Kind.IsNested():
-		b.nested = &nestedColumn{}
+		b.nested = &nestedColumn{zone: zone}
 		b.nested.root, err = b.nested.bind(&b.column, f, declared.Type, []uint8{0})
 	default:
-		b.field = f
-		b.valueType, b.stored, err = bindLeaf(f, declared.Type)
+		b.field = f.viewAs(declared.Type.Kind)
+		b.valueType, b.conversion, err = bindLeaf(b.field, declared.Type, zone)
 	}
 	return err
 }
 
-// bindLeaf returns the type in which to decode a field, and a vector of it if its values must then be converted.
-func bindLeaf(f *field, declared types.Type) (valueType types.Type, stored *vector.Vector, err error) {
+// isNullAs reports whether a field has no values to read as a type. Statistics are asked only where the types clash.
+func (f *field) isNullAs(declared types.Type) bool {
+	return f.Type.Kind == types.Null || f.allNull && (f.Type.Kind.IsNested() || !holds(declared, f.Type, time.UTC) && !convertible(declared, f.Type))
+}
+
+// bindLeaf returns the type in which to decode a field, and the conversion that its values then need, if any.
+func bindLeaf(f *field, declared types.Type, zone *time.Location) (valueType types.Type, c *conversion, err error) {
 	switch {
 	case f.refusal != nil:
 		return valueType, nil, f.refusal
-	case holds(declared, f.Type):
+	case holds(declared, f.Type, zone):
 		return declared, nil, nil
 	case convertible(declared, f.Type):
-		return f.Type, vector.New(f.Type), nil
+		return f.Type, &conversion{field: f, declared: declared, zone: zone, stored: vector.New(f.Type)}, nil
 	default:
-		return valueType, nil, fmt.Errorf("the file holds %s, which cannot be read as %s; declare it as %[1]s and CAST it", f.Type, declared)
+		return valueType, nil, fmt.Errorf("the file holds %s, which cannot be read as %s; declare it as %[1]s and CAST it, "+
+			"or as STRING if the files differ", f.Type, declared)
 	}
 }
 
@@ -119,8 +131,17 @@ func (b *binding) bounds(group *rowGroup) format.Bounds {
 	case b.field == nil:
 		return format.Bounds{AllNulls: true}
 	default:
-		return b.field.bounds(&group.Chunks[b.field.leaf].Meta.Statistics, group.Rows, b.valueType, b.stored == nil)
+		return b.boundsFrom(&group.Chunks[b.field.leaf].Meta.Statistics, group.Rows, true)
 	}
+}
+
+// boundsFrom returns what statistics make certain of a flat column in so many rows.
+func (b *binding) boundsFrom(stats *chunkStatistics, rows int64, withRange bool) format.Bounds {
+	bounds := b.field.bounds(stats, rows, b.valueType, withRange)
+	if b.conversion != nil {
+		return b.conversion.bounds(bounds)
+	}
+	return bounds
 }
 
 func (r *reader) columnError(wanted int, err error) error {
@@ -222,11 +243,11 @@ func (r *reader) Load(wanted int, v *vector.Vector, sel []int32) (err error) {
 		_, err = b.nested.root.read(v, r.first, r.n)
 	case b.field == nil:
 		v.ResetNull(r.n)
-	case b.stored == nil:
+	case b.conversion == nil:
 		err = b.read(v, r.first, r.n, sel)
 	default:
-		if err = b.read(b.stored, r.first, r.n, sel); err == nil {
-			err = convert(v, b.stored, sel)
+		if err = b.read(b.conversion.stored, r.first, r.n, sel); err == nil {
+			err = b.conversion.apply(v, sel)
 		}
 	}
 	if err != nil {
@@ -239,9 +260,8 @@ func (r *reader) Close() {
 	r.indexes.start(nil)
 	for i := range r.columns {
 		b := &r.columns[i]
-		if b.free(); b.stored != nil {
-			b.stored.Release()
-		}
+		b.free()
+		b.conversion.release()
 		if b.nested != nil {
 			b.nested.free()
 		}

@@ -51,7 +51,7 @@ func makeRows(n int) (rows []row, spelled []string) {
 		var coded, flag, text, word string
 		r.Coded, coded = sometimes(random, i, random.Int64N(300))
 		r.Flag, flag = sometimes(random, i, random.IntN(2) == 0)
-		r.Text, text = sometimes(random, i, strings.Repeat("x\xff", random.IntN(9)))
+		r.Text, text = sometimes(random, i, strings.Repeat("x€", random.IntN(9)))
 		r.Word, word = sometimes(random, i, fmt.Sprint("w", i/20%7))
 		rows = append(rows, r)
 		spelled = append(spelled, fmt.Sprintf("%d|%d|%s|%s|%s|%s|%s|%s|%s",
@@ -109,13 +109,17 @@ func TestEncodingsCodecsAndSelections(t *testing.T) {
 	}
 }
 
-func oneValue(t *testing.T, node library.Node, value any) storage.File {
+func oneValue(t *testing.T, node library.Node, value any, options ...library.WriterOption) storage.File {
+	return write(t, oneValueBytes(t, node, value, options...))
+}
+
+func oneValueBytes(t *testing.T, node library.Node, value any, options ...library.WriterOption) []byte {
 	var out bytes.Buffer
-	w := library.NewWriter(&out, library.NewSchema("t", library.Group{"x": node}))
+	w := library.NewWriter(&out, append(options, library.NewSchema("t", library.Group{"x": node}))...)
 	if _, err := w.WriteRows([]library.Row{{library.ValueOf(value).Level(0, 0, 0)}}); err != nil || w.Close() != nil {
 		t.Fatal("cannot write the fixture", err)
 	}
-	return write(t, out.Bytes())
+	return out.Bytes()
 }
 
 func TestLogicalTypes(t *testing.T) {
@@ -135,8 +139,8 @@ func TestLogicalTypes(t *testing.T) {
 		{library.Date(), int32(-1), "DATE 1969-12-31"},
 		{library.Time(library.Millisecond), int32(1500), "TIME(3) 00:00:01.5"},
 		{library.Timestamp(library.Millisecond), int64(1), "TIMESTAMP_LTZ(3) 1970-01-01 00:00:00.001"},
-		{library.TimestampAdjusted(library.Nanosecond, false), int64(-1), "TIMESTAMP(6) 1969-12-31 23:59:59.999999"},
-		{library.Leaf(library.Int96Type), deprecated.Int96{2000, 0, 1721426}, "TIMESTAMP(6) 0001-01-01 00:00:00.000002"},
+		{library.TimestampAdjusted(library.Nanosecond, false), int64(-1), "TIMESTAMP(9) 1969-12-31 23:59:59.999999999"},
+		{library.Leaf(library.Int96Type), deprecated.Int96{2001, 0, 1721426}, "TIMESTAMP(9) 0001-01-01 00:00:00.000002001"},
 		{library.UUID(), [16]byte{0: 0xab, 15: 1}, "STRING ab000000-0000-0000-0000-000000000001"},
 	} {
 		file := oneValue(t, c.node, c.value)
@@ -200,7 +204,7 @@ func TestChecksum(t *testing.T) {
 
 // withoutChecksums turns each page's checksum into a field of another type, so that damage reaches the decoders.
 func withoutChecksums(t *testing.T, content []byte) []byte {
-	footer, err := footerOf(t.Context(), write(t, content))
+	footer, err := Format{}.footerOf(t.Context(), write(t, content))
 	if err != nil {
 		t.Fatal(err)
 	}

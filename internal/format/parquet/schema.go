@@ -3,8 +3,8 @@ package parquet
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
-	"time"
 
 	spec "github.com/parquet-go/parquet-go/format"
 
@@ -24,6 +24,8 @@ type field struct {
 	repeated bool
 	// keysOnly marks the ARRAY that stands for a map without values.
 	keysOnly bool
+	// allNull tells that the footer shows the field to have no value.
+	allNull bool
 
 	// The rest describes a leaf, whose chunk has this place in a row group.
 	leaf     int
@@ -31,8 +33,7 @@ type field struct {
 	// width is the bytes of a PLAIN value, or 0 for BOOLEAN and BYTE_ARRAY.
 	width    int
 	unsigned bool
-	// unit is that of a stored time or timestamp.
-	unit time.Duration
+	timeRules
 	// ordered tells that the file's minimums and maximums follow the order of the type.
 	ordered bool
 	// refusal is why the field cannot be read.
@@ -79,11 +80,15 @@ func namedSet(fields []*field) fieldSet {
 	return s
 }
 
-// find returns the field with a name, in another letter case if need be, or nil if there is none.
-func (s *fieldSet) find(name string) (*field, error) {
+// find returns the field with a name, or nil if there is none. It takes one in another letter case, unless that is
+// the exact name of another of the declared fields.
+func (s *fieldSet) find(name string, declared []types.Field) (*field, error) {
 	f, ok := s.byName[name]
 	if !ok {
 		f, ok = s.byLowerName[strings.ToLower(name)]
+		if f != nil && slices.ContainsFunc(declared, func(other types.Field) bool { return other.Name == f.Name }) {
+			return nil, nil
+		}
 	}
 	if ok && f == nil {
 		return nil, errors.New("the file has several columns of that name")
@@ -91,20 +96,27 @@ func (s *fieldSet) find(name string) (*field, error) {
 	return f, nil
 }
 
-// folds reports whether only one field has a name, whatever its letter case.
-func (s *fieldSet) folds(name string) bool { return s.byLowerName[strings.ToLower(name)] != nil }
+// declared returns the names and types of the fields.
+func (s *fieldSet) declared() []types.Field {
+	fields := make([]types.Field, len(s.fields))
+	for i, f := range s.fields {
+		fields[i] = f.Field
+	}
+	return fields
+}
 
 // schemaParser walks the flattened tree of a schema.
 type schemaParser struct {
-	rest   []spec.SchemaElement
-	leaves []*field
+	rest    []spec.SchemaElement
+	leaves  []*field
+	dialect dialect
 }
 
-func parseSchema(elements []spec.SchemaElement) (columns fieldSet, leaves []*field, err error) {
+func parseSchema(elements []spec.SchemaElement, d dialect) (columns fieldSet, leaves []*field, err error) {
 	if len(elements) == 0 {
 		return columns, nil, errors.New("it has no schema")
 	}
-	p := schemaParser{rest: elements[1:]}
+	p := schemaParser{rest: elements[1:], dialect: d}
 	fields, err := p.children(&elements[0], position{}, 1)
 	if err == nil && len(p.rest) > 0 {
 		err = errors.New("its schema has columns outside its root")
@@ -151,7 +163,7 @@ func (p *schemaParser) field(parent position, depth int) (*field, error) {
 			f.nest(types.Row, parts...)
 		}
 	} else {
-		if err := f.describe(e); err != nil {
+		if err := f.describe(e, &p.dialect); err != nil {
 			return nil, fmt.Errorf("column %q: %w", f.Name, err)
 		}
 		f.leaf, p.leaves = len(p.leaves), append(p.leaves, f)
@@ -192,11 +204,8 @@ func (f *field) unwrap(annotation spec.LogicalTypeValue, entry *field) bool {
 }
 
 func (f *field) nest(kind types.Kind, parts ...*field) {
-	fields := make([]types.Field, len(parts))
-	for i, part := range parts {
-		fields[i] = part.Field
-	}
 	f.parts = fieldSet{fields: parts}
+	fields := f.parts.declared()
 	switch kind {
 	case types.Array:
 		fields[0].Name = "element"

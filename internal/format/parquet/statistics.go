@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math"
 	"strings"
+	"time"
 
 	spec "github.com/parquet-go/parquet-go/format"
 
@@ -56,15 +57,23 @@ func (f *field) extremes(stats *chunkStatistics, t types.Type) (least, greatest 
 	// Writers that state no order compared signed numbers and signed bytes, which is right only for the former.
 	signed := !f.unsigned && f.physical != spec.ByteArray && f.physical != spec.FixedLenByteArray
 	low, high := stats.Min, stats.Max
-	if signed && (low == nil || high == nil) {
-		low, high = stats.SignedMin, stats.SignedMax
+	if signed {
+		low, high = stats.signedExtremes()
 	}
-	if !signed && !f.ordered || f.physical == spec.Int96 || f.physical == spec.ByteArray && t.Kind == types.Decimal {
+	if !signed && !f.ordered || f.physical == spec.Int96 || f.Type.Kind == types.IntervalMicros || f.physical == spec.ByteArray && t.Kind == types.Decimal {
 		return least, greatest, false
 	}
 	least, ok = f.statistic(low, t)
 	greatest, alsoOK := f.statistic(high, t)
 	return least, greatest, ok && alsoOK && least.Compare(greatest) <= 0 && !math.IsNaN(greatest.Float)
+}
+
+// signedExtremes returns the bounds of a signed number, which older writers keep in fields of their own.
+func (s *chunkStatistics) signedExtremes() (low, high []byte) {
+	if s.Min == nil || s.Max == nil {
+		return s.SignedMin, s.SignedMax
+	}
+	return s.Min, s.Max
 }
 
 func (f *field) statistic(data []byte, t types.Type) (types.Value, bool) {
@@ -76,7 +85,7 @@ func (f *field) statistic(data []byte, t types.Type) (types.Value, bool) {
 	case len(data) != max(f.width, 1):
 		return types.Value{}, false
 	}
-	v, values := vector.New(t), plain{field: f, data: data}
+	v, values := vector.New(t), plain{field: f, data: data, sound: t.Kind.IsText()}
 	defer v.Release()
 	if values.read(v, 1) != nil {
 		return types.Value{}, false
@@ -96,8 +105,8 @@ type fieldSummary struct {
 }
 
 // Statistics estimates from the footer and from the sizes of dictionaries.
-func (Format) Statistics(ctx context.Context, file storage.File, columns []types.Field) (*format.Stats, error) {
-	s, err := storage.Cached(file, "parquet statistics", func() (*summary, int, error) { return summarize(ctx, file) })
+func (p Format) Statistics(ctx context.Context, file storage.File, columns []types.Field) (*format.Stats, error) {
+	s, err := storage.Cached(file, "statistics of the "+footerFacts[p.zone], func() (*summary, int, error) { return p.summarize(ctx, file) })
 	if err != nil {
 		return nil, err
 	}
@@ -107,19 +116,19 @@ func (Format) Statistics(ctx context.Context, file storage.File, columns []types
 		if !ok {
 			f.Nulls = s.rows
 		}
-		f.HasRange = f.HasRange && holds(column.Type, f.stored) && (column.Type.Kind == types.Decimal) == (f.stored.Kind == types.Decimal)
+		f.HasRange = f.HasRange && holds(column.Type, f.stored, time.UTC) && (column.Type.Kind == types.Decimal) == (f.stored.Kind == types.Decimal)
 		stats.Columns[i] = f.ColumnStats
 	}
 	return stats, nil
 }
 
-func summarize(ctx context.Context, file storage.File) (*summary, int, error) {
+func (p Format) summarize(ctx context.Context, file storage.File) (*summary, int, error) {
 	r, err := storage.Open(ctx, file)
 	if err != nil {
 		return nil, 0, err
 	}
 	defer r.Close()
-	footer, err := loadFooter(r)
+	footer, err := p.loadFooter(r)
 	if err != nil {
 		return nil, 0, err
 	}

@@ -14,9 +14,14 @@ type (
 	fileMetadata struct {
 		Schema       thrift.Slice[spec.SchemaElement] `thrift:"2,required"`
 		RowGroups    thrift.Slice[rowGroup]           `thrift:"4,required"`
+		Notes        thrift.Slice[keyValue]           `thrift:"5,optional"`
 		Writer       string                           `thrift:"6,optional"`
 		ColumnOrders thrift.Slice[columnOrder]        `thrift:"7,optional"`
 		Encryption   thrift.Null[struct{}]            `thrift:"8,optional"`
+	}
+	keyValue struct {
+		Key   string `thrift:"1,optional"`
+		Value string `thrift:"2,optional"`
 	}
 	columnOrder struct {
 		ByType thrift.Null[struct{}] `thrift:"1,optional"`

@@ -8,90 +8,98 @@ import (
 	"github.com/flottdb/flott/internal/types"
 )
 
-// union merges the columns, or the fields of a ROW, that several files have.
-type union struct {
-	fields        []types.Field
-	exact, folded map[string]int
-}
-
-// add returns the place of a field, and whether one type holds it and its namesakes so far.
-// Names that differ in case alone are the same if the field folds, which it does unless a single file has both.
-func (u *union) add(f types.Field, folds bool) (at int, ok bool) {
-	lower := strings.ToLower(f.Name)
-	at, seen := u.exact[f.Name]
-	if !seen && folds {
-		at, seen = u.folded[lower]
-	}
-	if !seen {
-		if u.exact == nil {
-			u.exact, u.folded = map[string]int{}, map[string]int{}
-		}
-		at, u.fields = len(u.fields), append(u.fields, f)
-		u.exact[f.Name], u.folded[lower] = at, at
-		return at, true
-	}
-	t, ok := widen(u.fields[at].Type, f.Type)
-	if ok {
-		u.fields[at].Type = t
-	}
-	return at, ok
-}
-
-// widen returns a type for a column that two files store differently.
-func widen(a, b types.Type) (types.Type, bool) {
-	switch {
-	case b.Kind == types.Null || a.Equal(b):
-		return a, true
-	case a.Kind == types.Null:
-		return b, true
-	case a.Kind.IsNested() || b.Kind.IsNested():
-		return widenNested(a, b)
-	case holds(a, b):
-		return a, true
-	case holds(b, a):
-		return b, true
-	case isExact(a.Kind) && isExact(b.Kind):
-		scale := int(max(a.Scale, b.Scale))
-		whole := max(digits(a)-int(a.Scale), digits(b)-int(b.Scale))
-		return types.DecimalOf(min(whole+scale, decimal.MaxPrecision), scale), true
-	case a.Kind.IsNumeric() && b.Kind.IsNumeric():
-		return types.Of(types.Double), true
-	case convertible(a, b):
-		return a, true
-	default:
-		return b, convertible(b, a)
-	}
-}
-
-func widenNested(a, b types.Type) (types.Type, bool) {
-	if a.Kind != b.Kind {
-		return a, false
-	}
-	if a.Kind == types.Row {
-		return widenRows(a.Fields(), b.Fields())
-	}
-	parts := slices.Clone(a.Fields())
-	for i, other := range b.Fields() {
-		var ok bool
-		if parts[i].Type, ok = widen(parts[i].Type, other.Type); !ok {
-			return a, false
-		}
-	}
-	return types.Nested(a.Kind, parts...), true
-}
-
-func widenRows(rows ...[]types.Field) (types.Type, bool) {
-	var u union
-	for _, fields := range rows {
-		namesakes := map[string]int{}
-		for _, f := range fields {
-			namesakes[strings.ToLower(f.Name)]++
-		}
-		for _, f := range fields {
-			if _, ok := u.add(f, namesakes[strings.ToLower(f.Name)] == 1); !ok {
-				return types.Type{}, false
+// unionOf merges the columns, or the fields of a ROW, that several files have. No type depends on the order of the files.
+// Names that differ in case alone are the same, unless a single file has both.
+func unionOf(sets []*fieldSet) (fields []types.Field) {
+	caseCounts := map[string]bool{}
+	for _, set := range sets {
+		for lower, f := range set.byLowerName {
+			if f == nil {
+				caseCounts[lower] = true
 			}
 		}
 	}
-	return types.Nested(types.Row, u.fields...), true
+	places := map[string]int{}
+	var namesakes [][]*field
+	for _, set := range sets {
+		for _, f := range set.fields {
+			key := strings.ToLower(f.Name)
+			if caseCounts[key] {
+				key = f.Name
+			}
+			at, seen := places[key]
+			if !seen {
+				at, places[key] = len(fields), len(fields)
+				fields, namesakes = append(fields, types.Field{Name: f.Name}), append(namesakes, nil)
+			}
+			namesakes[at] = append(namesakes[at], f)
+		}
+	}
+	for i := range fields {
+		fields[i].Type = commonType(namesakes[i])
+	}
+	return fields
+}
+
+// commonType returns a type for a field that files may store differently. Where none holds them all, it returns the type of
+// some, and a query that reads the field of the others fails.
+func commonType(all []*field) types.Type {
+	// A file without values had to make up a type.
+	voters := all
+	if slices.ContainsFunc(all, func(f *field) bool { return !f.allNull }) {
+		voters = slices.DeleteFunc(slices.Clone(all), func(f *field) bool { return f.allNull })
+	}
+	// Of kinds that convert, the later is the wider. The exceptions follow.
+	var has [types.Row + 1]bool
+	var kind types.Kind
+	for _, f := range voters {
+		has[f.Type.Kind], kind = true, max(kind, f.Type.Kind)
+	}
+	switch {
+	case kind.IsNested():
+		return commonNested(kind, slices.DeleteFunc(slices.Clone(all), func(f *field) bool { return f.Type.Kind != kind }))
+	case has[types.Bytes]:
+		return types.Of(types.Bytes)
+	case has[types.String]:
+		return types.Of(types.String)
+	case kind.IsNumeric() && (has[types.Float] || has[types.Double]):
+		if slices.ContainsFunc(voters, func(f *field) bool { return isExact(f.Type.Kind) }) {
+			kind = types.Double
+		}
+		return types.Of(kind)
+	default:
+		return widest(kind, voters)
+	}
+}
+
+// widest returns the type of a kind with the digits that the fields need.
+func widest(kind types.Kind, fields []*field) types.Type {
+	t, whole := types.Type{Kind: kind}, 0
+	for _, f := range fields {
+		if kind.HasClock() && f.Type.Kind.HasClock() {
+			t.Precision = max(t.Precision, f.Type.Precision)
+		} else if kind == types.Decimal && isExact(f.Type.Kind) {
+			t.Scale, whole = max(t.Scale, f.Type.Scale), max(whole, digits(f.Type)-int(f.Type.Scale))
+			t.Precision = int32(min(whole+int(t.Scale), decimal.MaxPrecision))
+		}
+	}
+	return t
+}
+
+func commonNested(kind types.Kind, fields []*field) types.Type {
+	if kind == types.Row {
+		sets := make([]*fieldSet, len(fields))
+		for i, f := range fields {
+			sets[i] = &f.parts
+		}
+		return types.Nested(kind, unionOf(sets)...)
+	}
+	parts, namesakes := slices.Clone(fields[0].Type.Fields()), make([]*field, len(fields))
+	for p := range parts {
+		for i, f := range fields {
+			namesakes[i] = f.parts.fields[p]
+		}
+		parts[p].Type = commonType(namesakes)
+	}
+	return types.Nested(kind, parts...)
 }
