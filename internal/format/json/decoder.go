@@ -17,6 +17,8 @@ type decoder struct {
 	kind     types.Kind
 	v        *vector.Vector
 	children []*decoder
+	// inferred and untyped say of this field what they do in Format, and isKey that it is the key of a MAP.
+	inferred, untyped, isKey bool
 	// index is for a ROW.
 	index *fieldIndex
 	// An ARRAY or MAP has used so many of its children's rows, and has paid for so many.
@@ -24,17 +26,22 @@ type decoder struct {
 	keyOrder   []int32
 }
 
-func (r *reader) newDecoder(path string, t types.Type) *decoder {
-	d := &decoder{r: r, path: path, kind: t.Kind}
+func (r *reader) newDecoder(path string, t types.Type, inferred bool) *decoder {
+	d := &decoder{r: r, path: path, kind: t.Kind, inferred: inferred, untyped: inferred && slices.Contains(r.untyped, path)}
 	if t.Kind == types.Row {
-		d.index = newFieldIndex(t.Fields(), r.inferred)
+		if d.index = newFieldIndex(t.Fields(), 0); inferred {
+			d.index.exact = len(t.Fields())
+		}
 	}
 	for _, f := range t.Fields() {
 		step := "[]"
 		if t.Kind == types.Row {
 			step = "." + f.Name
 		}
-		d.children = append(d.children, r.newDecoder(path+step, f.Type))
+		d.children = append(d.children, r.newDecoder(path+step, f.Type, inferred))
+	}
+	if t.Kind == types.Map {
+		d.children[0].isKey = true
 	}
 	return d
 }

@@ -25,8 +25,9 @@ type spelling struct {
 
 // fieldIndex finds the values of a record's columns, or of a ROW's fields, in an object.
 type fieldIndex struct {
-	fields    []types.Field
-	matchCase bool
+	fields []types.Field
+	// exact counts the first fields, which match only in their own letter case.
+	exact     int
 	spellings map[string]*spelling
 	first     spelling
 
@@ -37,9 +38,9 @@ type fieldIndex struct {
 	stranger, garbled int
 }
 
-func newFieldIndex(fields []types.Field, matchCase bool) *fieldIndex {
+func newFieldIndex(fields []types.Field, exact int) *fieldIndex {
 	return &fieldIndex{
-		fields: fields, matchCase: matchCase, spellings: map[string]*spelling{},
+		fields: fields, exact: exact, spellings: map[string]*spelling{},
 		places: make([]int32, len(fields)), loosePlaces: make([]int32, len(fields)),
 	}
 }
@@ -124,7 +125,7 @@ func (x *fieldIndex) resolve(quoted []byte) *spelling {
 		if field.Name == name {
 			return &spelling{field: f}
 		}
-		if !x.matchCase && strings.EqualFold(field.Name, name) {
+		if f >= x.exact && strings.EqualFold(field.Name, name) {
 			similar, last = similar+1, f
 		}
 	}

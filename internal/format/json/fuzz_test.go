@@ -36,12 +36,17 @@ func decodeAll(content string) (rows []any, valid bool) {
 
 // agrees reports whether got is want as a value of type t.
 func agrees(got, want any, t types.Type) bool {
+	if text, ok := want.(string); ok && t.Kind != types.String && meansMissing([]byte(text)) {
+		want = nil
+	} else if ok && t.Kind.IsNumeric() && got != want {
+		want = reference.Number(text)
+	}
 	if got == nil || want == nil {
 		return got == want
 	}
 	switch want := want.(type) {
 	case string:
-		return got == want || t.Kind != types.String && t.Kind == guessKind([]byte(want)) || t.Kind == types.Timestamp
+		return got == want || t.Kind != types.String && widensTo(guessKind([]byte(want)), t.Kind)
 	case reference.Number:
 		if t.Kind == types.Double {
 			a, _ := got.(reference.Number).Float64()
@@ -98,7 +103,7 @@ func compareWithReference(t *testing.T, content string) {
 	_, _ = (&query{columns: q.columns, options: lenient}).run(t, file) // must end, and not panic
 	want, valid := decodeAll(content)
 	if err != nil {
-		for _, reason := range []string{"more than once", "UTF-8", "surrogate", "no record with a field", "limit"} {
+		for _, reason := range []string{"more than once", "UTF-8", "surrogate", "no record with a field", "limit", "would change"} {
 			valid = valid && !strings.Contains(err.Error(), reason)
 		}
 		if valid || !strings.Contains(err.Error(), file.Path) {
@@ -107,7 +112,10 @@ func compareWithReference(t *testing.T, content string) {
 		return
 	}
 	if !valid {
-		if isText := content[0] >= '\t' && content[0] <= '{' && content[0] != 0x1f && content[0] != '('; isText &&
+		if len(q.columns) == 1 && q.columns[0].Name == valueColumn {
+			return
+		}
+		if isText := content[0] >= '\t' && content[0] <= '{' && content[0] != 0x1f && content[0] != '('; isText && !strings.Contains(content, byteOrderMark) &&
 			!strings.Contains(content, "NaN") && !strings.Contains(content, "Infinity") {
 			t.Fatalf("%q is not valid, but reads as %q", content, out)
 		}

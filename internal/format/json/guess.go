@@ -14,11 +14,14 @@ const (
 	maxExactInteger           = 1 << 53
 	// safeIntegerDigits is the length of the longest integers that a BIGINT always holds.
 	safeIntegerDigits = 18
+	// manyDigits are more than any DECIMAL has.
+	manyDigits = 1000
 )
 
 // digits describes how a number is spelled.
 type digits struct {
-	// significant leaves out leading and trailing zeros.
+	// whole and fraction are the digits around the point once any exponent is applied, and significant leaves out
+	// leading and trailing zeros.
 	whole, fraction, significant int
 	// floating marks an exponent, NaN or Infinity, which only floats are written with.
 	floating bool
@@ -26,7 +29,7 @@ type digits struct {
 
 func measure(number []byte) (d digits) {
 	count, zeros := &d.whole, 0
-	for _, c := range number {
+	for i, c := range number {
 		switch {
 		case c == '-':
 			continue
@@ -34,7 +37,11 @@ func measure(number []byte) (d digits) {
 			count = &d.fraction
 			continue
 		case !isDigit(c):
-			d.floating = true
+			exponent, ok := lexical.ParseInt(number[i+1:])
+			if !ok || exponent > manyDigits || exponent < -manyDigits {
+				exponent = manyDigits
+			}
+			d.whole, d.fraction, d.floating = max(d.whole+int(exponent), 0), max(d.fraction-int(exponent), 0), true
 			return d
 		case c != '0':
 			d.significant, zeros = d.significant+zeros+1, 0
@@ -67,65 +74,79 @@ func tokenSuits(token []byte, t *types.Type) bool {
 	case types.Double:
 		return len(token) <= exactDigits || !needsDecimal(token, measure(token))
 	case types.Decimal:
-		d := measure(token)
-		return !d.floating && d.fraction <= int(t.Scale)
+		return measure(token).fraction <= int(t.Scale)
 	default:
 		return true
 	}
 }
 
 // stringSuits is tokenSuits for a string.
-func stringSuits(content []byte, kind types.Kind) bool {
+func stringSuits(content []byte, t *types.Type) bool {
+	if t.Kind.IsNumeric() {
+		return spellsNumber(content) && tokenSuits(content, t)
+	}
 	spelled := spelledKind(content)
-	return spelled == kind || spelled == types.Date && kind == types.Timestamp
+	return widensTo(spelled, t.Kind) && (spelled == types.Date || t.HasNanos() || len(bytes.TrimRight(subMicros(content), "0")) == 0)
 }
 
-// spelledKind returns the kind that a string looks like: an ISO date or time, a DOUBLE that JSON has no number for, or STRING.
+// widensTo reports whether a column of dates or times takes the values of a kind.
+func widensTo(kind, column types.Kind) bool {
+	return kind == column || (kind == types.Date || kind == types.Timestamp) && (column == types.Timestamp || column == types.TimestampLTZ)
+}
+
+// spellsNumber reports whether a string holds what would be a number without its quotes, which "007" does not.
+func spellsNumber(s []byte) bool {
+	var padded [64]byte
+	return copy(padded[:], s) < len(padded) && skipNumber(padded[:], 0) == len(s) || string(s) == "NaN"
+}
+
+// meansMissing reports whether a string is how people and programs spell the lack of a number or date.
+func meansMissing(s []byte) bool {
+	switch string(s) {
+	case "", "NA", "N/A", "n/a", "NULL", "null", `\N`, "#N/A":
+		return true
+	default:
+		return false
+	}
+}
+
+// spelledKind returns the kind of ISO date or time that a string looks like, or STRING.
 func spelledKind(s []byte) types.Kind {
-	const date, clock = len("2024-02-29"), len("01:02:03")
 	switch {
-	case len(s) >= date && s[4] == '-' && s[7] == '-' && isDigit(s[0]) && isDigit(s[date-1]):
-		if len(s) == date {
+	case len(s) >= len("2024-2-9") && s[4] == '-' && isDigit(s[0]):
+		clock := bytes.IndexByte(s, ':')
+		if clock < 0 {
 			return types.Date
 		}
-		if len(s) < date+len("T01:02") || s[date+3] != ':' || hasNanos(s) {
-			return types.String
-		}
-		if bytes.ContainsAny(s[date:], "Zz+-") {
+		if bytes.ContainsAny(s[clock:], "ZU+-") {
 			return types.TimestampLTZ
 		}
 		return types.Timestamp
-	case len(s) >= clock && s[2] == ':' && s[5] == ':' && !hasNanos(s):
+	// A single digit after a colon is a ratio or a score.
+	case len(s) >= len("9:05") && s[1] == ':' && isDigit(s[3]), len(s) >= len("09:05") && s[2] == ':' && isDigit(s[4]):
 		return types.Time
-	case string(s) == "NaN" || string(s) == "Infinity" || string(s) == "-Infinity":
-		return types.Double
 	default:
 		return types.String
 	}
 }
 
-// hasNanos reports whether a time is finer than the types can hold.
-func hasNanos(s []byte) bool {
-	_, fraction, _ := bytes.Cut(s, []byte("."))
-	for i := 0; i < len(fraction) && isDigit(fraction[i]); i++ {
-		if i >= types.MicroPrecision && fraction[i] != '0' {
-			return true
-		}
+// subMicros returns the digits that a time has past its microseconds.
+func subMicros(s []byte) []byte {
+	point := bytes.IndexByte(s, '.')
+	end := point + 1
+	for point >= 0 && end < len(s) && isDigit(s[end]) {
+		end++
 	}
-	return false
+	return s[min(point+1+types.MicroPrecision, end):end]
 }
 
 // guessKind returns the kind that a string is spelled as, if it is a value of that kind.
 func guessKind(s []byte) types.Kind {
-	kind, ok := spelledKind(s), true
-	switch kind {
-	case types.Date, types.Timestamp:
-		_, ok = lexical.ParseTimestamp(s)
-	case types.TimestampLTZ:
-		_, ok = lexical.ParseInstant(s, time.UTC)
-	case types.Time:
-		_, ok = lexical.ParseTime(s)
-	default:
+	kind, ok := spelledKind(s), false
+	if kind == types.Date {
+		_, ok = lexical.ParseDate(s)
+	} else if kind != types.String {
+		_, ok = lexical.ParseMoment(s, kind, time.UTC)
 	}
 	if !ok {
 		return types.String

@@ -2,6 +2,7 @@ package json
 
 import (
 	"context"
+	stdjson "encoding/json"
 	"fmt"
 	"math/bits"
 	"slices"
@@ -23,32 +24,70 @@ const (
 	shapeBytes = 160
 )
 
+// valueColumn is the column of a file whose records are not objects.
+const valueColumn = "value"
+
+// sample is what the first records of a file show.
+type sample struct {
+	records *shape
+	holds   contents
+	// partial tells that more records may follow.
+	partial bool
+}
+
+// sampleBytes returns how much of each file is sampled. A power of two keeps the cached samples of use while a table gains files.
+func sampleBytes(files []storage.File) int64 {
+	return int64(max(tableSampleBytes>>bits.Len(uint(len(files)-1)), fileSampleBytes))
+}
+
+// inSample reports whether the next record, which follows n others, belongs to a sample of so many bytes.
+func (w *window) inSample(n, bytes int64) bool {
+	return n < w.sampleRecords || w.sampleRecords == 0 && w.start+int64(w.at) < bytes
+}
+
+func (f *Format) cachedSample(ctx context.Context, file storage.File, bytes int64) (*sample, error) {
+	fact := fmt.Sprint("json sample ", f.encoding, f.ignoreErrors, f.sampleRecords, bytes)
+	return storage.Cached(file, fact, func() (*sample, int, error) { return f.sample(ctx, file, bytes) })
+}
+
 // Infer takes the columns from the first records of every file, in the order in which they first appear.
 func (f *Format) Infer(ctx context.Context, files []storage.File) ([]types.Field, map[string]string, error) {
-	// A power of two keeps the cached samples of use while a table gains files.
-	bytes := int64(max(tableSampleBytes>>bits.Len(uint(len(files)-1)), fileSampleBytes))
-	fact := fmt.Sprint("json sample ", f.encoding, f.ignoreErrors, f.sampleRecords, bytes)
-	all := &shape{kind: types.Row}
+	all, partial := &shape{kind: types.Row}, false
+	var holding [bareValues + 1]string
 	for group := range slices.Chunk(files, samplesAtOnce) {
-		samples := make([]*shape, len(group))
+		samples := make([]*sample, len(group))
 		err := storage.Parallel(ctx, group, func(ctx context.Context, i int) (err error) {
-			samples[i], err = storage.Cached(group[i], fact, func() (*shape, int, error) { return f.sample(ctx, group[i], bytes) })
+			samples[i], err = f.cachedSample(ctx, group[i], sampleBytes(files))
 			return err
 		})
 		if err != nil {
 			return nil, nil, err
 		}
-		for _, sample := range samples {
-			all.merge(sample, maxColumns)
+		for i, s := range samples {
+			all.merge(s.records, maxColumns)
+			holding[s.holds], partial = group[i].Path, partial || s.partial
 		}
 		if _, err := checkSize(all, group[len(group)-1]); err != nil {
 			return nil, nil, err
 		}
 	}
+	if holding[objects] != "" && holding[bareValues] != "" {
+		return nil, nil, fmt.Errorf("the records of %s are JSON objects, and those of %s are not; choose the files with a glob", holding[objects], holding[bareValues])
+	}
 	if len(all.names) == 0 {
 		return nil, nil, fmt.Errorf("%s has no record with a field, so its columns cannot be inferred; declare them with CREATE TABLE", files[0].Path)
 	}
-	return all.columns(), map[string]string{optionInferred: "true"}, nil
+	learnt := map[string]string{optionInferred: "true"}
+	var untyped []string
+	for _, name := range all.names {
+		untyped = all.fields[name].appendUntyped(untyped, name)
+	}
+	// Where errors are ignored, a late number is better kept as text than lost.
+	if partial && !f.ignoreErrors && len(untyped) > 0 {
+		list, _ := stdjson.Marshal(untyped) // strings cannot fail
+		learnt[optionUntyped] = string(list)
+	}
+	return all.columns(), learnt, nil
 }
 
 // checkSize returns the bytes that the shape of records takes, unless it is too large for a table.
@@ -70,7 +109,7 @@ type sampler struct {
 	scratch []byte
 }
 
-func (f *Format) sample(ctx context.Context, file storage.File, bytes int64) (*shape, int, error) {
+func (f *Format) sample(ctx context.Context, file storage.File, bytes int64) (*sample, int, error) {
 	r, err := storage.Open(ctx, file)
 	if err != nil {
 		return nil, 0, err
@@ -82,18 +121,22 @@ func (f *Format) sample(ctx context.Context, file storage.File, bytes int64) (*s
 	}
 	defer s.close()
 	check := func(at int) int { return s.value(at, 0) }
-	for n := int64(0); n < f.sampleRecords || f.sampleRecords == 0 && s.start+int64(s.at) < bytes; n++ {
+	partial := true
+	for n := int64(0); partial && s.inSample(n, bytes); n++ {
 		if err := ctx.Err(); err != nil {
 			return nil, 0, err
 		}
 		start, err := s.nextRecord(check, false)
+		switch {
+		case start < 0:
+			partial = false
+		case s.holds == bareValues:
+			column, _ := s.records.member([]byte(valueColumn), maxColumns)
+			_, err = s.add(column, start, 1)
+		default:
+			_, err = s.addObject(s.records, start, 0, maxColumns)
+		}
 		if err != nil {
-			return nil, 0, err
-		}
-		if start < 0 {
-			break
-		}
-		if _, err := s.addObject(s.records, start, 0, maxColumns); err != nil {
 			return nil, 0, err
 		}
 	}
@@ -101,7 +144,7 @@ func (f *Format) sample(ctx context.Context, file storage.File, bytes int64) (*s
 	if err != nil {
 		return nil, 0, err
 	}
-	return s.records, size, r.Verify()
+	return &sample{s.records, s.holds, partial}, size, r.Verify()
 }
 
 // add widens a shape for the value at a position, and returns the value's end.
@@ -125,10 +168,14 @@ func (s *sampler) add(to *shape, at, depth int) (int, error) {
 		to.admit(types.Boolean)
 	case c == '"':
 		// Text that cannot be decoded counts as a STRING, and is left for the scan to report.
-		s.scratch, _ = appendUnescaped(s.scratch[:0], b[at+1:end-1])
-		to.addString(s.scratch)
+		var err error
+		if s.scratch, err = appendUnescaped(s.scratch[:0], b[at+1:end-1]); err != nil {
+			to.admit(types.String)
+		} else {
+			to.addString(s.scratch)
+		}
 	default:
-		to.addNumber(b[at:end])
+		to.addNumber(b[at:end], false)
 	}
 	return end, nil
 }

@@ -1,11 +1,12 @@
 // Package json reads JSON objects into vectors, one object a row, and infers their columns. The objects may stand
-// one to a line, spread over lines, or in an array.
+// one to a line, spread over lines, or in an array. A file of other values is a table of one column.
 //
 // A batch is read in two steps. The first checks the syntax of each record and notes where its fields are. The second
 // decodes one column, and is taken only for the columns and rows that a query needs.
 package json
 
 import (
+	stdjson "encoding/json"
 	"fmt"
 	"math"
 	"slices"
@@ -23,15 +24,16 @@ const (
 	optionEncoding      = "json.encoding"
 	optionSample        = "json.sample-records"
 	optionInferred      = "json.inferred"
+	optionUntyped       = "json.untyped-fields"
 	optionNullKeyMode   = "json.map-null-key.mode"
 	optionNullKey       = "json.map-null-key.literal"
 )
 
-// Options lists the options that a table may have. Those from json.map-null-key.mode on are Flink's, and do not
-// change how a file is read.
+// Options lists the options that a table may have. Those from json.timestamp-format.standard on are Flink's,
+// and reading takes every form that they choose between.
 var Options = []string{
-	optionIgnoreErrors, optionFailOnMissing, optionTimestamps, optionEncoding, optionSample, optionInferred,
-	optionNullKeyMode, optionNullKey,
+	optionIgnoreErrors, optionFailOnMissing, optionEncoding, optionSample, optionInferred, optionUntyped,
+	optionTimestamps, optionNullKeyMode, optionNullKey,
 	"json.encode.decimal-as-plain-number", "json.encode.ignore-null-fields", "json.decode.json-parser.enabled",
 }
 
@@ -43,6 +45,8 @@ type Format struct {
 	sampleRecords int64
 	// inferred marks columns that came from a sample, which the rest of the data must not silently contradict.
 	inferred bool
+	// untyped has the paths of the fields that are STRING only because the sample showed no better type.
+	untyped []string
 }
 
 // New checks a table's options and applies them.
@@ -61,6 +65,9 @@ func New(options map[string]string) (format.Format, error) {
 	if f.ignoreErrors && f.failOnMissing {
 		return nil, fmt.Errorf("options '%s' and '%s' contradict each other", optionIgnoreErrors, optionFailOnMissing)
 	}
+	if len(f.untyped) > 0 && !f.inferred {
+		return nil, fmt.Errorf("option '%s' needs '%s' = 'true'", optionUntyped, optionInferred)
+	}
 	return f, nil
 }
 
@@ -72,6 +79,10 @@ func (f *Format) set(name, value string) (err error) {
 		f.failOnMissing, err = parseSwitch(value)
 	case optionInferred:
 		f.inferred, err = parseSwitch(value)
+	case optionUntyped:
+		if stdjson.Unmarshal([]byte(value), &f.untyped) != nil {
+			err = fmt.Errorf("%q is not a JSON array of strings", value)
+		}
 	case optionEncoding:
 		f.encoding, err = text.ParseEncoding(value)
 	case optionSample:

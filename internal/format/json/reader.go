@@ -2,6 +2,7 @@ package json
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/flottdb/flott/internal/format"
 	"github.com/flottdb/flott/internal/memory"
@@ -12,8 +13,10 @@ import (
 type reader struct {
 	window
 	request *format.Request
-	index   *fieldIndex
-	// cells has, for each wanted column, stride places as in fieldIndex.
+	// stored counts the columns before the optional ones.
+	stored int
+	index  *fieldIndex
+	// cells has, for each wanted column, stride places as in fieldIndex. A bare value's may be 0.
 	cells      []int32
 	cellBuffer format.Buffer
 	stride     int
@@ -35,11 +38,18 @@ func (f *Format) Open(file storage.Reader, part format.Part, request *format.Req
 }
 
 func (f *Format) open(file storage.Reader, part format.Part, request *format.Request) (*reader, error) {
-	r := &reader{request: request, index: newFieldIndex(request.Columns, f.inferred), decoders: make([]*decoder, len(request.Wanted))}
+	stored := len(request.Columns) - request.Optional
+	r := &reader{request: request, stored: stored, index: newFieldIndex(request.Columns, 0), decoders: make([]*decoder, len(request.Wanted))}
+	if f.inferred {
+		r.index.exact = stored
+	}
 	if err := r.open(f, file, part, &request.Buffers); err != nil {
 		return nil, err
 	}
-	r.stride = min(request.BatchSize, len(r.text)/len("{}")+1)
+	if stored != 1 {
+		r.holds = objects
+	}
+	r.stride = min(request.BatchSize, len(r.text)/len("0,")+1)
 	space, err := r.buffers.Take(&r.cellBuffer, 4*r.stride*len(request.Wanted))
 	if err != nil {
 		r.Close()
@@ -56,12 +66,28 @@ func (r *reader) Close() {
 	r.close()
 }
 
-func (r *reader) scanRecord(at int) int { return r.index.scan(&r.scanner, at) }
+func (r *reader) scanRecord(at int) int {
+	if r.holds == bareValues {
+		return r.value(at, 1)
+	}
+	return r.index.scan(&r.scanner, at)
+}
+
+// readsAll reports whether the query wants every column that the files hold.
+func (r *reader) readsAll() bool {
+	missing := r.stored
+	for _, c := range r.request.Wanted {
+		if c < r.stored {
+			missing--
+		}
+	}
+	return missing == 0
+}
 
 func (r *reader) Next() (int, error) {
 	columns, wanted := r.request.Columns, r.request.Wanted
 	// A query that leaves out some columns loses nothing by a column that the sample lacked.
-	complete := r.inferred && len(wanted) == len(columns)
+	complete := r.inferred && r.readsAll()
 	for r.rows = 0; r.rows < r.stride; r.rows++ {
 		start, err := r.nextRecord(r.scanRecord, r.rows > 0)
 		if start < 0 {
@@ -74,7 +100,9 @@ func (r *reader) Next() (int, error) {
 		}
 		for w, c := range wanted {
 			place := r.index.places[c]
-			if place == 0 && r.failOnMissing {
+			if r.holds == bareValues {
+				place = int32(start)
+			} else if place == 0 && r.failOnMissing && c < r.stored {
 				return 0, fmt.Errorf("%s, column %q: %w", r.place(start), columns[c].Name, errMissing)
 			}
 			r.cells[w*r.stride+r.rows] = place
@@ -84,10 +112,15 @@ func (r *reader) Next() (int, error) {
 }
 
 func (r *reader) Load(wanted int, v *vector.Vector, sel []int32) error {
+	c, cells, bare := r.request.Wanted[wanted], r.cells[wanted*r.stride:][:r.rows], r.holds == bareValues
+	if c >= r.stored && (bare || !slices.ContainsFunc(cells, func(place int32) bool { return place != 0 })) {
+		v.ResetNull(r.rows)
+		return nil
+	}
 	d := r.decoders[wanted]
 	if d == nil {
-		column := r.request.Columns[r.request.Wanted[wanted]]
-		d = r.newDecoder(column.Name, column.Type)
+		column := r.request.Columns[c]
+		d = r.newDecoder(column.Name, column.Type, r.inferred && c < r.stored)
 		r.decoders[wanted] = d
 	}
 	v.Reset(0)
@@ -96,9 +129,14 @@ func (r *reader) Load(wanted int, v *vector.Vector, sel []int32) error {
 	if sel == nil {
 		sel = vector.Sequence(r.rows)
 	}
-	cells := r.cells[wanted*r.stride:][:r.rows]
 	for _, row := range sel {
-		if err := d.field(int(row), int(cells[row])); err != nil {
+		var err error
+		if bare {
+			_, err = d.value(int(row), int(cells[row]))
+		} else {
+			err = d.field(int(row), int(cells[row]))
+		}
+		if err != nil {
 			return err
 		}
 	}

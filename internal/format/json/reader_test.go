@@ -53,6 +53,8 @@ type query struct {
 	columns   []types.Field
 	options   options
 	partBytes int64
+	optional  int
+	zone      *time.Location
 }
 
 func (q *query) run(t testing.TB, file storage.File) (string, error) {
@@ -78,7 +80,8 @@ func (q *query) run(t testing.TB, file storage.File) (string, error) {
 		}
 	}
 	account := memory.NewBudget(64 << 20).NewAccount()
-	request := &format.Request{Columns: q.columns, BatchSize: 100, Buffers: format.Buffers{Reservation: account.Reserve("the scan")}}
+	request := &format.Request{Columns: q.columns, Optional: q.optional, Zone: q.zone,
+		BatchSize: 100, Buffers: format.Buffers{Reservation: account.Reserve("the scan")}}
 	for c := range q.columns {
 		request.Wanted = append(request.Wanted, c)
 	}
@@ -146,6 +149,8 @@ func TestLayouts(t *testing.T) {
 		"\xef\xbb\xbf{\"a\":1}\r\n\r\n \t{\"a\":2}",
 		"{\"a\":1}\r{\"a\":2}\r",
 		`{"a":1}{"a":2}`,
+		"\ufeff{\"a\":1}\n\ufeff{\"a\":2}\n\ufeff",
+		"{\"a\":1}" + strings.Repeat(" ", windowBytes-8) + "\ufeff{\"a\":2}",
 		"{\n  \"a\" : 1\n}\n{\n  \"a\" : 2\n}\n",
 		"[\n {\"a\": 1},\n {\"a\": 2}\n]\n",
 		"[{\"a\":1}]\n[]\n[{\"\\u0061\":2}]",
@@ -161,6 +166,42 @@ func TestLayouts(t *testing.T) {
 	}
 }
 
+func TestBareValues(t *testing.T) {
+	for content, want := range map[string]string{
+		"[3, null, 8]": `{"value":3} {"value":null} {"value":8}`,
+		"20.5\r\n19":   `{"value":20.5} {"value":19.0}`,
+		`["a", "b"]`:   `{"value":"a"} {"value":"b"}`,
+		"[[1,2],[]]":   `{"value":[1,2]} {"value":[]}`,
+		"[1,2]\n[3,4]": "!line 2: the first record is no JSON object",
+		"1\n{\"a\":1}": "!line 2: the first record is no JSON object",
+		"2024-12-31":   "!invalid JSON",
+		"1" + strings.Repeat("\n", windowBytes-3) + "2345": `{"value":1} {"value":2345}`,
+	} {
+		query{partBytes: 1 << 10}.check(t, content, want)
+	}
+	columns := []types.Field{field("n", bigint), field("day", bigint)}
+	query{columns: columns, optional: 1}.check(t, "7", `{"n":7,"day":null}`)
+	query{columns: columns}.check(t, "7", "!a record must be a JSON object")
+}
+
+func TestOptionalColumns(t *testing.T) {
+	q := query{columns: []types.Field{field("a", bigint), field("day", bigint)}, optional: 1, options: options{optionFailOnMissing: "true", optionInferred: "true"}}
+	q.check(t, `{"a":1}`, `{"a":1,"day":null}`)
+	q.check(t, `{"a":1} {"a":2,"Day":"07"}`, `{"a":1,"day":null} {"a":2,"day":7}`)
+	q.check(t, `{"day":1}`, "!lacks this field")
+	q.check(t, `{"a":1,"b":2}`, "!is not among those inferred")
+}
+
+func TestInstantWithoutOffsetIsInTheSessionsZone(t *testing.T) {
+	q := query{columns: []types.Field{field("v", types.Of(types.TimestampLTZ))}, zone: time.FixedZone("", 3600)}
+	q.check(t, records(`"2024-01-01 12:00:00" | "2024-01-01 12:00:00Z"`), `{"v":"2024-01-01 11:00:00"} {"v":"2024-01-01 12:00:00"}`)
+}
+
+func TestMissingMarkersInDeclaredColumns(t *testing.T) {
+	query{columns: []types.Field{field("v", bigint)}}.check(t, records(`"N/A" | ""`), `{"v":null} {"v":null}`)
+	query{columns: []types.Field{field("v", mapOf(bigint, bigint))}}.check(t, records(`{"NA":1}`), "!does not fit")
+}
+
 func TestMalformedFiles(t *testing.T) {
 	columns := []types.Field{field("a", bigint)}
 	for _, c := range []struct{ content, strict, lenient string }{
@@ -169,7 +210,8 @@ func TestMalformedFiles(t *testing.T) {
 		{"{\"a\":\n{\"a\":2}\n{\"a\":3}", "!the record is not closed", `{"a":2} {"a":3}`},
 		{"{\"a\":1}\n{\"a\":01}\n{\"a\":3}", `!line 2: invalid JSON: unexpected '1'`, `{"a":1} {"a":3}`},
 		{"{\"b\":\"x\n\"}\n{\"a\":3}", `!line 1: invalid JSON: unexpected '\n'`, `{"a":3}`},
-		{"[INFO] up\n7\n{\"a\":3}", "!line 1: a record must be a JSON object", `{"a":3}`},
+		{"[INFO] up\n7\n{\"a\":3}", "!line 1: invalid JSON", `{"a":3}`},
+		{"{\"a\":3}\n7", "!line 2: a record must be a JSON object", `{"a":3}`},
 		{"[{\"a\":1},\n", "!line 2: the array of records is not closed", "!is not closed"},
 		{`[{"a":1},]`, "!has a comma after it", "!has a comma after it"},
 		{`[{"a":1} {"a":2}]`, "!expected ',' or ']'", "!expected ',' or ']'"},

@@ -4,7 +4,6 @@ import (
 	"encoding/base64"
 	"fmt"
 	"math"
-	"time"
 	"unicode/utf8"
 
 	"github.com/flottdb/flott/internal/lexical"
@@ -35,9 +34,13 @@ func (d *decoder) quoted(row, at int) (int, error) {
 		}
 		d.v.Spans[row] = span(at+1, copy(content, decoded))
 	default:
-		if d.r.inferred && !stringSuits(content, d.kind) || !lexical.ParseInto(d.v, row, content, time.UTC) {
+		if (!d.inferred || stringSuits(content, &d.v.Type)) && d.parse(row, content) {
+			break
+		}
+		if d.kind.IsNested() || d.isKey || !meansMissing(content) {
 			return end, d.mismatch(row, at, content, true)
 		}
+		d.setNull(row)
 	}
 	return end, nil
 }
@@ -58,6 +61,8 @@ func (d *decoder) bare(row, at int) (int, error) {
 		if !d.parseToken(row, token) {
 			return end, d.mismatch(row, at, token, false)
 		}
+	case d.untyped && startsNumber(token[0]):
+		return end, d.mismatch(row, at, token, false)
 	case utf8.Valid(token):
 		d.v.Spans[row] = span(at, len(token))
 	default:
@@ -78,10 +83,11 @@ func shortInteger(b []byte, at int) (n int64, end int) {
 }
 
 func (d *decoder) parseToken(row int, token []byte) bool {
-	if d.kind != types.Boolean && !d.kind.IsNumeric() || d.r.inferred && !tokenSuits(token, &d.v.Type) {
-		return false
-	}
-	if lexical.ParseInto(d.v, row, token, time.UTC) {
+	return (d.kind == types.Boolean || d.kind.IsNumeric()) && (!d.inferred || tokenSuits(token, &d.v.Type)) && d.parse(row, token)
+}
+
+func (d *decoder) parse(row int, token []byte) bool {
+	if lexical.ParseInto(d.v, row, token, d.r.request.Zone) {
 		return true
 	}
 	if !d.kind.IsInteger() {
@@ -105,7 +111,10 @@ func (d *decoder) mismatch(row, at int, content []byte, quoted bool) error {
 	if quoted {
 		shown = fmt.Sprintf("the string %.100q", content)
 	}
-	if d.r.inferred {
+	if d.inferred && d.kind == types.Double && !quoted && startsNumber(content[0]) {
+		return d.errorAt(at, fmt.Errorf("the inferred type DOUBLE would change %s; %s. A declared DOUBLE rounds it, and a STRING keeps it", shown, widenAdvice))
+	}
+	if d.inferred {
 		return d.errorAt(at, fmt.Errorf("%s does not fit %.200s, the type inferred from the first records; %s", shown, d.v.Type, widenAdvice))
 	}
 	return d.errorAt(at, fmt.Errorf("%s does not fit %.200s", shown, d.v.Type))

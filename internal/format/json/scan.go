@@ -88,6 +88,8 @@ func isSpace(c byte) bool { return c <= ' ' && (c == ' ' || c == '\n' || c == '\
 
 func isDigit(c byte) bool { return c-'0' <= 9 }
 
+func startsNumber(c byte) bool { return isDigit(c) || c == '-' || c == 'N' || c == 'I' }
+
 func skipSpace(b []byte, at int) int {
 	for isSpace(b[at]) {
 		at++

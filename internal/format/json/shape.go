@@ -15,8 +15,10 @@ type shape struct {
 	kind types.Kind
 	// whole and fraction are the most digits that a number had.
 	whole, fraction int
-	// sawNumber is false while all that suggests a DOUBLE are strings such as "NaN".
-	sawNumber, floating, needsDecimal bool
+	// sawNumber is false while all that suggests a number are strings, such as "12" or "NaN".
+	sawNumber, needsDecimal bool
+	// sawMissing marks a string such as "N/A", which is NULL among numbers or dates and text elsewhere.
+	sawMissing, sawNanos bool
 
 	// element is for an ARRAY or a MAP, and the rest for a ROW.
 	element *shape
@@ -30,7 +32,7 @@ func isNumber(k types.Kind) bool { return k == types.BigInt || k == types.Double
 func (s *shape) admit(kind types.Kind) bool {
 	switch low, high := min(s.kind, kind), max(s.kind, kind); {
 	case low == high:
-	case low == types.Null, isNumber(low) && isNumber(high), low == types.Date && high == types.Timestamp:
+	case low == types.Null, isNumber(low) && isNumber(high), widensTo(low, high):
 		s.kind = high
 	case low == types.Map && high == types.Row:
 		s.becomeMap()
@@ -51,7 +53,7 @@ func (s *shape) becomeMap() {
 	for _, name := range s.names {
 		element.merge(s.fields[name], maxRowFields)
 	}
-	*s = shape{kind: types.Map, element: element}
+	*s = shape{kind: types.Map, element: element, sawMissing: s.sawMissing}
 }
 
 // member returns the shape of a key's values in a ROW or a MAP. A ROW with more keys than the limit becomes a MAP.
@@ -73,42 +75,43 @@ func (s *shape) member(name []byte, limit int) (_ *shape, added bool) {
 	return field, true
 }
 
-func (s *shape) addNumber(number []byte) {
+func (s *shape) addNumber(number []byte, quoted bool) {
 	d, kind := measure(number), types.BigInt
 	if d.floating || d.fraction > 0 {
 		kind = types.Double
-	}
-	if d.floating {
-		if _, ok := lexical.ParseFloat(number, 64); !ok {
-			kind = types.String
-		}
-	} else if d.fraction == 0 && d.whole > safeIntegerDigits {
+	} else if d.whole > safeIntegerDigits {
 		if _, ok := lexical.ParseInt(number); !ok {
 			kind = types.Decimal
 		}
 	}
 	if s.admit(kind) {
-		s.mergeNumbers(&shape{whole: d.whole, fraction: d.fraction, sawNumber: true, floating: d.floating, needsDecimal: needsDecimal(number, d)})
+		s.mergeScalars(&shape{whole: d.whole, fraction: d.fraction, sawNumber: !quoted, needsDecimal: needsDecimal(number, d)})
 	}
 }
 
 func (s *shape) addString(content []byte) {
-	if kind := guessKind(content); s.admit(kind) && kind == types.Double {
-		s.floating = true
+	switch {
+	case meansMissing(content):
+		s.sawMissing = true
+	case spellsNumber(content):
+		s.addNumber(content, true)
+	case s.admit(guessKind(content)):
+		s.sawNanos = s.sawNanos || len(subMicros(content)) > 0
 	}
 }
 
-func (s *shape) mergeNumbers(other *shape) {
+func (s *shape) mergeScalars(other *shape) {
 	s.whole, s.fraction = max(s.whole, other.whole), max(s.fraction, other.fraction)
-	s.sawNumber, s.floating, s.needsDecimal = s.sawNumber || other.sawNumber, s.floating || other.floating, s.needsDecimal || other.needsDecimal
+	s.sawNumber, s.needsDecimal = s.sawNumber || other.sawNumber, s.needsDecimal || other.needsDecimal
+	s.sawMissing, s.sawNanos = s.sawMissing || other.sawMissing, s.sawNanos || other.sawNanos
 }
 
 // merge adds what another shape has seen, and shares nothing with it.
 func (s *shape) merge(other *shape, limit int) {
-	if other.kind == types.Null || !s.admit(other.kind) {
+	if other.kind != types.Null && !s.admit(other.kind) {
 		return
 	}
-	s.mergeNumbers(other)
+	s.mergeScalars(other)
 	if other.element != nil {
 		s.element.merge(other.element, maxRowFields)
 	}
@@ -135,35 +138,47 @@ func (s *shape) columnType() types.Type {
 	mapOf := func(value types.Type) types.Type {
 		return types.Nested(types.Map, types.Field{Name: "key", Type: text}, types.Field{Name: "value", Type: value})
 	}
-	switch s.kind {
-	case types.Null:
+	switch kind := s.kind; {
+	case s.isUntyped() || kind.IsNested() && s.sawMissing:
 		return text
-	case types.Double, types.Decimal:
-		return s.fractionType()
-	case types.Array:
-		return types.Nested(types.Array, types.Field{Name: "element", Type: s.element.columnType()})
-	case types.Map:
-		return mapOf(s.element.columnType())
-	case types.Row:
-		if len(s.names) == 0 {
-			return mapOf(text)
+	case kind == types.Double || kind == types.Decimal:
+		// Numbers that no type holds are DOUBLE too, and the scan refuses those that it would change.
+		if s.needsDecimal && s.whole+s.fraction <= decimal.MaxPrecision {
+			return types.DecimalOf(decimal.MaxPrecision, s.fraction)
 		}
+		return types.Of(types.Double)
+	case kind == types.Array:
+		return types.Nested(types.Array, types.Field{Name: "element", Type: s.element.columnType()})
+	case kind == types.Map:
+		return mapOf(s.element.columnType())
+	case kind == types.Row && len(s.names) == 0:
+		return mapOf(text)
+	case kind == types.Row:
 		return types.Nested(types.Row, s.columns()...)
+	case s.sawNanos:
+		return types.Type{Kind: kind, Precision: types.NanoPrecision}
 	default:
-		return types.Of(s.kind)
+		return types.Of(kind)
 	}
 }
 
-// fractionType returns a type that keeps the digits of numbers that are not all BIGINTs.
-func (s *shape) fractionType() types.Type {
+// isUntyped reports whether s is a STRING that one more number would have made a number.
+func (s *shape) isUntyped() bool { return s.kind == types.Null || isNumber(s.kind) && !s.sawNumber }
+
+// appendUntyped adds the paths, as a decoder has them, at and below s that are untyped.
+func (s *shape) appendUntyped(paths []string, path string) []string {
 	switch {
-	case s.sawNumber && !s.needsDecimal:
-		return types.Of(types.Double)
-	case !s.floating && s.whole+s.fraction <= decimal.MaxPrecision:
-		return types.DecimalOf(decimal.MaxPrecision, s.fraction)
-	default:
-		return types.Of(types.String)
+	case s.isUntyped():
+		return append(paths, path)
+	case s.element != nil:
+		return s.element.appendUntyped(paths, path+"[]")
+	case s.kind == types.Row && len(s.names) == 0:
+		return append(paths, path+"[]")
 	}
+	for _, name := range s.names {
+		paths = s.fields[name].appendUntyped(paths, path+"."+name)
+	}
+	return paths
 }
 
 func (s *shape) columns() []types.Field {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/flottdb/flott/internal/format"
@@ -30,6 +31,19 @@ const (
 	afterComma
 )
 
+// contents says what a file's records are, which its first record settles.
+type contents uint8
+
+const (
+	// Until then the records may be either.
+	anyRecords contents = iota
+	objects
+	bareValues
+)
+
+// byteOrderMark is left within a file that was joined from several.
+const byteOrderMark = "\ufeff"
+
 // window holds a stretch of a file's text, and steps through the records in it.
 type window struct {
 	*Format
@@ -47,6 +61,7 @@ type window struct {
 	start int64
 	at    int
 	frame frame
+	holds contents
 }
 
 func (w *window) open(f *Format, file storage.Reader, part format.Part, buffers *format.Buffers) error {
@@ -55,6 +70,10 @@ func (w *window) open(f *Format, file storage.Reader, part format.Part, buffers 
 		return err
 	}
 	*w = window{Format: f, file: file, stream: stream, buffers: buffers, size: windowBytes}
+	// Where errors are ignored, a stray first line would settle the matter. Files are cut only between objects.
+	if f.ignoreErrors || part.Begin > 0 {
+		w.holds = objects
+	}
 	if stream.Plain() {
 		stream.Restrict(part)
 		w.start = max(part.Begin-stream.Start(), 0)
@@ -96,7 +115,7 @@ func (w *window) slide() error {
 	return err
 }
 
-// nextRecord moves past the next object, which it has scan check, and returns its position, or -1 at the end.
+// nextRecord moves past the next record, which it has scan check, and returns its position, or -1 at the end.
 // With stay set it keeps the present text, and also returns -1 in place of reading on or reporting a fault.
 func (w *window) nextRecord(scan func(at int) int, stay bool) (int, error) {
 	for {
@@ -104,6 +123,9 @@ func (w *window) nextRecord(scan func(at int) int, stay bool) (int, error) {
 		fault := w.skipFrame()
 		if start := w.at; fault < 0 {
 			end := scan(start)
+			if w.holds == bareValues && end >= 0 {
+				end = w.endOfValue(end)
+			}
 			if end >= 0 {
 				if w.at = end; w.frame != outsideArray {
 					w.frame = afterElement
@@ -142,8 +164,19 @@ func (w *window) skipFrame() int {
 	for ; ; w.at++ {
 		w.at = skipSpace(w.padded, w.at)
 		switch c := w.padded[w.at]; {
-		case c == '{' && w.frame != afterElement:
+		case c == '{' && w.frame != afterElement && w.holds != bareValues:
+			w.holds = objects
 			return -1
+		case c == byteOrderMark[0] && w.frame == outsideArray:
+			if !w.last && len(w.text)-w.at < len(byteOrderMark) {
+				return len(w.text)
+			}
+			if !bytes.HasPrefix(w.text[w.at:], []byte(byteOrderMark)) {
+				return w.at
+			}
+			w.at += len(byteOrderMark) - 1
+		case c == '[' && w.frame == outsideArray && w.holds == bareValues:
+			return w.at
 		case c == '[' && w.frame == outsideArray && (!w.ignoreErrors || w.opensRecords()):
 			w.frame = afterBracket
 		case c == '[' && w.frame == outsideArray:
@@ -152,9 +185,25 @@ func (w *window) skipFrame() int {
 			w.frame = afterComma
 		case c == ']' && (w.frame == afterBracket || w.frame == afterElement):
 			w.frame = outsideArray
+		case w.frame != afterElement && w.holds != objects && (startsNumber(c) || strings.IndexByte(`"[tfn`, c) >= 0):
+			w.holds = bareValues
+			return -1
 		default:
 			return w.at
 		}
+	}
+}
+
+// endOfValue checks that a bare value is whole and, outside an array, alone on its line, which "2024-02-29" is not.
+func (w *window) endOfValue(end int) int {
+	next := skipSpace(w.padded, end)
+	switch {
+	case next == len(w.text) && !w.last:
+		return ^next
+	case next == len(w.text) || w.frame != outsideArray || bytes.ContainsAny(w.text[end:next], "\r\n"):
+		return end
+	default:
+		return ^next
 	}
 }
 
@@ -191,6 +240,9 @@ func (w *window) syntaxError(fault int) error {
 		return w.errorAt(fault, fmt.Errorf("expected ',' or ']' after a record, but found %.30q", firstLine(rest)))
 	case w.at == fault && w.frame == afterComma && r == ']':
 		return w.errorAt(fault, errors.New("invalid JSON: the last record has a comma after it"))
+	case w.at == fault && w.holds == bareValues:
+		return w.errorAt(fault, fmt.Errorf("the first record is no JSON object, so the file must be one array of such values or "+
+			"have a number, string or boolean on each line, but found %.30q", firstLine(rest)))
 	case w.at == fault:
 		return w.errorAt(fault, fmt.Errorf("a record must be a JSON object, but found %.30q", firstLine(rest)))
 	}

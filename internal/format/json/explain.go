@@ -1,0 +1,78 @@
+package json
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/flottdb/flott/internal/format"
+	"github.com/flottdb/flott/internal/storage"
+	"github.com/flottdb/flott/internal/types"
+)
+
+// WhyText looks through the records that inference samples. If every value spells a number, it names the first in quotes.
+func (f *Format) WhyText(ctx context.Context, files []storage.File, column string) string {
+	var quoted string
+	for _, file := range files {
+		if why := f.firstText(ctx, file, sampleBytes(files), column, &quoted); why != "" {
+			return why
+		}
+	}
+	return quoted
+}
+
+// firstText describes the first value that is no number, and sets quoted, if it is empty, on meeting a number in quotes.
+func (f *Format) firstText(ctx context.Context, file storage.File, bytes int64, column string, quoted *string) string {
+	source, err := storage.Open(ctx, file)
+	if err != nil {
+		return ""
+	}
+	defer source.Close()
+	r, err := f.open(source, format.Part{}, &format.Request{Columns: []types.Field{{Name: column}}, BatchSize: 1})
+	if err != nil {
+		return ""
+	}
+	defer r.Close()
+	for n := int64(0); r.inSample(n, bytes) && ctx.Err() == nil; n++ {
+		at, _ := r.nextRecord(r.scanRecord, false)
+		if at < 0 {
+			break
+		}
+		if r.holds != bareValues {
+			if at = int(r.index.places[0]); at <= 0 {
+				continue
+			}
+		}
+		token := r.padded[at:r.value(at, 1)]
+		describe := func() string { return fmt.Sprintf("%s, has %.100s", r.place(at), firstLine(token)) }
+		if token[0] != '"' {
+			if token[0] != 'n' && !startsNumber(token[0]) {
+				return describe()
+			}
+			continue
+		}
+		switch content, _ := appendUnescaped(nil, token[1:len(token)-1]); {
+		case meansMissing(content):
+		case !spellsNumber(content):
+			return describe()
+		case *quoted == "":
+			*quoted = describe()
+		}
+	}
+	return ""
+}
+
+// CheckColumns can tell only where the samples reach the end of every file.
+func (f *Format) CheckColumns(ctx context.Context, files []storage.File, columns []types.Field, partitions []string) error {
+	bytes := sampleBytes(files)
+	held := func(ctx context.Context, file storage.File) ([]types.Field, bool) {
+		if f.inferred || f.sampleRecords == 0 && file.Size > bytes {
+			return nil, false
+		}
+		s, err := f.cachedSample(ctx, file, bytes)
+		if err != nil || s.partial || s.holds == bareValues {
+			return nil, false
+		}
+		return s.records.columns(), true
+	}
+	return format.Spelling{Held: held, Sparse: true}.Check(ctx, files, columns, partitions)
+}
