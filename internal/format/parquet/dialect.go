@@ -12,7 +12,7 @@ import (
 type dialect struct {
 	// int96IsInstant is false where an INT96 is the reading of a clock.
 	int96IsInstant bool
-	// spark marks a file as Spark wrote it, whose timestamps count microseconds up to the year 294,247.
+	// spark marks a file as Spark wrote it, whose timestamps count microseconds.
 	spark bool
 	// nanosHaveInfinity tells that the extreme counts of nanoseconds are not the dates in 1677 and 2262 that they spell.
 	nanosHaveInfinity bool

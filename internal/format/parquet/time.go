@@ -25,15 +25,17 @@ const (
 func TimeRange(kind types.Kind) (least, greatest int64) {
 	// An instant is in range if it is so in some zone.
 	const farthestOffset = 18 * lexical.MicrosPerHour
+	// Files do hold timestamps after the year 9999. Only the very last ones stand for infinity, or overflow in a zone.
+	const latest = math.MaxInt64 - 30*lexical.MicrosPerDay
 	switch kind {
 	case types.Date:
 		return lexical.MinDate, lexical.MaxDate
 	case types.Time:
 		return 0, lexical.MicrosPerDay - 1
 	case types.TimestampLTZ:
-		return lexical.MinTimestamp - farthestOffset, lexical.MaxTimestamp + farthestOffset
+		return lexical.MinTimestamp - farthestOffset, latest
 	default:
-		return lexical.MinTimestamp, lexical.MaxTimestamp
+		return lexical.MinTimestamp, latest
 	}
 }
 
@@ -46,8 +48,8 @@ type timeRules struct {
 	// infinity is the number that stands for it, or 0.
 	infinity int64
 	calendar calendar
-	// anyYear lets a value outside the years 1 to 9999 pass, and lateYears one after them.
-	anyYear, lateYears bool
+	// anyYear lets a value outside TimeRange pass.
+	anyYear bool
 }
 
 func isTemporal(k types.Kind) bool { return k == types.Date || k.HasClock() }
@@ -59,7 +61,7 @@ func (f *field) setTimeRules(d *dialect) {
 	case kind == types.Date:
 		f.calendar, f.infinity, perDay = d.dates, math.MaxInt32, 1
 	case f.physical == spec.Int96:
-		f.calendar, f.lateYears = d.int96s, d.spark
+		f.calendar = d.int96s
 	case kind == types.Time:
 	case f.unit == time.Nanosecond:
 		if f.least, f.greatest = math.MinInt64, math.MaxInt64; d.nanosHaveInfinity {
@@ -144,7 +146,7 @@ func (f *field) finishTime(x int64) (int64, error) {
 		}
 		value += (fromJulian(day) - day) * perDay
 	}
-	if least, greatest := TimeRange(f.Type.Kind); !f.anyYear && (value < least || value > greatest && !f.lateYears) {
+	if least, greatest := TimeRange(f.Type.Kind); !f.anyYear && (value < least || value > greatest) {
 		return 0, fmt.Errorf("the file holds a value on %s, outside the range of the years 1 to 9999; declare the column as STRING to read it",
 			lexical.AppendDate(nil, lexical.FloorDiv(value, perDay)))
 	}

@@ -140,6 +140,11 @@ func (e *jsonEncoder) appendText(dst []byte, v *vector.Vector, row int) []byte {
 	switch kind := v.Type.Kind; kind {
 	case types.Bytes:
 		return base64.StdEncoding.AppendEncode(dst, v.Bytes(row))
+	case types.Date:
+		if v.Ints[row] < lexical.MinDate || v.Ints[row] > lexical.MaxDate {
+			e.err = outsideYears(v, row)
+		}
+		return lexical.AppendDate(dst, v.Ints[row])
 	case types.Timestamp, types.TimestampLTZ:
 		m := lexical.MomentAt(v, row)
 		if m.Micros < lexical.MinTimestamp || m.Micros > lexical.MaxTimestamp {
