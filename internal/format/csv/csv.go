@@ -2,8 +2,9 @@
 //
 // A record ends at LF, CRLF or CR. A quote opens a quoted field only as the field's first byte, and is text elsewhere.
 //
-// What the options leave open is settled for each file by its first MiB, so all its parts are read alike: head.go finds
-// the encoding, dialect.go the delimiter and quoting, layout.go the header, and style.go the spelling of numbers and dates.
+// What the options leave open is settled for each file by its first MiB, so all its parts are read alike: dialect.go finds
+// the delimiter and quoting, title.go and header.go the start of the table, and style.go the spelling of numbers and dates.
+// No row is dropped and no value changed on a likelihood: what the file does not prove is an error that names an option.
 package csv
 
 import (
@@ -28,6 +29,8 @@ const (
 	optionHeader       = "csv.header"
 	optionEncoding     = "csv.encoding"
 	optionSkipRows     = "csv.skip-rows"
+	optionSkipFooter   = "csv.skip-footer-rows"
+	optionSkipRepeats  = "csv.skip-repeated-headers"
 	optionUnitRows     = "csv.unit-rows"
 	optionSkipEmpty    = "csv.skip-empty-rows"
 	optionSkipTotals   = "csv.skip-total-rows"
@@ -37,13 +40,14 @@ const (
 	optionDateFormat   = "csv.date-format"
 	optionInferred     = "csv.inferred"
 	optionPinned       = "csv.inferred-options"
+	optionScientific   = "csv.write-bigdecimal-in-scientific-notation"
 )
 
-// Options lists the options that a table may have. The last two are Flink's, and do not change how flat columns are read.
+// Options lists the options that a table may have. The last two are Flink's, and concern writing and ARRAY columns, which are refused.
 var Options = []string{
 	optionDelimiter, optionQuote, optionNoQuote, optionEscape, optionComments, optionIgnoreErrors, optionNull, optionHeader,
 	optionEncoding, optionSkipRows, optionUnitRows, optionSkipEmpty, optionSkipTotals, optionTrim, optionDecimal, optionThousands, optionDateFormat,
-	optionInferred, optionPinned, "csv.array-element-delimiter", "csv.write-bigdecimal-in-scientific-notation",
+	optionSkipFooter, optionSkipRepeats, optionInferred, optionPinned, optionScientific, "csv.array-element-delimiter",
 }
 
 // choice is a switch that may be left to detection.
@@ -59,12 +63,14 @@ const (
 type Format struct {
 	// quote and escape are 0 where there is none.
 	delimiter, quote, escape byte
-	comments, ignoreErrors   bool
-	null                     string
-	encoding                 text.Encoding
-	skipRows, unitRows       int
+	// escapesQuotes limits the escape to the quotes of a quoted field, which is all that a file can prove of it.
+	escapesQuotes                  bool
+	comments, ignoreErrors         bool
+	null                           string
+	encoding                       text.Encoding
+	skipRows, unitRows, footerRows int
 
-	header, trim, skipEmpty, skipTotals choice
+	header, trim, skipEmpty, skipTotals, skipRepeats choice
 
 	// decimal is 0 if it is open.
 	decimal   byte
@@ -72,9 +78,11 @@ type Format struct {
 	dates     dateFormat
 
 	// given marks what the user has stated. The rest is a default or comes from inference, and a file may overrule it.
-	given struct{ delimiter, quoting, encoding, skipRows, unitRows, decimal, thousands, dates bool }
+	given struct{ delimiter, quoting, comments, encoding, skipRows, unitRows, footerRows, decimal, thousands, dates bool }
 	// inferred marks columns that came from a sample, which the rest of the data must not silently contradict.
 	inferred bool
+	// screened marks a table whose rows inference has vouched for, so that the scan must hold later rows to the same checks.
+	screened bool
 	// key spells the options for the name of a cached fact.
 	key string
 }
@@ -142,10 +150,14 @@ func (f *Format) set(name, value string, given bool) (err error) {
 		f.given.quoting = true
 	case optionComments:
 		f.comments, err = parseSwitch(value)
+		f.given.comments = true
+	case optionScientific:
+		_, err = parseSwitch(value)
 	case optionIgnoreErrors:
 		f.ignoreErrors, err = parseSwitch(value)
 	case optionInferred:
 		f.inferred, err = parseSwitch(value)
+		f.screened = f.inferred && !given
 	case optionNull:
 		f.null = value
 	case optionHeader:
@@ -156,6 +168,11 @@ func (f *Format) set(name, value string, given bool) (err error) {
 		f.skipEmpty, err = parseChoice(value)
 	case optionSkipTotals:
 		f.skipTotals, err = parseChoice(value)
+	case optionSkipRepeats:
+		f.skipRepeats, err = parseChoice(value)
+	case optionSkipFooter:
+		f.footerRows, err = parseCount(value, maxFooterRows)
+		f.given.footerRows = true
 	case optionEncoding:
 		f.encoding, err = text.ParseEncoding(value)
 		f.given.encoding = true
@@ -176,8 +193,10 @@ func (f *Format) set(name, value string, given bool) (err error) {
 		}
 		f.thousands, f.given.thousands = value, true
 	case optionDateFormat:
-		f.dates, err = parseDateFormat(value)
-		f.given.dates = given
+		// An order that inference saw in one file proves nothing about another.
+		if f.given.dates = given; given {
+			f.dates, err = parseDateFormat(value)
+		}
 	}
 	return err
 }

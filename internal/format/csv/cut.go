@@ -108,6 +108,8 @@ type quoteState struct {
 	inside bool
 	// mayOpen tells that a quote as the next byte would start a field, or be the second of a doubled quote.
 	mayOpen bool
+	// mark counts the line's bytes so far if they are those of byte order marks, which a quote may follow, and else is negative.
+	mark int
 }
 
 // scan returns the position after the first LF outside quotes, or 0.
@@ -127,13 +129,30 @@ func (q *quoteState) scan(text []byte) (boundary int) {
 					boundary = at + lf + 1
 				}
 			}
-			c := run[len(run)-1]
-			q.mayOpen = c == q.delimiter || isLineEnd(c)
+			q.follow(run)
 		}
 		if next >= 0 {
-			q.inside, q.mayOpen = !q.inside && q.mayOpen, q.inside
+			q.inside, q.mayOpen, q.mark = !q.inside && q.mayOpen, q.inside, -1
 		}
 		at += len(run) + 1
 	}
 	return boundary
+}
+
+// follow takes in some text outside quotes.
+func (q *quoteState) follow(run []byte) {
+	c := run[len(run)-1]
+	if c == q.delimiter {
+		q.mayOpen, q.mark = true, -1
+		return
+	}
+	if line := bytes.LastIndexAny(run, "\r\n"); line >= 0 {
+		q.mark, run = 0, run[line+1:]
+	}
+	for ; len(run) > 0 && q.mark >= 0; run = run[1:] {
+		if q.mark++; run[0] != byteOrderMark[(q.mark-1)%len(byteOrderMark)] {
+			q.mark = -1
+		}
+	}
+	q.mayOpen = q.mark >= 0 && q.mark%len(byteOrderMark) == 0
 }

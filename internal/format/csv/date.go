@@ -160,13 +160,44 @@ func isoKind(b []byte) types.Kind {
 	return types.String
 }
 
-// isClock reports whether text can only be a time of day: 12:30 and 1:02:03 may be a score or a duration.
+// kindOf returns the kind of a date or timestamp in this format, or STRING.
+func (d dateFormat) kindOf(b []byte) types.Kind {
+	var space [48]byte
+	if iso, _, ok := d.respell(space[:0], b); ok {
+		return isoKind(iso)
+	}
+	return types.String
+}
+
+// shortYearKind returns the kind of a date whose year has two digits, in any order, or STRING.
+func shortYearKind(b []byte) types.Kind {
+	// 3.11.24 is more often a version.
+	parts, mark, _, ok := dateFormat{}.cutDate(b)
+	if !ok || mark == '.' && (parts[0].digits == 1 || parts[1].digits == 1) || parts[2].digits != 2 {
+		return types.String
+	}
+	for order := dayFirst; order <= yearFirst; order++ {
+		if kind := (dateFormat{order: order, shortYears: true}).kindOf(b); kind != types.String {
+			return kind
+		}
+	}
+	return types.String
+}
+
+// isClock reports whether text is a time of day. 3:1 is a score.
 func isClock(b []byte) bool {
 	var space [32]byte
 	clock, ok := respellClock(space[:0], b)
-	if !ok || len(clock) < len("01:02") || clock[2] != ':' || len(clock) < len("01:02:03") && isDigit(b[len(b)-1]) {
+	if _, rest, _ := bytes.Cut(clock, []byte(":")); !ok || leadingDigits(rest) != 2 || len(rest) > 2 && leadingDigits(rest[3:]) != 2 {
 		return false
 	}
 	_, ok = lexical.ParseTime(clock)
 	return ok
+}
+
+// hasNanos reports whether a time or timestamp has a digit other than 0 past its microseconds.
+func hasNanos(b []byte) bool {
+	fraction := b[bytes.LastIndexByte(b, '.')+1:]
+	n := leadingDigits(fraction)
+	return n > types.MicroPrecision && len(bytes.TrimRight(fraction[types.MicroPrecision:n], "0")) > 0
 }

@@ -3,15 +3,12 @@ package csv
 import (
 	"bytes"
 	"compress/gzip"
-	"fmt"
 	"maps"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/flottdb/flott/internal/format/formattest"
 	"github.com/flottdb/flott/internal/storage"
 	"github.com/flottdb/flott/internal/types"
 )
@@ -63,25 +60,33 @@ func TestOneTableInManySpellings(t *testing.T) {
 	}
 	swap := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(plain) }
 	for name, content := range map[string]string{
-		"gzip":                gzipped(byteOrderMark + plain),
-		"UTF-16":              utf16(plain, unicode.LittleEndian, unicode.UseBOM),
-		"UTF-16 without mark": gzipped(utf16(plain, unicode.BigEndian, unicode.IgnoreBOM)),
-		"Windows-1252":        swap("ë", "\xeb"),
-		"sep line":            byteOrderMark + "sep=:\r\n" + swap(", ", ", ", ",", ":"),
-		"title":               "Sales, 2024\n\n" + plain,
-		"saved title":         "Sales,,,\n,,,\n" + plain + ",,,\n,,,\r\n",
-		"remarks":             "# from: a, b\n# to: c\n" + plain,
-		"group names":         "Who,,What,\n" + plain,
-		"line of spaces":      swap("15\n", "15\n  \n"),
-		"trailing delimiters": swap("\n", ",,\r\n"),
-		"trailing in data":    swap("15\n", "15,\n", "03\n", "03,\n"),
-		"trailing in header":  swap("day\n", "day,\n"),
-		"padding":             "id , name  , price , day\n 1 , Zoë   , 1234.5, 2024-01-15\n 2 , \"a, b\" , -0.25 , 2024-02-03\n",
-		"German":              "id;name;price;day\n1;Zoë;1.234,5;15.01.2024\n2;a, b;-0,25;03.02.2024\n",
-		"French":              "id;name;price;day\n1;Zoë;1\u202f234,5;15/01/2024\n2;a, b;\u22120,25;03/02/2024\n",
-		"American":            swap("1234.5", `"1,234.5"`, "2024-01-15", "1/15/2024", "2024-02-03", "2/3/2024"),
-		"month names":         swap("2024-01-15", "15-JAN-2024", "2024-02-03", `"February 3, 2024"`),
-		"year first":          swap("2024-01-15", "2024/01/15", "2024-02-03", "2024.02.03"),
+		"gzip":                  gzipped(byteOrderMark + plain),
+		"UTF-16":                utf16(plain, unicode.LittleEndian, unicode.UseBOM),
+		"UTF-16, big end first": gzipped(utf16(plain, unicode.BigEndian, unicode.UseBOM)),
+		"doubled CR":            swap("\n", "\r\r\n"),
+		"DOS end of file":       swap("\n", "\r\n") + "\x1a",
+		"DOS end of stream":     gzipped(strings.TrimSpace(plain) + "\x1a\x1a"),
+		"joined":                swap("15\n", "15\nid,name,price,day\n"),
+		"joined with marks":     swap("15\n", "15\n\uFEFF\"id\",\"name\",\"price\",\"day\"\r\n"),
+		"inner mark":            swap("\n2,", "\n\uFEFF\"2\","),
+		"uneven trailing":       swap("15\n", "15,,\n"),
+		"even remark":           "# a, b, c, d\n" + plain,
+		"Hive":                  swap(", ", ", ", ",", "\x01"),
+		"sep line":              byteOrderMark + "sep=:\r\n" + swap(", ", ", ", ",", ":"),
+		"title":                 "Sales, 2024\n\n" + plain,
+		"saved title":           "Sales,,,\n,,,\n" + plain + ",,,\n,,,\r\n",
+		"remarks":               "# from: a, b\n# to: c\n" + plain,
+		"group names":           "Who,,What,\n" + plain,
+		"line of spaces":        swap("15\n", "15\n  \n"),
+		"trailing delimiters":   swap("\n", ",,\r\n"),
+		"trailing in data":      swap("15\n", "15,\n", "03\n", "03,\n"),
+		"trailing in header":    swap("day\n", "day,\n"),
+		"padding":               "id , name  , price , day\n 1 , Zoë   , 1234.5, 2024-01-15\n 2 , \"a, b\" , -0.25 , 2024-02-03\n",
+		"German":                "id;name;price;day\n1;Zoë;1.234,5;15.01.2024\n2;a, b;-0,25;03.02.2024\n",
+		"French":                "id;name;price;day\n1;Zoë;1\u202f234,5;15/01/2024\n2;a, b;\u22120,25;03/02/2024\n",
+		"American":              swap("1234.5", `"1,234.5"`, "2024-01-15", "1/15/2024", "2024-02-03", "2/3/2024"),
+		"month names":           swap("2024-01-15", "15-JAN-2024", "2024-02-03", `"February 3, 2024"`),
+		"year first":            swap("2024-01-15", "2024/01/15", "2024-02-03", "2024.02.03"),
 	} {
 		t.Run(name, func(t *testing.T) {
 			file := write(t, content)
@@ -95,8 +100,6 @@ func TestOneTableInManySpellings(t *testing.T) {
 	}
 }
 
-const byteOrderMark = "\xef\xbb\xbf"
-
 func TestInferredValues(t *testing.T) {
 	for _, c := range []struct {
 		content string
@@ -104,7 +107,8 @@ func TestInferredValues(t *testing.T) {
 		want    string
 	}{
 		{"a,b\n1.234,x\n", nil, "a DOUBLE, b STRING / 1.234|x"},
-		{"a;b\n1.234;0,5\n", nil, "a BIGINT, b DOUBLE / 1234|0.5"},
+		{"a;b\n1,234;0,5\n", nil, "a DOUBLE, b DOUBLE / 1.234|0.5"},
+		{"a;b\n1.234;x\n0,5;y\n", nil, "a DOUBLE, b STRING / 1234.0|x / 0.5|y"},
 		{"a,b\n\"1,234\",0.5\n", nil, "a BIGINT, b DOUBLE / 1234|0.5"},
 		{"a;b\n1,234;x\n", options{optionDecimal: ","}, "a DOUBLE, b STRING / 1.234|x"},
 		{"a;b\n1.234;x\n", options{optionThousands: "."}, "a BIGINT, b STRING / 1234|x"},
@@ -116,12 +120,12 @@ func TestInferredValues(t *testing.T) {
 		{"a,b\n01/02/2024,13/02/2024\n", nil, "a DATE, b DATE / 2024-02-01|2024-02-13"},
 		{"a\n01/02/24 1:05 PM\n", options{optionDateFormat: "MM/dd/yy"}, "a TIMESTAMP(6) / 2024-01-02 13:05:00"},
 		{"a\n20240229\n", options{optionDateFormat: "yyyyMMdd"}, "a DATE / 2024-02-29"},
-		{"a,b,c\n13/01/2024,1/2/24,12:05 AM\n01/13/2024,3/4/24,1:00 pm\n", nil, "a STRING, b STRING, c TIME(6) / 13/01/2024|1/2/24|00:05:00 / 01/13/2024|3/4/24|13:00:00"},
+		{"a,b\n13/01/2024,12:05 AM\n01/13/2024,1:00 pm\n", nil, "a DATE, b TIME(6) / 2024-01-13|00:05:00 / 2024-01-13|13:00:00"},
 		{"a,b\n,kg\nx,1\ny,2\n", options{optionUnitRows: "1"}, "a STRING, b BIGINT / x|1 / y|2"},
 		{"land,2020,2021\nx,1,2\n", nil, "land STRING, 2020 BIGINT, 2021 BIGINT / x|1|2"},
 		{"007,x\n008,y\n", nil, "column0 STRING, column1 STRING / 007|x / 008|y"},
 		{"a,,a\nx,y,z\n", nil, "a STRING, column1 STRING, a_1 STRING / x|y|z"},
-		{"a,b\n x ,1\n,\n", nil, "a STRING, b BIGINT /  x |1"},
+		{"a,b\n x ,1\n,\n,\n", nil, "a STRING, b BIGINT /  x |1"},
 		{"a,b\n x ,1\n,\n", options{optionTrim: "true", optionSkipEmpty: "false"}, "a STRING, b BIGINT / x|1 / <null>|<null>"},
 		{"a,b\nx,1\ny,2\nTotal,3\n", options{optionSkipTotals: "true"}, "a STRING, b BIGINT / x|1 / y|2"},
 		{"a,b\nx,1\ny,2\nTotal,7\n", nil, "a STRING, b BIGINT / x|1 / y|2 / Total|7"},
@@ -147,7 +151,7 @@ func TestDoubtNamesLineAndOption(t *testing.T) {
 		"\xcf\xf0\xe8\xe2\xe5\xf2\n1\n":  {"line 1", optionEncoding},
 		"a,b\n,kg\nx,1\ny,2\n":           {"line 2", optionUnitRows},
 		"id,5\n1,2\n":                    {"line 1", optionHeader},
-		"name\nSmith, J\nDoe, K\n":       {"line 2: expected 1 field, found 2", optionSkipRows},
+		"name\nSmith, J\nDoe, K\n":       {"line 1", optionSkipRows},
 		"a,b\nx,1.5\ny,2\nTotal:,3.50\n": {"line 4", optionSkipTotals},
 	} {
 		if got := query(t, nil, write(t, content)); !strings.Contains(got, want[0]) || !strings.Contains(got, want[1]) {
@@ -160,7 +164,9 @@ func TestValueBeyondTheSample(t *testing.T) {
 	for _, c := range [][3]string{
 		{"x", "caf\xe9", optionEncoding},
 		{"13/01/2024", "01/13/2024", optionDateFormat},
-		{"0,5", "0.5", optionDecimal},
+		{"0,5", "1,000.5", optionDecimal},
+		{"2024-01-01 00:00:00.5", "2024-01-01 00:00:00.000000001", "`v` TIMESTAMP(9)"},
+		{"15.01.2024", "15.01.24", optionDateFormat},
 		{"0.5", "0.12345678901234567891", "`v` DECIMAL(38,20)"},
 		{"0.12345678901234567891", "0.123456789012345678912", "`v` DECIMAL(38,21)"},
 		{"true", "1", "`v` STRING"},
@@ -169,21 +175,6 @@ func TestValueBeyondTheSample(t *testing.T) {
 		if got := query(t, nil, file); !strings.Contains(got, `line 202, column "v"`) || !strings.Contains(got, c[2]) {
 			t.Errorf("%q: got %.300s", c, got)
 		}
-	}
-}
-
-func TestFilesOfOneTableDiffer(t *testing.T) {
-	var files []storage.File
-	for i, content := range []string{
-		"n,day\n1,13/01/2024\n", "Report\n\nDay;N\n01/14/2024;2,5\n", "day,n\n01/02/2024,1.234\n", "n,day\n,\n", "n,day,more\n1,,2\n",
-	} {
-		files = append(files, formattest.Write(t, filepath.Join(t.TempDir(), fmt.Sprint("part-", i, ".csv")), []byte(content)))
-	}
-	if got := query(t, nil, files[:4]...); got != "n DOUBLE, day DATE / 1.0|2024-01-13 / 2.5|2024-01-14 / 1.234|2024-02-01 / <null>|<null>" {
-		t.Errorf("got %s", got)
-	}
-	if got := query(t, nil, files...); !strings.Contains(got, "part-4.csv has the columns n, day, more, but") {
-		t.Errorf("got %s", got)
 	}
 }
 

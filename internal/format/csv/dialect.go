@@ -3,6 +3,7 @@ package csv
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -29,12 +30,16 @@ type trial struct {
 	Format
 	// begin is the position after the lines that are skipped unread.
 	begin int64
-	// rows starts after the titles, if it is titled.
+	// rows starts after the titles.
 	rows   []row
-	titled bool
+	titles int
+	// maybeTitles counts the first rows if the file does not prove whether they are titles.
+	maybeTitles int
 	// faults counts the rows that are malformed or unlike the first in length.
 	faults int
 	stray  bool
+	// rival is a delimiter that would divide the lines which this one leaves whole.
+	rival string
 	// err is what kept the next row from being read.
 	err error
 }
@@ -42,11 +47,9 @@ type trial struct {
 // chooseDialect settles the delimiter, the quoting and the padding. Columns, if there are any, guide the choice.
 func (f *Format) chooseDialect(h *head, columns []types.Field) (*trial, error) {
 	base, begin := *f, skipLines(h.text, f.skipRows)
-	delimiters := []byte(",\t;|")
-	if !f.given.delimiter && text.Extension(h.file.File().Path) == ".tsv" {
-		if base.delimiter = '\t'; len(columns) == 0 {
-			delimiters = nil
-		}
+	delimiters := []byte(",\t;|\x01")
+	if !f.given.delimiter && h.isTSV() {
+		base.delimiter = '\t'
 	}
 	if delimiter, size := separatorLine(h.text[begin:]); size > 0 && (len(columns) != 1 || f.header == yes) {
 		if begin, delimiters = begin+size, nil; !f.given.delimiter && delimiter != f.quote && delimiter != f.escape {
@@ -69,12 +72,65 @@ func (f *Format) chooseDialect(h *head, columns []types.Field) (*trial, error) {
 		candidate := base
 		candidate.delimiter = delimiter
 		var t *trial
-		if t, err = h.tryQuotings(candidate, from, columns); err == nil && t.beats(best, columns) {
+		if t, err = h.tryQuotings(candidate, from, columns); err != nil || !t.beats(best, columns) {
+			continue
+		}
+		// Commas in a TSV are more often within its values.
+		if len(columns) > 0 || !h.isTSV() || delimiter == '\t' {
 			best = t
+		} else if best.width() == 1 && t.faults == 0 {
+			best.rival = string(rune(delimiter))
 		}
 	}
 	return best, err
 }
+
+func (h *head) isTSV() bool { return text.Extension(h.file.File().Path) == ".tsv" }
+
+// checkOneColumn refuses to take whole lines for values if something divides them all alike.
+func (t *trial) checkOneColumn() error {
+	if t.given.delimiter || t.width() != 1 || len(t.rows) < 2 && t.rival == "" {
+		return nil
+	}
+	rival := t.rival
+	for _, mark := range [...]string{"  ", " ", ":", "~", "^", "\x1f", "\x02", "\u00a6", "\u00a7", "\u00fe", "\u2502", "\u3001", "\uff0c"} {
+		if rival == "" && t.isDividedBy(mark) {
+			rival = mark
+		}
+	}
+	if rival == "" {
+		return nil
+	}
+	return fmt.Errorf("%q divides every line alike; set '%s' to the character between the fields, or to %q to read each line as one value",
+		rival, optionDelimiter, t.delimiter)
+}
+
+// isDividedBy reports whether a mark gives all rows the same number of parts. One that is common in text needs a column of numbers as proof.
+func (t *trial) isDividedBy(mark string) bool {
+	var parts []guess
+	var whole guess
+	for i, r := range t.rows {
+		cells := strings.Split(r.cells[0], mark)
+		if mark[0] == ' ' {
+			cells = slices.DeleteFunc(cells, isBlank)
+		}
+		if i == 0 {
+			parts = make([]guess, len(cells))
+		}
+		if len(cells) < 2 || len(cells) != len(parts) {
+			return false
+		}
+		for c := 0; c < len(cells) && i > 0; c++ {
+			parts[c].add(&t.Format, []byte(cells[c]))
+		}
+		if i > 0 {
+			whole.add(&t.Format, []byte(r.cells[0]))
+		}
+	}
+	return !whole.isTyped() && (mark != " " && mark != ":" || slices.ContainsFunc(parts, func(g guess) bool { return g.kind == types.Double }))
+}
+
+func isBlank(cell string) bool { return strings.TrimSpace(cell) == "" }
 
 // separatorLine reads the line that tells Excel the delimiter, such as sep=; and returns its length, or 0.
 func separatorLine(b []byte) (delimiter byte, size int) {
@@ -89,7 +145,7 @@ func separatorLine(b []byte) (delimiter byte, size int) {
 // tryQuotings leaves the usual quoting only for one that the file uses, and that reads its first rows without a fault.
 func (h *head) tryQuotings(f Format, from int64, columns []types.Field) (*trial, error) {
 	usual, err := h.tryPadding(f, from, columns)
-	if err != nil || f.given.quoting || f.ignoreErrors || len(usual.rows) == 0 && usual.err == nil {
+	if err != nil || f.given.quoting || f.ignoreErrors || len(usual.rows) == 0 && usual.err == nil || usual.faults == 0 && usual.fit(columns) == fitsByName {
 		return usual, err
 	}
 	inApostrophes := func(cell string) bool { return len(cell) > 1 && cell[0] == '\'' && cell[len(cell)-1] == '\'' }
@@ -107,6 +163,7 @@ func (h *head) tryQuotings(f Format, from int64, columns []types.Field) (*trial,
 		if f.quote, f.escape = q[0], q[1]; f.delimiter == f.quote || f.delimiter == f.escape {
 			continue
 		}
+		f.escapesQuotes = f.escape != 0
 		if t, err := h.tryPadding(f, from, columns); err != nil || t.faults == 0 && (f.quote != '\'' || t.hasHeader(columns)) {
 			return t, err
 		}
@@ -153,8 +210,11 @@ func (h *head) try(f Format, from int64, columns []types.Field) (*trial, error) 
 			t.rows = append(t.rows, r)
 		}
 	}
-	titles := t.countTitles(columns)
-	t.rows, t.titled = t.rows[titles:], titles > 0
+	if titles, proven := t.countTitles(columns); proven {
+		t.rows, t.titles = t.rows[titles:], titles
+	} else {
+		t.maybeTitles = titles
+	}
 	if units := min(f.unitRows, len(t.rows)-1); units > 0 {
 		t.rows[0].end = t.rows[units].end
 		t.rows = slices.Delete(t.rows, 1, 1+units)
@@ -173,11 +233,9 @@ func (h *head) try(f Format, from int64, columns []types.Field) (*trial, error) 
 
 func (w *window) row(rec *record) row {
 	r := row{at: w.start + int64(rec.at), end: w.start + int64(w.at), stray: rec.stray > 0, padded: len(rec.fields) > 1}
-	line := string(w.text[rec.at:w.at])
-	r.cells = make([]string, len(rec.fields))
+	r.cells = w.cells(rec)
 	for i, s := range rec.fields {
-		r.cells[i] = line[int(s.Off)-rec.at:][:s.Len]
-		if strings.TrimSpace(r.cells[i]) != "" {
+		if !isBlank(r.cells[i]) {
 			r.filled, r.used = r.filled+1, i+1
 		}
 		if i > 0 && s.Len > 0 && (w.quoted(s) || r.cells[i][0] != ' ') && (w.quoted(rec.fields[i-1]) || !strings.HasSuffix(r.cells[i-1], " ")) {
@@ -207,7 +265,7 @@ func (t *trial) fit(columns []types.Field) int {
 	switch {
 	case len(t.rows) == 0:
 		return fitsNot
-	case t.header != no && namesAll(t.rows[0].cells, columns):
+	case t.header != no && (namesAll(t.rows[0].cells, columns) || t.width() > 1 && namesOnly(t.rows[0].cells, columns)):
 		return fitsByName
 	case t.width() < len(columns) || t.rows[0].used > len(columns):
 		return fitsNot
@@ -221,7 +279,7 @@ func (t *trial) fit(columns []types.Field) int {
 }
 
 // beats prefers the delimiter that gives the columns. Without columns, it is the one that divides the rows evenly,
-// then the one that leaves fewest values as text, then the one that gives most fields.
+// then the one that skips fewest, then the one that leaves fewest values as text, then the one that gives most fields.
 func (t *trial) beats(other *trial, columns []types.Field) bool {
 	switch {
 	case len(columns) == 1:
@@ -229,9 +287,10 @@ func (t *trial) beats(other *trial, columns []types.Field) bool {
 	case len(columns) > 0:
 		return t.fit(columns) > other.fit(columns)
 	case t.width() < 2 || other.width() < 2:
-		return t.width() > 1
+		return t.width() > 1 || other.width() < 2 && other.maybeTitles == 0 && t.maybeTitles > 0 && t.delimiter != '|'
 	default:
-		return cmp.Or(cmp.Compare(t.faults, other.faults), cmp.Compare(t.textShare(), other.textShare()), cmp.Compare(other.width(), t.width())) < 0
+		return cmp.Or(cmp.Compare(t.faults, other.faults), cmp.Compare(t.titles, other.titles),
+			cmp.Compare(t.textShare(), other.textShare()), cmp.Compare(other.width(), t.width())) < 0
 	}
 }
 

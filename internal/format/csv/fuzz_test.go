@@ -9,6 +9,7 @@ import (
 var fuzzOptions = []options{
 	nil, {optionHeader: "true"}, {optionHeader: "false"}, {optionIgnoreErrors: "true"}, {optionTrim: "true", optionSkipRows: "1"},
 	{optionEscape: `\`, optionComments: "true", optionNull: `\N`}, {optionDecimal: ",", optionDateFormat: "ddMMyy", optionSkipEmpty: "true"},
+	{optionSkipFooter: "1", optionSkipTotals: "true"},
 }
 
 var fuzzSeeds = []string{
@@ -36,7 +37,7 @@ func FuzzRead(f *testing.F) {
 }
 
 func TestSeededDamage(t *testing.T) {
-	pieces := []string{"", ",", ";", "\t", "|", "\"", "'", "\\", "\n", "\r", " ", ".", "0", "#", "\xe9", "\x00", byteOrderMark, ",,\n", "1/2/2024"}
+	pieces := []string{"", ",", ";", "\t", "|", "\"", "'", "\\", "\n", "\r", " ", ".", "0", "#", "\xe9", "\x00", byteOrderMark, ",,\n", "1/2/2024", "\r\r\n", "\x1a", "id,s\n", "NA"}
 	for seed := range uint64(250) {
 		random := rand.New(rand.NewPCG(seed, 7))
 		content := fuzzSeeds[random.IntN(len(fuzzSeeds))]

@@ -4,8 +4,12 @@ import (
 	"bytes"
 	"net/netip"
 
+	"github.com/flottdb/flott/internal/lexical"
 	"github.com/flottdb/flott/internal/types"
+	"github.com/flottdb/flott/internal/vector"
 )
+
+const nanoPrecision = 9
 
 // signs are the conventions that some values can only be read by.
 type signs uint8
@@ -31,6 +35,21 @@ type guess struct {
 	dateMark byte
 	// spaced tells that a number has a plain space in it, as a telephone number may.
 	spaced bool
+	// shortYear marks a year of two digits, and nanos a digit past microseconds.
+	shortYear, nanos bool
+}
+
+func (g *guess) isTyped() bool { return g.kind != types.String && g.kind != types.Null }
+
+// meansMissing reports whether a field is blank, or what some program writes for a missing value.
+// It is NULL in a column that is not text.
+func meansMissing(b []byte) bool {
+	switch string(bytes.TrimSpace(b)) {
+	case "", "NA", "na", "N/A", "n/a", "N/a", "#N/A", "#NA", "<NA>", "NULL", "Null", "null", `\N`, "None", "NaT":
+		return true
+	default:
+		return false
+	}
 }
 
 // kindOf returns the kind that one field suggests.
@@ -42,8 +61,14 @@ func (f *Format) kindOf(cell string) types.Kind {
 	return g.kind
 }
 
+func (g *guess) addField(w *window, s vector.Span) {
+	if g.kind != types.String && !w.isNull(s) {
+		g.add(w.Format, w.bytes(s))
+	}
+}
+
 func (g *guess) add(f *Format, b []byte) {
-	if b = bytes.TrimSpace(b); len(b) == 0 || g.kind == types.String {
+	if b = bytes.TrimSpace(b); g.kind == types.String || g.addsNothing(b) || meansMissing(b) {
 		return
 	}
 	var kind types.Kind
@@ -57,9 +82,28 @@ func (g *guess) add(f *Format, b []byte) {
 			kind = types.Double
 		}
 	}
+	g.nanos = g.nanos || kind.HasClock() && hasNanos(b)
 	if g.kind = commonKind(g.kind, kind); g.signs&numberSigns == numberSigns {
 		g.kind = types.String
 	}
+}
+
+// addsNothing quickly tells the usual values that are like one that the guess has seen.
+func (g *guess) addsNothing(b []byte) bool {
+	if g.kind == types.Date {
+		_, ok := lexical.ParseDate(b)
+		return ok
+	}
+	whole := leadingDigits(b)
+	if g.kind != types.Double || whole == 0 || len(b) > exactDigits || b[0] == '0' && (whole > 1 || !g.point.quantity) {
+		return false
+	}
+	if whole == len(b) {
+		return whole <= g.point.whole && (whole <= g.comma.whole || g.comma.misfit)
+	}
+	scale := len(b) - whole - 1
+	return b[whole] == '.' && g.signs&signPoint != 0 && g.point.quantity && whole <= g.point.whole && 0 < scale && scale <= g.point.scale &&
+		leadingDigits(b[whole+1:]) == scale
 }
 
 func (g *guess) addNumber(f *Format, b []byte) bool {
@@ -95,12 +139,12 @@ func (g *guess) addNumber(f *Format, b []byte) bool {
 func (g *guess) addDate(f *Format, b []byte) types.Kind {
 	var first, second [48]byte
 	if f.given.dates {
-		if iso, _, ok := f.dates.respell(first[:0], b); ok {
-			return isoKind(iso)
+		if kind := f.dates.kindOf(b); kind != types.String {
+			return kind
 		}
-		return types.String
 	}
-	if len(b) < len("1/2/2024") {
+	// A date that the options do not fit is still a date, so that reading it is an error.
+	if len(b) < len("1/2/24") {
 		return types.String
 	}
 	iso, mark, asDay := dateFormat{order: dayFirst}.respell(first[:0], b)
@@ -110,7 +154,9 @@ func (g *guess) addDate(f *Format, b []byte) types.Kind {
 	other, otherMark, asMonth := dateFormat{order: monthFirst}.respell(second[:0], b)
 	switch {
 	case !asDay && !asMonth:
-		return types.String
+		kind := shortYearKind(b)
+		g.shortYear = g.shortYear || kind != types.String
+		return kind
 	case !asDay:
 		iso, mark, g.signs = other, otherMark, g.signs|signMonthFirst
 	case !asMonth:
@@ -138,13 +184,12 @@ func commonKind(a, b types.Kind) types.Kind {
 type verdict struct {
 	kind    types.Kind
 	numbers numbers
+	nanos   bool
 }
 
 func (g *guess) verdict(f *Format, s style) verdict {
-	v := verdict{g.kind, g.point}
+	v := verdict{g.kind, g.point, g.nanos}
 	switch {
-	case g.signs&dateSigns == dateSigns:
-		v.kind = types.String
 	case g.kind != types.Double:
 	case g.signs&signComma != 0 && f.delimiter == ',' && !f.given.decimal:
 		v.kind = types.String // "1,2" among commas is as likely a list
@@ -160,16 +205,18 @@ func (g *guess) verdict(f *Format, s style) verdict {
 }
 
 func (v *verdict) merge(other verdict) {
-	v.kind = commonKind(v.kind, other.kind)
+	v.kind, v.nanos = commonKind(v.kind, other.kind), v.nanos || other.nanos
 	v.numbers.merge(other.numbers)
 }
 
 func (v *verdict) columnType() types.Type {
-	switch v.kind {
-	case types.Null:
+	switch {
+	case v.kind == types.Null:
 		return types.Of(types.String)
-	case types.Double:
+	case v.kind == types.Double:
 		return v.numbers.columnType()
+	case v.nanos && v.kind.HasClock():
+		return types.Type{Kind: v.kind, Precision: nanoPrecision}
 	default:
 		return types.Of(v.kind)
 	}
@@ -182,8 +229,8 @@ func keepsMeaning(b []byte, t *types.Type) bool {
 		return keepsNumber(b, t)
 	case types.Boolean:
 		return len(bytes.TrimSpace(b)) >= len("true")
-	case types.TimestampLTZ:
-		return isoKind(b) == t.Kind
+	case types.Time, types.Timestamp, types.TimestampLTZ:
+		return (t.HasNanos() || !hasNanos(b)) && (t.Kind != types.TimestampLTZ || isoKind(b) == t.Kind)
 	default:
 		return true
 	}
@@ -195,7 +242,7 @@ func (f *Format) suggestType(b []byte, t types.Type) types.Type {
 	g.add(f, b)
 	v := g.verdict(f, style{decimal: g.signs.decimal()})
 	if isNumeric(t.Kind) {
-		v.merge(verdict{types.Double, numbers{fraction: t.Kind != types.BigInt, inexact: t.Kind == types.Decimal, scale: int(t.Scale)}})
+		v.merge(verdict{kind: types.Double, numbers: numbers{fraction: t.Kind != types.BigInt, inexact: t.Kind == types.Decimal, scale: int(t.Scale)}})
 	} else {
 		v.merge(verdict{kind: t.Kind})
 	}

@@ -41,14 +41,8 @@ func (f *Format) readHead(file storage.Reader, buffers *format.Buffers) (*head, 
 	h := &head{file: file, buffers: buffers, source: source{encoding: f.encoding}}
 	for size := sampleBytes; ; size *= 4 {
 		err := h.fill(size)
-		label := guessEncoding(h.text)
-		if strings.HasPrefix(label, "utf-16") && isQueryOutput(file.File().Path) {
-			label = "" // its zero bytes are data
-		}
-		if err == nil && label != "" && !f.given.encoding && h.encoding.IsUTF8() {
-			if h.encoding, err = text.ParseEncoding(label); err == nil {
-				err = h.fill(size)
-			}
+		if err == nil && f.header == auto && !f.given.encoding && alternatesZeros(h.text) {
+			err = h.errorAt(h.origin, encodingError(h.text[:8]))
 		}
 		if err != nil {
 			h.free()
@@ -89,6 +83,10 @@ func (h *head) window(f *Format, from int64) *window {
 	}
 }
 
+func (h *head) errorAt(position int64, err error) error {
+	return h.window(nil, position).errorAt(0, err)
+}
+
 // skipLines returns the position after so many lines.
 func skipLines(b []byte, lines int) (at int) {
 	for ; lines > 0; lines-- {
@@ -96,39 +94,38 @@ func skipLines(b []byte, lines int) (at int) {
 		if end < 0 {
 			return len(b)
 		}
-		if at += end + 1; b[at-1] == '\r' && at < len(b) && b[at] == '\n' {
-			at++
-		}
+		at += end + breakLength(b[at+end:])
 	}
 	return at
 }
 
-// guessEncoding names the encoding of bytes that are plainly not UTF-8. Where it is in doubt it names none,
-// so that the reader reports the first bad line.
-func guessEncoding(b []byte) string {
+// breakLength returns the length of the line break that starts b. CR CR LF is a CRLF that was written in Windows' text mode.
+func breakLength(b []byte) int {
 	switch {
-	case len(b) >= 4 && b[0] != 0 && b[1] == 0 && b[2] != 0 && b[3] == 0:
-		return "utf-16le"
-	case len(b) >= 4 && b[0] == 0 && b[1] != 0 && b[2] == 0 && b[3] != 0:
-		return "utf-16be"
-	case utf8.Valid(b):
-		return ""
+	case bytes.HasPrefix(b, []byte("\r\n")):
+		return 2
+	case bytes.HasPrefix(b, []byte("\r\r\n")):
+		return 3
+	default:
+		return min(len(b), 1)
 	}
-	// Western languages have few accents in a row, where other scripts are all high bytes.
-	const longestWesternRun = 3
-	run, label := 0, ""
-	for i, c := range b {
-		if run++; c < utf8.RuneSelf {
-			run = 0
-			continue
+}
+
+// alternatesZeros reports whether text starts as UTF-16 does, which would pass for valid UTF-8.
+func alternatesZeros(b []byte) bool {
+	return len(b) >= 8 && (b[0]|b[2]|b[4]|b[6] == 0) != (b[1]|b[3]|b[5]|b[7] == 0) && bytes.Count(b[:8], []byte{0}) == 4
+}
+
+// checkHeader refuses names that are not text.
+func checkHeader(cells []string) error {
+	for _, cell := range cells {
+		if !utf8.ValidString(cell) || strings.ContainsRune(cell, 0) {
+			return encodingError([]byte(cell))
 		}
-		if !utf8.FullRune(b[i:]) && len(b) >= sampleBytes {
-			break // the sample ends within a character
-		}
-		if _, size := utf8.DecodeRune(b[i:]); size > 1 || run > longestWesternRun || bytes.IndexByte([]byte("\x81\x8d\x8f\x90\x9d"), c) >= 0 {
-			return ""
-		}
-		label = "windows-1252"
 	}
-	return label
+	return nil
+}
+
+func encodingError(b []byte) error {
+	return fmt.Errorf("%.100q is not valid UTF-8 text; set '%s' to the file's encoding, such as 'windows-1252' or 'utf-16le'", b, optionEncoding)
 }

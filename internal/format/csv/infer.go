@@ -1,170 +1,187 @@
 package csv
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/flottdb/flott/internal/format"
 	"github.com/flottdb/flott/internal/storage"
 	"github.com/flottdb/flott/internal/types"
 )
 
-// inferenceFiles is the most files of a table that are sampled.
-const inferenceFiles = 8
+const (
+	// samplesAtOnce bounds the samples that are held before they are merged.
+	samplesAtOnce = 256
+	// A column that has no value in any sample is looked for in so many bytes of so many of the files that go on.
+	furtherBytes, furtherFiles = 32 << 20, 4
+)
 
-// sample is what the start of one file suggests. It has no names if the file has no record.
-type sample struct {
-	path    string
-	dialect Format
-	header  bool
-	names   []string
-	guesses []guess
+// union is the columns of the files so far, matched by name.
+type union struct {
+	columns  []types.Field
+	verdicts []verdict
+	// holders counts the files that have each column.
+	holders []int
+	files   int
+	// first and widest are samples, and other is the path of a file whose names differ from the first's.
+	first, widest    *sample
+	firstPath, other string
+	provenHeader     bool
+	mixedDelimiters  bool
 }
 
-// Infer takes the names from the first file that has a record, and the types from the first few.
+// Infer unites the columns of all the files.
 func (f *Format) Infer(ctx context.Context, files []storage.File) ([]types.Field, map[string]string, error) {
-	samples, err := f.sampleFiles(ctx, files)
-	if err != nil {
+	var u union
+	var partial []storage.File
+	for some := range slices.Chunk(files, samplesAtOnce) {
+		samples := make([]*sample, len(some))
+		err := storage.Parallel(ctx, some, func(ctx context.Context, i int) (err error) {
+			samples[i], err = f.sampleOf(ctx, some[i])
+			return err
+		})
+		for i := 0; i < len(some) && err == nil; i++ {
+			if err = u.add(some[i].Path, samples[i]); samples[i].partial {
+				partial = append(partial, some[i])
+			}
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+	}
+	switch {
+	case u.first == nil:
+		return nil, nil, fmt.Errorf("%s is empty, so its columns cannot be inferred; declare them with CREATE TABLE", files[0].Path)
+	case !slices.Contains(u.holders, u.files), !u.provenHeader && len(u.widest.names) < len(u.columns):
+		return nil, nil, fmt.Errorf("%s and %s start with other names; if these are data, set '%s' to 'false', and else declare the columns that you need with CREATE TABLE",
+			u.firstPath, u.other, optionHeader)
+	}
+	if err := f.typeEmptyColumns(ctx, &u, partial); err != nil {
 		return nil, nil, err
 	}
-	first := samples[0]
-	pinned, options := f.pin(samples)
-	columns := make([]types.Field, len(first.names))
-	for c, name := range first.names {
-		columns[c].Name = name
+	for c := range u.columns {
+		u.columns[c].Type = u.verdicts[c].columnType()
 	}
-	verdicts := make([]verdict, len(columns))
-	for _, s := range samples {
-		positions, found := matchNames(s.names, columns)
-		if found < len(columns) || len(s.names) > found {
-			return nil, nil, fmt.Errorf("%s has the columns %.200s, but %s has %.200s; declare those that you need with CREATE TABLE",
-				s.path, strings.Join(s.names, ", "), first.path, strings.Join(first.names, ", "))
-		}
-		for c, field := range positions {
-			verdicts[c].merge(s.guesses[field].verdict(&s.dialect, pinned.styleOf(&s.dialect, s.guesses, field, true)))
-		}
+	options := map[string]string{optionInferred: "true"}
+	if f.header == auto {
+		options[optionHeader] = strconv.FormatBool(u.first.header)
 	}
-	for c := range columns {
-		columns[c].Type = verdicts[c].columnType()
+	if !f.given.delimiter && !u.mixedDelimiters {
+		options[optionDelimiter] = string(rune(u.first.delimiter))
 	}
-	return columns, options, nil
+	options[optionPinned] = strings.Join(slices.Sorted(maps.Keys(options)), ",")
+	return u.columns, options, nil
 }
 
-// sampleFiles holds the later files to the first one's choice of a header, as their scans will.
-func (f *Format) sampleFiles(ctx context.Context, files []storage.File) (samples []*sample, err error) {
-	next := *f
-	for _, file := range files {
-		s, err := storage.Cached(file, next.factName("csv sample "+strconv.Itoa(int(next.header)), nil), func() (*sample, int, error) {
-			return next.sample(ctx, file)
-		})
-		if err != nil {
-			return nil, err
+// typeEmptyColumns reads on in the largest files for the columns that no sample has a value of.
+func (f *Format) typeEmptyColumns(ctx context.Context, u *union, files []storage.File) error {
+	var empty []types.Field
+	var positions []int
+	for c, v := range u.verdicts {
+		if v.kind == types.Null {
+			empty, positions = append(empty, u.columns[c]), append(positions, c)
 		}
-		if len(s.names) == 0 {
+	}
+	if len(empty) == 0 {
+		return nil
+	}
+	slices.SortStableFunc(files, func(a, b storage.File) int { return cmp.Compare(b.Size, a.Size) })
+	for _, file := range files[:min(len(files), furtherFiles)] {
+		verdicts, err := f.sampleFurther(ctx, file, empty)
+		if err != nil {
+			return err
+		}
+		for i, c := range positions {
+			u.verdicts[c].merge(verdicts[i])
+		}
+	}
+	return nil
+}
+
+func (u *union) add(path string, s *sample) error {
+	switch {
+	case len(s.names) == 0:
+		return nil
+	case u.first == nil:
+		u.first, u.widest, u.firstPath = s, s, path
+	case s.header != u.first.header:
+		return fmt.Errorf("of %s and %s, only one seems to have a header; set '%s' to 'true' or 'false', or declare the columns with CREATE TABLE",
+			u.firstPath, path, optionHeader)
+	case !s.header && len(s.names) != len(u.first.names):
+		return fmt.Errorf("%s has %s and %s has %d, and no header says which they are; read them as separate tables",
+			u.firstPath, fieldCount(len(u.first.names)), path, len(s.names))
+	}
+	u.files, u.provenHeader = u.files+1, u.provenHeader || s.provenHeader
+	u.mixedDelimiters = u.mixedDelimiters || s.delimiter != u.first.delimiter
+	if len(s.names) > len(u.widest.names) {
+		u.widest = s
+	}
+	if u.files > 1 && slices.Equal(s.names, u.first.names) {
+		for field := range s.names {
+			u.merge(field, s.verdicts[field])
+		}
+		return nil
+	}
+	if u.files > 1 {
+		u.other = path
+	}
+	positions, _ := matchNames(s.names, u.columns)
+	known := make([]bool, len(s.names))
+	for c, field := range positions {
+		if field >= 0 {
+			u.merge(c, s.verdicts[field])
+			known[field] = true
+		}
+	}
+	for field, name := range s.names {
+		if !known[field] {
+			u.columns, u.verdicts, u.holders = append(u.columns, types.Field{Name: name}), append(u.verdicts, s.verdicts[field]), append(u.holders, 1)
+		}
+	}
+	return nil
+}
+
+func (u *union) merge(column int, v verdict) {
+	u.verdicts[column].merge(v)
+	u.holders[column]++
+}
+
+// WhyText names the first value of a column that is no number, or failing that the first that may be a code or a list.
+func (f *Format) WhyText(ctx context.Context, files []storage.File, column string) string {
+	var doubtful string
+	for _, file := range files {
+		var certain string
+		known, err := f.sampleOf(ctx, file)
+		if err != nil {
+			return ""
+		}
+		fields, _ := matchNames(known.names, []types.Field{{Name: column}})
+		if fields[0] < 0 || known.verdicts[fields[0]].columnType().Kind.IsNumeric() {
 			continue
 		}
-		if next.header = no; s.header {
-			next.header = yes
-		}
-		if samples = append(samples, s); len(samples) == inferenceFiles {
-			break
-		}
-	}
-	if len(samples) == 0 {
-		return nil, fmt.Errorf("%s is empty, so its columns cannot be inferred; declare them with CREATE TABLE", files[0].Path)
-	}
-	return samples, nil
-}
-
-// pin returns the options that hold what the samples agree on, and the format that has them.
-func (f *Format) pin(samples []*sample) (*Format, map[string]string) {
-	pinned, first := *f, samples[0]
-	options := map[string]string{optionHeader: strconv.FormatBool(first.header), optionInferred: "true"}
-	var names []string
-	set := func(name, value string) {
-		options[name], names = value, append(names, name)
-		_ = pinned.set(name, value, false) // the values are valid
-	}
-	if !f.given.delimiter {
-		set(optionDelimiter, string(rune(first.dialect.delimiter)))
-	}
-	var proof signs
-	for _, s := range samples {
-		for _, g := range s.guesses {
-			if s.dialect.delimiter == pinned.delimiter && g.kind != types.String {
-				proof |= g.signs
-			}
+		_ = f.withSampler(ctx, file, func(s *sampler) error { // the sample has read the same rows
+			var g guess
+			return s.eachRow(s.layout, func(w *window, r *record) error {
+				value := r.fields[fields[0]]
+				describe := func() string { return fmt.Sprintf("%s, has %.100q", w.place(int(value.Off)), w.bytes(value)) }
+				g.addField(w, value)
+				switch v := g.verdict(w.Format, style{decimal: g.signs.decimal()}); {
+				case certain != "" || g.kind == types.Null:
+				case g.kind != types.Double:
+					certain = describe()
+				case doubtful == "" && v.columnType().Kind == types.String:
+					doubtful = describe()
+				}
+				return nil
+			})
+		})
+		if certain != "" {
+			return certain
 		}
 	}
-	if decimal := proof.decimal(); decimal != 0 && decimal != pinned.delimiter && !f.given.decimal {
-		set(optionDecimal, string(rune(decimal)))
-	}
-	if order := proof.order(); order != 0 && !f.given.dates && !mixesDateMarks(samples) {
-		set(optionDateFormat, [...]string{dayFirst: "dd/MM/yyyy", monthFirst: "MM/dd/yyyy"}[order])
-	}
-	if len(names) > 0 {
-		options[optionPinned] = strings.Join(names, ",")
-	}
-	return &pinned, options
-}
-
-func mixesDateMarks(samples []*sample) bool {
-	var marks []byte
-	for _, s := range samples {
-		for _, g := range s.guesses {
-			if g.dateMark != 0 && g.kind != types.String {
-				marks = append(marks, g.dateMark)
-			}
-		}
-	}
-	return len(slices.Compact(marks)) > 1
-}
-
-func (f *Format) sample(ctx context.Context, file storage.File) (*sample, int, error) {
-	r, err := storage.Open(ctx, file)
-	if err != nil {
-		return nil, 0, err
-	}
-	defer r.Close()
-	h, err := f.readHead(r, &format.Buffers{})
-	if err != nil {
-		return nil, 0, err
-	}
-	defer h.free()
-	t, err := f.chooseDialect(h, nil)
-	switch {
-	case err != nil:
-		return nil, 0, err
-	case len(t.rows) == 0 && !h.whole:
-		return nil, 0, h.errorAt(t.begin, errNoFirstRecord)
-	case len(t.rows) == 0:
-		return &sample{}, 0, t.err
-	}
-	s, first := &sample{path: file.Path, dialect: t.Format, header: t.hasHeader(nil)}, t.rows[0]
-	names := make([]string, len(first.cells))
-	if s.header {
-		names, err = first.cells[:t.headerWidth()], checkHeader(first.cells)
-	} else if f.header == auto && t.vote(t.rows).isTied() {
-		err = errors.New("this line has both names and values, so it may or may not be a header; set '" + optionHeader + "' to 'true' or 'false'")
-	}
-	if err != nil {
-		return nil, 0, h.errorAt(first.at, err)
-	}
-	if s.header && !f.given.unitRows && !isQueryOutput(file.Path) && t.hasUnits() {
-		return nil, 0, h.errorAt(t.rows[1].at, errors.New("this row looks like units or a second header; set '"+optionUnitRows+"' to '1' to leave it out, or to '0' to read it as data"))
-	}
-	s.names = columnNames(names)
-	var see func(*window, *record)
-	totals := totalFinder{sums: make([][2]float64, len(names))}
-	if f.skipTotals == auto && s.header && !isQueryOutput(file.Path) {
-		see = totals.see
-	}
-	if s.guesses, err = h.guessFields(t.layout(h, s.header, len(names), true), see); err == nil {
-		err = totals.err
-	}
-	return s, 256 + 96*len(s.names) + int(first.end-first.at), err
+	return doubtful
 }

@@ -12,7 +12,7 @@ import (
 func TestInfer(t *testing.T) {
 	for content, want := range map[string]string{
 		"a,b,c,d\n1,1,true,2024-02-29\n-2,2.5e-3,FALSE,\n":                         "a BIGINT, b DOUBLE, c BOOLEAN, d DATE",
-		"a,b,c,d,e\n007,0E0,+49,12e3,99999999999999999999\n1,1,1,1,1\n":            "a STRING, b STRING, c STRING, d STRING, e STRING",
+		"a,b,c,d,e\n007,0E0,+49,12E3,99999999999999999999\n1,1,1,1,1\n":            "a STRING, b STRING, c STRING, d STRING, e DECIMAL(38,0)",
 		"a,b,c\n2024-01-01,01:02:03,2024-01-01T00:00:00Z\n2024-01-01 10:00:00,,\n": "a TIMESTAMP(6), b TIME(6), c TIMESTAMP_LTZ(6)",
 		"x\n9007199254740993\n0.5\n":                                               "x DECIMAL(38,1)",
 		"1,a\n2,b\n":                                                               "column0 BIGINT, column1 STRING",
@@ -37,7 +37,7 @@ func TestInfer(t *testing.T) {
 }
 
 func TestLateValueIsAnError(t *testing.T) {
-	for late, want := range map[string]string{"1.5": "`n` DOUBLE", "007": "`n` STRING", "n/a": "`n` STRING"} {
+	for late, want := range map[string]string{"1.5": "`n` DOUBLE", "007": "`n` STRING", "few": "`n` STRING"} {
 		file := write(t, "n,s\n"+strings.Repeat("1,"+strings.Repeat("x", 600)+"\n", 2000)+late+",y\n")
 		columns, o, err := newFormat(t, nil).Infer(t.Context(), []storage.File{file})
 		if err != nil {

@@ -2,12 +2,9 @@ package csv
 
 import (
 	"errors"
-	"fmt"
-	"path"
+	"math"
 	"slices"
 	"strconv"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/flottdb/flott/internal/format"
 	"github.com/flottdb/flott/internal/storage"
@@ -16,21 +13,29 @@ import (
 
 var errNoFirstRecord = errors.New("no record ends within the file's first MiB; is a quote left open?")
 
-// layout is how one file is read. It follows from the file's head, the options and the columns alone.
+// layout is how one file is read. It follows from the file, the options and the columns alone.
 type layout struct {
 	// dialect is the table's format, with what this file settles.
 	dialect Format
 	source
-	// begin is the position after the lines that are skipped unread, and start that of the first row of data.
-	begin, start int64
-	// A record has width fields, and may have spare empty ones after them.
-	width, spare int
-	// positions gives each column's field, unless they are in order.
+	// begin is the position after the lines that are skipped unread, start that of the first row of data, and end that of any footer.
+	begin, start, end int64
+	// A record has width fields, and may have blank ones after them.
+	width int
+	// header is nil if the file has none.
+	header []string
+	// positions gives each column's field, or -1 if the file lacks it. It is nil if the fields are the columns.
 	positions []int
 	// doubtfulEnd is the position after the first record, if that was taken for data without the user saying so.
 	doubtfulEnd int64
-	// skipsEmpty tells that a row of bare delimiters is no row of NULLs.
-	skipsEmpty bool
+	screen
+}
+
+func (l *layout) field(column int) int {
+	if l.positions == nil {
+		return column
+	}
+	return l.positions[column]
 }
 
 func (f *Format) factName(fact string, columns []types.Field) string {
@@ -41,72 +46,72 @@ func (f *Format) factName(fact string, columns []types.Field) string {
 	return string(key)
 }
 
-// layoutOf returns the layout that gives a table's columns.
-func (f *Format) layoutOf(file storage.Reader, all []types.Field, optional int, buffers *format.Buffers) (*layout, error) {
-	return storage.Cached(file.File(), f.factName("csv layout "+strconv.Itoa(optional)+" ", all), func() (*layout, int, error) {
-		columns := all[:len(all)-optional]
-		h, err := f.readHead(file, buffers)
-		if err != nil {
-			return nil, 0, err
-		}
-		defer h.free()
-		t, err := f.chooseDialect(h, columns)
-		if err != nil {
-			return nil, 0, err
-		}
-		header, positions := false, []int(nil)
-		switch {
-		case f.header == no:
-		case len(t.rows) > 0:
-			if header, positions, err = t.matchHeader(t.rows[0].cells, columns); err != nil {
-				return nil, 0, h.errorAt(t.rows[0].at, err)
-			}
-		case f.header == yes && t.err != nil:
-			return nil, 0, t.err
-		case (f.header == yes || f.skipRows > 0) && !h.whole:
-			return nil, 0, h.errorAt(t.begin, errNoFirstRecord)
-		}
-		width := len(columns)
-		if positions != nil {
-			width = max(t.headerWidth(), slices.Max(positions)+1)
-		}
-		if optional > 0 {
-			named := slices.Repeat([]int{-1}, len(all))
-			if positions != nil {
-				named, _ = matchNames(t.rows[0].cells, all)
-				width = max(width, slices.Max(named)+1)
-			}
-			for c := len(positions); c < len(columns); c++ {
-				positions = append(positions, c)
-			}
-			positions = append(positions, named[len(columns):]...)
-		}
-		l := t.layout(h, header, width, f.inferred)
-		l.positions = positions
-		return l, 256 + 8*len(positions), nil
+func (f *Format) layoutName(columns []types.Field, optional int) string {
+	return f.factName("csv layout "+strconv.Itoa(optional)+" ", columns)
+}
+
+// layoutOf returns the layout that gives a table's columns, the last so many of which the file need not hold.
+func (f *Format) layoutOf(file storage.Reader, columns []types.Field, optional int, buffers *format.Buffers) (*layout, error) {
+	return storage.Cached(file.File(), f.layoutName(columns, optional), func() (*layout, int, error) {
+		return f.findLayout(file, columns, optional, buffers)
 	})
 }
 
-func (t *trial) layout(h *head, header bool, width int, inferred bool) *layout {
-	l := &layout{dialect: t.Format, source: h.source, begin: t.begin, start: t.begin, width: width}
-	data := t.rows
-	if header {
-		l.start, data = data[0].end, data[1:]
-	} else if len(data) > 0 && t.header == auto {
-		l.doubtfulEnd = data[0].end
+func (f *Format) findLayout(file storage.Reader, all []types.Field, optional int, buffers *format.Buffers) (_ *layout, size int, _ error) {
+	h, err := f.readHead(file, buffers)
+	if err != nil {
+		return nil, 0, err
 	}
-	if usual := usualWidth(data); usual > width && !slices.ContainsFunc(data, func(r row) bool { return r.used > width }) {
-		l.spare = usual - width
-	} else if header && t.rows[0].used <= width {
-		l.spare = max(t.width()-width, 0)
+	defer h.free()
+	columns := all[:len(all)-optional]
+	t, err := f.chooseDialect(h, columns)
+	if err == nil && f.inferred && t.fit(columns) != fitsByName {
+		t, err = f.chooseDialect(h, nil) // as inference did
 	}
-	// Spreadsheets save their empty rows as bare delimiters, which is also how programs write a row of NULLs.
-	l.skipsEmpty = t.skipEmpty == yes || t.skipEmpty == auto && width > 1 && header && (t.titled || inferred && !isQueryOutput(h.file.File().Path))
-	return l
+	if err != nil {
+		return nil, 0, err
+	}
+	header, positions := false, []int(nil)
+	switch {
+	case f.header == no:
+	case len(t.rows) > 0:
+		if err = t.checkTitles(); err == nil {
+			header, positions, err = t.matchHeader(all, optional)
+		}
+		if err != nil {
+			return nil, 0, h.errorAt(t.rows[0].at, err)
+		}
+	case f.header == yes && t.err != nil:
+		return nil, 0, t.err
+	case (f.header == yes || f.skipRows > 0) && !h.whole:
+		return nil, 0, h.errorAt(t.begin, errNoFirstRecord)
+	}
+	width := len(columns)
+	if positions != nil {
+		width = max(t.headerWidth(), slices.Max(append(positions, 0))+1)
+	} else if optional > 0 {
+		positions = slices.Repeat([]int{-1}, len(all))
+		for c := range columns {
+			positions[c] = c
+		}
+	}
+	l := t.layout(h, header, width)
+	l.positions = positions
+	if err := l.setScreen(h, t, all, f.screened); err != nil {
+		return nil, 0, err
+	}
+	return l, 512 + 8*(len(positions)+len(l.totalRows)) + 16*len(l.header) + 3*len(l.openings[0]) + int(min(l.start-l.begin, 64*int64(width))), nil
 }
 
-// isQueryOutput reports whether a file has the name that query engines give to what they write.
-func isQueryOutput(name string) bool { return strings.HasPrefix(path.Base(name), "part-") }
+func (t *trial) layout(h *head, header bool, width int) *layout {
+	l := &layout{dialect: t.Format, source: h.source, begin: t.begin, start: t.begin, end: math.MaxInt64, width: width}
+	if header {
+		l.start, l.header = t.rows[0].end, t.rows[0].cells[:min(width, t.width())]
+	} else if len(t.rows) > 0 && t.header == auto {
+		l.doubtfulEnd = t.rows[0].end
+	}
+	return l
+}
 
 // headerWidth leaves out the columns at the end that have neither a name nor a value.
 func (t *trial) headerWidth() (width int) {
@@ -116,20 +121,38 @@ func (t *trial) headerWidth() (width int) {
 	return max(min(width, t.width()), 1)
 }
 
-func (h *head) errorAt(position int64, err error) error {
-	return h.window(nil, position).errorAt(0, err)
+// hasWidth reports whether a record has a layout's fields, and no value after them.
+func (w *window) hasWidth(r *record, l *layout) bool {
+	return len(r.fields) >= l.width && w.areBlank(r.fields[l.width:])
 }
 
-// checkHeader refuses names that are not text.
-func checkHeader(cells []string) error {
-	for _, cell := range cells {
-		if !utf8.ValidString(cell) {
-			return encodingError([]byte(cell))
+// eachRow calls visit with each row of a window that the layout admits. Faulty records are left for the scan to report,
+// if it gets that far. Unless the window reaches the end of the text, its last record may be cut short and is left out.
+func (w *window) eachRow(l *layout, whole bool, visit func(*window, *record) error) error {
+	var rec record
+	for {
+		found, err := w.nextRecord(&rec)
+		if err != nil && !isSyntaxError(err) {
+			return err
+		}
+		if !found || !whole && w.last() && w.at == len(w.text) {
+			return nil
+		}
+		isRow, err := w.admit(&rec, l)
+		if isRow && rec.stray == 0 && w.hasWidth(&rec, l) {
+			err = visit(w, &rec)
+		}
+		if err != nil {
+			return err
 		}
 	}
-	return nil
 }
 
-func encodingError(b []byte) error {
-	return fmt.Errorf("%.100q is not valid UTF-8; set '%s' to the file's encoding, such as 'windows-1252'", b, optionEncoding)
+// eachRow visits the rows of the sample.
+func (h *head) eachRow(l *layout, visit func(*window, *record) error) error {
+	w := h.window(&l.dialect, l.start)
+	defer w.free()
+	whole := h.whole || l.end <= w.end
+	w.end = max(min(w.end, l.end), w.start)
+	return w.eachRow(l, whole, visit)
 }

@@ -1,7 +1,6 @@
 package csv
 
 import (
-	"bytes"
 	"encoding/base64"
 	"encoding/binary"
 	"errors"
@@ -53,7 +52,7 @@ func (r *reader) loadCommon(wanted int, v *vector.Vector, cells []vector.Span, s
 		return sel
 	case t.Kind.IsInteger():
 		return r.loadInts(v, cells, sel)
-	case t.Kind == types.Decimal && !v.Wide && t.Scale <= 8 && r.takesPoint(wanted, t.Scale >= 3):
+	case t.Kind == types.Decimal && !v.Wide && !r.inferred && t.Scale <= 8 && r.takesPoint(wanted, t.Scale >= 3):
 		return r.loadDecimals(v, cells, sel)
 	case t.Kind == types.Date:
 		for i, row := range sel {
@@ -139,7 +138,7 @@ func (r *reader) loadDecimals(v *vector.Vector, cells []vector.Span, sel []int32
 // takesPoint reports whether a number may be read as programs write it. That of a doubtful one depends on the style.
 func (r *reader) takesPoint(wanted int, doubtful bool) bool {
 	s := &r.styles[wanted]
-	return !doubtful && r.decimal != ',' || s.decimal == '.' || s.decimal == 0 && s.trustsPoint
+	return !doubtful && r.decimal != ',' || s.decimal == '.' || s.decimal == 0 && s.trusted == '.'
 }
 
 // loadField loads any field. It returns errUnreadable for one that is no value of v's type.
@@ -156,8 +155,8 @@ func (r *reader) loadField(wanted int, v *vector.Vector, row int, s vector.Span)
 		v.Spans[row], ok = vector.Span{Off: uint32(start), Len: uint32(n)}, err == nil
 	case len(text) > 0 && (!isNumeric(kind) || r.takesPoint(wanted, mayBeGrouped(text))) && lexical.ParseInto(v, row, text, r.zone):
 		ok = !r.inferred || keepsMeaning(text, &v.Type)
-	case len(bytes.TrimSpace(text)) == 0 || string(text) == r.null && !isDigit(text[len(text)-1]):
-		// Outside text, a blank field or a null literal in quotes can only mean NULL.
+	case meansMissing(text) || string(text) == "NaN" || string(text) == r.null && !isDigit(text[len(text)-1]):
+		// Outside text, these can only mean NULL, even in quotes.
 		v.SetNull(row)
 	case isNumeric(kind) || types.Date <= kind && kind <= types.TimestampLTZ:
 		return r.loadRespelled(wanted, v, row, text)
@@ -213,8 +212,10 @@ func (r *reader) mismatch(column types.Field, style style, s vector.Span) error 
 		return fmt.Errorf("%.100q is not base64", text)
 	case style.decimal != 0 && isNumeric(column.Type.Kind) && alone.signs.decimal() != 0 && alone.signs.decimal() != style.decimal:
 		return fmt.Errorf("%w with '%c' as the '%s'", err, style.decimal, optionDecimal)
-	case style.dates.order != 0 && !isNumeric(column.Type.Kind) && alone.signs.order() != 0 && alone.signs.order() != style.dates.order:
+	case style.dates.order != 0 && !isNumeric(column.Type.Kind) && alone.dateMark != 0 && style.dates.kindOf(text) == types.String:
 		return fmt.Errorf("%w: its day and month are not in the order of the first rows, or of the '%s'", err, optionDateFormat)
+	case alone.shortYear && !style.dates.shortYears && !isNumeric(column.Type.Kind):
+		return fmt.Errorf("%.100q has a year of two digits; set '%s' to its order, such as 'dd/MM/yy', 'MM/dd/yy' or 'yy/MM/dd'", text, optionDateFormat)
 	case r.inferred:
 		return fmt.Errorf("%w, the type inferred from the first rows; declare the columns with CREATE TABLE t (..., `%s` %s, ...) "+
 			"WITH ('connector' = 'filesystem', 'path' = '%s', 'format' = 'csv')", err, column.Name, r.suggestType(text, column.Type), r.file.File().Path)

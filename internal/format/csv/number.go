@@ -65,26 +65,42 @@ func mayBeGrouped(b []byte) bool {
 	return len(b) > 4 && b[len(b)-4] == '.'
 }
 
-// numberKind returns BIGINT or DOUBLE for what is spelled as programs write numbers, and STRING for the rest.
-// That leaves as text the codes that would merely parse as numbers: 007, +4930, 0E0 and 12e3.
+// cutSign returns a number without its sign.
+func cutSign(b []byte) []byte {
+	if len(b) > 0 && (b[0] == '-' || b[0] == '+') {
+		return b[1:]
+	}
+	return b
+}
+
+// numberKind returns BIGINT, DECIMAL for a longer integer, or DOUBLE. It returns STRING for the rest, and for the codes
+// that would merely parse as numbers: 007 and +4930123456.
 func numberKind(b []byte) types.Kind {
-	rest := bytes.TrimPrefix(b, []byte("-"))
+	const shortestTelephone = 8
+	rest := cutSign(b)
 	whole := leadingDigits(rest)
 	switch {
-	case whole > 1 && rest[0] == '0', len(rest) == 0, rest[0] == '+':
+	case whole > 1 && rest[0] == '0', len(rest) == 0, whole == len(rest) && b[0] == '+' && whole >= shortestTelephone:
 		return types.String
 	case whole == len(rest):
 		if _, ok := lexical.ParseInt(b); !ok {
-			return types.String
+			return types.Decimal
 		}
 		return types.BigInt
-	case whole > 0 && rest[whole] != '.' && !bytes.ContainsAny(rest[whole:], "+-"):
-		return types.String
 	}
 	if _, ok := lexical.ParseFloat(b, 64); !ok {
 		return types.String
 	}
 	return types.Double
+}
+
+// mayBeCode reports whether a number is spelled as codes are too: +49, 12E3 or 0e0.
+func mayBeCode(b []byte, kind types.Kind) bool {
+	if kind != types.Double {
+		return b[0] == '+' && string(b) != "+0"
+	}
+	n := leadingDigits(b)
+	return n > 0 && n < len(b) && b[n] != '.' && leadingDigits(b[n+1:]) > 0 && (b[0] == '0' || n > 1 && b[n] == 'E')
 }
 
 // significantDigits appends a number's digits from the first to the last that is not 0.
@@ -119,7 +135,7 @@ func doubleKeeps(b []byte) bool {
 
 // fractionDigits returns the digits that follow a number's point, and those before it.
 func fractionDigits(b []byte) (scale, whole int) {
-	b = bytes.TrimPrefix(b, []byte("-"))
+	b = cutSign(b)
 	if whole = leadingDigits(b); whole < len(b) && b[whole] == '.' {
 		scale = leadingDigits(b[whole+1:])
 	}
@@ -130,32 +146,40 @@ func fractionDigits(b []byte) (scale, whole int) {
 type numbers struct {
 	// misfit marks a value that is no number, inexact one that a DOUBLE would change, and floating one that only a DOUBLE holds.
 	misfit, fraction, inexact, floating bool
-	whole, scale                        int
+	// wide marks an integer past BIGINT, code a value that may be a code, and quantity one that no list of codes would hold.
+	wide, code, quantity bool
+	whole, scale         int
 }
 
 func (n *numbers) add(b []byte) {
 	kind := numberKind(b)
+	if kind == types.String {
+		n.misfit = true
+		return
+	}
 	scale, whole := fractionDigits(b)
+	code := mayBeCode(b, kind)
 	n.merge(numbers{
-		misfit: kind == types.String, fraction: kind == types.Double, inexact: kind != types.String && !doubleKeeps(b),
-		floating: kind == types.Double && bytes.ContainsAny(b, "eEnN"), whole: whole, scale: scale,
+		fraction: kind == types.Double, inexact: !doubleKeeps(b), floating: kind == types.Double && bytes.ContainsAny(b, "eEnN"),
+		wide: kind == types.Decimal, code: code, quantity: !code && (kind == types.Double || !isDigit(b[0]) || b[0] == '0'),
+		whole: whole, scale: scale,
 	})
 }
 
 func (n *numbers) merge(o numbers) {
 	*n = numbers{
 		n.misfit || o.misfit, n.fraction || o.fraction, n.inexact || o.inexact, n.floating || o.floating,
-		max(n.whole, o.whole), max(n.scale, o.scale),
+		n.wide || o.wide, n.code || o.code, n.quantity || o.quantity, max(n.whole, o.whole), max(n.scale, o.scale),
 	}
 }
 
 func (n *numbers) columnType() types.Type {
 	switch {
-	case n.misfit:
+	case n.misfit || n.code && !n.quantity:
 		return types.Of(types.String)
-	case !n.fraction:
+	case !n.fraction && !n.wide:
 		return types.Of(types.BigInt)
-	case !n.inexact:
+	case n.fraction && !n.inexact:
 		return types.Of(types.Double)
 	case !n.floating && n.whole+n.scale <= maxDecimalDigits:
 		return types.DecimalOf(maxDecimalDigits, n.scale)

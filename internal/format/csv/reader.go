@@ -1,16 +1,13 @@
 package csv
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
-	"io"
-	"math"
 	"math/bits"
-	"slices"
 	"time"
 
 	"github.com/flottdb/flott/internal/format"
-	"github.com/flottdb/flott/internal/format/text"
 	"github.com/flottdb/flott/internal/memory"
 	"github.com/flottdb/flott/internal/storage"
 	"github.com/flottdb/flott/internal/vector"
@@ -42,6 +39,10 @@ type reader struct {
 	batchStart             int
 	checkedText, validText bool
 	record                 record
+	watch                  watchList
+	// endsFile tells that the part reaches the end of a file that may end in a total, and tail is the last text before the window.
+	endsFile bool
+	tail     []byte
 	// styles has each wanted column's style, once a value has called for it. respelled is the last such value.
 	styles    []style
 	respelled []byte
@@ -79,12 +80,8 @@ func (f *Format) open(file storage.Reader, part format.Part, request *format.Req
 		}
 	}
 	r := &reader{table: f, layout: l, request: request, zone: cmp.Or(request.Zone, time.UTC), styles: make([]style, len(request.Wanted))}
-	r.Format, r.source, r.file, r.buffers, r.size = &l.dialect, l.source, file, &request.Buffers, window
-	// The header may end beyond a part that holds only titles.
-	r.start, r.end = max(part.Begin, l.start), max(part.End, l.start)
-	if !l.plain && part.Begin < part.End {
-		err = r.openStream()
-	}
+	r.watch, r.endsFile = l.watchList(), l.totals == auto && part.Begin < l.end && min(l.end, size) <= part.End
+	err = r.window.open(file, l, part, &request.Buffers, window)
 	if err == nil {
 		err = r.placeCells()
 	}
@@ -93,14 +90,6 @@ func (f *Format) open(file storage.Reader, part format.Part, request *format.Req
 		return nil, err
 	}
 	return r, nil
-}
-
-func (r *reader) openStream() (err error) {
-	r.end = math.MaxInt64
-	if r.stream, err = text.Open(r.file, r.source.encoding, r.buffers); err == nil {
-		_, err = io.CopyN(io.Discard, r.stream, r.start)
-	}
-	return err
 }
 
 func (r *reader) placeCells() error {
@@ -127,8 +116,13 @@ func (r *reader) Next() (int, error) {
 		if err := r.splitRecords(); err != nil {
 			return 0, err
 		}
-		if r.rows > 0 || r.last() {
+		switch {
+		case r.rows > 0:
 			return r.rows, nil
+		case r.last():
+			return 0, r.checkEnd()
+		case r.endsFile:
+			r.tail = lastBytes(r.tail, r.text[:r.at])
 		}
 		if err := r.slide(); err != nil {
 			return 0, err
@@ -139,7 +133,7 @@ func (r *reader) Next() (int, error) {
 // splitRecords adds records to the batch until it is full or the window has no more.
 func (r *reader) splitRecords() error {
 	for r.at < len(r.text) {
-		if !r.comments && r.trim != yes && r.skipTotals != yes && len(r.slots) > 0 {
+		if !r.comments && r.trim != yes && r.layout.totals != yes && len(r.slots) > 0 {
 			r.splitOrdinary()
 		}
 		if r.rows == r.maxRows {
@@ -166,7 +160,6 @@ func (r *reader) splitOrdinary() {
 	base, word := start&^63, marks[start>>6]>>(start&63)<<(start&63)
 	// tail counts the bytes between the field and the byte that ends it: a closing quote, and the CR of a CRLF.
 	tail := 0
-	skipsEmpty, spare := r.layout.skipsEmpty, r.layout.spare
 	for r.rows < r.maxRows {
 		for word == 0 {
 			if base += 64; base>>6 >= len(marks) {
@@ -182,7 +175,7 @@ func (r *reader) splitOrdinary() {
 			cells[slots[field]] = span
 			start, field, tail = at+1, field+1, 0
 		case c == '\n' && field == lastField:
-			if skipsEmpty && isEmptyLine(text[r.at:at], delimiter) {
+			if r.watch.has(text[r.at:]) && r.layout.mayBeNoRow(text[r.at:at]) {
 				return
 			}
 			cells[slots[field]] = span
@@ -192,7 +185,7 @@ func (r *reader) splitOrdinary() {
 			tail = 1
 		case c == r.quote && at == start:
 			end, escaped := r.closingQuote(at + 1)
-			if escaped || end+1 >= len(text) || text[end+1] != delimiter && !isLineEnd(text[end+1]) {
+			if escaped || end+1 >= len(text) || text[end+1] != delimiter && !isLineEnd(text[end+1]) || r.layout.doubtsQuotes && bytes.ContainsAny(text[at:end], "\r\n") {
 				return
 			}
 			start, tail, at = at+1, 1, end+1
@@ -200,13 +193,10 @@ func (r *reader) splitOrdinary() {
 				tail, at = 2, at+1
 			}
 			base, word = at&^63, marks[at>>6]>>(at&63)<<(at&63)
-		case c == delimiter && spare > 0:
+		case c == delimiter:
 			end := at
 			for end < len(text) && text[end] == delimiter {
 				end++
-			}
-			if end-at != spare {
-				return
 			}
 			if end < len(text) && text[end] == '\r' {
 				end++
@@ -216,48 +206,24 @@ func (r *reader) splitOrdinary() {
 			}
 			tail += end - at
 			base, word = end&^63, marks[end>>6]>>(end&63)<<(end&63)
-		case c != r.quote:
+		case c != r.quote || text[at-1] == ' ' && text[start] == ' ':
 			return
 		}
 	}
 }
 
-// isEmptyLine reports whether a line has only delimiters and spaces.
-func isEmptyLine(line []byte, delimiter byte) bool {
-	for _, c := range line {
-		if c != delimiter && c != ' ' && c != '\r' {
-			return false
-		}
-	}
-	return true
-}
-
-// isFiller reports whether the record is no row of the table.
-func (r *reader) isFiller() bool {
-	fields := r.record.fields
-	switch {
-	case r.skipTotals == yes && r.isTotal(&r.record):
-		return true
-	case len(fields) == 1 && len(r.slots) > 1:
-		return r.areBlank(fields) && !r.quoted(fields[0])
-	default:
-		return r.layout.skipsEmpty && r.areBlank(fields) && !slices.ContainsFunc(fields, r.quoted)
-	}
-}
-
 func (r *reader) addRecord() error {
-	fields, whole := r.record.fields, r.hasWidth(&r.record, r.layout)
-	switch {
-	case r.isFiller(), r.ignoreErrors && (r.record.stray > 0 || !whole && len(fields) > len(r.slots)):
+	if isRow, err := r.admit(&r.record, r.layout); !isRow {
+		return err
+	}
+	fields := r.record.fields
+	switch whole := r.hasWidth(&r.record, r.layout); {
+	case r.ignoreErrors && (r.record.stray > 0 || !whole && len(fields) > len(r.slots)):
 		return nil
 	case r.record.stray > 0:
 		return r.errorAt(r.record.stray, errStrayText)
 	case !whole && !r.ignoreErrors && len(r.slots) > 0:
-		hint := ""
-		if r.start+int64(r.record.at) <= r.layout.start || r.start+int64(r.at) <= r.layout.doubtfulEnd {
-			hint = "; is '" + optionDelimiter + "' right? If lines stand above the table, set '" + optionSkipRows + "'"
-		}
-		return r.errorAt(r.record.at, fmt.Errorf("expected %s, found %d%s", fieldCount(len(r.slots)), len(fields), hint))
+		return r.errorAt(r.record.at, fmt.Errorf("expected %s, found %d%s", fieldCount(len(r.slots)), len(fields), r.lengthHint()))
 	}
 	for f, slot := range r.slots {
 		r.cells[slot+r.rows] = vector.Span{}
@@ -267,6 +233,20 @@ func (r *reader) addRecord() error {
 	}
 	r.rows++
 	return nil
+}
+
+// lengthHint names the option that would account for a record of the wrong length.
+func (r *reader) lengthHint() string {
+	switch {
+	case r.text[r.record.at] == '#' && !r.given.comments:
+		return "; if this line is a comment, set '" + optionComments + "' to 'true'"
+	case r.start+int64(r.record.at) <= r.layout.start || r.start+int64(r.at) <= r.layout.doubtfulEnd:
+		return "; is '" + optionDelimiter + "' right? If lines stand above the table, set '" + optionSkipRows + "'"
+	case len(r.record.fields) < len(r.slots):
+		return "; if this line starts a footer below the table, set '" + optionSkipFooter + "' to the number of its lines"
+	default:
+		return ""
+	}
 }
 
 func fieldCount(n int) string {

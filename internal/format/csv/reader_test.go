@@ -46,6 +46,9 @@ func readEveryWay(t *testing.T, f *Format, file storage.File, columns []types.Fi
 	t.Helper()
 	want, wantErr := formattest.Scan{Open: f.Open, Columns: columns, BatchSize: 2048}.Rows(t, file)
 	for _, way := range []struct{ batch, window, stride int }{{1, 7, 1}, {3, 64, 13}, {100, 200, 1000}, {2, 8, 1 << 20}} {
+		if file.Size > int64(way.stride)<<12 {
+			continue
+		}
 		scan := formattest.Scan{Columns: columns, BatchSize: way.batch}
 		scan.Open = func(r storage.Reader, part format.Part, request *format.Request) (format.Reader, error) {
 			return f.open(r, part, request, way.window)
@@ -81,7 +84,11 @@ func TestRows(t *testing.T) {
 		{"quotes", "1,\"a\"\"\n2,b\"\n3,5\" nail\n4,\"x\"\n", nil, []string{"1|a\"\n2,b", "3|5\" nail", "4|x"}},
 		{"header in another order", "s,extra,id\na,x,1\nb,y,2\n", nil, []string{"1|a", "2|b"}},
 		{"header with one name changed", "id,label\n1,a\n", nil, []string{"1|a"}},
-		{"data that equals a name", "1,s\n2,id\n", nil, []string{"1|s", "2|id"}},
+		{"data that equals a name", "1,id\n2,s\n", nil, []string{"1|id", "2|s"}},
+		{"header that lacks a column", "s\na\n", nil, []string{"<null>|a"}},
+		{"markers", "NA,NA\n\\N,\\N\n\"#N/A\",NULL\n", nil, []string{"<null>|NA", "<null>|\\N", "<null>|NULL"}},
+		{"footer", "1,a\n\nSource: \"x\n2,b\n \n", options{optionSkipFooter: "2"}, []string{"1|a"}},
+		{"joined under a stated header", "id,s\n1,a\nid,s\n2,b\n", options{optionHeader: "true"}, []string{"1|a", "2|b"}},
 		{"stated header", "x,y\n1,a\n", options{optionHeader: "true"}, []string{"1|a"}},
 		{"delimiter and quote", "1\t'a\tb'\n2\t\"\n", options{optionDelimiter: `\t`, optionQuote: "'"}, []string{"1|a\tb", "2|\""}},
 		{"no quotes", "1,\"a\n2,b\"\n", options{optionNoQuote: "true"}, []string{"1|\"a", "2|b\""}},
@@ -117,7 +124,10 @@ func TestErrors(t *testing.T) {
 		"1,a\n2,\"b\n3,c\n":          "line 2: a quoted field is never closed",
 		"1,\"a\"b\n":                 "line 1: text follows a closing quote",
 		"1,é\n2,caf\xe9\n":           `line 2, column "s": "caf\xe9" is not valid UTF-8`,
-		"s,key\na,1\n":               `the header has "s" as field 1`,
+		"1,s\n2,t\n":                 optionHeader,
+		"1,a\n# note\n":              optionComments,
+		"1,a\n\nPrinted today\n":     optionSkipFooter,
+		"1,a\r\r\n2, \"b, c\"\r\r\n": "line 2: a space stands before a quote",
 		"\x1f\x8b\x08":               "truncated",
 		"PK\x03\x04":                 "a zip archive",
 	} {

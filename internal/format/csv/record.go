@@ -17,6 +17,8 @@ type record struct {
 	escaped []int
 	// stray is the position of text that follows a closing quote, or 0.
 	stray int
+	// doubt, if set, is why the fields may not be what their writer meant.
+	doubt error
 }
 
 // maxFields bounds the fields that are kept of a record.
@@ -27,6 +29,9 @@ var (
 	errStrayText     = errors.New("text follows a closing quote; a quote within a quoted field must be doubled, or follow the '" + optionEscape + "'")
 	errManyFields    = errors.New("the record has more than 65536 fields")
 	errLongRecord    = errors.New("the record is longer than the limit of 32 MiB; is a quote left open?")
+
+	errSpacedQuote = errors.New("a space stands before a quote; set '" + optionTrim + "' to 'true' if it is padding, or to 'false' if both are part of the value")
+	errBackslashes = errors.New("the file escapes its quotes with a backslash, so two of them may stand for one; if they do, set '" + optionEscape + "' to a backslash")
 )
 
 // isSyntaxError tells a fault of the text from a failure to read it.
@@ -71,6 +76,9 @@ func (w *window) parseRecord(r *record, keepBlank bool) (bool, error) {
 			}
 		} else {
 			at, escaped = w.fieldEnd(at)
+			if field := w.text[start:at]; w.trim == auto && len(field) > 1 && field[0] == ' ' && w.opensQuote(field) {
+				r.doubt = errSpacedQuote
+			}
 			for end = at; w.trim == yes && end > start && w.text[end-1] == ' '; {
 				end--
 			}
@@ -86,7 +94,9 @@ func (w *window) parseRecord(r *record, keepBlank bool) (bool, error) {
 			return false, nil
 		}
 		for _, f := range r.escaped {
-			w.unescape(&r.fields[f])
+			if !w.unescape(&r.fields[f]) {
+				r.doubt = errBackslashes
+			}
 		}
 		return true, nil
 	}
@@ -99,9 +109,10 @@ func (w *window) skipPadding(at int) int {
 	return at
 }
 
-// hasWidth reports whether a record has a layout's fields, with or without its spare ones.
-func (w *window) hasWidth(r *record, l *layout) bool {
-	return len(r.fields) == l.width || len(r.fields) == l.width+l.spare && w.areBlank(r.fields[l.width:])
+// opensQuote reports whether a quote comes first in text, after any spaces.
+func (f *Format) opensQuote(text []byte) bool {
+	text = bytes.TrimLeft(text, " ")
+	return len(text) > 0 && text[0] == f.quote && f.quote != 0
 }
 
 // areBlank reports whether fields hold nothing but spaces.
@@ -114,10 +125,14 @@ func (w *window) areBlank(fields []vector.Span) bool {
 	return true
 }
 
-// skipToRecord passes over comments and blank lines, and reports whether a record starts within the window.
+// skipToRecord passes over comments, blank lines and the byte order marks of joined files, and reports whether a record starts within the window.
 func (w *window) skipToRecord(keepBlank bool) bool {
 	for w.at < len(w.text) {
 		end := w.at
+		if bytes.HasPrefix(w.text[end:], []byte(byteOrderMark)) {
+			w.at += len(byteOrderMark)
+			continue
+		}
 		if c := w.text[end]; w.comments && c == '#' {
 			for end < len(w.text) && !isLineEnd(w.text[end]) {
 				end = w.nextMark(end + 1)
@@ -135,14 +150,10 @@ func (w *window) skipToRecord(keepBlank bool) bool {
 // endLine moves past the line break at a position, unless the line or its break may go on beyond the window.
 func (w *window) endLine(at int) bool {
 	rest := w.text[at:]
-	switch {
-	case !w.last() && (len(rest) == 0 || len(rest) == 1 && rest[0] == '\r'):
+	if !w.last() && len(rest) <= 2 && string(rest) == "\r\r"[:len(rest)] {
 		return false
-	case bytes.HasPrefix(rest, []byte("\r\n")):
-		w.at = at + 2
-	default:
-		w.at = min(at+1, len(w.text))
 	}
+	w.at = at + breakLength(rest)
 	return true
 }
 
@@ -165,9 +176,9 @@ func (w *window) nextMark(at int) int {
 // fieldEnd returns where unquoted text ends.
 func (w *window) fieldEnd(at int) (end int, escaped bool) {
 	for at = w.nextMark(at); at < len(w.text); at = w.nextMark(at + 1) {
-		if c := w.text[at]; c == w.escape {
+		if c := w.text[at]; c == w.escape && !w.escapesQuotes {
 			at, escaped = at+1, true
-		} else if c != w.quote {
+		} else if c != w.quote && c != w.escape {
 			break
 		}
 	}
@@ -198,16 +209,18 @@ func (w *window) isNull(s vector.Span) bool {
 	return (s.Len == 0 || int(s.Len) == len(w.null) && string(w.bytes(s)) == w.null) && !w.quoted(s)
 }
 
-func (w *window) unescape(s *vector.Span) {
+// unescape reports false if the field's meaning is in doubt.
+func (w *window) unescape(s *vector.Span) (sure bool) {
 	if w.isNull(*s) {
-		return // a null literal such as \N is matched as it is written
+		return true // a null literal such as \N is matched as it is written
 	}
 	text, quoted, n := w.bytes(*s), w.quoted(*s), 0
+	sure = !w.escapesQuotes || !bytes.Contains(text, []byte{w.escape, w.escape})
 	for i := 0; i < len(text); i++ {
 		c := text[i]
 		if c == w.quote && quoted {
 			i++
-		} else if c == w.escape && c != 0 && i+1 < len(text) {
+		} else if c == w.escape && c != 0 && i+1 < len(text) && (!w.escapesQuotes || text[i+1] == w.quote) {
 			i++
 			c = text[i]
 			if letter := bytes.IndexByte([]byte("0nrt"), c); letter >= 0 {
@@ -218,4 +231,14 @@ func (w *window) unescape(s *vector.Span) {
 		n++
 	}
 	s.Len = uint32(n)
+	return sure
+}
+
+// cells copies a record's fields.
+func (w *window) cells(r *record) []string {
+	line, cells := string(w.text[r.at:w.at]), make([]string, len(r.fields))
+	for i, s := range r.fields {
+		cells[i] = line[int(s.Off)-r.at:][:s.Len]
+	}
+	return cells
 }

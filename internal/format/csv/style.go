@@ -13,10 +13,10 @@ import (
 // style is how a column of one file spells numbers and dates. What is 0 is open, and a value that depends on it is an error.
 type style struct {
 	decimal byte
-	// trustsPoint lets 1.234 be a fraction although the decimal separator is open.
-	trustsPoint bool
-	dates       dateFormat
-	known       bool
+	// trusted is the separator that marks a fraction in 1.234 or 1,234, although the decimal separator is open.
+	trusted byte
+	dates   dateFormat
+	known   bool
 }
 
 func (s signs) decimal() byte {
@@ -27,8 +27,7 @@ func (s signs) order() dateOrder {
 	return [...]dateOrder{signDayFirst: dayFirst, signMonthFirst: monthFirst, dateSigns: 0}[s&dateSigns]
 }
 
-// styleOf goes by the user's options, then by the field's own values, then by the file's other fields, and then by
-// what inference saw in the table's other files. dialect is the file's.
+// styleOf goes by the user's options, then by the field's own values, and then by the file's other fields. dialect is the file's.
 func (f *Format) styleOf(dialect *Format, guesses []guess, field int, inferred bool) style {
 	own, others := guesses[field], signs(0)
 	for _, g := range guesses {
@@ -38,28 +37,25 @@ func (f *Format) styleOf(dialect *Format, guesses []guess, field int, inferred b
 			others |= g.signs & dateSigns
 		}
 	}
-	s := style{known: true}
-	if dialect.delimiter == f.delimiter {
-		s.decimal, s.dates = f.decimal, f.dates
+	s := style{known: true, dates: f.dates}
+	if !f.given.dates {
+		s.dates.order = cmp.Or(own.signs&dateSigns, others&dateSigns).order()
 	}
-	switch {
+	switch others &= numberSigns; {
 	case f.given.decimal:
 		s.decimal = f.decimal
 	case own.signs&numberSigns != 0:
 		s.decimal = own.signs.decimal()
-	case dialect.delimiter == ',' && others&numberSigns != 0:
-		// Among commas, a field such as "1,2" may be a list: it raises doubt, but proves nothing.
-		s.decimal = (others &^ signComma).decimal()
-	case others&numberSigns != 0:
-		s.decimal = others.decimal()
-	default:
+	case others == signPoint, others == numberSigns && dialect.delimiter == ',':
+		s.decimal = '.'
+	case f.decimal != 0 && dialect.delimiter == f.delimiter:
+		s.decimal = f.decimal
+	case others == 0 && (dialect.delimiter != ';' || f.given.delimiter && !inferred):
 		// Semicolons are what spreadsheets use where the comma is taken.
-		s.trustsPoint = dialect.delimiter != ';' || f.given.delimiter && !inferred
-	}
-	if s.dates = f.dates; !f.given.dates {
-		if proof := cmp.Or(own.signs&dateSigns, others&dateSigns); proof != 0 || dialect.delimiter != f.delimiter {
-			s.dates = dateFormat{order: proof.order()}
-		}
+		s.trusted = '.'
+	case others == signComma && dialect.delimiter == ';':
+		// Another field's 1,2 may be a list, so it never turns a point into a mark between thousands.
+		s.trusted = ','
 	}
 	return s
 }
@@ -79,8 +75,9 @@ func (f *Format) respell(dst, b []byte, kind types.Kind, s style) ([]byte, error
 		dst, ok = f.respellNumber(dst, b, s.decimal)
 	case isNumeric(kind):
 		dst, ok = f.respellNumber(dst, b, '.')
-		if other, otherOK = f.respellNumber(space[:0], b, ','); s.trustsPoint && ok && bytes.IndexByte(b, '.') >= 0 {
-			otherOK = false
+		other, otherOK = f.respellNumber(space[:0], b, ',')
+		if ok && otherOK && s.trusted != 0 && bytes.IndexByte(b, s.trusted) >= 0 {
+			ok, otherOK = s.trusted == '.', s.trusted == ','
 		}
 	case s.dates.order != 0:
 		dst, _, ok = s.dates.respell(dst, b)
@@ -104,35 +101,6 @@ func (f *Format) respell(dst, b []byte, kind types.Kind, s style) ([]byte, error
 	}
 }
 
-// guessFields sums up each field of the sample's rows, and calls see, if given, with each of them.
-func (h *head) guessFields(l *layout, see func(*window, *record)) ([]guess, error) {
-	w := h.window(&l.dialect, l.start)
-	defer w.free()
-	guesses := make([]guess, l.width)
-	var rec record
-	for {
-		found, err := w.nextRecord(&rec)
-		if err != nil && !isSyntaxError(err) {
-			return nil, err
-		}
-		// A faulty record is left for the scan to report, if it gets that far.
-		if !found || !h.whole && w.last() && w.at == len(w.text) {
-			return guesses, nil
-		}
-		if rec.stray > 0 || !w.hasWidth(&rec, l) || w.skipTotals == yes && w.isTotal(&rec) {
-			continue
-		}
-		for i, s := range rec.fields[:l.width] {
-			if !w.isNull(s) {
-				guesses[i].add(w.Format, w.bytes(s))
-			}
-		}
-		if see != nil {
-			see(w, &rec)
-		}
-	}
-}
-
 // learnStyle samples the file, which only a value that is unusual or ambiguous calls for.
 func (r *reader) learnStyle(wanted int) error {
 	f, columns := r.table, r.request.Columns
@@ -142,7 +110,13 @@ func (r *reader) learnStyle(wanted int) error {
 			return nil, 0, err
 		}
 		defer h.free()
-		guesses, err := h.guessFields(r.layout, nil)
+		guesses := make([]guess, r.layout.width)
+		err = h.eachRow(r.layout, func(w *window, rec *record) error {
+			for i := range guesses {
+				guesses[i].addField(w, rec.fields[i])
+			}
+			return nil
+		})
 		for c := 0; c < len(columns) && err == nil && !f.inferred; c++ {
 			if columns[c].Type.Kind.IsText() && r.layout.field(c) >= 0 {
 				guesses[r.layout.field(c)] = guess{kind: types.String}
@@ -154,11 +128,4 @@ func (r *reader) learnStyle(wanted int) error {
 		r.styles[wanted] = f.styleOf(r.Format, guesses, r.layout.field(r.request.Wanted[wanted]), f.inferred)
 	}
 	return err
-}
-
-func (l *layout) field(column int) int {
-	if l.positions == nil {
-		return column
-	}
-	return l.positions[column]
 }

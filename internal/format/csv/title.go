@@ -1,8 +1,8 @@
 package csv
 
 import (
+	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/flottdb/flott/internal/types"
@@ -11,45 +11,85 @@ import (
 // maxTitles is the most rows with a value that are passed over in search of a header.
 const maxTitles = 30
 
-// countTitles returns the rows that stand above the header. No row is passed over unless a header follows.
-func (t *trial) countTitles(columns []types.Field) int {
-	if t.header == no || t.given.skipRows || len(columns) == 1 {
-		return 0
+// countTitles returns the rows that stand above what looks like a header, and whether the file proves that they are no data.
+func (t *trial) countTitles(columns []types.Field) (titles int, proven bool) {
+	if t.header == no || t.given.skipRows || len(columns) == 1 || len(t.rows) == 0 || t.namesOnly(0, columns) {
+		return 0, true
 	}
 	rows := t.rows[:min(len(t.rows), maxTitles+1)]
 	areTitles := func(n int) bool {
-		return !slices.ContainsFunc(rows[:n], func(r row) bool { return !isTitle(r, rows[n]) })
+		return !slices.ContainsFunc(rows[:n], func(r row) bool { return !t.isTitle(r, rows[n]) })
 	}
-	if len(columns) > 0 {
-		for n, r := range rows {
-			if r.filled > 0 && len(r.cells) >= len(columns) && areTitles(n) && namesAll(r.cells, columns) {
-				return n
-			}
+	isShort := func(r row) bool { return len(r.cells) < len(columns) }
+	for n, r := range rows {
+		if len(columns) > 0 && r.filled > 0 && areTitles(n) && namesAll(r.cells, columns) {
+			return n, n == 0 || r.afterGap || t.areRemarks(n) || !slices.ContainsFunc(rows[:n], func(r row) bool { return !isShort(r) }) ||
+				slices.ContainsFunc(columns, func(c types.Field) bool { return !c.Type.Kind.IsText() })
 		}
 	}
 	width := usualWidth(t.rows)
 	for n := 1; n < len(rows); n++ {
 		r := rows[n]
-		if r.filled < 2 || 2*r.filled <= width || r.used > width || len(r.cells) < width-1 || isRemark(r) || !areTitles(n) {
+		if r.filled < min(2, width) || 2*r.filled < width || r.used > width || len(r.cells) < width-1 || t.isRemark(r) || !areTitles(n) {
 			continue
 		}
 		if len(columns) > 0 && t.header == auto && !t.mayName(r.cells, columns) {
 			continue
 		}
-		// Where all is text, only its setting tells a title from a header with a short line of data beneath.
-		setApart := r.afterGap || isRemark(rows[0]) || width > 2 && r.filled == width && !slices.ContainsFunc(rows[:n], func(r row) bool { return r.filled > 1 })
-		if v := t.vote(t.rows[n:]); v.values == 0 && (v.names > 0 || setApart && v.texts == r.filled && n+1 < len(t.rows)) {
-			return n
+		v := t.vote(t.rows[n:])
+		if v.values > 0 || v.names+v.texts < r.filled || v.names == 0 && n+1 == len(t.rows) {
+			continue
 		}
+		// A row of the table's length may be a sparse row of data, so it takes more to prove that it is none.
+		needed := 1
+		if slices.ContainsFunc(rows[:n], func(above row) bool { return len(above.cells) >= r.used && !t.isRemark(above) }) {
+			needed = 2
+		}
+		distinct := len(slices.Compact(slices.Sorted(slices.Values(r.cells)))) >= r.filled
+		shortRemarks := t.areRemarks(n) && len(rows[0].cells) != len(r.cells)
+		return n, r.afterGap && (v.names > 0 || n+1 < len(t.rows) && !t.rows[n+1].afterGap) || shortRemarks || v.names >= needed && distinct
 	}
-	return 0
+	return 0, true
 }
 
-func isRemark(r row) bool { return strings.HasPrefix(r.cells[0], "#") }
+// namesOnly reports whether a row is a header by the declared columns: it has several values, and each names one.
+func (t *trial) namesOnly(n int, columns []types.Field) bool {
+	return t.rows[n].filled > 1 && namesOnly(t.rows[n].cells, columns)
+}
+
+func (t *trial) isRemark(r row) bool {
+	return !t.given.comments && strings.HasPrefix(r.cells[0], "#") && !meansMissing([]byte(r.cells[0]))
+}
+
+func (t *trial) areRemarks(n int) bool {
+	return !slices.ContainsFunc(t.rows[:n], func(r row) bool { return !t.isRemark(r) })
+}
 
 // isTitle reports whether a row has too little in it to be part of the table under a header.
-func isTitle(r, header row) bool {
-	return len(r.cells) < header.used || r.filled < header.filled && 2*r.filled <= header.filled+1 || isRemark(r) && len(r.cells) != len(header.cells)
+func (t *trial) isTitle(r, header row) bool {
+	if t.isRemark(r) && (len(r.cells) != len(header.cells) || looksLikeComment(r.cells[0])) {
+		return true
+	}
+	// Data frames are written with an unnamed first column, which makes no title of their header.
+	lacksIndex := isBlank(r.cells[0]) && r.filled == header.used-1
+	return len(r.cells) < header.used || r.filled < header.filled && 2*r.filled <= header.filled+1 && !lacksIndex
+}
+
+// looksLikeComment tells "# note" and "## note" from a value such as #ff0000.
+func looksLikeComment(cell string) bool {
+	return strings.HasPrefix(cell, "# ") || strings.HasPrefix(cell, "##")
+}
+
+// checkTitles refuses first rows that may be titles, a header or data.
+func (t *trial) checkTitles() error {
+	switch {
+	case t.maybeTitles == 0:
+		return nil
+	case t.areRemarks(t.maybeTitles):
+		return errComment
+	default:
+		return fmt.Errorf("this line may be a title or part of the table; set '%s' to the number of lines above the table, or to '0'", optionSkipRows)
+	}
 }
 
 // usualWidth returns the commonest number of cells, and of equally common ones the last.
@@ -61,100 +101,4 @@ func usualWidth(rows []row) (width int) {
 		}
 	}
 	return width
-}
-
-// votes sorts the cells of a row by what they say about its being a header.
-type votes struct {
-	// names are text above a column of another type, and values are numbers, dates or codes.
-	names, values int
-	// texts are text above text, and gaps are blanks above a column of another type.
-	texts, gaps int
-}
-
-// vote compares the first of some rows with the rest.
-func (f *Format) vote(rows []row) (v votes) {
-	first := rows[0].cells
-	years := countYears(first)
-	if years < 2 || len(rows) > 1 && countYears(rows[1].cells) > 1 {
-		years = 0
-	}
-	for i, cell := range first {
-		var below guess
-		for _, r := range rows[1:] {
-			if i < len(r.cells) && r.cells[i] != f.null {
-				below.add(f, []byte(r.cells[i]))
-			}
-		}
-		typed := below.kind != types.String && below.kind != types.Null
-		switch kind := f.kindOf(cell); {
-		case kind == types.Null:
-			// Data frames are written with an unnamed first column.
-			if typed && i > 0 {
-				v.gaps++
-			}
-		case years > 0 && year(cell) > 0:
-			v.names++
-		case kind != types.String || strings.Trim(cell, "0123456789+ ") == "":
-			v.values++
-		case typed:
-			v.names++
-		default:
-			v.texts++
-		}
-	}
-	return v
-}
-
-// isHeader reports whether the votes are for a header, and isTied whether they are as much against.
-func (v votes) isHeader() bool {
-	return v.names > v.values || v.values == 0 && v.gaps == 0 && v.texts > 0
-}
-func (v votes) isTied() bool { return v.names > 0 && v.names == v.values }
-
-// countYears returns the years in a row if they ascend, as the names of a wide table's columns do.
-func countYears(cells []string) (count int) {
-	last := 0
-	for _, cell := range cells {
-		if y := year(cell); y > last {
-			last, count = y, count+1
-		} else if y > 0 {
-			return 0
-		}
-	}
-	return count
-}
-
-func year(cell string) int {
-	if cell = strings.TrimSpace(cell); len(cell) == 4 && "1800" <= cell && cell <= "2100" {
-		y, _ := strconv.Atoi(cell)
-		return y
-	}
-	return 0
-}
-
-// hasUnits reports whether the row under the header has nothing but words above columns that are otherwise not text.
-func (t *trial) hasUnits() bool {
-	if len(t.rows) < 4 || slices.ContainsFunc(t.rows[1].cells, meansMissing) {
-		return false
-	}
-	v := t.vote(t.rows[1:])
-	return v.values == 0 && v.names > 0 && (v.texts == 0 && t.width() > 1 || v.names > 2*v.texts && v.names > 1)
-}
-
-func meansMissing(cell string) bool {
-	return slices.Contains([]string{"na", "n/a", "#n/a", "null", "none", `\n`, "?"}, strings.ToLower(strings.TrimSpace(cell)))
-}
-
-// hasHeader reports whether the first row is likely to be a header.
-func (t *trial) hasHeader(columns []types.Field) bool {
-	switch {
-	case len(t.rows) == 0 || t.header == no:
-		return false
-	case t.header == yes || t.titled:
-		return true
-	case len(columns) > 0:
-		return t.mayName(t.rows[0].cells, columns)
-	default:
-		return t.vote(t.rows).isHeader()
-	}
 }

@@ -17,6 +17,9 @@ const (
 	sampleWindowBytes = 16<<10 - format.Padding
 	// maxRecordBytes bounds a record, with the line breaks in its quoted fields.
 	maxRecordBytes = 32 << 20
+
+	byteOrderMark = "\uFEFF"
+	dosEndOfFile  = "\x1a"
 )
 
 // window holds a stretch of a file that starts at a record, and a bitmap of its structural bytes.
@@ -41,6 +44,22 @@ type window struct {
 	textBuffer, markBuffer format.Buffer
 }
 
+// open places the window on the rows of a layout within a range of the file. The caller frees it.
+func (w *window) open(file storage.Reader, l *layout, part format.Part, buffers *format.Buffers, size int) (err error) {
+	*w = window{Format: &l.dialect, source: l.source, file: file, buffers: buffers, size: size}
+	// The header may end beyond a part that holds only titles.
+	w.start = max(part.Begin, l.start)
+	w.end = max(min(part.End, l.end), w.start)
+	if l.plain || part.Begin == part.End {
+		return nil
+	}
+	w.end = max(l.end, w.start)
+	if w.stream, err = text.Open(file, l.encoding, buffers); err == nil {
+		_, err = io.CopyN(io.Discard, w.stream, w.start)
+	}
+	return err
+}
+
 // last reports whether the text reaches the end.
 func (w *window) last() bool { return w.start+int64(len(w.text)) == w.end }
 
@@ -56,6 +75,10 @@ func (w *window) slide() error {
 	w.start, w.at = w.start+int64(w.at), 0
 	if err := w.read(rest, int(min(int64(w.size), w.end-w.start))); err != nil {
 		return err
+	}
+	if w.last() {
+		w.text = w.text[:len(bytes.TrimRight(w.text, dosEndOfFile))]
+		w.end = w.start + int64(len(w.text))
 	}
 	size := len(w.text)
 	// There is always a word for the position just past the text.
@@ -128,21 +151,20 @@ func (w *window) place(at int) string {
 }
 
 type lineCounter struct {
-	breaks      int
-	afterReturn bool
+	// returns counts the CRs that the text so far ends in.
+	breaks, returns int
 }
 
 func (c *lineCounter) Write(b []byte) (int, error) {
-	if len(b) == 0 {
-		return 0, nil
+	for _, x := range b {
+		switch x {
+		case '\r':
+			c.breaks, c.returns = c.breaks+1, c.returns+1
+		case '\n':
+			c.breaks, c.returns = c.breaks+1-min(c.returns, 2), 0
+		default:
+			c.returns = 0
+		}
 	}
-	c.breaks += bytes.Count(b, []byte("\n"))
-	if returns := bytes.Count(b, []byte("\r")); returns > 0 {
-		c.breaks += returns - bytes.Count(b, []byte("\r\n"))
-	}
-	if c.afterReturn && b[0] == '\n' {
-		c.breaks--
-	}
-	c.afterReturn = b[len(b)-1] == '\r'
 	return len(b), nil
 }

@@ -16,8 +16,8 @@ import (
 
 const (
 	byteOrderMark = "\xef\xbb\xbf"
-	// headBytes is enough for any magic number, and for the header of a zstd frame.
-	headBytes = 18
+	// headBytes is enough for any magic number, of which tar's comes last.
+	headBytes = tarMagicAt + len(tarMagic)
 	// readAheadBytes is how much of a file is read at a time for a decoder.
 	readAheadBytes = 256 << 10
 )
@@ -26,7 +26,7 @@ const (
 func Extension(name string) string {
 	name = strings.ToLower(name)
 	switch ext := path.Ext(name); ext {
-	case ".gz", ".gzip", ".zst", ".zstd":
+	case ".gz", ".gzip", ".zst", ".zstd", ".bz2", ".lz4", ".xz", ".lzma", ".zip", ".7z", ".z", ".sz":
 		return path.Ext(strings.TrimSuffix(name, ext))
 	default:
 		return ext
@@ -46,7 +46,7 @@ type Stream struct {
 	start       int64
 }
 
-// Open tells gzip and zstd by a file's first bytes, and charges their decoders to buffers. A byte order mark
+// Open tells gzip, zstd, bzip2 and LZ4 by a file's first bytes, and charges their decoders to buffers. A byte order mark
 // overrules the encoding. The caller closes the file after the Stream.
 func Open(file storage.Reader, encoding Encoding, buffers *format.Buffers) (*Stream, error) {
 	s := &Stream{source: source{file: file, size: file.File().Size}, buffers: buffers}
@@ -58,7 +58,7 @@ func Open(file storage.Reader, encoding Encoding, buffers *format.Buffers) (*Str
 }
 
 func (s *Stream) open(encoding Encoding) error {
-	head := make([]byte, min(s.source.size, headBytes), headBytes)
+	head := make([]byte, min(s.source.size, int64(headBytes)), headBytes)
 	if err := s.source.file.ReadRange(head, 0); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package text_test
 
 import (
+	"archive/tar"
 	"bytes"
 	"io"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+	"github.com/pierrec/lz4/v4"
 
 	"github.com/flottdb/flott/internal/format"
 	"github.com/flottdb/flott/internal/format/formattest"
@@ -28,6 +30,23 @@ func gzipped(content string) string {
 func zstdFrame(content string) string {
 	w, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1))
 	return string(w.EncodeAll([]byte(content), nil))
+}
+
+func lz4Frame(content string) string {
+	var out bytes.Buffer
+	w := lz4.NewWriter(&out)
+	_, _ = w.Write([]byte(content))
+	_ = w.Close()
+	return out.String()
+}
+
+// bzipped is the line "a".
+const bzipped = "\x42\x5a\x68\x39\x31\x41\x59\x26\x53\x59\x63\x3e\xd6\xe2\x00\x00\x00\xc1\x00\x00\x10\x20\x00\x20\x00\x21\x00\x82\xb1\x77\x24\x53\x85\x09\x06\x33\xed\x6e\x20"
+
+func tarred() string {
+	var out bytes.Buffer
+	_ = tar.NewWriter(&out).WriteHeader(&tar.Header{Name: "a.csv"})
+	return out.String()
 }
 
 // read reads a file under a budget of 32 MiB, which must be whole again afterwards.
@@ -68,6 +87,9 @@ func TestDecoding(t *testing.T) {
 		{"\xe4\x80", "windows-1252", "ä€", false},
 		{"\xff\xfea\x00\x3d\xd8\x00\xde\xfd\xff", "utf-8", "a😀\uFFFD", false},
 		{"\xfe\xff\x00a", "utf-8", "a", false},
+		{bzipped + bzipped, "utf-8", "a\na\n", false},
+		{lz4Frame("a") + lz4Frame(long), "utf-8", "a" + long, false},
+		{"BZh9,text,only\n", "utf-8", "BZh9,text,only\n", true},
 		{gzipped(""), "utf-8", "", false},
 		{gzipped("\xef\xbb\xbfa") + gzipped(long), "utf-8", "a" + long, false},
 		{gzipped("\xff\xfea\x00"), "utf-8", "a", false},
@@ -91,6 +113,9 @@ func TestFaultsNameTheFile(t *testing.T) {
 		"\xff\xfea\x00\n\x00b":                      "line 2: the text is not valid utf-16le",
 		"\xff\xfe\x3d\xd8a\x00":                     "line 1: the text is not valid utf-16le",
 		"PK\x03\x04":                                "a zip archive",
+		gzipped(tarred()):                           "a tar archive",
+		"\xfd7zXZ\x00":                              "compressed with xz",
+		"\xff\xfe\x00\x00a\x00\x00\x00":             "UTF-32",
 		gzipped(whole):                              "compressed twice",
 	} {
 		if _, _, err := read(t, content, "utf-8"); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "t.txt") {
@@ -101,7 +126,7 @@ func TestFaultsNameTheFile(t *testing.T) {
 
 func TestEveryTruncationIsAnError(t *testing.T) {
 	const content = "a first line\nand a second line\n"
-	for _, whole := range []string{gzipped(content), zstdFrame(content), zstdFrame(content) + zstdFrame(content)} {
+	for _, whole := range []string{gzipped(content), zstdFrame(content), zstdFrame(content) + zstdFrame(content), lz4Frame(content)} {
 		for size := 4; size < len(whole); size++ {
 			if whole[:size] == zstdFrame(content) {
 				continue
@@ -114,7 +139,7 @@ func TestEveryTruncationIsAnError(t *testing.T) {
 }
 
 func TestExtension(t *testing.T) {
-	for path, want := range map[string]string{"a.CSV.gz": ".csv", "d.x/a.jsonl.zst": ".jsonl", "d.x/a.gz": "", "a.tsv": ".tsv"} {
+	for path, want := range map[string]string{"a.CSV.gz": ".csv", "d.x/a.jsonl.zst": ".jsonl", "d.x/a.gz": "", "a.tsv.bz2": ".tsv"} {
 		if got := text.Extension(path); got != want {
 			t.Errorf("%s: got %q, want %q", path, got, want)
 		}
