@@ -133,18 +133,21 @@ func (t *trial) matchHeader(all []types.Field, optional int) (header bool, posit
 }
 
 // isPartialHeader tells whether a first row that names only so many of the columns is a header.
-func (f *Format) isPartialHeader(cells []string, columns []types.Field, found, inPlace int, sameWidth bool) (bool, error) {
-	misfits := sameWidth && f.misfitsEverywhere(cells, columns)
-	hasValue := slices.ContainsFunc(cells, func(cell string) bool { return f.kindOf(cell) != types.String && f.kindOf(cell) != types.Null })
+func (t *trial) isPartialHeader(cells []string, columns []types.Field, found, inPlace int, sameWidth bool) (bool, error) {
+	misfits := sameWidth && t.misfitsEverywhere(cells, columns)
+	hasValue := slices.ContainsFunc(cells, func(cell string) bool { return t.kindOf(cell) != types.String && t.kindOf(cell) != types.Null })
 	switch {
 	case found > 0 && (misfits || !sameWidth && !hasValue):
 		return true, nil
-	case found == 0 && (!misfits || f.ignoreErrors), hasValue && inPlace == 0 && 2*found <= len(columns) && !misfits:
+	case found == 0 && (!misfits || t.ignoreErrors):
+		return false, nil
+	case !misfits && 2*found <= len(columns) && (hasValue && inPlace == 0 || t.rows[0].afterGap):
+		// A name is a chance value out of its place, or below a row of NULLs.
 		return false, nil
 	}
 	positions, _ := matchNames(cells, columns)
 	return false, cmp.Or(checkHeader(cells), fmt.Errorf("%.100q lacks the column %q, but if this line is a header, set '%s' to 'true', and else to 'false'",
-		strings.Join(cells, string(rune(f.delimiter))), columns[slices.Index(positions, -1)].Name, optionHeader))
+		strings.Join(cells, string(rune(t.delimiter))), columns[slices.Index(positions, -1)].Name, optionHeader))
 }
 
 // misfits reports whether a cell is text that a column cannot hold.

@@ -52,6 +52,22 @@ func meansMissing(b []byte) bool {
 	}
 }
 
+// standsForValue reports whether a field takes the place of a value without saying which: a dash, a spreadsheet's error,
+// or an amount such as (7.25) or 7.25-. It does not make its column text, which would sort wrongly, so reading it is an error.
+func standsForValue(b []byte) bool {
+	switch string(b) {
+	case "-", "--", "\u2013", "\u2014", "?", ".", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!":
+		return true
+	}
+	n := len(b) - 1
+	if n > 1 && b[0] == '(' && b[n] == ')' {
+		b, n = b[1:], n-1
+	} else if n < 1 || b[n] != '-' {
+		return false
+	}
+	return isDigit(b[0]) && len(bytes.Trim(b[:n], "0123456789.,")) == 0
+}
+
 // kindOf returns the kind that one field suggests.
 func (f *Format) kindOf(cell string) types.Kind {
 	var g guess
@@ -68,7 +84,7 @@ func (g *guess) addField(w *window, s vector.Span) {
 }
 
 func (g *guess) add(f *Format, b []byte) {
-	if b = bytes.TrimSpace(b); g.kind == types.String || g.addsNothing(b) || meansMissing(b) {
+	if b = bytes.TrimSpace(b); g.kind == types.String || g.addsNothing(b) || meansMissing(b) || standsForValue(b) {
 		return
 	}
 	var kind types.Kind

@@ -1,6 +1,7 @@
 package csv
 
 import (
+	"bytes"
 	"encoding/base64"
 	"encoding/binary"
 	"errors"
@@ -216,6 +217,8 @@ func (r *reader) mismatch(column types.Field, style style, s vector.Span) error 
 		return fmt.Errorf("%w: its day and month are not in the order of the first rows, or of the '%s'", err, optionDateFormat)
 	case alone.shortYear && !style.dates.shortYears && !isNumeric(column.Type.Kind):
 		return fmt.Errorf("%.100q has a year of two digits; set '%s' to its order, such as 'dd/MM/yy', 'MM/dd/yy' or 'yy/MM/dd'", text, optionDateFormat)
+	case standsForValue(bytes.TrimSpace(text)):
+		return fmt.Errorf("%w; if it means NULL, set '%s' to it, and else declare the column as STRING", err, optionNull)
 	case r.inferred:
 		return fmt.Errorf("%w, the type inferred from the first rows; declare the columns with CREATE TABLE t (..., `%s` %s, ...) "+
 			"WITH ('connector' = 'filesystem', 'path' = '%s', 'format' = 'csv')", err, column.Name, r.suggestType(text, column.Type), r.file.File().Path)

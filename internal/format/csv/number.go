@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"strconv"
 
+	"golang.org/x/text/width"
+
 	"github.com/flottdb/flott/internal/lexical"
 	"github.com/flottdb/flott/internal/types"
 )
@@ -33,7 +35,10 @@ var groupMarks = [...]struct{ mark, option string }{
 // respellNumber appends a number that has the given decimal separator as programs write it: with a point, and ungrouped.
 // It checks only the separators.
 func (f *Format) respellNumber(dst, b []byte, decimal byte) ([]byte, bool) {
-	b = bytes.TrimSpace(b)
+	// Full-width digits and signs start with this byte.
+	if b = bytes.TrimSpace(b); len(b) > 0 && b[0] == 0xef {
+		b = []byte(width.Narrow.String(string(b)))
+	}
 	if rest, ok := bytes.CutPrefix(b, []byte("\u2212")); ok {
 		dst, b = append(dst, '-'), rest
 	} else if len(b) > 0 && (b[0] == '-' || b[0] == '+') {

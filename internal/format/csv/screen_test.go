@@ -54,7 +54,7 @@ func TestColumnTypes(t *testing.T) {
 	for values, want := range map[string]string{
 		"1 NA null \\N": "BIGINT", "#N/A 2024-01-02": "DATE", "None true": "BOOLEAN", "NA NULL": "STRING", "NA EU": "STRING",
 		"9:05 23:59:01": "TIME(6)", "3:1 2:0": "STRING", "1.2.10 3.11.24": "STRING",
-		"1e5 3": "DOUBLE", "12E3 2.5": "DOUBLE", "12E3 45E1": "STRING", "0e12 7": "STRING",
+		"１２．５ 3": "DOUBLE", "- (1)": "STRING", "$5 $10": "STRING", "1e5 3": "DOUBLE", "12E3 2.5": "DOUBLE", "12E3 45E1": "STRING", "0e12 7": "STRING",
 		"+1.5 2": "DOUBLE", "+7 -2": "BIGINT", "+7 0": "BIGINT", "+7 +44": "STRING", "+4915112345678 0": "STRING",
 		"1 18446744073709551616": "DECIMAL(38,0)", "1 " + strings.Repeat("9", 39): "STRING", "1 22 0.5 007": "STRING",
 		"2024-01-02T03:04:05.123456000": "TIMESTAMP(6)", "2024-01-02 2024-01-02T03:04:05.1234567": "TIMESTAMP(9)",
@@ -92,6 +92,8 @@ func TestOptionsSettleDoubts(t *testing.T) {
 		{"t.csv", "k,v\na,1\nb,5\nEast total,6\nc,2\nd,2\nWest total,4\nAll,10\n", optionSkipTotals, "true", "a|1 / b|5 / c|2 / d|2"},
 		{"t.csv", "k,v\nGesamt,6\na,1\nb,5\n", optionSkipTotals, "true", "a|1 / b|5"},
 		{"t.csv", "k,v\na,1\nb,5\n,6\n", optionSkipTotals, "false", "a|1 / b|5 / <null>|6"},
+		{"t.csv", "k,v\na,10\nb,-\nc,9\n", optionNull, "-", "a|10 / b|<null> / c|9"},
+		{"t.csv", "k,v\na,10\nb,(1)\n", optionNull, "(1)", "a|10 / b|<null>"},
 		{"t.csv", "k,v\n1, \"a, b\"\n", optionTrim, "true", "1|a, b"},
 		{"t.csv", "k,v\n1,\"\\\"a\\\\b\\\"\"\n", optionEscape, `\`, `1|"a\b"`},
 		{"t.csv", "k,v\n1,5-Jan-24\n", optionDateFormat, "dd/MM/yy", "1|2024-01-05"},
@@ -154,6 +156,7 @@ func TestProgramsOutputIsReadAsItStands(t *testing.T) {
 		{rows, options{optionHeader: "false"}, want},
 		{strings.TrimPrefix(rows, header), nil, want[1:]},
 		{header + rows, nil, want},
+		{",,\na,second,c\n", nil, []string{"<null>|<null>|<null>", "a|second|c"}},
 		{header + rows, options{optionHeader: "true"}, want},
 		{header + rows, options{optionHeader: "true", optionInferred: "true", optionDelimiter: ",", optionPinned: optionDelimiter}, want},
 	} {
