@@ -51,7 +51,7 @@ func (f *Format) firstText(ctx context.Context, file storage.File, bytes int64, 
 			continue
 		}
 		switch content, _ := appendUnescaped(nil, token[1:len(token)-1]); {
-		case meansMissing(content):
+		case format.MeansMissing(content):
 		case !spellsNumber(content):
 			return describe()
 		case *quoted == "":

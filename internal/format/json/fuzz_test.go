@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/flottdb/flott/internal/format"
 	"github.com/flottdb/flott/internal/types"
 )
 
@@ -36,7 +37,7 @@ func decodeAll(content string) (rows []any, valid bool) {
 
 // agrees reports whether got is want as a value of type t.
 func agrees(got, want any, t types.Type) bool {
-	if text, ok := want.(string); ok && t.Kind != types.String && meansMissing([]byte(text)) {
+	if text, ok := want.(string); ok && t.Kind != types.String && format.MeansMissing([]byte(text)) {
 		want = nil
 	} else if ok && t.Kind.IsNumeric() && got != want {
 		want = reference.Number(text)

@@ -100,16 +100,6 @@ func spellsNumber(s []byte) bool {
 	return copy(padded[:], s) < len(padded) && skipNumber(padded[:], 0) == len(s) || string(s) == "NaN"
 }
 
-// meansMissing reports whether a string is how people and programs spell the lack of a number or date.
-func meansMissing(s []byte) bool {
-	switch string(s) {
-	case "", "NA", "N/A", "n/a", "NULL", "null", `\N`, "#N/A":
-		return true
-	default:
-		return false
-	}
-}
-
 // spelledKind returns the kind of ISO date or time that a string looks like, or STRING.
 func spelledKind(s []byte) types.Kind {
 	switch {

@@ -137,8 +137,8 @@ func TestMisspeltColumns(t *testing.T) {
 		want    string
 	}{
 		{Format{}, []types.Field{field("ID", bigint), field("error", bigint), field("note", place("x").Type)}, "<nil>"},
-		{Format{}, []types.Field{field("id", bigint), field("ammount", bigint)}, `did you mean "amount"`},
-		{Format{sampleRecords: 1}, []types.Field{field("id", bigint), field("ammount", bigint)}, "<nil>"},
+		{Format{}, []types.Field{field("id", bigint), field("amout", bigint)}, `did you mean "amount"`},
+		{Format{sampleRecords: 1}, []types.Field{field("id", bigint), field("amout", bigint)}, "<nil>"},
 		{Format{}, []types.Field{place("citty")}, `did you mean "place.city"`},
 		{Format{}, []types.Field{field("other", bigint)}, "not declared: id, amount"},
 	} {

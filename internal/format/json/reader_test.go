@@ -181,6 +181,9 @@ func TestBareValues(t *testing.T) {
 	}
 	columns := []types.Field{field("n", bigint), field("day", bigint)}
 	query{columns: columns, optional: 1}.check(t, "7", `{"n":7,"day":null}`)
+	query{options: lenient}.check(t, "[3, 5]", `{"value":3} {"value":5}`)
+	query{options: lenient}.check(t, "[INFO] up\n3\n4 5\n6", `{"value":3} {"value":6}`)
+	query{options: lenient}.check(t, "3\n{\"a\":1}", `{"a":1}`)
 	query{columns: columns}.check(t, "7", "!a record must be a JSON object")
 }
 

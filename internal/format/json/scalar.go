@@ -6,6 +6,7 @@ import (
 	"math"
 	"unicode/utf8"
 
+	"github.com/flottdb/flott/internal/format"
 	"github.com/flottdb/flott/internal/lexical"
 	"github.com/flottdb/flott/internal/types"
 )
@@ -37,7 +38,7 @@ func (d *decoder) quoted(row, at int) (int, error) {
 		if (!d.inferred || stringSuits(content, &d.v.Type)) && d.parse(row, content) {
 			break
 		}
-		if d.kind.IsNested() || d.isKey || !meansMissing(content) {
+		if d.kind.IsNested() || d.isKey || !format.MeansMissing(content) {
 			return end, d.mismatch(row, at, content, true)
 		}
 		d.setNull(row)

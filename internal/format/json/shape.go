@@ -2,6 +2,7 @@ package json
 
 import (
 	"github.com/flottdb/flott/internal/decimal"
+	"github.com/flottdb/flott/internal/format"
 	"github.com/flottdb/flott/internal/lexical"
 	"github.com/flottdb/flott/internal/types"
 )
@@ -91,7 +92,7 @@ func (s *shape) addNumber(number []byte, quoted bool) {
 
 func (s *shape) addString(content []byte) {
 	switch {
-	case meansMissing(content):
+	case format.MeansMissing(content):
 		s.sawMissing = true
 	case spellsNumber(content):
 		s.addNumber(content, true)

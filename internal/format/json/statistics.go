@@ -16,11 +16,7 @@ func (f *Format) Statistics(ctx context.Context, file storage.File, columns []ty
 		fact = fmt.Appendf(fact, " %q %d %d %d", c.Name, c.Type.Kind, c.Type.Precision, c.Type.Scale)
 	}
 	return storage.Cached(file, string(fact), func() (*format.Stats, int, error) {
-		// Faults in the data are left for the scan to report, if it gets that far. Bare values pass for faults then.
-		stats, err := (&Format{ignoreErrors: true, encoding: f.encoding, inferred: f.inferred}).estimate(ctx, file, columns)
-		if err == nil && stats.Rows == 0 {
-			stats, err = (&Format{encoding: f.encoding}).estimate(ctx, file, columns)
-		}
+		stats, err := f.estimate(ctx, file, columns)
 		return stats, 128 * len(columns), err
 	})
 }
@@ -32,7 +28,9 @@ func (f *Format) estimate(ctx context.Context, file storage.File, columns []type
 	}
 	defer source.Close()
 	request := format.SampleRequest(columns)
-	r, err := f.open(source, format.Part{}, request)
+	// Faults in the data are left for the scan to report, if it gets that far.
+	lenient := Format{ignoreErrors: true, encoding: f.encoding, inferred: f.inferred}
+	r, err := lenient.open(source, format.Part{}, request)
 	if err != nil {
 		return nil, err
 	}

@@ -70,10 +70,6 @@ func (w *window) open(f *Format, file storage.Reader, part format.Part, buffers 
 		return err
 	}
 	*w = window{Format: f, file: file, stream: stream, buffers: buffers, size: windowBytes}
-	// Where errors are ignored, a stray first line would settle the matter. Files are cut only between objects.
-	if f.ignoreErrors || part.Begin > 0 {
-		w.holds = objects
-	}
 	if stream.Plain() {
 		stream.Restrict(part)
 		w.start = max(part.Begin-stream.Start(), 0)
@@ -83,7 +79,20 @@ func (w *window) open(f *Format, file storage.Reader, part format.Part, buffers 
 		w.close()
 		return err
 	}
+	// Files are cut only between objects. Where errors are ignored, a stray first line must not settle the matter.
+	if part.Begin > 0 || f.ignoreErrors && w.hasObjectLine() {
+		w.holds = objects
+	}
 	return nil
+}
+
+func (w *window) hasObjectLine() bool {
+	for line := range bytes.Lines(w.text) {
+		if bytes.HasPrefix(bytes.TrimLeft(line, " \t["), []byte("{")) {
+			return true
+		}
+	}
+	return false
 }
 
 func (w *window) close() {
@@ -120,11 +129,15 @@ func (w *window) slide() error {
 func (w *window) nextRecord(scan func(at int) int, stay bool) (int, error) {
 	for {
 		w.tooDeep = false
+		first := w.holds == anyRecords
 		fault := w.skipFrame()
 		if start := w.at; fault < 0 {
 			end := scan(start)
 			if w.holds == bareValues && end >= 0 {
 				end = w.endOfValue(end)
+			}
+			if end < 0 && first {
+				w.holds = anyRecords
 			}
 			if end >= 0 {
 				if w.at = end; w.frame != outsideArray {
@@ -207,8 +220,17 @@ func (w *window) endOfValue(end int) int {
 	}
 }
 
-// opensRecords tells an array of objects from a stray line such as "[INFO] started".
-func (w *window) opensRecords() bool { return w.padded[skipSpace(w.padded, w.at+1)] == '{' }
+// opensRecords tells an array of records from a stray line such as "[INFO] started".
+func (w *window) opensRecords() bool {
+	if w.padded[skipSpace(w.padded, w.at+1)] == '{' {
+		return true
+	}
+	if w.holds == objects {
+		return false
+	}
+	end := w.value(w.at, 0)
+	return end >= 0 || ^end == len(w.text)
+}
 
 // spreadsOverLines reports whether the record is pretty-printed. The line after a fault in such a one is no place
 // to resume, since an inner object would pass for a record.
