@@ -8,6 +8,7 @@
 package csv
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -244,3 +245,5 @@ func appendText(key []byte, s string) []byte {
 }
 
 func isLineEnd(c byte) bool { return c == '\n' || c == '\r' }
+
+func hasLineEnd(b []byte) bool { return bytes.IndexByte(b, '\n') >= 0 || bytes.IndexByte(b, '\r') >= 0 }

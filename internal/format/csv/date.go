@@ -197,6 +197,9 @@ func isClock(b []byte) bool {
 
 // hasNanos reports whether a time or timestamp has a digit other than 0 past its microseconds.
 func hasNanos(b []byte) bool {
+	if bytes.IndexByte(b, '.') < 0 {
+		return false
+	}
 	fraction := b[bytes.LastIndexByte(b, '.')+1:]
 	n := leadingDigits(fraction)
 	return n > types.MicroPrecision && len(bytes.TrimRight(fraction[types.MicroPrecision:n], "0")) > 0

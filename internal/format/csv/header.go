@@ -102,7 +102,8 @@ func isSeries(cells []string) bool {
 		return step == 1 || step == -1 || step != 0 && len(numbers) > 2
 	}
 	// Rows of small numbers count up by chance, so it takes a label before them, or a start at 0.
-	return step == 1 && len(numbers) > 2 && (numbers[0] == 0 || numbers[0] == 1 && len(numbers) < len(cells) && strings.TrimSpace(cells[0]) != "1")
+	_, err := strconv.Atoi(strings.TrimSpace(cells[0]))
+	return step > 0 && len(numbers) > 2 && (err != nil || numbers[0] == 0 && step == 1)
 }
 
 func isYear(cell string) bool {

@@ -1,7 +1,6 @@
 package csv
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"math/bits"
@@ -81,7 +80,7 @@ func (f *Format) open(file storage.Reader, part format.Part, request *format.Req
 	}
 	r := &reader{table: f, layout: l, request: request, zone: cmp.Or(request.Zone, time.UTC), styles: make([]style, len(request.Wanted))}
 	r.watch, r.endsFile = l.watchList(), l.totals == auto && part.Begin < l.end && min(l.end, size) <= part.End
-	err = r.window.open(file, l, part, &request.Buffers, window)
+	err = r.open(file, l, part, &request.Buffers, window)
 	if err == nil {
 		err = r.placeCells()
 	}
@@ -185,7 +184,7 @@ func (r *reader) splitOrdinary() {
 			tail = 1
 		case c == r.quote && at == start:
 			end, escaped := r.closingQuote(at + 1)
-			if escaped || end+1 >= len(text) || text[end+1] != delimiter && !isLineEnd(text[end+1]) || r.layout.doubtsQuotes && bytes.ContainsAny(text[at:end], "\r\n") {
+			if escaped || end+1 >= len(text) || text[end+1] != delimiter && !isLineEnd(text[end+1]) || r.layout.doubtsQuotes && hasLineEnd(text[at:end]) {
 				return
 			}
 			start, tail, at = at+1, 1, end+1

@@ -1,12 +1,12 @@
 package csv
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -162,7 +162,7 @@ func (s *sampler) guessFields() ([]guess, error) {
 		}
 		afterGap := at > end && w.areGap(s.text[end-s.origin:at-s.origin])
 		spaced, end, footer = afterGap && rows == 0 || spaced && (afterGap || rows > 1), w.start+int64(w.at), nil
-		if rows++; turned >= 0 || afterGap && !spaced || w.text[r.at] == '(' {
+		if rows++; turned >= 0 || afterGap && !spaced || w.areBlank(r.fields[1:]) && bytes.ContainsAny(w.bytes(r.fields[0]), "(:") {
 			row := w.row(r)
 			if err := l.checkOddRow(row, turned >= 0, afterGap && !spaced); err != nil {
 				return w.errorAt(r.at, err)
@@ -207,7 +207,7 @@ func (l *layout) checkOddRow(r row, turned, afterGap bool) error {
 		return slices.Sorted(slices.Values(names))
 	}
 	switch {
-	case turned && strings.HasPrefix(r.cells[0], "#") && !f.given.comments && l.width > 1 && f.kindOf(r.cells[l.width-1]) != types.Double:
+	case turned && strings.HasPrefix(r.cells[0], "#") && !f.given.comments && l.width > 1:
 		return errComment
 	case turned && l.header != nil && f.skipRepeats != no && slices.Equal(folded(r.cells), folded(l.header)):
 		return fmt.Errorf("this row is a header in another order or spelling; keep the files that were joined here apart, or set '%s' to 'false'", optionSkipRepeats)
@@ -223,8 +223,9 @@ func (l *layout) mayBeFooter(r row, turned bool) bool {
 	if l.dialect.given.footerRows || r.used != 1 {
 		return false
 	}
-	counts, _ := regexp.MatchString(`^\(\d+ rows?( affected)?\)$`, r.cells[0])
-	return counts || turned && isSentence(r.cells[0])
+	note := r.cells[0]
+	isCount := strings.HasPrefix(note, "(") && strings.HasSuffix(note, ")") && strings.Contains(note, " row")
+	return isCount || turned && isSentence(note) || l.width > 1 && strings.Contains(note, ": ")
 }
 
 func isSentence(cell string) bool { return strings.Contains(strings.TrimSpace(cell), " ") }

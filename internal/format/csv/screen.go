@@ -38,7 +38,7 @@ type screen struct {
 // setScreen completes a layout. The columns are nil during inference.
 func (l *layout) setScreen(h *head, t *trial, columns []types.Field, inferred bool) (err error) {
 	// A writer adds an unasked header only to keep a first row that has a column's name from being taken for one.
-	wary := inferred || l.header != nil && t.header == auto && !(len(t.rows) > 1 && hasAnyName(t.rows[1].cells, columns))
+	wary := inferred || l.header != nil && t.header == auto && (len(t.rows) < 2 || !hasAnyName(t.rows[1].cells, columns))
 	settle := func(option choice, inDoubt bool) choice {
 		if option == auto && !inDoubt {
 			return no

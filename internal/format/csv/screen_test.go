@@ -71,6 +71,10 @@ func TestColumnTypes(t *testing.T) {
 func TestOptionsSettleDoubts(t *testing.T) {
 	for _, c := range []struct{ name, content, option, value, want string }{
 		{"t.csv", "k,,\na,,\nb,x,y\nc,z,w\n", optionSkipRows, "0", "a|<null>|<null> / b|x|y / c|z|w"},
+		{"t.csv", "a,,\nb,low,high\nc,1,2\n", optionSkipRows, "1", "c|1|2"},
+		{"t.csv", "mm,10,20,30\na,1,5,2\n", optionHeader, "true", "a|1|5|2"},
+		{"t.csv", "k,v\n1,1\n#2,2\n", optionComments, "true", "1|1"},
+		{"t.csv", "k,v\na,1\nSource: x,\n", optionSkipFooter, "1", "a|1"},
 		{"t.csv", "Staff\nname,city,team\na,b,c\n", optionSkipRows, "1", "a|b|c"},
 		{"t.csv", "Staff\nname;city\na;b\n", optionSkipRows, "1", "a|b"},
 		{"t.csv", "k,2030\na,1.5\nb,2\n", optionHeader, "true", "a|1.5 / b|2.0"},
@@ -238,7 +242,7 @@ func TestWhyText(t *testing.T) {
 func TestCheckColumns(t *testing.T) {
 	for want, contents := range map[string][]string{
 		"<nil>":                   {"a.csv", "first,second\n", "b.csv", "third,first,other\n"},
-		`did you mean "thrid"?`:   {"a.csv", "thrid,first,second\n"},
+		`did you mean "thirds"?`:  {"a.csv", "thirds,first,second\n"},
 		"has more, extra, which":  {"a.csv", "first,second,more,extra\n"},
 		"<nil> for a partition":   {"a.csv", "day,first,second\n"},
 		"<nil> for no header":     {"a.csv", "a,b,c\n"},

@@ -41,13 +41,13 @@ func (t *trial) countTitles(columns []types.Field) (titles int, proven bool) {
 			continue
 		}
 		// A row of the table's length may be a sparse row of data, so it takes more to prove that it is none.
-		needed := 1
-		if slices.ContainsFunc(rows[:n], func(above row) bool { return len(above.cells) >= r.used && !t.isRemark(above) }) {
-			needed = 2
-		}
+		named := v.names > 0 && !slices.ContainsFunc(rows[:n], func(above row) bool {
+			return len(above.cells) >= r.used && !t.isRemark(above) &&
+				(v.names < 2 || !isSentence(above.cells[0]) && t.vote(append([]row{above}, t.rows[n+1:]...)).names == 0)
+		})
 		distinct := len(slices.Compact(slices.Sorted(slices.Values(r.cells)))) >= r.filled
 		shortRemarks := t.areRemarks(n) && len(rows[0].cells) != len(r.cells)
-		return n, r.afterGap && (v.names > 0 || n+1 < len(t.rows) && !t.rows[n+1].afterGap) || shortRemarks || v.names >= needed && distinct
+		return n, r.afterGap && (v.names > 0 || n+1 < len(t.rows) && !t.rows[n+1].afterGap) || shortRemarks || named && distinct
 	}
 	return 0, true
 }

@@ -192,17 +192,18 @@ func (r *reader) checkEnd() error {
 		return nil
 	}
 	r.endsFile = false
-	tail := lastBytes(r.tail, r.text)
-	if size := min(r.end-r.layout.start, tailBytes); r.plain && int64(len(tail)) < size {
-		tail = make([]byte, size)
-		if err := r.file.ReadRange(tail, r.end-size); err != nil {
-			return err
-		}
-	}
-	if !r.endsInLabel(tail) {
-		return nil
-	}
 	totals, err := storage.Cached(r.file.File(), r.table.factName("csv totals ", r.request.Columns), func() ([]int64, int, error) {
+		tail, size := lastBytes(r.tail, r.text), r.end-r.layout.start
+		if n := min(size, tailBytes); r.plain && int64(len(tail)) < n {
+			tail = make([]byte, n)
+			if err := r.file.ReadRange(tail, r.end-n); err != nil {
+				return nil, 0, err
+			}
+		}
+		// A label that is all over a long file is one of its values, such as the "All" of a survey's groups.
+		if r.countLabels(tail, tailLines) == 0 || size > sampleBytes && r.countLabels(tail, tailBytes) > tailLines/2 {
+			return nil, 0, nil
+		}
 		totals, err := r.layout.findTotals(r.file, r.buffers)
 		return slices.Clone(totals[:min(len(totals), 1)]), 8, err
 	})
@@ -212,18 +213,17 @@ func (r *reader) checkEnd() error {
 	return r.errorAt(int(totals[0]-r.start), errTotal)
 }
 
-func (f *Format) endsInLabel(text []byte) bool {
-	for range tailLines {
+// countLabels returns how many of a text's last so many lines have the label of a total.
+func (f *Format) countLabels(text []byte, lines int) (count int) {
+	for ; lines > 0 && len(text) > 0; lines-- {
 		text = bytes.TrimRight(text, "\r\n")
 		start := bytes.LastIndexAny(text, "\r\n") + 1
-		for field := range bytes.SplitSeq(text[start:], []byte{f.delimiter}) {
-			if len(field) > 0 && !isDigit(field[0]) && isTotalLabel(field) {
-				return true
-			}
+		if slices.ContainsFunc(bytes.Split(text[start:], []byte{f.delimiter}), isTotalLabel) {
+			count++
 		}
 		text = text[:start]
 	}
-	return false
+	return count
 }
 
 // lastBytes appends text to tail, and keeps the last tailBytes.
