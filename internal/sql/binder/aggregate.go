@@ -112,7 +112,7 @@ func (x *exprBinder) bindAggregate(call *syntax.Call, resolve func(string, []typ
 		argTypes[i] = arg.Type
 	}
 	if c.signature, err = resolve(name, argTypes); err != nil {
-		return c, errorAt(call, "%v", err)
+		return c, errorAt(call, "%v%s", err, x.whyText(taken))
 	}
 	for i, arg := range taken {
 		c.args[i] = x.coerce(arg, c.signature.Params[i], call.Pos)

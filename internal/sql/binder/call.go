@@ -77,7 +77,7 @@ func (b *binder) apply(name string, pos syntax.Pos, args ...*plan.Expr) (*plan.E
 	}
 	signature, err := function.Resolve(name, described)
 	if err != nil {
-		return nil, errorAt(pos, "%v", err)
+		return nil, errorAt(pos, "%v%s", err, b.whyText(args))
 	}
 	if signature.Name == "NULLIF" && args[0].Type.Kind != types.Null && !args[0].Type.SameValues(signature.Result) {
 		return b.convertingNullIf(pos, args[0], args[1])

@@ -11,6 +11,7 @@ import (
 	"github.com/flottdb/flott/internal/redact"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
+	"github.com/flottdb/flott/internal/types"
 )
 
 func (b *binder) from(from syntax.TableExpr) (r relation, err error) {
@@ -64,7 +65,7 @@ func (b *binder) separated(r relation) relation {
 			r.columns[i].id = r.columns[same].id
 			continue
 		}
-		r.columns[i].id = b.plan.NewColumn(c.name, b.plan.Type(c.id))
+		r.columns[i].id = b.plan.CopyColumnAs(c.name, c.id)
 		copies = append(copies, plan.Assignment{Column: r.columns[i].id, Expr: b.plan.Ref(c.id)})
 	}
 	return relation{plan.Computed(r.node, copies), r.columns}
@@ -92,6 +93,7 @@ func (b *binder) fileRef(ref *syntax.FileRef) (relation, error) {
 }
 
 func (b *binder) scan(t *pb.Table, qualifier string, at syntax.Node) (relation, error) {
+	inferred := len(t.GetColumns()) == 0
 	t, err := table.Resolve(b.ctx, t)
 	if err != nil {
 		return relation{}, errorAt(at, "%v", err)
@@ -105,6 +107,9 @@ func (b *binder) scan(t *pb.Table, qualifier string, at syntax.Node) (relation, 
 	for i, field := range t.GetColumns() {
 		n.Ordinals[i] = uint32(i)
 		columns[i] = column{table: qualifier, name: field.GetName(), id: b.plan.NewColumn(field.GetName(), graph.Type(field.GetType()))}
+		if inferred && b.plan.Type(columns[i].id).Kind == types.String {
+			b.plan.MarkInferredText(columns[i].id, plan.Origin{Table: t, Column: field.GetName()})
+		}
 	}
 	n.Columns = columns.ids()
 	return relation{n, columns}, nil

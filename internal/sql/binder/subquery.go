@@ -136,7 +136,7 @@ func (b *binder) lateral(j *syntax.Join, q innerQuery) (relation, error) {
 	call, err := b.subqueries.Call(q.as(subquery.Table), types.Of(types.Boolean), j.Right.Position(), q.outer)
 	columns := slices.Clone(q.columns)
 	for i, c := range columns {
-		columns[i].id = b.plan.NewColumn(c.name, b.plan.Type(c.id))
+		columns[i].id = b.plan.CopyColumnAs(c.name, c.id)
 	}
 	return relation{&plan.Lateral{Call: call, Columns: columns.ids()}, columns}, err
 }

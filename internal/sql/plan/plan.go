@@ -46,6 +46,8 @@ type Plan struct {
 	Bundles   []*pb.BundleRef
 
 	columns []types.Field
+	// inferred has the origins of the text columns whose type was inferred from files.
+	inferred map[ColumnID]Origin
 	// foldedText is the size of the long texts that Fold has computed.
 	foldedText int
 }
@@ -63,7 +65,36 @@ func (p *Plan) NewColumn(name string, t types.Type) ColumnID {
 }
 
 // CopyColumn returns an unused ID with the name and type of a column.
-func (p *Plan) CopyColumn(id ColumnID) ColumnID { return p.NewColumn(p.columns[id-1].Name, p.Type(id)) }
+func (p *Plan) CopyColumn(id ColumnID) ColumnID { return p.CopyColumnAs(p.columns[id-1].Name, id) }
+
+// CopyColumnAs is CopyColumn under another name.
+func (p *Plan) CopyColumnAs(name string, id ColumnID) ColumnID {
+	copied := p.NewColumn(name, p.Type(id))
+	if origin, ok := p.inferred[id]; ok {
+		p.inferred[copied] = origin
+	}
+	return copied
+}
+
+// Origin is a column of a table.
+type Origin struct {
+	Table  *pb.Table
+	Column string
+}
+
+// MarkInferredText notes that a column is text because of what the files of a table hold.
+func (p *Plan) MarkInferredText(id ColumnID, origin Origin) {
+	if p.inferred == nil {
+		p.inferred = map[ColumnID]Origin{}
+	}
+	p.inferred[id] = origin
+}
+
+// InferredText returns what MarkInferredText noted of a column, or of the one that it copies.
+func (p *Plan) InferredText(id ColumnID) (Origin, bool) {
+	origin, ok := p.inferred[id]
+	return origin, ok
+}
 
 // Reserve makes room for n more columns.
 func (p *Plan) Reserve(n int) { p.columns = slices.Grow(p.columns, n) }
