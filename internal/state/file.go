@@ -202,6 +202,6 @@ func list(ctx context.Context, location string) ([]storage.File, error) {
 	if err != nil {
 		return nil, blame(err)
 	}
-	files, err := store.List(ctx, location)
-	return files, blame(err)
+	listing, err := store.List(ctx, location)
+	return listing.Files, blame(err)
 }

@@ -81,7 +81,7 @@ func boundaryOf(ctx context.Context) *Boundary {
 // IsOwnCheckpoints reports whether a location is in the checkpoint directory of the cluster's configuration.
 func (b *Boundary) IsOwnCheckpoints(location string) bool {
 	path, err := Absolute(location)
-	return err == nil && b.checkpoints != "" && within(path, b.checkpoints) && !hasDots(path)
+	return err == nil && b.checkpoints != "" && Within(path, b.checkpoints) && !hasDots(path)
 }
 
 // ConfineOwn returns a context under which Own is For, as befits a job that has chosen its checkpoint directory.
@@ -139,8 +139,8 @@ func named(path string, err error) error {
 	return fmt.Errorf("%s: %w", path, err)
 }
 
-// within reports whether a path is a directory or lies below it.
-func within(path, directory string) bool {
+// Within reports whether a path is a directory or lies below it.
+func Within(path, directory string) bool {
 	n := len(directory)
 	return len(path) >= n && path[:n] == directory && (len(path) == n || path[n] == '/' || directory == "/")
 }
@@ -154,10 +154,10 @@ func (b *Boundary) forPath(path string) *Boundary {
 }
 
 // isRecordAbove reports whether a path is the commit record of a table of which only some partition is allowed.
-// That partition cannot be read right without it, and no query is shown its content.
+// That partition cannot be read right without it, and a query is shown only the columns of the partition's files.
 func (b *Boundary) isRecordAbove(path string) bool {
 	table, ok := strings.CutSuffix(path, "/"+workDirectory+"/"+recordName)
-	isBelow := func(allowed string) bool { return allowed != table && within(allowed, table) }
+	isBelow := func(allowed string) bool { return allowed != table && Within(allowed, table) }
 	return ok && (slices.ContainsFunc(b.allowed, isBelow) || slices.ContainsFunc(b.survey().allowed, isBelow))
 }
 

@@ -3,7 +3,6 @@ package storage
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -27,11 +26,11 @@ func (b *Boundary) judgeRemote(location string) error {
 	if err != nil {
 		return err
 	}
-	if !b.anyBucket && (hasDots(absolute) || !slices.ContainsFunc(b.allowed, func(allowed string) bool { return within(absolute, allowed) })) {
+	if !b.anyBucket && (hasDots(absolute) || !slices.ContainsFunc(b.allowed, func(allowed string) bool { return Within(absolute, allowed) })) {
 		return &RefusedError{Path: location}
 	}
 	for _, own := range b.own {
-		if IsRemote(own.Path) && within(normalKey(absolute), normalKey(own.Path)) {
+		if IsRemote(own.Path) && Within(normalKey(absolute), normalKey(own.Path)) {
 			return &RefusedError{location, own.Source}
 		}
 	}
@@ -49,16 +48,17 @@ func normalKey(absolute string) string {
 	return path.Join("/", strings.ToLower(bucket), key)
 }
 
-func (c confinedRemote) List(ctx context.Context, location string) ([]File, error) {
+func (c confinedRemote) List(ctx context.Context, location string) (Listing, error) {
 	if err := c.boundary.judgeRemote(location); err != nil {
-		return nil, err
+		return Listing{}, err
 	}
-	files, err := c.store.List(ctx, location)
-	files = slices.DeleteFunc(files, func(f File) bool { return isOwn(c.boundary.judgeRemote(f.Path)) })
-	if err == nil && len(files) == 0 && IsGlob(location) {
-		err = fmt.Errorf("%s: no file matches the pattern", location)
+	l, err := c.store.List(ctx, location)
+	l.Files = slices.DeleteFunc(l.Files, func(f File) bool { return isOwn(c.boundary.judgeRemote(f.Path)) })
+	l.Marks = slices.DeleteFunc(l.Marks, func(path string) bool { return isOwn(c.boundary.judgeRemote(path)) })
+	if err == nil && len(l.Files) == 0 && l.IsGlob {
+		err = NoMatchError(location)
 	}
-	return files, err
+	return l, err
 }
 
 func (c confinedRemote) Open(ctx context.Context, f File) (Reader, error) {

@@ -119,7 +119,7 @@ func TestAllowedPaths(t *testing.T) {
 	cases := map[string]string{
 		"$/data/t": "data/t/a", "data/t/a": "data/t/a", "file://$/data/t/*": "data/t/a", "$/out/../data/t": "data/t/a",
 		"$/second": "second/b", "$/real/b": "real/b", "$/way-in/*": "way-in/a", "$/data/{in/round,none}/a": "data/in/round/a",
-		"$/data/in": "data/in/absolute data/in/across data/in/round/a", "$/data/none": "missing", "$/data/t/*.csv": "missing",
+		"$/data/in": "data/in/absolute data/in/across", "$/data/none": "missing", "$/data/t/*.csv": "missing",
 		"$/data/loop/x": s.expand("$/data/loop/x: too many levels of symbolic links"),
 	}
 	for _, location := range []string{
@@ -197,7 +197,7 @@ func TestWritesAreConfined(t *testing.T) {
 		if err != nil {
 			return err
 		}
-		return errors.Join(file.Commit(), w.Commit(ctx, []Staged{{"f", "k=1"}}, nil), w.Discard(ctx))
+		return errors.Join(file.Commit(), w.Commit(ctx, Change{Files: []Staged{{"f", "k=1"}}}), w.Discard(ctx))
 	}
 	for directory, want := range map[string]string{
 		"$/data/fresh": "", "$/data/inner": "", "$/new/deep": "", "$/data/state": "own", "$/out": "outside", "$/new": "outside", "$/data/link": "outside",
@@ -237,7 +237,7 @@ func TestRecordCannotNameFilesOutsideItsTable(t *testing.T) {
 	s := newSite(t, "t/a", "out/a")
 	ctx, forged := s.confine(), &record{Obsolete: map[string]int64{"../out/a": 5, s.expand("$/out/a"): 5}, Pending: map[string]int64{"../../out": givenUp}}
 	s.must(forged.save(ctx, local{}, s.expand("$/t")))
-	s.must(Write{s.expand("$/t"), strings.Repeat("a", jobid.Length)}.Commit(ctx, nil, nil))
+	s.must(Write{s.expand("$/t"), strings.Repeat("a", jobid.Length)}.Commit(ctx, Change{}))
 	s.expect(ctx, map[string]string{"$/t": "t/a", "$/out": "out/a"})
 }
 

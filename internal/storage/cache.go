@@ -21,8 +21,8 @@ type factKey struct {
 
 var (
 	facts = cache.New[factKey, any](upTo(defaultFactBytes))
-	// listings has the paths in each version of a directory.
-	listings = cache.New[File, []string](upTo(defaultListingBytes))
+	// listings has the names in each version of a directory.
+	listings = cache.New[File, []child](upTo(defaultListingBytes))
 )
 
 func upTo(bytes int64) cache.Limits { return cache.Limits{Entries: math.MaxInt, Bytes: bytes} }

@@ -2,10 +2,12 @@ package storage
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
 	"io/fs"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -54,16 +56,25 @@ func (w Write) Discard(ctx context.Context) error {
 	return store.RemoveAll(ctx, w.StagingPath(""))
 }
 
-// Commit adds the files to the table in one step, in which it also takes out those that replace returns.
-// That function may be nil. It is given the table's files, perhaps several times, and can refuse the commit.
+// Change is what a write does to its table.
+type Change struct {
+	Files []Staged
+	// Definition is compact JSON that says how the files were written, which the record keeps. It may be nil.
+	Definition []byte
+	// Replace returns the files to take out, or refuses the commit. It is given the table as it is, perhaps several times,
+	// and may be nil.
+	Replace func(current *Contents) ([]File, error)
+}
+
+// Commit applies a change to the table in one step.
 // Committing one of the table's recent writes again does nothing, and one that was interrupted goes on.
 // If a staged file is gone, the error is fs.ErrNotExist.
-func (w Write) Commit(ctx context.Context, files []Staged, replace func(current []File) ([]File, error)) error {
+func (w Write) Commit(ctx context.Context, change Change) error {
 	store, err := For(ctx, w.Directory)
 	if err != nil {
 		return err
 	}
-	return w.commitIn(ctx, store, files, replace)
+	return w.commitIn(ctx, store, change)
 }
 
 // Settle decides a write whose JobManager is gone, or may be only frozen, and reports whether the table has it.
@@ -90,8 +101,8 @@ func (w Write) Settle(ctx context.Context) (committed bool, err error) {
 		return committed, nil
 	}
 	// The record may have forgotten the write, but its files bear its id.
-	files, err := c.list(ctx)
-	return slices.ContainsFunc(files, func(f File) bool { return writeOf(f.Path) == w.ID }), err
+	l, err := c.list(ctx)
+	return slices.ContainsFunc(l.Files, func(f File) bool { return writeOf(f.Path) == w.ID }), err
 }
 
 // revoke undoes a commit that another JobManager began, unless that one completes it first.
@@ -122,7 +133,7 @@ type commit struct {
 	alone bool
 }
 
-func (w Write) commitIn(ctx context.Context, store Store, files []Staged, replace func([]File) ([]File, error)) error {
+func (w Write) commitIn(ctx context.Context, store Store, change Change) error {
 	keeper, ok := store.(RecordStore)
 	if !ok || !jobid.Valid(w.ID) {
 		return fmt.Errorf("%s: cannot commit write %q there", w.Directory, w.ID)
@@ -135,15 +146,18 @@ func (w Write) commitIn(ctx context.Context, store Store, files []Staged, replac
 	defer release()
 	// What cannot be removed stays hidden, and the next write tries again.
 	_ = c.tidy(ctx, false)
+	if err := c.checkFirst(ctx, change); err != nil {
+		return err
+	}
 	done, err := c.begin(ctx)
 	if done {
 		return nil
 	}
 	if err == nil {
-		err = c.place(ctx, files)
+		err = c.place(ctx, change.Files)
 	}
 	if err == nil {
-		err = c.publish(ctx, replace)
+		err = c.publish(ctx, change)
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), undoTimeout)
 	defer cancel()
@@ -196,6 +210,19 @@ func (c *commit) update(ctx context.Context, change func(r *record) (bool, error
 	}
 }
 
+// checkFirst keeps a change that will be refused from giving a record to a directory that has none.
+func (c *commit) checkFirst(ctx context.Context, change Change) error {
+	r, err := loadRecord(ctx, c.keeper, c.Directory)
+	if r != nil || err != nil || change.Replace == nil {
+		return err
+	}
+	refusal := c.retire(ctx, &record{}, change)
+	if r, _ := loadRecord(ctx, c.keeper, c.Directory); r != nil {
+		return nil // another writer began meanwhile, and the listing may have had some of its files
+	}
+	return refusal
+}
+
 func (c *commit) begin(ctx context.Context) (done bool, err error) {
 	err = c.update(ctx, func(r *record) (bool, error) {
 		_, begun := r.Pending[c.ID]
@@ -244,15 +271,15 @@ func (c *commit) syncParents(ctx context.Context, files []File) error {
 	return Parallel(ctx, parents, func(ctx context.Context, i int) error { return c.store.Sync(ctx, parents[i].Path) })
 }
 
-func (c *commit) list(ctx context.Context) ([]File, error) {
-	files, err := c.store.List(ctx, c.Directory)
+func (c *commit) list(ctx context.Context) (Listing, error) {
+	l, err := c.store.List(ctx, c.Directory)
 	if IsRemote(c.Directory) && errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+		return Listing{Base: c.Directory}, nil
 	}
-	return files, err
+	return l, err
 }
 
-func (c *commit) publish(ctx context.Context, replace func([]File) ([]File, error)) error {
+func (c *commit) publish(ctx context.Context, change Change) error {
 	return c.update(ctx, func(r *record) (bool, error) {
 		if r.committedAt(c.ID) > 0 {
 			return false, nil // the store's answer to an earlier swap was lost
@@ -260,10 +287,16 @@ func (c *commit) publish(ctx context.Context, replace func([]File) ([]File, erro
 		if r.Pending[c.ID] == givenUp {
 			return false, fmt.Errorf("%s: another writer took this commit for a dead one, and undid it", c.Directory)
 		}
-		if replace != nil {
-			if err := c.condemn(ctx, r, replace); err != nil {
+		if change.Replace != nil {
+			if err := c.retire(ctx, r, change); err != nil {
 				return false, err
 			}
+		}
+		if change.Definition != nil {
+			if r.Latest = DefinitionID(change.Definition); r.Definitions == nil {
+				r.Definitions = map[string]json.RawMessage{}
+			}
+			r.Definitions[r.Latest] = change.Definition
 		}
 		delete(r.Pending, c.ID)
 		r.Recent = append(r.Recent[max(len(r.Recent)+1-recentCommits, 0):], recentCommit{c.ID, r.Sequence})
@@ -271,19 +304,35 @@ func (c *commit) publish(ctx context.Context, replace func([]File) ([]File, erro
 	})
 }
 
-func (c *commit) condemn(ctx context.Context, r *record, replace func([]File) ([]File, error)) error {
-	files, err := c.list(ctx)
+// retire marks the files that a change replaces as obsolete, and forgets the definitions that no file has.
+func (c *commit) retire(ctx context.Context, r *record, change Change) error {
+	l, err := c.list(ctx)
 	if err != nil {
 		return err
 	}
-	if files, err = replace(slices.DeleteFunc(files, func(f File) bool { return r.hides(c.Directory, f) })); err != nil {
+	found, err := recordsOver(ctx, c.store, &l, nil)
+	if err != nil {
 		return err
 	}
+	used := map[string]bool{}
+	for _, f := range l.Files {
+		used[definitionOf(f.Path)] = true
+	}
+	l.Files = slices.DeleteFunc(l.Files, func(f File) bool { return r.hides(c.Directory, f) })
+	current, err := contentsOf(ctx, c.store, l, found)
+	if err != nil {
+		return err
+	}
+	files, err := change.Replace(&current)
+	if err != nil || len(files) == 0 {
+		return err
+	}
+	maps.DeleteFunc(r.Definitions, func(id string, _ json.RawMessage) bool { return !used[id] })
 	if r.Obsolete == nil {
 		r.Obsolete = map[string]int64{}
 	}
 	for _, f := range files {
-		r.Obsolete[strings.TrimPrefix(f.Path[len(c.Directory):], "/")], r.Shrunk = f.Size, r.Sequence
+		r.Obsolete[pathBelow(c.Directory, f.Path)], r.Shrunk = f.Size, r.Sequence
 	}
 	return nil
 }

@@ -52,12 +52,20 @@ func (c *commit) tidy(ctx context.Context, ended bool) error {
 }
 
 // removeHidden goes by a listing, so that no record can make it remove a file outside the table.
+// A replaced file behind a symbolic link is left, and dropped from r so that its entry is left too.
 func (c *commit) removeHidden(ctx context.Context, r *record) error {
-	files, err := c.list(ctx)
+	l, err := c.list(ctx)
 	if err != nil {
 		return err
 	}
-	files = slices.DeleteFunc(files, func(f File) bool { return !r.hides(c.Directory, f) })
+	var files []File
+	for _, f := range l.Files {
+		if r.replaced(c.Directory, f) && l.LinkTo(f.Path) != "" {
+			delete(r.Obsolete, pathBelow(c.Directory, f.Path))
+		} else if r.hides(c.Directory, f) {
+			files = append(files, f)
+		}
+	}
 	if err := Parallel(ctx, files, func(ctx context.Context, i int) error { return c.store.Remove(ctx, files[i].Path) }); err != nil {
 		return err
 	}

@@ -31,15 +31,15 @@ func stageWrite(t *testing.T, directory string, id int, content string) (w Write
 	return w, files
 }
 
-func commitWrite(t *testing.T, directory string, id int, content string, replace func([]File) ([]File, error)) {
+func commitWrite(t *testing.T, directory string, id int, content string, replace func(*Contents) ([]File, error)) {
 	t.Helper()
 	w, files := stageWrite(t, directory, id, content)
-	if err := errors.Join(w.Commit(t.Context(), files, replace), w.Discard(t.Context())); err != nil {
+	if err := errors.Join(w.Commit(t.Context(), Change{Files: files, Replace: replace}), w.Discard(t.Context())); err != nil {
 		t.Error(err)
 	}
 }
 
-func replaceAll(current []File) ([]File, error) { return current, nil }
+func replaceAll(current *Contents) ([]File, error) { return current.Files, nil }
 
 // listedSizes tells the tests' writes apart, since each has a content of another length.
 func listedSizes(t *testing.T, location string) string {
@@ -107,7 +107,7 @@ func TestCommitCutShortAtEachStepLeavesTheTableWhole(t *testing.T) {
 			store.left.Store(step)
 			w, files := stageWrite(t, directory, 2, "bb")
 			want, then := "[2 2 2]", "[2 2 2 3 3 3]"
-			if err := w.commitIn(t.Context(), store, files, replaceAll); err != nil {
+			if err := w.commitIn(t.Context(), store, Change{Files: files, Replace: replaceAll}); err != nil {
 				want, then = "[1 1 1]", "[1 1 1 3 3 3]"
 			}
 			for _, location := range []string{directory, directory + "/*/*.csv"} {
@@ -130,7 +130,7 @@ func TestCommitCutShortAtEachStepLeavesTheTableWhole(t *testing.T) {
 }
 
 func TestListingsSeeWholeWritesWhileOthersCommit(t *testing.T) {
-	for name, replace := range map[string]func([]File) ([]File, error){"append": nil, "overwrite": replaceAll} {
+	for name, replace := range map[string]func(*Contents) ([]File, error){"append": nil, "overwrite": replaceAll} {
 		directory := t.TempDir()
 		commitWrite(t, directory, 1, "a", nil)
 		var writers sync.WaitGroup
@@ -185,7 +185,7 @@ func TestOnlyOldStagedFilesAreSwept(t *testing.T) {
 	}
 	live, files := stageWrite(t, directory, 2, "bb")
 	commitWrite(t, directory, 3, "ccc", nil)
-	if err := live.Commit(t.Context(), files, nil); err != nil || filesOnDisk(directory) != 6 {
+	if err := live.Commit(t.Context(), Change{Files: files}); err != nil || filesOnDisk(directory) != 6 {
 		t.Errorf("%d files, %v", filesOnDisk(directory), err)
 	}
 }
@@ -200,10 +200,10 @@ func TestRecordOfVersion1IsHonouredAndOthersAreLeftAlone(t *testing.T) {
 	if got := listedSizes(t, directory); got != "[1 1]" {
 		t.Error(got)
 	}
-	for content, want := range map[string]string{`{"version":2}`: "format version 2", `{"vers`: "is damaged"} {
+	for content, want := range map[string]string{`{"version":3}`: "format version 3", `{"vers`: "is damaged"} {
 		putFile(t, path, content)
 		_, listErr := List(t.Context(), directory)
-		for _, err := range []error{listErr, Write{directory, strings.Repeat("f", jobid.Length)}.Commit(t.Context(), nil, replaceAll)} {
+		for _, err := range []error{listErr, Write{directory, strings.Repeat("f", jobid.Length)}.Commit(t.Context(), Change{Replace: replaceAll})} {
 			if err == nil || !strings.Contains(err.Error(), path) || !strings.Contains(err.Error(), want) {
 				t.Errorf("%s: %v", content, err)
 			}
@@ -225,7 +225,7 @@ func TestSettleDecidesAWrite(t *testing.T) {
 			t.Errorf("write %d: got %v and %v, want %v", id, got, err, want)
 		}
 	}
-	if err := unbegun.Commit(t.Context(), files, nil); !errors.Is(err, fs.ErrNotExist) {
+	if err := unbegun.Commit(t.Context(), Change{Files: files}); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("a write that was settled as lost ended with %v", err)
 	}
 }

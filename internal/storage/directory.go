@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,37 +14,37 @@ import (
 // times change with its names. NFS reports them late, and a mounted object store may never change them.
 var stampingFileSystems = [...]int64{0xef53, 0x58465342, 0x9123683e, 0x2fc12fc1, 0xf2f52010, 0x01021994, 0x794c7630}
 
-// children returns the paths in a directory that are not hidden, in order. The result is shared.
+// child is a name in a directory.
+type child struct {
+	path, name string
+	kind       fs.FileMode
+}
+
+// children returns what a directory holds, in order. The result is shared.
 // Only names can be cached: writing to a file does not change its directory.
-func (l local) children(directory File) ([]string, error) {
-	if paths, ok := listings.Get(directory); ok {
-		return paths, nil
+func (l local) children(directory File) ([]child, error) {
+	if children, ok := listings.Get(directory); ok {
+		return children, nil
 	}
 	entries, err := l.readDirectory(directory.Path)
 	if err != nil {
 		return nil, err
 	}
-	const perPath = 32
-	paths, bytes := make([]string, 0, len(entries)), entryBytes+len(directory.Path)+perPath*len(entries)
-	for _, entry := range entries {
-		if !Hidden(entry.Name()) {
-			path := filepath.Join(directory.Path, entry.Name())
-			paths, bytes = append(paths, path), bytes+len(path)
-		}
+	const perChild = 56
+	children, bytes := make([]child, len(entries)), entryBytes+len(directory.Path)+perChild*len(entries)
+	for i, entry := range entries {
+		path := filepath.Join(directory.Path, entry.Name())
+		children[i], bytes = child{path, nameOf(path), entry.Type()}, bytes+len(path)
 	}
 	if directory.Settled && stampsDirectories(directory.Path) && unchanged(directory) {
-		listings.Put(directory, paths, int64(bytes))
+		listings.Put(directory, children, int64(bytes))
 	}
-	return paths, nil
+	return children, nil
 }
 
 // readDirectory is os.ReadDir within the boundary.
 func (l local) readDirectory(path string) ([]os.DirEntry, error) {
-	return readSorted(l.openFile(path, unix.O_RDONLY|unix.O_DIRECTORY))
-}
-
-// readSorted takes the outcome of opening a directory, and closes it.
-func readSorted(directory *os.File, err error) ([]os.DirEntry, error) {
+	directory, err := l.openFile(path, unix.O_RDONLY|unix.O_DIRECTORY)
 	if err != nil {
 		return nil, err
 	}

@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"time"
-	"unicode/utf8"
 
 	"golang.org/x/sys/unix"
 )
@@ -22,107 +20,6 @@ const (
 // local is the machine's file system. It makes system calls itself because package os adds several to each open.
 type local struct {
 	boundary *Boundary // nil if there is none
-}
-
-func (l local) List(ctx context.Context, location string) ([]File, error) {
-	path, err := Absolute(location)
-	if err != nil {
-		return nil, err
-	}
-	var st unix.Stat_t
-	w := walk{local: local{l.boundary.forPath(path)}, now: time.Now()}
-	resolved, err := w.boundary.find(path, &st)
-	switch {
-	case err == nil:
-		return w.collect(ctx, nil, origin{path, resolved}, &st)
-	case errors.Is(err, unix.ENOENT) && IsGlob(location):
-		return w.glob(ctx, path)
-	default:
-		return nil, named(path, err)
-	}
-}
-
-// walk is a listing that began at some time.
-type walk struct {
-	local
-	now time.Time
-	// shared is set once the walk is one of several goroutines.
-	shared bool
-}
-
-// origin is a path with its real path. That of a directory gives the real paths below it, up to the next link.
-// The zero value gives none.
-type origin struct{ path, resolved string }
-
-func (o origin) resolve(below string) string {
-	if o.path == o.resolved {
-		return below
-	}
-	return filepath.Join(o.resolved, below[len(o.path):])
-}
-
-// visitAll appends the files of some paths in order, using every core if they are many.
-func (w walk) visitAll(ctx context.Context, files []File, from origin, paths []string) (_ []File, err error) {
-	const pathsPerPart = 64
-	if !w.shared && len(paths) >= 4*pathsPerPart {
-		parts, worker := make([][]File, (len(paths)+pathsPerPart-1)/pathsPerPart), walk{local: w.local, now: w.now, shared: true}
-		err := spread(ctx, len(parts), min(len(parts), cores), func(ctx context.Context, i int) (err error) {
-			parts[i], err = worker.visitAll(ctx, nil, from, paths[i*pathsPerPart:min(len(paths), (i+1)*pathsPerPart)])
-			return err
-		})
-		files := slices.Grow(files, len(paths))
-		for _, part := range parts {
-			files = append(files, part...)
-		}
-		return files, err
-	}
-	var s *survey
-	if w.boundary != nil && from != (origin{}) {
-		s = w.boundary.survey()
-	}
-	files = slices.Grow(files, len(paths))
-	for _, path := range paths {
-		var st unix.Stat_t
-		resolved, err := w.locate(s, from, path, &st)
-		switch {
-		case isOwn(err):
-			continue
-		case !utf8.ValidString(path):
-			return nil, fmt.Errorf("%q: the file's name is not valid UTF-8", path)
-		case err != nil:
-			return nil, named(path, err)
-		}
-		if files, err = w.collect(ctx, files, origin{path, resolved}, &st); err != nil {
-			return nil, err
-		}
-	}
-	return files, nil
-}
-
-// locate is Boundary.find. Given a survey, it takes one system call for a path that is no link.
-func (w walk) locate(s *survey, from origin, path string, st *unix.Stat_t) (string, error) {
-	if s == nil || lstat(path, st) != nil || st.Mode&unix.S_IFMT == unix.S_IFLNK || s.mayBeStale(st) {
-		return w.boundary.find(path, st)
-	}
-	resolved := from.resolve(path)
-	return resolved, s.judge(path, resolved, identityOf(st))
-}
-
-// collect appends a file, or every file below a directory.
-func (w walk) collect(ctx context.Context, files []File, at origin, st *unix.Stat_t) ([]File, error) {
-	if kind := st.Mode & unix.S_IFMT; kind == unix.S_IFREG {
-		return append(files, describe(at.path, st, w.now)), nil
-	} else if kind != unix.S_IFDIR {
-		return nil, fmt.Errorf("%s is not a regular file or a directory", at.path)
-	}
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	paths, err := w.children(describe(at.path, st, w.now))
-	if err != nil {
-		return nil, err
-	}
-	return w.visitAll(ctx, files, at, paths)
 }
 
 // describe turns a status that was taken after now into a File.

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/redact"
 )
@@ -51,12 +53,6 @@ func CheckGiven(location string) error {
 	return nil
 }
 
-// IsGlob reports whether a location has a character that is special in a pattern.
-func IsGlob(location string) bool { return strings.ContainsAny(location, "*?[{") }
-
-// Hidden reports whether listings skip a name.
-func Hidden(name string) bool { return name != "" && (name[0] == '_' || name[0] == '.') }
-
 // Absolute spells a location as the paths of its files begin, without a slash at the end.
 func Absolute(location string) (string, error) {
 	if scheme := schemeOf(location); scheme != "file" {
@@ -81,4 +77,13 @@ func Join(directory string, names ...string) string {
 		}
 	}
 	return directory
+}
+
+// RealPath returns an absolute path without the symbolic links in it. The path need not exist.
+func RealPath(path string) string {
+	if IsRemote(path) {
+		return path
+	}
+	resolved, _, _ := resolve(path, new(unix.Stat_t))
+	return resolved
 }

@@ -1,12 +1,16 @@
 package storage
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -17,7 +21,7 @@ const (
 	// workDirectory, in a table's directory, holds its commit record and the files that are being written.
 	workDirectory = "_flott"
 	recordName    = "commits"
-	recordVersion = 1
+	recordVersion = 2
 	// recentCommits is how many writes a record remembers.
 	recentCommits = 64
 	// A committed file's name is the prefix, the id of its write, a hyphen and the name that its task gave it.
@@ -55,8 +59,14 @@ type record struct {
 	Recent   []recentCommit   `json:"recent,omitempty"`
 	// Shrunk is the sequence of the latest change that replaced files or followed their removal.
 	Shrunk int64 `json:"shrunk,omitempty"`
+	// Definitions says how the table's files were written, by the DefinitionID that ends their names.
+	// Latest is that of the last write. Version 1 has neither, and nothing is known of how its files were written.
+	Definitions map[string]json.RawMessage `json:"definitions,omitempty"`
+	Latest      string                     `json:"latest,omitempty"`
 
 	tag string
+	// stored is the content that was loaded.
+	stored []byte
 }
 
 // givenUp marks a pending write that can no longer commit.
@@ -69,17 +79,24 @@ type recentCommit struct {
 
 // loadRecord returns nil if the directory has never been written to.
 func loadRecord(ctx context.Context, store RecordStore, directory string) (*record, error) {
+	return reloadRecord(ctx, store, directory, nil)
+}
+
+// reloadRecord is loadRecord, but returns an earlier result instead of parsing the same content again.
+func reloadRecord(ctx context.Context, store RecordStore, directory string, earlier *record) (*record, error) {
 	path := Join(directory, workDirectory, recordName)
 	data, tag, err := store.LoadRecord(ctx, path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
+	} else if earlier != nil && bytes.Equal(data, earlier.stored) {
+		return earlier, nil
 	}
-	r := &record{tag: tag}
+	r := &record{tag: tag, stored: data}
 	switch err := json.Unmarshal(data, r); {
 	case r.Version > recordVersion:
-		return nil, fmt.Errorf("%s has format version %d, and this release reads version %d", path, r.Version, recordVersion)
+		return nil, fmt.Errorf("%s has format version %d, and this release reads up to version %d", path, r.Version, recordVersion)
 	case err != nil || r.Version < 1:
 		return nil, fmt.Errorf("%s is damaged; remove it to take all the files in %s as the table", path, directory)
 	}
@@ -106,8 +123,7 @@ func (r *record) committedAt(write string) int64 {
 }
 
 func (r *record) replaced(directory string, f File) bool {
-	below, _ := strings.CutPrefix(f.Path, strings.TrimSuffix(directory, "/")+"/")
-	size, listed := r.Obsolete[below]
+	size, listed := r.Obsolete[pathBelow(directory, f.Path)]
 	return listed && size == f.Size
 }
 
@@ -118,11 +134,40 @@ func (r *record) hides(directory string, f File) bool {
 
 // writeOf returns the id of the write that made a file, or "" for another program's file.
 func writeOf(path string) string {
-	rest, ok := strings.CutPrefix(path[strings.LastIndexByte(path, '/')+1:], filePrefix)
+	rest, ok := strings.CutPrefix(nameOf(path), filePrefix)
 	if id, _, _ := strings.Cut(rest, "-"); ok && jobid.Valid(id) {
 		return id
 	}
 	return ""
 }
+
+// IsWritten reports whether a file has the name that a commit gave it, in any release.
+func IsWritten(path string) bool { return writeOf(path) != "" }
+
+// WrittenName returns a path that a commit could give to a file in a directory.
+func WrittenName(directory, extension string) string {
+	return Join(directory, filePrefix+strings.Repeat("0", jobid.Length)+"-0"+extension)
+}
+
+// DefinitionID returns what ends the names of the files that are written under a definition, before their extension.
+func DefinitionID(definition []byte) string {
+	sum := sha256.Sum256(definition)
+	return hex.EncodeToString(sum[:6])
+}
+
+// definitionOf returns the part of a written file's name that may be a DefinitionID.
+func definitionOf(path string) string {
+	if !IsWritten(path) {
+		return ""
+	}
+	name := nameOf(path)
+	return strings.TrimSuffix(name[strings.LastIndexByte(name, '-')+1:], filepath.Ext(name))
+}
+
+func pathBelow(directory, path string) string {
+	return strings.TrimPrefix(path, strings.TrimSuffix(directory, "/")+"/")
+}
+
+func nameOf(path string) string { return path[strings.LastIndexByte(path, '/')+1:] }
 
 func parentOf(path string) string { return path[:max(strings.LastIndexByte(path, '/'), 0)] }

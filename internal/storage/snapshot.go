@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -29,53 +28,62 @@ type pinKey struct{}
 func Pin(ctx context.Context) context.Context { return context.WithValue(ctx, pinKey{}, &sync.Map{}) }
 
 // listCommitted lists a location as it was at one moment between commits.
-func listCommitted(ctx context.Context, store Store, location string) ([]File, error) {
-	pinned, ok := ctx.Value(pinKey{}).(*sync.Map)
-	if !ok {
-		return listSnapshot(ctx, store, location)
-	}
+func listCommitted(ctx context.Context, store Store, location string) (Contents, error) {
 	path, err := Absolute(location)
 	if err != nil {
-		return nil, err
+		return Contents{}, err
 	}
-	if files, ok := pinned.Load(path); ok {
-		return slices.Clone(files.([]File)), nil
+	pinned, isPinned := ctx.Value(pinKey{}).(*sync.Map)
+	if isPinned {
+		if contents, ok := pinned.Load(path); ok {
+			return contents.(*Contents).clone(), nil
+		}
 	}
-	files, err := listSnapshot(ctx, store, location)
-	if err == nil {
-		pinned.Store(path, slices.Clone(files))
+	listing, found, err := listSnapshot(ctx, store, location, path)
+	if err != nil {
+		return Contents{}, err
 	}
-	return files, err
+	contents, err := contentsOf(ctx, store, listing, found)
+	if isPinned && err == nil {
+		pinned.Store(path, new(contents.clone()))
+	}
+	return contents, err
 }
 
 // listSnapshot takes no lock. A listing is good if the records after it say that it cannot have missed a file.
-func listSnapshot(ctx context.Context, store Store, location string) ([]File, error) {
+func listSnapshot(ctx context.Context, store Store, location, path string) (Listing, records, error) {
 	before, _ := lastRecords.Get(location)
 	for attempt := range listAttempts {
-		files, listErr := store.List(ctx, location)
-		after, err := recordsOver(ctx, store, location, files)
+		l, listErr := store.List(ctx, location)
+		if listErr != nil {
+			l = Listing{Base: path, IsGlob: IsGlob(path)}
+		}
+		after, err := recordsOver(ctx, store, &l, before)
 		if err != nil || len(after) == 0 {
-			return files, cmp.Or(listErr, err)
+			return l, nil, cmp.Or(listErr, err)
 		}
 		lastRecords.Put(location, after, after.bytes())
 		missing := errors.Is(listErr, fs.ErrNotExist)
 		switch {
 		case listErr != nil && !missing:
-			return nil, listErr
+			return l, nil, listErr
+		case l.IsFile():
+			return l, after, nil
 		case !after.vouch(before, attempt > 0):
 		case listErr == nil:
-			return slices.DeleteFunc(files, func(f File) bool { return after.hide(before, f) }), nil
+			l.Files = slices.DeleteFunc(l.Files, func(f File) bool { return after.hide(before, f) })
+			return l, after, nil
 		case IsRemote(location):
-			return nil, nil // an object store has no empty directories
+			return l, after, nil // an object store has no empty directories
 		case after.idle() && attempt > 1:
-			return nil, listErr
+			return l, nil, listErr
 		}
 		before = after
 		if err := pause(ctx, time.Duration(attempt)*time.Millisecond); err != nil {
-			return nil, err
+			return l, nil, err
 		}
 	}
-	return nil, fmt.Errorf("%s was overwritten each time that it was listed; run the query again", location)
+	return Listing{}, nil, fmt.Errorf("%s was overwritten each time that it was listed; run the query again", location)
 }
 
 func pause(ctx context.Context, d time.Duration) error {
@@ -88,25 +96,40 @@ func pause(ctx context.Context, d time.Duration) error {
 	return ctx.Err()
 }
 
-// recordsOver loads the record of a location, and those of the tables that its written files lie in.
-func recordsOver(ctx context.Context, store Store, location string, files []File) (found records, err error) {
+// recordsOver loads the record of a location, and those of the tables that its files may lie in.
+func recordsOver(ctx context.Context, store Store, l *Listing, earlier records) (found records, err error) {
 	keeper, ok := store.(RecordStore)
-	path, err := Absolute(location)
-	if !ok || err != nil || len(files) == 1 && files[0].Path == path {
-		return nil, err
+	if !ok || l.IsFile() && !IsWritten(l.Base) {
+		return nil, nil
 	}
 	var directories []string
-	if !IsGlob(path) {
-		directories = append(directories, path)
+	base := l.Base
+	if l.IsFile() {
+		base = parentOf(base)
 	}
-	for _, f := range files {
-		if writeOf(f.Path) != "" {
-			directories = append(directories, abovePartitions(parentOf(f.Path)))
+	if !l.IsGlob {
+		directories = append(directories, base)
+	}
+	for _, mark := range l.Marks {
+		if nameOf(mark) == workDirectory && (!l.IsGlob || l.hasFileIn(parentOf(mark))) {
+			directories = append(directories, parentOf(mark))
+		}
+	}
+	written := false
+	for _, f := range l.Files {
+		if IsWritten(f.Path) {
+			directories, written = append(directories, abovePartitions(parentOf(f.Path))), true
+		}
+	}
+	// The location may be a partition, even one whose files were all replaced, and its table may be named like one.
+	if written || len(l.Files) > 0 && isPartition(nameOf(base)) && !IsRemote(base) {
+		for directories = append(directories, base); isPartition(nameOf(base)); directories = append(directories, base) {
+			base = parentOf(base)
 		}
 	}
 	slices.Sort(directories)
 	for _, directory := range slices.Compact(directories) {
-		r, err := loadRecord(ctx, keeper, directory)
+		r, err := reloadRecord(ctx, keeper, directory, earlier[directory])
 		if err != nil {
 			return nil, err
 		}
@@ -120,7 +143,7 @@ func recordsOver(ctx context.Context, store Store, location string, files []File
 }
 
 func abovePartitions(directory string) string {
-	for strings.Contains(directory[len(parentOf(directory)):], "=") {
+	for isPartition(nameOf(directory)) {
 		directory = parentOf(directory)
 	}
 	return directory
@@ -166,7 +189,7 @@ func (after records) idle() bool {
 func (after records) bytes() (total int64) {
 	const perItem = 128
 	for _, r := range after {
-		total += entryBytes + perItem*int64(len(r.Pending)+len(r.Obsolete)+len(r.Recent))
+		total += entryBytes + 2*int64(len(r.stored)) + perItem*int64(len(r.Pending)+len(r.Obsolete)+len(r.Recent))
 	}
 	return total
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 )
 
 // File identifies one version of a file.
@@ -20,11 +21,37 @@ type File struct {
 	Settled bool
 }
 
+// Listing is what a store finds at a location.
+type Listing struct {
+	Files []File
+	// Base is the file or directory that the location names or, if IsGlob, the directory that its pattern starts from.
+	Base   string
+	IsGlob bool
+	// Marks are the paths, in Base and the directories below it, that mark their directory as a table, as _delta_log does.
+	Marks []string
+	// Links are the symbolic links below Base that were followed, in order.
+	Links []string
+}
+
+// LinkTo returns the symbolic link through which a listed file was reached, or "".
+func (l *Listing) LinkTo(path string) string {
+	for len(l.Links) > 0 && len(path) > len(l.Base) {
+		if _, found := slices.BinarySearch(l.Links, path); found {
+			return path
+		}
+		path = parentOf(path)
+	}
+	return ""
+}
+
+// IsFile reports whether the location names one file.
+func (l *Listing) IsFile() bool { return len(l.Files) == 1 && l.Files[0].Path == l.Base }
+
 // Store is a place that holds files.
 type Store interface {
-	// List returns the files of a location, which is a file, a directory or a glob, in the order of their paths.
-	// It skips the names below the location that start with "_" or ".". An empty directory is not an error.
-	List(ctx context.Context, location string) ([]File, error)
+	// List returns the files of a location, which is a file, a directory or a glob, in the order of their names.
+	// Pattern says which names below the location it skips. An empty directory is not an error.
+	List(ctx context.Context, location string) (Listing, error)
 	// Open fails if the file is no longer the version that was listed.
 	Open(ctx context.Context, f File) (Reader, error)
 
@@ -111,19 +138,25 @@ func storeFor(ctx context.Context, location string, boundary *Boundary) (Store, 
 	return nil, fmt.Errorf("%s: only a cluster can reach S3 storage", location)
 }
 
-// List lists a location in its store.
+// List returns the files of a location as a table.
 func List(ctx context.Context, location string) ([]File, error) {
+	contents, err := ListContents(ctx, location)
+	return contents.Files, err
+}
+
+// ListContents lists a location as it was at one moment between commits.
+func ListContents(ctx context.Context, location string) (Contents, error) {
 	store, err := For(ctx, location)
 	if err != nil {
-		return nil, err
+		return Contents{}, err
 	}
-	files, err := listCommitted(ctx, store, location)
+	contents, err := listCommitted(ctx, store, location)
 	if err != nil {
 		noteFailure(ctx)
-		return nil, err
+		return Contents{}, err
 	}
-	noteListing(ctx, location, files)
-	return files, nil
+	noteListing(ctx, location, &contents)
+	return contents, nil
 }
 
 // Open opens a file in its store.

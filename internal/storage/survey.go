@@ -130,14 +130,14 @@ func (s *survey) mayBeStale(st *unix.Stat_t) bool {
 
 // judge refuses a path by its real path, and by the files and directories on the way there.
 func (s *survey) judge(path, resolved string, lineage ...identity) error {
-	if s.confined && !slices.ContainsFunc(s.allowed, func(allowed string) bool { return within(resolved, allowed) }) {
+	if s.confined && !slices.ContainsFunc(s.allowed, func(allowed string) bool { return Within(resolved, allowed) }) {
 		return &RefusedError{Path: path}
 	}
 	if isSystem(path) || isSystem(resolved) {
 		return &RefusedError{path, "the system's view of its process and machine"}
 	}
 	for i := range s.own {
-		if own := &s.own[i]; within(resolved, own.path) || own.prefix && strings.HasPrefix(resolved, own.path) {
+		if own := &s.own[i]; Within(resolved, own.path) || own.prefix && strings.HasPrefix(resolved, own.path) {
 			return &RefusedError{path, own.owner}
 		}
 	}
@@ -159,7 +159,7 @@ func (s *survey) judgeIdentity(path string, file identity) error {
 }
 
 func isSystem(path string) bool {
-	return within(path, "/proc") || within(path, "/sys") || within(path, "/dev") && !within(path, "/dev/shm")
+	return Within(path, "/proc") || Within(path, "/sys") || Within(path, "/dev") && !Within(path, "/dev/shm")
 }
 
 func (s *survey) recall(path string) (finding, bool) {

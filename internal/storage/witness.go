@@ -10,7 +10,7 @@ import (
 // It is safe for concurrent use.
 type Witness struct {
 	mu        sync.RWMutex
-	locations map[string][]File
+	locations map[string]*Contents
 	// unsure is set by a failure, by a file that had not settled, and by one that changed during the work.
 	unsure bool
 }
@@ -19,11 +19,11 @@ type witnessKey struct{}
 
 // Watch returns a context under which List and Open report to a new Witness.
 func Watch(ctx context.Context) (context.Context, *Witness) {
-	w := &Witness{locations: map[string][]File{}}
+	w := &Witness{locations: map[string]*Contents{}}
 	return context.WithValue(ctx, witnessKey{}, w), w
 }
 
-func noteListing(ctx context.Context, location string, files []File) {
+func noteListing(ctx context.Context, location string, contents *Contents) {
 	w, ok := ctx.Value(witnessKey{}).(*Witness)
 	if !ok {
 		return
@@ -31,11 +31,11 @@ func noteListing(ctx context.Context, location string, files []File) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if earlier, listed := w.locations[location]; listed {
-		w.unsure = w.unsure || !slices.Equal(earlier, files)
+		w.unsure = w.unsure || !earlier.equal(contents)
 		return
 	}
-	w.locations[location] = slices.Clone(files)
-	w.unsure = w.unsure || slices.ContainsFunc(files, func(f File) bool { return !f.Settled })
+	w.locations[location] = new(contents.clone())
+	w.unsure = w.unsure || slices.ContainsFunc(contents.Files, func(f File) bool { return !f.Settled })
 }
 
 func noteFailure(ctx context.Context) {
@@ -59,7 +59,7 @@ func (w *Witness) Holds(ctx context.Context) bool {
 	w.mu.RLock()
 	defer w.mu.RUnlock()
 	for location, seen := range w.locations {
-		if files, err := List(ctx, location); err != nil || !slices.Equal(files, seen) {
+		if now, err := ListContents(ctx, location); err != nil || !now.equal(seen) {
 			return false
 		}
 	}
@@ -72,9 +72,9 @@ func (w *Witness) Bytes() int64 {
 	w.mu.RLock()
 	defer w.mu.RUnlock()
 	bytes := entryBytes
-	for location, files := range w.locations {
-		bytes += entryBytes + len(location)
-		for _, f := range files {
+	for location, contents := range w.locations {
+		bytes += entryBytes + len(location) + len(contents.Latest)
+		for _, f := range contents.Files {
 			bytes += perFile + len(f.Path)
 		}
 	}

@@ -8,10 +8,13 @@ import (
 
 func TestWitnessVouchesOnlyForWhatItCouldCheck(t *testing.T) {
 	settled := File{Path: "f", Settled: true}
+	note := func(ctx context.Context, files ...File) {
+		noteListing(ctx, "f", &Contents{Listing: Listing{Files: files}})
+	}
 	missing := filepath.Join(t.TempDir(), "missing")
 	for name, work := range map[string]func(context.Context){
-		"a fresh file":  func(ctx context.Context) { noteListing(ctx, "f", []File{{Path: "f"}}) },
-		"a change":      func(ctx context.Context) { noteListing(ctx, "f", []File{settled}); noteListing(ctx, "f", nil) },
+		"a fresh file":  func(ctx context.Context) { note(ctx, File{Path: "f"}) },
+		"a change":      func(ctx context.Context) { note(ctx, settled); note(ctx) },
 		"a failed list": func(ctx context.Context) { _, _ = List(ctx, missing) },
 		"a failed open": func(ctx context.Context) { _, _ = Open(ctx, File{Path: missing}) },
 	} {

@@ -96,7 +96,7 @@ func partitionValues(s session) {
 	s.run("CREATE TABLE t (DAY_ INT, P STRING) WITH ('path' = '$/t', 'format' = 'csv')")
 	s.run("CREATE TABLE flat (v INT, w STRING) WITH ('path' = '$/t', 'format' = 'csv')")
 	s.fails("SHOW PARTITIONS flat", `table "flat" is not partitioned`)
-	s.fails("SELECT * FROM t", `is a partition by column "p"; declare the table with PARTITIONED BY (p, n, day, code)`)
+	s.fails("SELECT * FROM t", `partition column "p", which its files do not hold; declare the table with PARTITIONED BY (p, n, day, code)`)
 	s.run("CREATE TABLE u (code INT, v INT, P STRING, w STRING, `day` DATE, n DOUBLE) PARTITIONED BY (P, n, `day`, code) WITH ('path' = '$/t', 'format' = 'csv')")
 	for _, table := range []string{"u", "'$/t'", "'$/t/*/*/*/*/*.csv'"} {
 		s.gives("SELECT v, p, w FROM "+table+" ORDER BY v", "[0 a/b x][1 a+b x][2 <nil> x][3 <nil> x][4 NULL x][5 007 x]")

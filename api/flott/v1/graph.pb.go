@@ -2252,7 +2252,9 @@ type Sink struct {
 	// For OVERWRITE, nothing or a literal for each partition column. That partition is replaced even if it gets no rows.
 	Partition []*Expr `protobuf:"bytes,3,rep,name=partition,proto3" json:"partition,omitempty"`
 	// The columns in which a NULL fails the job.
-	NotNull       []uint32 `protobuf:"varint,4,rep,packed,name=not_null,json=notNull,proto3" json:"not_null,omitempty"`
+	NotNull []uint32 `protobuf:"varint,4,rep,packed,name=not_null,json=notNull,proto3" json:"not_null,omitempty"`
+	// Other tables whose paths lie inside or around this one's, without columns. The write leaves their files alone.
+	Neighbours    []*Table `protobuf:"bytes,5,rep,name=neighbours,proto3" json:"neighbours,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2311,6 +2313,13 @@ func (x *Sink) GetPartition() []*Expr {
 func (x *Sink) GetNotNull() []uint32 {
 	if x != nil {
 		return x.NotNull
+	}
+	return nil
+}
+
+func (x *Sink) GetNeighbours() []*Table {
+	if x != nil {
+		return x.Neighbours
 	}
 	return nil
 }
@@ -2545,12 +2554,15 @@ const file_flott_v1_graph_proto_rawDesc = "" +
 	"\x04rows\x18\x01 \x01(\x12H\x00R\x04rows\x12\x16\n" +
 	"\x05peers\x18\x02 \x01(\bH\x00R\x05peers\x12#\n" +
 	"\fvalue_column\x18\x03 \x01(\rH\x00R\vvalueColumnB\a\n" +
-	"\x05bound\"\xce\x01\n" +
+	"\x05bound\"\xff\x01\n" +
 	"\x04Sink\x12%\n" +
 	"\x05table\x18\x01 \x01(\v2\x0f.flott.v1.TableR\x05table\x12'\n" +
 	"\x04mode\x18\x02 \x01(\x0e2\x13.flott.v1.Sink.ModeR\x04mode\x12,\n" +
 	"\tpartition\x18\x03 \x03(\v2\x0e.flott.v1.ExprR\tpartition\x12\x19\n" +
-	"\bnot_null\x18\x04 \x03(\rR\anotNull\"-\n" +
+	"\bnot_null\x18\x04 \x03(\rR\anotNull\x12/\n" +
+	"\n" +
+	"neighbours\x18\x05 \x03(\v2\x0f.flott.v1.TableR\n" +
+	"neighbours\"-\n" +
 	"\x04Mode\x12\n" +
 	"\n" +
 	"\x06APPEND\x10\x00\x12\r\n" +
@@ -2662,12 +2674,13 @@ var file_flott_v1_graph_proto_depIdxs = []int32{
 	10, // 47: flott.v1.Sink.table:type_name -> flott.v1.Table
 	4,  // 48: flott.v1.Sink.mode:type_name -> flott.v1.Sink.Mode
 	36, // 49: flott.v1.Sink.partition:type_name -> flott.v1.Expr
-	36, // 50: flott.v1.Values.Row.values:type_name -> flott.v1.Expr
-	51, // [51:51] is the sub-list for method output_type
-	51, // [51:51] is the sub-list for method input_type
-	51, // [51:51] is the sub-list for extension type_name
-	51, // [51:51] is the sub-list for extension extendee
-	0,  // [0:51] is the sub-list for field type_name
+	10, // 50: flott.v1.Sink.neighbours:type_name -> flott.v1.Table
+	36, // 51: flott.v1.Values.Row.values:type_name -> flott.v1.Expr
+	52, // [52:52] is the sub-list for method output_type
+	52, // [52:52] is the sub-list for method input_type
+	52, // [52:52] is the sub-list for extension type_name
+	52, // [52:52] is the sub-list for extension extendee
+	0,  // [0:52] is the sub-list for field type_name
 }
 
 func init() { file_flott_v1_graph_proto_init() }

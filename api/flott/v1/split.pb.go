@@ -36,7 +36,9 @@ type Split struct {
 	// An object's entity tag when it was listed.
 	Etag string `protobuf:"bytes,7,opt,name=etag,proto3" json:"etag,omitempty"`
 	// Further small files that the same task reads after this one. They have none of their own.
-	Followers     []*Split `protobuf:"bytes,8,rep,name=followers,proto3" json:"followers,omitempty"`
+	Followers []*Split `protobuf:"bytes,8,rep,name=followers,proto3" json:"followers,omitempty"`
+	// For a CSV file whose table's record says how it was written, those options, in the form of a URL's query.
+	Dialect       string `protobuf:"bytes,9,opt,name=dialect,proto3" json:"dialect,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -127,11 +129,18 @@ func (x *Split) GetFollowers() []*Split {
 	return nil
 }
 
+func (x *Split) GetDialect() string {
+	if x != nil {
+		return x.Dialect
+	}
+	return ""
+}
+
 var File_flott_v1_split_proto protoreflect.FileDescriptor
 
 const file_flott_v1_split_proto_rawDesc = "" +
 	"\n" +
-	"\x14flott/v1/split.proto\x12\bflott.v1\"\xef\x01\n" +
+	"\x14flott/v1/split.proto\x12\bflott.v1\"\x89\x02\n" +
 	"\x05Split\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x1b\n" +
 	"\tfile_size\x18\x02 \x01(\x03R\bfileSize\x12%\n" +
@@ -140,7 +149,8 @@ const file_flott_v1_split_proto_rawDesc = "" +
 	"\x03end\x18\x05 \x01(\x03R\x03end\x12#\n" +
 	"\rchanged_nanos\x18\x06 \x01(\x03R\fchangedNanos\x12\x12\n" +
 	"\x04etag\x18\a \x01(\tR\x04etag\x12-\n" +
-	"\tfollowers\x18\b \x03(\v2\x0f.flott.v1.SplitR\tfollowersB/Z-github.com/flottdb/flott/api/flott/v1;flottv1b\x06proto3"
+	"\tfollowers\x18\b \x03(\v2\x0f.flott.v1.SplitR\tfollowers\x12\x18\n" +
+	"\adialect\x18\t \x01(\tR\adialectB/Z-github.com/flottdb/flott/api/flott/v1;flottv1b\x06proto3"
 
 var (
 	file_flott_v1_split_proto_rawDescOnce sync.Once

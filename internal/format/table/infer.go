@@ -8,101 +8,129 @@ import (
 	"strings"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/format"
 	"github.com/flottdb/flott/internal/graph"
-	"github.com/flottdb/flott/internal/lexical"
 	"github.com/flottdb/flott/internal/storage"
 	"github.com/flottdb/flott/internal/types"
-	"github.com/flottdb/flott/internal/vector"
 )
 
-// infer gives t the columns of its files and their directories.
-func infer(ctx context.Context, t *pb.Table, f format.Format, files []storage.File) error {
+// infer gives t the columns of its files and their directories. It guesses nothing of a file that has a definition.
+func infer(ctx context.Context, t *pb.Table, c *storage.Contents, definitions []*definition) (err error) {
 	names := partitionNames(t)
 	var partitions []partition
-	if len(names) > 0 || hasPartitionNames(files) {
-		var err error
-		if partitions, names, err = inferLayout(t.GetPath(), files, names); err != nil {
+	if len(c.Files) == 0 && len(names) == 0 {
+		names = partitionNames(definitions[0].table)
+	} else if len(names) > 0 || hasPartitionNames(c.Files) {
+		if partitions, names, err = inferLayout(c, names); err != nil {
 			return err
 		}
 	}
-	columns, learnt, err := f.Infer(ctx, files)
+	var columns []types.Field
+	if len(definitions) > 0 && !slices.ContainsFunc(definitions, func(d *definition) bool { return !agree(t, d) }) {
+		columns, err = recall(ctx, t, c, definitions, names)
+	} else if len(c.Files) > 0 {
+		columns, err = inferFrom(ctx, t, c.Files)
+	} else {
+		err = fmt.Errorf("%s holds no files, and was written with another format or other options; declare its columns with CREATE TABLE", t.GetPath())
+	}
 	if err != nil {
 		return err
 	}
+	stored := len(columns)
 	if len(names) > 0 {
-		columns = addPartitionColumns(slices.Clone(columns), names, partitions)
+		if columns, err = addPartitionColumns(slices.Clone(columns), names, partitions, definitions); err != nil {
+			return err
+		}
 	}
-	options := map[string]string{}
-	maps.Copy(options, t.GetOptions())
-	maps.Copy(options, learnt)
-	t.Columns, t.Options = graph.FieldsProto(columns), WithPartitions(options, names)
+	t.Columns, t.Options = graph.FieldsProto(columns), WithPartitions(t.GetOptions(), names)
+	if len(columns) < stored+len(names) {
+		t.Options[optionInFiles] = "true"
+	}
 	if err := checkPartitions(t); err != nil {
 		return fmt.Errorf("%s: %w", t.GetPath(), err)
 	}
 	return nil
 }
 
-// inferLayout returns the partitions and the names of their columns, which may have been declared.
-func inferLayout(location string, files []storage.File, names []string) ([]partition, []string, error) {
-	partitions, err := divide(location, files)
+// agree reports whether a table's format and options allow its files to be read as they were written.
+func agree(t *pb.Table, d *definition) bool {
+	return isFormat(t, d.table.GetFormat()) && (d.dialect == "" || dialectOf(&pb.Table{Format: "csv", Options: withDialect(t, d.dialect)}) == d.dialect)
+}
+
+// inferFrom returns the columns of some files, and adds the options to read them so to t.
+func inferFrom(ctx context.Context, t *pb.Table, files []storage.File) ([]types.Field, error) {
+	f, err := formatOf(t)
 	if err != nil {
-		return nil, nil, err
+		return nil, fmt.Errorf("%s: %w", t.GetPath(), err)
 	}
-	if len(names) == 0 {
-		deepest := slices.MaxFunc(partitions, func(a, b partition) int { return len(a.levels) - len(b.levels) })
-		names = deepest.columns()
-	}
-	for i := range partitions {
-		if err := partitions[i].check(names); err != nil {
-			return nil, nil, err
-		}
-	}
-	return partitions, names, nil
+	columns, learnt, err := f.Infer(ctx, files)
+	t.Options = joinOptions(t.GetOptions(), learnt)
+	return columns, err
 }
 
-// addPartitionColumns appends the columns that the files lack. One that they hold too keeps its place and spelling,
-// which it writes into names, and its type if the directories allow that.
-func addPartitionColumns(columns []types.Field, names []string, partitions []partition) []types.Field {
-	stored := len(columns)
-	for level, name := range names {
-		candidates := []types.Type{{Kind: types.BigInt}, {Kind: types.Date}, {Kind: types.Boolean}, {Kind: types.Timestamp, Precision: 6}}
-		at := slices.IndexFunc(columns[:stored], func(c types.Field) bool { return c.Name == name })
-		if at < 0 {
-			at = slices.IndexFunc(columns[:stored], func(c types.Field) bool { return strings.EqualFold(c.Name, name) })
-		}
-		if at < 0 {
-			at, columns = len(columns), append(columns, types.Field{Name: name})
-		} else if t := columns[at].Type; canPartition(t) {
-			candidates = slices.Insert(candidates, 0, t)
-		}
-		names[level], columns[at].Type = columns[at].Name, types.Type{Kind: types.String}
-		if fit := slices.IndexFunc(candidates, func(t types.Type) bool { return spellsAll(t, partitions, level) }); fit >= 0 {
-			columns[at].Type = candidates[fit]
-		}
+// joinOptions returns a new map in which later options override earlier ones.
+func joinOptions(layers ...map[string]string) map[string]string {
+	options := map[string]string{}
+	for _, layer := range layers {
+		maps.Copy(options, layer)
 	}
-	return columns
+	return options
 }
 
-// spellsAll reports whether a level has values, and each is written just as a type would write it, which 007 is not.
-func spellsAll(t types.Type, partitions []partition, level int) (found bool) {
-	v := vector.New(t)
-	defer v.Release()
-	var spelled []byte
-	for _, p := range partitions {
-		if p.levels[level].Null {
-			continue
+// recall is inferFrom for files of which some have definitions. Those that other programs added must fit them.
+func recall(ctx context.Context, t *pb.Table, c *storage.Contents, definitions []*definition, partitions []string) ([]types.Field, error) {
+	others := undefined(c, c.Files)
+	columns, err := mergeDefinitions(definitions)
+	switch {
+	case isFormat(t, "parquet") && (err != nil || len(others) > 0):
+		return inferFrom(ctx, t, c.Files)
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w; choose the files with a glob, or declare the columns with CREATE TABLE", t.GetPath(), err)
+	}
+	first := definitions[0]
+	// Types that were only inferred for a write say nothing that the other files, as they are today, do not.
+	declared := slices.ContainsFunc(definitions, func(d *definition) bool { return !IsInferred(d.table) })
+	if (declared || len(others) == 0) && !slices.ContainsFunc(definitions, func(d *definition) bool { return d.dialect != first.dialect }) {
+		if t.Options = joinOptions(statedOptions(first.table), t.GetOptions()); len(others) == 0 && first.dialect != "" {
+			t.Options = withDialect(t, first.dialect)
 		}
-		text := p.levels[level].Value
-		value, err := lexical.Parse(text, t)
+	}
+	if len(others) == 0 {
+		return columns, nil
+	}
+	stated := t.GetOptions()
+	found, err := inferFrom(ctx, t, others)
+	if err != nil {
+		return nil, err
+	}
+	if isFormat(t, "csv") {
+		header := t.Options[optionHeader] == "true"
+		err := checkCSVColumns(others[0], found, columns, partitions, header)
+		if err == nil && !declared && slices.ContainsFunc(definitions, func(d *definition) bool { return hasHeader(d.dialect) != header }) {
+			err = fmt.Errorf("either %s or the files that Flott wrote beside it have a header, but not both", others[0].Path)
+		}
 		if err != nil {
-			return false
+			return nil, fmt.Errorf("%w; choose the files with a glob, or declare the columns with CREATE TABLE", err)
 		}
-		v.Fill(value, 1)
-		if spelled = lexical.Append(spelled[:0], v, 0); string(spelled) != text {
-			return false
+		if !declared {
+			return found, nil
 		}
-		found = true
+		// Each of the other files is read as under the declaration, except that no value may be rounded.
+		t.Options = joinOptions(stated, map[string]string{inferredOption(t): "true"})
+		return columns, nil
 	}
-	return found
+	if !declared {
+		columns, found = found, columns
+	}
+	return slices.Concat(columns, slices.DeleteFunc(slices.Clone(found), func(f types.Field) bool { return indexOf(columns, f.Name) >= 0 })), nil
+}
+
+// checkCSVColumns fails unless the columns that were inferred from another program's file are those that Flott writes.
+func checkCSVColumns(file storage.File, found, written []types.Field, partitions []string, byName bool) error {
+	found = slices.DeleteFunc(slices.Clone(found), func(f types.Field) bool {
+		return slices.ContainsFunc(partitions, func(name string) bool { return strings.EqualFold(name, f.Name) })
+	})
+	if len(found) != len(written) || byName && !sameNames(found, written, false) {
+		return fmt.Errorf("%s has the columns (%.200s), and the table is written with (%.200s)", file.Path, namesOf(found), namesOf(written))
+	}
+	return nil
 }

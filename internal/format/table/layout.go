@@ -1,10 +1,10 @@
 package table
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
@@ -13,46 +13,39 @@ import (
 	"github.com/flottdb/flott/internal/storage"
 	"github.com/flottdb/flott/internal/storage/hive"
 	"github.com/flottdb/flott/internal/types"
+	"github.com/flottdb/flott/internal/vector"
 )
 
 // partition is a run of files in one directory.
 type partition struct {
 	directory string
 	files     []storage.File
+	// written tells that Flott wrote the files, and so named the directory: it spells NULL in one way, and instants in UTC.
+	written bool
 	// levels are the partition directories between the table's path and the files, outermost first.
 	levels []hive.Level
 	// values has the levels in the types of their columns.
 	values []types.Value
 }
 
-// list returns a resolved table's files and, if it has partition columns, the same files by partition.
-func list(ctx context.Context, t *pb.Table) ([]storage.File, []partition, error) {
-	files, err := storage.List(ctx, t.GetPath())
-	if err != nil {
-		return nil, nil, err
+// readLayout checks that each file lies in a partition of the table, and reads the partitions' values.
+func (s *Files) readLayout() (err error) {
+	names := partitionNames(s.table)
+	if len(names) == 0 && !hasPartitionNames(s.Files) {
+		return nil
 	}
-	names := partitionNames(t)
-	if len(names) == 0 && !hasPartitionNames(files) {
-		return files, nil, nil
-	}
-	partitions, err := divide(t.GetPath(), files)
-	if err != nil {
-		return nil, nil, err
-	}
-	if len(names) == 0 {
-		return files, nil, checkUnpartitioned(t, partitions)
-	}
-	fields := partitionFields(t)
-	for i := range partitions {
-		p := &partitions[i]
+	s.partitions = divide(s.Base, s.Files)
+	fields := partitionFields(s.table)
+	for i := 0; i < len(s.partitions) && len(names) > 0; i++ {
+		p := &s.partitions[i]
 		if err := p.check(names); err != nil {
-			return nil, nil, err
+			return err
 		}
-		if p.values, err = parseLevels(p.directory, p.levels, fields); err != nil {
-			return nil, nil, err
+		if p.values, err = p.parse(fields, s.zone); err != nil {
+			return err
 		}
 	}
-	return files, partitions, nil
+	return nil
 }
 
 func directoryOf(path string) string { return path[:max(strings.LastIndexByte(path, '/'), 0)] }
@@ -61,24 +54,17 @@ func hasPartitionNames(files []storage.File) bool {
 	return slices.ContainsFunc(files, func(f storage.File) bool { return strings.Contains(directoryOf(f.Path), "=") })
 }
 
-// divide groups the files of a location by their directories.
-func divide(location string, files []storage.File) (partitions []partition, err error) {
-	root, err := storage.Absolute(location)
-	if err != nil {
-		return nil, err
-	}
+// divide groups files by their directories. Those that the base spells out are not the table's.
+func divide(base string, files []storage.File) (partitions []partition) {
 	for len(files) > 0 {
-		directory, n := directoryOf(files[0].Path), 1
-		for n < len(files) && directoryOf(files[n].Path) == directory {
+		p, n := partition{directory: directoryOf(files[0].Path), written: storage.IsWritten(files[0].Path)}, 1
+		for n < len(files) && directoryOf(files[n].Path) == p.directory && storage.IsWritten(files[n].Path) == p.written {
 			n++
 		}
-		// The directories that the location spells out are not the table's, and those that a pattern matched are.
-		for root != "" && !strings.HasPrefix(directory+"/", root+"/") {
-			root = directoryOf(root)
-		}
-		partitions, files = append(partitions, partition{directory: directory, files: files[:n], levels: levelsIn(directory[len(root):])}), files[n:]
+		p.files, p.levels = files[:n], levelsIn(p.directory[min(len(base), len(p.directory)):])
+		partitions, files = append(partitions, p), files[n:]
 	}
-	return partitions, nil
+	return partitions
 }
 
 func levelsIn(directory string) (levels []hive.Level) {
@@ -106,21 +92,12 @@ func (p *partition) check(names []string) error {
 	if len(p.levels) > 0 {
 		found = "partitioned by (" + strings.Join(p.columns(), ", ") + ")"
 	}
-	return fmt.Errorf("%s: the table is partitioned by (%s), but the file %s here is %s",
-		p.directory, strings.Join(names, ", "), p.files[0].Path[len(p.directory)+1:], found)
-}
-
-// checkUnpartitioned refuses a directory that holds the value of a declared column, which would read as missing.
-func checkUnpartitioned(t *pb.Table, partitions []partition) error {
-	for _, p := range partitions {
-		for _, level := range p.levels {
-			if slices.ContainsFunc(t.GetColumns(), func(c *pb.Field) bool { return strings.EqualFold(c.GetName(), level.Column) }) {
-				return fmt.Errorf("%s is a partition by column %q; declare the table with PARTITIONED BY (%s)",
-					p.directory, level.Column, strings.Join(p.columns(), ", "))
-			}
-		}
+	if len(names) == 0 {
+		return fmt.Errorf("%s is a partition directory, and the table has no partition columns; declare it with PARTITIONED BY (%s)",
+			p.directory, strings.Join(p.columns(), ", "))
 	}
-	return nil
+	return fmt.Errorf("%s: the table is partitioned by (%s), but the file %s here is %s; the partition columns must be the directories below the table's path",
+		p.directory, strings.Join(names, ", "), p.files[0].Path[len(p.directory)+1:], found)
 }
 
 func partitionFields(t *pb.Table) (fields []types.Field) {
@@ -131,20 +108,52 @@ func partitionFields(t *pb.Table) (fields []types.Field) {
 	return fields
 }
 
-func parseLevels(directory string, levels []hive.Level, fields []types.Field) (values []types.Value, err error) {
-	values = make([]types.Value, len(levels))
-	for i, level := range levels {
-		switch t := fields[i].Type; {
-		case level.Null:
-			values[i].Null = true
-		case t.Kind != types.Bytes && !utf8.ValidString(level.Value):
-			err = fmt.Errorf("%q is not valid UTF-8", level.Value)
-		default:
-			values[i], err = lexical.Parse(level.Value, t)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s, partition column %q: %w", directory, fields[i].Name, err)
+func (p *partition) parse(fields []types.Field, zone *time.Location) (values []types.Value, err error) {
+	values = make([]types.Value, len(fields))
+	for i, field := range fields {
+		if values[i], err = p.value(i, field.Type, zone); err != nil {
+			return nil, fmt.Errorf("%s, partition column %q: %w", p.directory, field.Name, err)
 		}
 	}
 	return values, nil
+}
+
+func (p *partition) value(level int, t types.Type, zone *time.Location) (types.Value, error) {
+	switch l := p.levels[level]; {
+	case l.Null:
+		return types.Value{Null: true}, nil
+	case t.Kind != types.Bytes && !utf8.ValidString(l.Value):
+		return types.Value{}, fmt.Errorf("%q is not valid UTF-8", l.Value)
+	case t.Kind == types.TimestampLTZ && !p.written:
+		if m, ok := lexical.ParseMoment([]byte(l.Value), t.Kind, zone); ok {
+			return m.Value(t), nil
+		}
+	}
+	value, err := lexical.Parse(p.levels[level].Value, t)
+	if err != nil && !p.written && hive.IsMissing(p.levels[level].Value) {
+		return types.Value{Null: true}, nil
+	}
+	return value, err
+}
+
+// PartitionValues returns the values of a table's partition columns for a file, whose last directories must be the table's.
+func PartitionValues(t *pb.Table, path string, zone *time.Location) ([]types.Value, error) {
+	return valuesAt(path, partitionFields(t), zone)
+}
+
+func valuesAt(path string, fields []types.Field, zone *time.Location) ([]types.Value, error) {
+	p := partition{directory: directoryOf(path), written: storage.IsWritten(path), levels: levelsIn(directoryOf(path))}
+	if len(p.levels) < len(fields) {
+		return nil, fmt.Errorf("%s is not a partition directory", p.directory)
+	}
+	p.levels = p.levels[len(p.levels)-len(fields):]
+	return p.parse(fields, zone)
+}
+
+// AppendPartitionValue spells a row of v, which is not NULL, for the name of a directory.
+func AppendPartitionValue(dst []byte, v *vector.Vector, row int) []byte {
+	if dst = lexical.Append(dst, v, row); v.Type.Kind == types.TimestampLTZ {
+		dst = append(dst, "+00"...)
+	}
+	return dst
 }

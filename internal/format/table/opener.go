@@ -2,14 +2,10 @@ package table
 
 import (
 	"context"
-	"fmt"
-	"slices"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/format"
 	"github.com/flottdb/flott/internal/storage"
-	"github.com/flottdb/flott/internal/types"
-	"github.com/flottdb/flott/internal/vector"
 )
 
 // filesAhead is how many of a split's small objects are fetched while an earlier one is read.
@@ -18,7 +14,7 @@ const filesAhead = 8
 // Opener opens the splits of one scan.
 type Opener struct {
 	table   *pb.Table
-	format  format.Format
+	formats *formats
 	request *format.Request
 	// partitioned is nil unless the table is.
 	partitioned *partitionedReader
@@ -31,11 +27,15 @@ func NewOpener(scan *pb.Scan, request *format.Request) (Opener, error) {
 	if err != nil {
 		return Opener{}, err
 	}
-	o := Opener{table: t, format: f, request: request}
+	return newOpener(t, f, request), nil
+}
+
+func newOpener(t *pb.Table, f format.Format, request *format.Request) Opener {
+	o := Opener{table: t, formats: &formats{table: t, plain: f}, request: request}
 	if positions := PartitionColumns(t); len(positions) > 0 {
 		o.partitioned = &partitionedReader{positions: positions, fields: partitionFields(t)}
 	}
-	return o, nil
+	return o
 }
 
 // Scan calls read with a Reader of each of a split's files, until it wants no more. Time on the network is spent
@@ -117,11 +117,15 @@ func open(ctx context.Context, part *pb.Split) (storage.Reader, error) {
 func (o Opener) scanFile(file storage.Reader, part *pb.Split, read func(format.Reader) (bool, error)) (more bool, err error) {
 	defer file.Close()
 	if o.partitioned != nil {
-		if err := o.partitioned.enter(directoryOf(part.GetPath())); err != nil {
+		if err := o.partitioned.enter(part.GetPath()); err != nil {
 			return false, err
 		}
 	}
-	r, err := o.format.Open(file, format.Part{Begin: part.GetBegin(), End: part.GetEnd()}, o.request)
+	f, err := o.formats.of(part.GetDialect())
+	if err != nil {
+		return false, err
+	}
+	r, err := f.Open(file, format.Part{Begin: part.GetBegin(), End: part.GetEnd()}, o.request)
 	if err == nil {
 		defer r.Close()
 		if o.partitioned != nil {
@@ -133,81 +137,4 @@ func (o Opener) scanFile(file storage.Reader, part *pb.Split, read func(format.R
 		return false, changed
 	}
 	return more, err
-}
-
-// partitionedReader adds the columns of a file's directories to those of its format, which knows nothing of them.
-type partitionedReader struct {
-	format.Reader
-	positions []int
-	fields    []types.Field
-
-	stored *format.Request
-	// sources gives each wanted column its index in stored.Wanted, or the complement of its level.
-	sources []int
-
-	directory string
-	values    []types.Value
-	rows      int
-}
-
-// storedPart returns the request for the columns that are in the files.
-func (p *partitionedReader) storedPart(whole *format.Request) *format.Request {
-	if p.stored != nil {
-		return p.stored
-	}
-	stored := *whole
-	stored.Columns, stored.Wanted = without(whole.Columns, p.positions), nil
-	for _, column := range whole.Wanted {
-		if level := slices.Index(p.positions, column); level >= 0 {
-			p.sources = append(p.sources, ^level)
-			continue
-		}
-		position := column
-		for _, skipped := range p.positions {
-			if skipped < column {
-				position--
-			}
-		}
-		p.sources, stored.Wanted = append(p.sources, len(stored.Wanted)), append(stored.Wanted, position)
-	}
-	if whole.MayMatch != nil {
-		stored.MayMatch = func(bounds func(int) format.Bounds) bool {
-			return whole.MayMatch(func(wanted int) format.Bounds {
-				if source := p.sources[wanted]; source >= 0 {
-					return bounds(source)
-				}
-				return format.Bounds{}
-			})
-		}
-	}
-	p.stored = &stored
-	return p.stored
-}
-
-// enter takes the values from a directory. The listing has checked that its last levels are the table's.
-func (p *partitionedReader) enter(directory string) error {
-	if p.values != nil && directory == p.directory {
-		return nil
-	}
-	levels := levelsIn(directory)
-	if len(levels) < len(p.fields) {
-		return fmt.Errorf("%s is not a partition directory", directory)
-	}
-	values, err := parseLevels(directory, levels[len(levels)-len(p.fields):], p.fields)
-	p.directory, p.values = directory, values
-	return err
-}
-
-func (p *partitionedReader) Next() (_ int, err error) {
-	p.rows, err = p.Reader.Next()
-	return p.rows, err
-}
-
-func (p *partitionedReader) Load(wanted int, v *vector.Vector, sel []int32) error {
-	source := p.sources[wanted]
-	if source >= 0 {
-		return p.Reader.Load(source, v, sel)
-	}
-	v.Fill(p.values[^source], p.rows)
-	return nil
 }

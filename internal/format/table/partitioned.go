@@ -18,6 +18,9 @@ import (
 // and with slashes between them.
 const PartitionOption = "partition.columns"
 
+// optionInFiles is set by inference if the files hold a partition column too.
+const optionInFiles = "partition.in-files"
+
 // WithPartitions returns options that also name the partition columns. It leaves the given map as it is.
 func WithPartitions(options map[string]string, columns []string) map[string]string {
 	if len(columns) == 0 {
@@ -56,6 +59,7 @@ func FormatOptions(t *pb.Table) map[string]string {
 	if _, ok := options[PartitionOption]; ok {
 		options = maps.Clone(options)
 		delete(options, PartitionOption)
+		delete(options, optionInFiles)
 	}
 	return options
 }
@@ -81,6 +85,11 @@ func checkPartitions(t *pb.Table) error {
 	return nil
 }
 
+// storedFields returns the columns that a table's files hold.
+func storedFields(t *pb.Table) []types.Field {
+	return without(graph.Fields(t.GetColumns()), PartitionColumns(t))
+}
+
 // without returns the elements at all but some positions.
 func without[T any](all []T, positions []int) []T {
 	if len(positions) == 0 {
@@ -100,12 +109,12 @@ func Partitions(ctx context.Context, t *pb.Table) ([]string, error) {
 	if len(partitionNames(t)) == 0 {
 		return nil, fmt.Errorf("table %q is not partitioned", t.GetName())
 	}
-	_, partitions, err := list(ctx, t)
+	s, err := listResolved(ctx, t)
 	if err != nil {
 		return nil, err
 	}
-	names := make([]string, len(partitions))
-	for i, p := range partitions {
+	names := make([]string, len(s.partitions))
+	for i, p := range s.partitions {
 		directories := make([]string, len(p.levels))
 		for j, level := range p.levels {
 			directories[j] = hive.Directory(level.Column, level.Value, level.Null)

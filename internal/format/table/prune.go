@@ -12,8 +12,8 @@ import (
 	"github.com/flottdb/flott/internal/vector"
 )
 
-// prune returns the files of the partitions that a scan's filter does not rule out.
-func prune(scan *pb.Scan, partitions []partition, env expr.Env) (files []storage.File) {
+// prune returns the files of the partitions that a scan's filter does not rule out, and the other partitions.
+func prune(scan *pb.Scan, partitions []partition, env expr.Env) (files []storage.File, others []partition) {
 	env.Arena = &vector.Arena{}
 	defer env.Arena.Release()
 	positions := PartitionColumns(scan.GetTable())
@@ -42,11 +42,13 @@ func prune(scan *pb.Scan, partitions []partition, env expr.Env) (files []storage
 			rows, err := filter.Select(row)
 			return err == nil && len(rows) == 0
 		})
-		if !ruledOut {
+		if ruledOut {
+			others = append(others, p)
+		} else {
 			files = append(files, p.files...)
 		}
 	}
-	return files
+	return files, others
 }
 
 // necessaryTerms returns conditions on partition columns alone, all of which hold for a row that passes e.

@@ -2,11 +2,11 @@ package table
 
 import (
 	"context"
+	"time"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/expr"
-	"github.com/flottdb/flott/internal/format"
 	"github.com/flottdb/flott/internal/storage"
 )
 
@@ -40,19 +40,31 @@ func Splits(ctx context.Context, scan *pb.Scan, tasks int, env expr.Env) ([]*pb.
 	if IsConnector(scan.GetTable()) {
 		return connectorSplits(scan.GetTable(), tasks)
 	}
-	files, partitions, err := list(ctx, scan.GetTable())
+	zone := time.UTC
+	if env.Config != nil {
+		zone = config.LocalTimeZone.Get(env.Config)
+	}
+	s, err := list(ctx, scan.GetTable(), f, zone)
 	if err != nil {
 		return nil, err
 	}
-	if len(partitions) > 0 && scan.GetFilter() != nil && (env.Config == nil || config.ScanPruning.Get(env.Config)) {
-		files = prune(scan, partitions, env)
+	files := s.Files
+	if len(PartitionColumns(s.table)) > 0 && scan.GetFilter() != nil && (env.Config == nil || config.ScanPruning.Get(env.Config)) {
+		var ruledOut []partition
+		files, ruledOut = prune(scan, s.partitions, env)
+		if err := s.checkPruned(ctx, ruledOut); err != nil {
+			return nil, err
+		}
+	}
+	if err := s.checkColumns(ctx, files); err != nil {
+		return nil, err
 	}
 	size := sizingOf(scan.GetTable().GetPath())
 	work := totalBytes(files) + int64(len(files))*size.open
 	partBytes := min(max(work/int64(max(tasks, 1)*splitsPerTask), size.minSplit), size.maxSplit)
 	var cuts [][]int64
 	if tasks > 1 {
-		if cuts, err = cutAll(ctx, f, files, partBytes); err != nil {
+		if cuts, err = s.cutAll(ctx, files, partBytes); err != nil {
 			return nil, err
 		}
 	}
@@ -63,35 +75,35 @@ func Splits(ctx context.Context, scan *pb.Scan, tasks int, env expr.Env) ([]*pb.
 		if cuts != nil && len(cuts[i]) > 0 {
 			begin := int64(0)
 			for _, end := range cuts[i] {
-				splits, begin = append(splits, splitOf(file, begin, end)), end
+				splits, begin = append(splits, s.splitOf(file, begin, end)), end
 			}
-			splits, room = append(splits, splitOf(file, begin, 0)), 0
+			splits, room = append(splits, s.splitOf(file, begin, 0)), 0
 			continue
 		}
 		if room -= file.Size + size.open; room >= 0 && len(splits[len(splits)-1].Followers) < maxFollowers {
 			last := splits[len(splits)-1]
-			last.Followers = append(last.Followers, splitOf(file, 0, 0))
+			last.Followers = append(last.Followers, s.splitOf(file, 0, 0))
 		} else {
-			splits, room = append(splits, splitOf(file, 0, 0)), min(partBytes, work/int64(max(tasks, 1)))-file.Size-size.open
+			splits, room = append(splits, s.splitOf(file, 0, 0)), min(partBytes, work/int64(max(tasks, 1)))-file.Size-size.open
 		}
 	}
 	return splits, nil
 }
 
-func cutAll(ctx context.Context, f format.Format, files []storage.File, partBytes int64) ([][]int64, error) {
+func (s *Files) cutAll(ctx context.Context, files []storage.File, partBytes int64) ([][]int64, error) {
 	cuts := make([][]int64, len(files))
 	return cuts, storage.Parallel(ctx, files, func(ctx context.Context, i int) (err error) {
 		if files[i].Size > partBytes {
-			cuts[i], err = f.Cut(ctx, files[i], partBytes)
+			cuts[i], err = s.formatOf(files[i]).Cut(ctx, files[i], partBytes)
 		}
 		return err
 	})
 }
 
-func splitOf(file storage.File, begin, end int64) *pb.Split {
+func (s *Files) splitOf(file storage.File, begin, end int64) *pb.Split {
 	return &pb.Split{
 		Path: file.Path, FileSize: file.Size, ModifiedNanos: file.ModifiedNanos, ChangedNanos: file.ChangedNanos, Etag: file.ETag,
-		Begin: begin, End: end,
+		Begin: begin, End: end, Dialect: s.dialectOf(file),
 	}
 }
 

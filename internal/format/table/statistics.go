@@ -1,12 +1,12 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/format"
-	"github.com/flottdb/flott/internal/graph"
 	"github.com/flottdb/flott/internal/storage"
 	"github.com/flottdb/flott/internal/types"
 )
@@ -30,42 +30,46 @@ func Statistics(ctx context.Context, t *pb.Table) (*Stats, error) {
 	if IsConnector(t) {
 		return connectorStatistics(t)
 	}
-	f, err := formatOf(t)
+	s, err := listResolved(ctx, t)
 	if err != nil {
 		return nil, err
 	}
-	files, partitions, err := list(ctx, t)
-	if err != nil {
-		return nil, err
-	}
-	positions := PartitionColumns(t)
-	columns := without(graph.Fields(t.GetColumns()), positions)
+	positions, columns := PartitionColumns(t), storedFields(t)
 	var stored *format.Stats
-	if len(files) == 1 && len(positions) == 0 {
-		stored, err = f.Statistics(ctx, files[0], columns)
+	if len(s.Files) == 1 && len(positions) == 0 {
+		stored, err = s.formatOf(s.Files[0]).Statistics(ctx, s.Files[0], columns)
 	} else {
-		stored, err = sample(ctx, f, files, columns, len(positions) > 0)
+		stored, err = s.sample(ctx, columns, len(positions) > 0)
+	}
+	if err != nil {
+		// A directory that stands for a column explains more than a row that is too short.
+		err = cmp.Or(s.checkNamedDirectories(ctx, s.Files), err)
 	}
 	if err != nil {
 		return nil, err
 	}
-	total := &Stats{Rows: stored.Rows, Bytes: stored.Bytes, Columns: stored.Columns, Files: len(files)}
+	total := &Stats{Rows: stored.Rows, Bytes: stored.Bytes, Columns: stored.Columns, Files: len(s.Files)}
 	for _, position := range slices.Sorted(slices.Values(positions)) {
-		total.Columns = slices.Insert(total.Columns, position, levelStats(partitions, slices.Index(positions, position), total))
+		total.Columns = slices.Insert(total.Columns, position, levelStats(s.partitions, slices.Index(positions, position), total))
 	}
 	return total, nil
 }
 
-// sample estimates from a few of the files. A query that may not read them all must not fail on one here.
-func sample(ctx context.Context, f format.Format, files []storage.File, columns []types.Field, prunable bool) (*format.Stats, error) {
-	sampled := make([]storage.File, min(len(files), sampledFiles))
-	for i := range sampled {
-		// The first and last files are among them, since they hold the extremes of ordered data.
-		sampled[i] = files[i*(len(files)-1)/max(len(sampled)-1, 1)]
+// spreadOver returns at most n of the files. The first and last are among them, since they hold the extremes of ordered data.
+func spreadOver(files []storage.File, n int) []storage.File {
+	chosen := make([]storage.File, min(len(files), n))
+	for i := range chosen {
+		chosen[i] = files[i*(len(files)-1)/max(len(chosen)-1, 1)]
 	}
+	return chosen
+}
+
+// sample estimates from a few of the files. A query that may not read them all must not fail on one here.
+func (s *Files) sample(ctx context.Context, columns []types.Field, prunable bool) (*format.Stats, error) {
+	sampled := spreadOver(s.Files, sampledFiles)
 	parts := make([]*format.Stats, len(sampled))
 	err := storage.Parallel(ctx, sampled, func(ctx context.Context, i int) error {
-		part, err := f.Statistics(ctx, sampled[i], columns)
+		part, err := s.formatOf(sampled[i]).Statistics(ctx, sampled[i], columns)
 		if err == nil {
 			parts[i] = part
 		} else if prunable {
@@ -82,7 +86,7 @@ func sample(ctx context.Context, f format.Format, files []storage.File, columns 
 			merge(total, part)
 		}
 	}
-	extrapolate(total, totalBytes(files))
+	extrapolate(total, totalBytes(s.Files))
 	return total, nil
 }
 

@@ -50,14 +50,18 @@ func Check(t *pb.Table) error {
 	return err
 }
 
-func formatOf(t *pb.Table) (format.Format, error) {
-	switch name := strings.ToLower(t.GetFormat()); name {
+func formatOf(t *pb.Table) (format.Format, error) { return newFormat(t.GetFormat(), FormatOptions(t)) }
+
+func isFormat(t *pb.Table, name string) bool { return strings.EqualFold(t.GetFormat(), name) }
+
+func newFormat(name string, options map[string]string) (format.Format, error) {
+	switch name = strings.ToLower(name); name {
 	case "csv":
-		return csv.New(FormatOptions(t))
+		return csv.New(options)
 	case "json":
-		return json.New(FormatOptions(t))
+		return json.New(options)
 	case "parquet":
-		return parquet.New(FormatOptions(t))
+		return parquet.New(options)
 	default:
 		if nearest, ok := suggest.Nearest(name, []string{"csv", "json", "parquet"}); ok {
 			return nil, fmt.Errorf("unknown format '%s'; did you mean '%s'?", name, nearest)
@@ -67,7 +71,7 @@ func formatOf(t *pb.Table) (format.Format, error) {
 }
 
 // Resolve checks t and returns it with a format and columns. If it lacks either, the result is a copy
-// that is completed from the table's files.
+// that is completed from the table's record and files.
 func Resolve(ctx context.Context, t *pb.Table) (*pb.Table, error) {
 	if err := Check(t); err != nil {
 		return nil, err
@@ -75,36 +79,43 @@ func Resolve(ctx context.Context, t *pb.Table) (*pb.Table, error) {
 	if IsConnector(t) || t.GetFormat() != "" && len(t.GetColumns()) > 0 {
 		return t, nil
 	}
-	files, err := storage.List(ctx, t.GetPath())
+	contents, err := storage.ListContents(ctx, t.GetPath())
 	if err != nil {
 		return nil, err
 	}
-	if len(files) == 0 {
-		return nil, fmt.Errorf("%s holds no files to infer a table from; declare its format and columns with CREATE TABLE", t.GetPath())
+	definitions, err := definitionsOf(&contents, contents.Files)
+	if len(contents.Files) == 0 && contents.Latest != nil {
+		definitions = []*definition{nil}
+		definitions[0], err = parseDefinition("", contents.Latest, t.GetPath())
+	}
+	if err != nil {
+		return nil, err
 	}
 	out := &pb.Table{Name: t.GetName(), Path: t.GetPath(), Format: t.GetFormat(), Options: t.GetOptions(), Columns: t.GetColumns()}
-	if out.Format == "" {
-		if out.Format, err = detectFormat(ctx, files); err != nil {
+	switch {
+	case len(contents.Files)+len(definitions) == 0:
+		return nil, fmt.Errorf("%s holds no files to infer a table from; declare its format and columns with CREATE TABLE", t.GetPath())
+	case out.Format != "":
+	case len(contents.Files) == 0:
+		out.Format = definitions[0].table.GetFormat()
+	default:
+		if out.Format, err = detectFormat(ctx, contents.Files); err != nil {
 			return nil, err
 		}
 	}
-	f, err := formatOf(out)
-	if err != nil {
+	if _, err := formatOf(out); err != nil {
 		return nil, fmt.Errorf("%s: %w", t.GetPath(), err)
 	}
 	if len(out.Columns) > 0 {
 		return out, nil
 	}
-	if err := infer(ctx, out, f, files); err != nil {
+	if err := refuseStrays(&contents.Listing, out.Format); err != nil {
+		return nil, err
+	}
+	if err := infer(ctx, out, &contents, definitions); err != nil {
 		return nil, err
 	}
 	return out, nil
-}
-
-var formatByExtension = map[string]string{
-	".csv": "csv", ".tsv": "csv", ".psv": "csv", ".tbl": "csv", ".txt": "csv",
-	".parquet": "parquet", ".parq": "parquet", ".pq": "parquet",
-	".json": "json", ".jsonl": "json", ".ndjson": "json", ".avro": "avro", ".orc": "orc",
 }
 
 // detectFormat goes by the files' extensions, and failing those by the first file's first bytes.

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/flottdb/flott/internal/format/text"
 	"github.com/flottdb/flott/internal/lexical"
@@ -27,9 +26,8 @@ type dialect struct {
 	null                     string
 	comments, trim           bool
 	// comma is set if it is the decimal separator.
-	comma bool
-	// header is "true", "false" or "auto".
-	header string
+	comma  bool
+	header bool
 }
 
 func csvFormat(options map[string]string, columns []types.Field) (fileFormat, error) {
@@ -47,7 +45,7 @@ func csvFormat(options map[string]string, columns []types.Field) (fileFormat, er
 
 // newDialect takes options that the reader has checked. It refuses any under which it cannot vouch for what is read back.
 func newDialect(options map[string]string) (dialect, error) {
-	d := dialect{delimiter: ',', quote: '"', header: "auto"}
+	d := dialect{delimiter: ',', quote: '"'}
 	inferred := strings.Split(options["csv.inferred-options"], ",")
 	for _, name := range slices.Sorted(maps.Keys(options)) {
 		value, writable := options[name], true
@@ -67,7 +65,7 @@ func newDialect(options map[string]string) (dialect, error) {
 		case "csv.null-literal":
 			d.null = value
 		case HeaderOption:
-			d.header = strings.ToLower(value)
+			d.header = strings.EqualFold(value, "true")
 		case "csv.encoding":
 			if err := requireUTF8(options, name); err != nil {
 				return d, err
@@ -124,6 +122,8 @@ type csvEncoder struct {
 	special [256]bool
 	started bool
 	scratch []byte
+	// err is why a row cannot be written.
+	err error
 }
 
 func newCSVEncoder(d dialect, columns []types.Field) *csvEncoder {
@@ -143,7 +143,7 @@ func newCSVEncoder(d dialect, columns []types.Field) *csvEncoder {
 func (e *csvEncoder) Begin(w io.Writer) { e.out, e.started = w, false }
 
 func (e *csvEncoder) End() error {
-	if !e.started && e.header == "true" {
+	if !e.started && e.header {
 		if err := e.appendHeader(); err != nil {
 			return err
 		}
@@ -152,7 +152,7 @@ func (e *csvEncoder) End() error {
 }
 
 func (e *csvEncoder) Write(b *vector.Batch) error {
-	if !e.started && (e.header == "true" || e.header == "auto" && e.resemblesHeader(b)) {
+	if !e.started && e.header {
 		if err := e.appendHeader(); err != nil {
 			return err
 		}
@@ -173,34 +173,11 @@ func (e *csvEncoder) Write(b *vector.Batch) error {
 			return err
 		}
 	}
-	return nil
+	return e.err
 }
 
 func (e *csvEncoder) unspellable(column int, field []byte) error {
 	return fmt.Errorf("column %q: %.60q would not be read back the same without quotes; remove 'csv.disable-quote-character'", e.columns[column].Name, field)
-}
-
-// resemblesHeader reports whether a reader might take a file's first row for its header. A true header settles that.
-func (e *csvEncoder) resemblesHeader(b *vector.Batch) bool {
-	names := map[string]bool{}
-	for _, column := range e.columns {
-		names[foldName(column.Name)] = true
-	}
-	return slices.ContainsFunc(b.Cols, func(v *vector.Vector) bool {
-		if v.IsNull(0) {
-			return names[foldName(e.null)]
-		}
-		return names[foldName(string(e.spell(v, 0)))]
-	})
-}
-
-func foldName(name string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) || r == '_' || r == '-' {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, name)
 }
 
 func (e *csvEncoder) appendHeader() error {
@@ -220,8 +197,20 @@ func (e *csvEncoder) spell(v *vector.Vector, row int) []byte {
 		return v.Bytes(row)
 	case types.Bytes:
 		e.scratch = base64.StdEncoding.AppendEncode(e.scratch[:0], v.Bytes(row))
-	case types.TimestampLTZ:
-		e.scratch = appendInstant(e.scratch[:0], v.Ints[row])
+	case types.Date:
+		if days := v.Ints[row]; days < lexical.MinDate || days > lexical.MaxDate {
+			e.err = outsideYears(v, row)
+		}
+		e.scratch = lexical.AppendDate(e.scratch[:0], v.Ints[row])
+	case types.Timestamp, types.TimestampLTZ:
+		m := lexical.MomentAt(v, row)
+		if m.Micros < lexical.MinTimestamp || m.Micros > lexical.MaxTimestamp {
+			e.err = outsideYears(v, row)
+		}
+		// The offset makes an instant mean the same in every reader's time zone.
+		if e.scratch = m.AppendTimestamp(e.scratch[:0]); v.Type.Kind == types.TimestampLTZ {
+			e.scratch = append(e.scratch, "+00"...)
+		}
 	default:
 		e.scratch = lexical.Append(e.scratch[:0], v, row)
 		if e.comma && v.Type.Kind.IsNumeric() {

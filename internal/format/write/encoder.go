@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/flottdb/flott/internal/lexical"
 	"github.com/flottdb/flott/internal/types"
 	"github.com/flottdb/flott/internal/vector"
 )
@@ -59,11 +58,6 @@ func refuseKinds(format string, columns []types.Field, kinds ...types.Kind) erro
 
 func contains(t types.Type, kind types.Kind) bool {
 	return t.Kind == kind || slices.ContainsFunc(t.Fields(), func(f types.Field) bool { return contains(f.Type, kind) })
-}
-
-// appendInstant spells a TIMESTAMP_LTZ with its offset, so that it means the same in every reader's time zone.
-func appendInstant(dst []byte, micros int64) []byte {
-	return append(lexical.AppendTimestamp(dst, micros), "+00"...)
 }
 
 // maxRecordBytes keeps a line of text within what the readers take.

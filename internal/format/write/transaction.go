@@ -2,12 +2,14 @@ package write
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
-	"strings"
+	"time"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/format/table"
 	"github.com/flottdb/flott/internal/storage"
 	"github.com/flottdb/flott/internal/types"
 	"github.com/flottdb/flott/internal/vector"
@@ -25,41 +27,72 @@ type Transaction struct {
 
 	target *Target
 	write  storage.Write
+	// zone is the job's, in which other programs' partition directories are read.
+	zone *time.Location
 }
 
-// Begin prepares the write of a valid graph that ends in a sink. ctx should be pinned, and the one that lists the scans.
-func Begin(ctx context.Context, g *pb.JobGraph, sink *pb.Sink, jobID string) (*Transaction, error) {
-	t, err := Resume(sink, jobID, nil)
-	if err == nil {
-		err = t.target.Inspect(ctx)
+// Begin prepares the write of a valid graph that ends in a sink, and refuses what its commit would.
+// ctx should be pinned, and the one that lists the scans.
+func Begin(ctx context.Context, g *pb.JobGraph, sink *pb.Sink, jobID string, zone *time.Location) (*Transaction, error) {
+	t, err := Resume(sink, jobID, zone, nil)
+	if err != nil || t.target.Directory == "" {
+		return t, err
 	}
+	current, err := t.target.inspect(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if t.target.Mode != pb.Sink_OVERWRITE || t.target.Directory == "" || !slices.ContainsFunc(g.GetVertices(), t.isReadBy) {
-		return t, nil
+	var certain map[string]bool
+	if t.target.named != "" || len(t.target.Keys) == 0 {
+		certain = map[string]bool{t.target.named: true}
 	}
-	files, err := t.target.Files(ctx)
-	t.Read = &pb.FileSizes{}
-	for _, f := range files {
-		t.Read.Files = append(t.Read.Files, &pb.FileSizes_File{Path: []byte(f.Path), Size: f.Size})
+	if _, err := t.check(ctx, current, certain); err != nil || t.target.Mode != pb.Sink_OVERWRITE {
+		return t, err
 	}
-	return t, err
+	for _, v := range g.GetVertices() {
+		source := v.GetScan().GetTable()
+		if !t.target.isReadAs(ctx, source) {
+			continue
+		}
+		if table.IsInferred(source) || table.IsInferred(t.target.table) {
+			return nil, fmt.Errorf("nothing was overwritten: the types of %s are inferred from its text, and the rows that are kept would be spelled anew, "+
+				"as 1.10 is as 1.1; declare the columns with CREATE TABLE, as STRING where the spelling matters", t.target.Directory)
+		}
+		t.Read = &pb.FileSizes{}
+	}
+	if t.Read != nil {
+		for _, f := range current.Files {
+			t.Read.Files = append(t.Read.Files, &pb.FileSizes_File{Path: []byte(f.Path), Size: f.Size})
+		}
+	}
+	return t, nil
 }
 
 // Resume returns a transaction that another JobManager began.
-func Resume(sink *pb.Sink, jobID string, read *pb.FileSizes) (*Transaction, error) {
+func Resume(sink *pb.Sink, jobID string, zone *time.Location, read *pb.FileSizes) (*Transaction, error) {
 	target, err := NewTarget(sink)
 	if err != nil {
 		return nil, err
 	}
-	return &Transaction{Read: read, target: target, write: storage.Write{Directory: target.Directory, ID: jobID}}, nil
+	return &Transaction{Read: read, target: target, zone: zone, write: storage.Write{Directory: target.Directory, ID: jobID}}, nil
 }
 
-func (t *Transaction) isReadBy(v *pb.Vertex) bool {
-	location := v.GetScan().GetTable().GetPath()
-	path, err := storage.Absolute(location)
-	return location != "" && err == nil && strings.HasPrefix(path+"/", t.target.Directory+"/")
+// isReadAs reports whether a scan of some table reads this one, by whatever path.
+func (t *Target) isReadAs(ctx context.Context, source *pb.Table) bool {
+	if source.GetPath() == "" {
+		return false
+	}
+	read, err := storage.ListContents(ctx, source.GetPath())
+	if err != nil {
+		return true
+	}
+	base := storage.RealPath(read.Base)
+	return storage.Within(base, t.realDirectory()) || slices.ContainsFunc(read.Files, func(f storage.File) bool {
+		if read.LinkTo(f.Path) != "" {
+			return storage.Within(storage.RealPath(f.Path), t.realDirectory())
+		}
+		return storage.Within(base+f.Path[len(read.Base):], t.realDirectory())
+	})
 }
 
 // AppendReports appends the files in a batch of a sink's reports.
@@ -96,43 +129,35 @@ func (t *Transaction) Commit(ctx context.Context, written []*pb.WrittenFile) (ro
 		// A file without rows still tells the columns.
 		files = empty
 	}
-	var replace func([]storage.File) ([]storage.File, error)
-	switch t.target.Mode {
-	case pb.Sink_OVERWRITE:
-		replace = func(current []storage.File) ([]storage.File, error) { return t.replaced(current, full) }
-	case pb.Sink_CREATE:
-		replace = func(current []storage.File) ([]storage.File, error) { return nil, t.target.requireEmpty(current) }
-	case pb.Sink_APPEND:
+	// A table without partitions has the one partition "", as does a sink that names none.
+	partitions := map[string]bool{t.target.named: true}
+	for _, f := range full {
+		// An earlier release may have run the tasks, and spelled the partition in its way.
+		partition, err := t.target.partitionOf(storage.WrittenName(storage.Join(t.target.Directory, f.Partition), ""), t.zone)
+		if err != nil {
+			return 0, err
+		}
+		partitions[partition] = true
 	}
-	return rows, t.write.Commit(ctx, files, replace)
+	replace := func(current *storage.Contents) ([]storage.File, error) {
+		replaced, err := t.check(ctx, current, partitions)
+		return replaced, cmp.Or(err, t.checkRead(replaced))
+	}
+	return rows, t.write.Commit(ctx, storage.Change{Files: files, Definition: t.target.definition, Replace: replace})
 }
 
-func (t *Transaction) replaced(current []storage.File, files []storage.Staged) (replaced []storage.File, err error) {
+// checkRead fails if the job read its table, and a file that it replaces is not one that it saw.
+func (t *Transaction) checkRead(replaced []storage.File) error {
 	read := map[string]int64{}
 	for _, f := range t.Read.GetFiles() {
 		read[string(f.Path)] = f.Size
 	}
-	// A table without partitions has the one partition "", as does a sink that names none.
-	written := map[string]bool{t.target.named: true}
-	for _, f := range files {
-		written[f.Partition] = true
-	}
-	for _, f := range current {
-		partition, err := t.target.partitionOf(f.Path)
-		if err != nil {
-			return nil, err
+	for _, f := range replaced {
+		if size, wasRead := read[f.Path]; t.Read != nil && (!wasRead || size != f.Size) {
+			return fmt.Errorf("another write changed %s after this one had read it, so nothing was overwritten; run the statement again", t.target.Directory)
 		}
-		switch size, wasRead := read[f.Path]; {
-		case !written[partition]:
-			continue
-		case !t.target.isData(f.Path):
-			return nil, fmt.Errorf("%s is not named like a file of the table's format, so nothing was overwritten; move it out of the table's directory", f.Path)
-		case t.Read != nil && (!wasRead || size != f.Size):
-			return nil, fmt.Errorf("another write changed %s after this one had read it, so nothing was overwritten; run the statement again", t.target.Directory)
-		}
-		replaced = append(replaced, f)
 	}
-	return replaced, nil
+	return nil
 }
 
 // Discard removes the staged files that are left, whether or not the write committed.

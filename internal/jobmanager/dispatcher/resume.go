@@ -183,7 +183,7 @@ func (d *Dispatcher) rebuild(stored *pb.ExecutionPlan, resumeCreate func([]byte)
 			return nil, err
 		}
 	}
-	transaction, err := write.Resume(sink, j.ID, stored.Overwritten)
+	transaction, err := write.Resume(sink, j.ID, config.LocalTimeZone.Get(j.Config), stored.Overwritten)
 	j.writeThrough(transaction, around)
 	return j, err
 }

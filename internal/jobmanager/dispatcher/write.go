@@ -7,6 +7,7 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/catalog"
+	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/format/write"
 	"github.com/flottdb/flott/internal/graph"
 	"github.com/flottdb/flott/internal/jobmanager/results"
@@ -41,7 +42,7 @@ func (j *Job) prepareWrite(ctx context.Context, s Submission) *Error {
 	if sink == nil {
 		return nil
 	}
-	transaction, err := write.Begin(ctx, s.Graph, sink, j.ID)
+	transaction, err := write.Begin(ctx, s.Graph, sink, j.ID, config.LocalTimeZone.Get(j.Config))
 	if err != nil {
 		return &Error{KindCaller, err.Error()}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/flottdb/flott/internal/decimal"
 	"github.com/flottdb/flott/internal/format"
 	"github.com/flottdb/flott/internal/graph"
+	"github.com/flottdb/flott/internal/lexical"
 	"github.com/flottdb/flott/internal/types"
 )
 
@@ -91,6 +92,8 @@ func operandOf(e *pb.Expr, columns boundsOf) operand {
 		inner := operandOf(e.GetCall().GetArgs()[0], columns)
 		if from, to := inner.t.Kind, o.t.Kind; from <= to && (from.IsInteger() && to.IsInteger() || from.IsFloat() && to.IsFloat()) {
 			o.Bounds = inner.Bounds
+		} else if from == to && to.HasClock() && inner.t.Precision <= o.t.Precision {
+			o = inner
 		}
 	}
 	return o
@@ -108,6 +111,9 @@ func (a operand) against(b operand) (possible orderings) {
 		if a.t.Kind == types.Decimal {
 			return decimal.Compare(x.Decimal, int(a.t.Scale), y.Decimal, int(b.t.Scale))
 		}
+		if a.t.HasNanos() != b.t.HasNanos() {
+			return nanosOf(x, a.t).Cmp(nanosOf(y, b.t))
+		}
 		return x.Compare(y)
 	}
 	lowest, highest := compare(a.Min, b.Max), compare(a.Max, b.Min)
@@ -121,4 +127,12 @@ func (a operand) against(b operand) (possible orderings) {
 		possible |= greater
 	}
 	return possible
+}
+
+// nanosOf returns a time or timestamp of any precision in nanoseconds.
+func nanosOf(value types.Value, t types.Type) decimal.Int128 {
+	if t.HasNanos() {
+		return value.Decimal
+	}
+	return lexical.Moment{Micros: value.Int}.TotalNanos()
 }

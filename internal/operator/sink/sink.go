@@ -205,7 +205,7 @@ func (s *sink) startFile(ctx context.Context, partition string) error {
 			s.remove = func(path string) { _ = store.Remove(ctx, path) }
 		}
 	}
-	f := &file{name: fmt.Sprintf("%s-%05d%s", s.attempt, len(s.staged), s.target.Extension()), partition: partition}
+	f := &file{name: fmt.Sprintf("%s-%05d%s", s.attempt, len(s.staged), s.target.Suffix()), partition: partition}
 	f.path = storage.Write{Directory: s.target.Directory, ID: s.step.JobID}.StagingPath(f.name)
 	if f.Writer, err = store.Create(storage.WithTask(ctx, storage.Task{Wait: s.step.CPU.Wait, Charge: s.charge}), f.path); err != nil {
 		return err
@@ -249,7 +249,7 @@ func (s *sink) Finish(ctx context.Context) error {
 	if s.target.Directory == "" {
 		return s.yield(ctx, &file{rows: s.rows})
 	}
-	// Should no task have rows, this file keeps a table whose files all go from losing its columns.
+	// Should no task have rows, this file tells other programs the columns of a table whose files all go.
 	if s.rows == 0 && s.step.Index == 0 && len(s.target.Keys) == 0 && s.target.Mode != pb.Sink_APPEND {
 		if err := s.startFile(ctx, ""); err != nil {
 			return err

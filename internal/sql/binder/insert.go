@@ -15,6 +15,7 @@ import (
 	"github.com/flottdb/flott/internal/graph"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
+	"github.com/flottdb/flott/internal/storage"
 	"github.com/flottdb/flott/internal/types"
 	"github.com/flottdb/flott/internal/vector"
 )
@@ -51,6 +52,9 @@ func Insert(ctx context.Context, s *syntax.Insert, env Environment) (*plan.Plan,
 	mode := pb.Sink_APPEND
 	if s.Overwrite {
 		mode = pb.Sink_OVERWRITE
+	}
+	if !s.Overwrite || len(table.PartitionColumns(t)) > 0 {
+		t = table.LikeItsFiles(ctx, t)
 	}
 	w, err := b.newTableWrite(t, o.Table, mode, s.Table)
 	if err != nil {
@@ -116,10 +120,39 @@ func (b *binder) newTableWrite(t *pb.Table, entry *catalog.Table, mode pb.Sink_M
 			w.sink.NotNull = append(w.sink.NotNull, uint32(c))
 		}
 	}
-	if _, err := write.NewTarget(w.sink); err != nil {
+	target, err := write.NewTarget(w.sink)
+	if err != nil {
 		return nil, errorAt(at, "cannot write %q: %v", t.GetName(), err)
 	}
+	if target.Directory != "" {
+		w.sink.Neighbours = b.neighbours(target.Directory, mode == pb.Sink_OVERWRITE)
+	}
 	return w, nil
+}
+
+// neighbours returns the tables whose paths lie inside or around a directory. Following their symbolic links takes system
+// calls for each table in the catalog, which only an overwrite is worth.
+func (b *binder) neighbours(directory string, followLinks bool) (found []*pb.Table) {
+	same := []string{directory, storage.RealPath(directory)}
+	for _, snapshot := range []*catalog.Snapshot{b.env.Catalog, &b.env.Temporary} {
+		for database := range snapshot.Databases {
+			for name, r := range snapshot.Relations(database) {
+				if r.Table == nil || r.Table.Path == "" {
+					continue
+				}
+				path, err := storage.Absolute(r.Table.Path)
+				if followLinks {
+					path = storage.RealPath(path)
+				}
+				overlaps := func(own string) bool { return storage.Within(path, own) || storage.Within(own, path) }
+				if err == nil && !slices.Contains(same, path) && slices.ContainsFunc(same, overlaps) {
+					found = append(found, &pb.Table{Name: name, Path: path, Format: r.Table.Format})
+				}
+			}
+		}
+	}
+	slices.SortFunc(found, func(a, b *pb.Table) int { return strings.Compare(a.GetName(), b.GetName()) })
+	return found
 }
 
 func (w *tableWrite) position(name syntax.Ident) (int, error) {

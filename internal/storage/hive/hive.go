@@ -3,6 +3,7 @@ package hive
 
 import (
 	"encoding/hex"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -13,7 +14,7 @@ const (
 	flinkNull = "__DEFAULT_PARTITION__"
 )
 
-// Directory returns the name of the directory for a column's value, given as text. The name is never hidden.
+// Directory returns the name of the directory for a column's value, given as text. No program takes the name for a hidden one.
 func Directory(column, value string, null bool) string {
 	name := escape(nil, column, strings.HasPrefix(column, "_") || strings.HasPrefix(column, "."))
 	name = append(name, '=')
@@ -75,4 +76,9 @@ func Parse(name string) (Level, bool) {
 	default:
 		return Level{Column: Unescape(column), Value: Unescape(value)}, true
 	}
+}
+
+// IsMissing reports whether a value is one that some program writes for NULL. In a column of text it is text.
+func IsMissing(value string) bool {
+	return slices.Contains([]string{"", "null", "na", "n/a", "#n/a", "<na>", `\n`, "none", "nan", "nat"}, strings.ToLower(value))
 }

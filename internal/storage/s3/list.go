@@ -1,6 +1,7 @@
 package s3
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"github.com/minio/minio-go/v7"
 
 	"github.com/flottdb/flott/internal/storage"
@@ -19,32 +19,37 @@ import (
 const folderSuffix = "_$folder$"
 
 // List returns the object with a key, or else those below it, or else those that it matches as a glob.
-func (s *Store) List(ctx context.Context, location string) (files []storage.File, err error) {
+func (s *Store) List(ctx context.Context, location string) (l storage.Listing, err error) {
 	var exists bool
 	err = s.call(ctx, location, func(o object) (err error) {
-		files, exists, err = s.find(ctx, o)
-		return err
+		l = storage.Listing{Base: strings.TrimRight(o.String(), "/")}
+		if exists, err = s.find(ctx, o, &l); err != nil || exists || !storage.IsGlob(o.key) {
+			return err
+		}
+		return s.glob(ctx, o, &l)
 	})
 	switch {
 	case err != nil:
-		return nil, err
-	case !exists && storage.IsGlob(location):
-		return nil, fmt.Errorf("%s: no file matches the pattern", location)
-	case !exists:
-		return nil, fmt.Errorf("%s: %w", location, fs.ErrNotExist)
+		return storage.Listing{}, err
+	case l.IsGlob && len(l.Files) == 0:
+		return storage.Listing{}, storage.NoMatchError(location)
+	case !l.IsGlob && !exists:
+		return storage.Listing{}, fmt.Errorf("%s: %w", location, fs.ErrNotExist)
 	}
-	slices.SortFunc(files, func(a, b storage.File) int { return strings.Compare(a.Path, b.Path) })
-	return slices.CompactFunc(files, func(a, b storage.File) bool { return a.Path == b.Path }), nil
+	slices.SortFunc(l.Files, func(a, b storage.File) int { return strings.Compare(a.Path, b.Path) })
+	l.Files = slices.CompactFunc(l.Files, func(a, b storage.File) bool { return a.Path == b.Path })
+	return l, nil
 }
 
-func (s *Store) find(ctx context.Context, o object) (files []storage.File, exists bool, err error) {
+func (s *Store) find(ctx context.Context, o object, l *storage.Listing) (exists bool, err error) {
 	directory := o.asDirectory()
 	var empty []storage.File
 	if directory != o {
 		info, err := s.client.StatObject(ctx, o.bucket, o.key, minio.StatObjectOptions{})
 		switch status := statusOf(err); {
 		case err == nil && info.Size > 0:
-			return []storage.File{s.describe(o.bucket, info)}, true, nil
+			l.Files = []storage.File{s.describe(o.bucket, info)}
+			return true, nil
 		case err == nil:
 			// Some services answer for a directory as for an empty object.
 			exists = true
@@ -52,48 +57,47 @@ func (s *Store) find(ctx context.Context, o object) (files []storage.File, exist
 				empty = []storage.File{s.describe(o.bucket, info)}
 			}
 		case status != http.StatusNotFound && status != http.StatusForbidden:
-			return nil, false, err
+			return false, err
 		}
 	}
 	err = s.each(ctx, directory, true, func(info minio.ObjectInfo) {
 		exists, empty = true, nil
-		if isData(strings.TrimPrefix(info.Key, directory.key)) {
-			files = append(files, s.describe(o.bucket, info))
-		}
+		s.collect(l, directory, storage.Everything, info)
 	})
-	if err != nil || exists || !storage.IsGlob(o.key) {
-		return append(files, empty...), exists || o.key == "", err
-	}
-	files, err = s.glob(ctx, o)
-	return files, len(files) > 0, err
+	l.Files = append(l.Files, empty...)
+	return exists || o.key == "", err
 }
 
-func (s *Store) glob(ctx context.Context, o object) (files []storage.File, err error) {
-	pattern := strings.TrimRight(o.key, "/")
-	if !doublestar.ValidatePattern(pattern) {
-		return nil, doublestar.ErrBadPattern
-	}
-	prefix := pattern[:strings.IndexAny(pattern, `*?[{\`)]
-	base := prefix[:strings.LastIndexByte(prefix, '/')+1]
-	err = s.each(ctx, object{o.bucket, prefix}, true, func(info minio.ObjectInfo) {
-		if !isData(strings.TrimPrefix(info.Key, base)) {
-			return
+func (s *Store) glob(ctx context.Context, o object, l *storage.Listing) (err error) {
+	base, rest := storage.SplitPattern("/"+strings.TrimRight(o.key, "/"), func(directory string) bool {
+		for info := range s.client.ListObjectsIter(ctx, o.bucket, minio.ListObjectsOptions{Prefix: directory[1:] + "/", MaxKeys: 1}) {
+			err = cmp.Or(err, info.Err)
+			return info.Err == nil
 		}
-		// A pattern that matches a directory takes all below it.
-		for end := len(info.Key); end > 0; end = strings.LastIndexByte(info.Key[:end], '/') {
-			if doublestar.MatchUnvalidated(pattern, info.Key[:end]) {
-				files = append(files, s.describe(o.bucket, info))
-				return
-			}
-		}
+		return false
 	})
-	return files, err
+	pattern, bad := storage.ParsePattern(rest)
+	if err := cmp.Or(err, bad); err != nil {
+		return err
+	}
+	directory := object{o.bucket, base[1:]}.asDirectory()
+	l.Base, l.IsGlob = strings.TrimRight(directory.String(), "/"), true
+	prefix := directory.key + rest[:strings.IndexAny(rest+"*", `*?[{\`)]
+	return s.each(ctx, object{o.bucket, prefix}, true, func(info minio.ObjectInfo) { s.collect(l, directory, pattern, info) })
 }
 
-// isData reports whether a key, relative to a table's directory, is neither hidden nor a mark for a directory.
-func isData(key string) bool {
-	return key != "" && !strings.HasSuffix(key, "/") && !strings.HasSuffix(key, folderSuffix) &&
-		!slices.ContainsFunc(strings.Split(key, "/"), storage.Hidden)
+// collect adds an object below a directory to a listing, as a file or a mark or not at all.
+func (s *Store) collect(l *storage.Listing, directory object, pattern storage.Pattern, info minio.ObjectInfo) {
+	key := strings.TrimPrefix(info.Key, directory.key)
+	if key != "" && !strings.HasSuffix(key, "/") && !strings.HasSuffix(key, folderSuffix) && pattern.Selects(key) {
+		l.Files = append(l.Files, s.describe(directory.bucket, info))
+		return
+	}
+	if mark := pattern.MarkIn(key); mark != "" {
+		if mark = storage.Join(l.Base, mark); len(l.Marks) == 0 || l.Marks[len(l.Marks)-1] != mark {
+			l.Marks = append(l.Marks, mark)
+		}
+	}
 }
 
 func (s *Store) describe(bucket string, info minio.ObjectInfo) storage.File {

@@ -42,11 +42,11 @@ func noise(n int) []byte {
 
 func openObject(ctx context.Context, t *testing.T, s *Store, path string) storage.Reader {
 	t.Helper()
-	files, err := s.List(ctx, path)
+	l, err := s.List(ctx, path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	r, err := s.Open(ctx, files[0])
+	r, err := s.Open(ctx, l.Files[0])
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -63,9 +63,9 @@ func checkRange(t *testing.T, r storage.Reader, data []byte, offset, length int)
 }
 
 func listing(t *testing.T, s *Store, b *s3test.Bucket, location string) string {
-	files, err := s.List(t.Context(), location)
+	l, err := s.List(t.Context(), location)
 	var got []string
-	for _, f := range files {
+	for _, f := range l.Files {
 		got = append(got, f.Path)
 	}
 	if err != nil {

@@ -172,13 +172,13 @@ more than 255 bytes
 
 # An overwrite finds a partition however another program spelled it, and removes no file of another kind.
 
-file flink/n=01/part-0
+file flink/n=01/part-0.csv
 1
 
-file flink/n=__DEFAULT_PARTITION__/part-0
+file flink/n=__DEFAULT_PARTITION__/part-0.csv
 2
 
-file flink/n=2/notes.md
+file flink/n=2/notes
 3
 
 CREATE TABLE flink (id INT, n INT) PARTITIONED BY (n) WITH ('path' = '$DIR/flink', 'format' = 'csv')
@@ -189,7 +189,7 @@ INSERT OVERWRITE flink VALUES (10, 1), (20, NULL)
 
 INSERT OVERWRITE flink VALUES (11, 1), (30, 2)
 ---- error
-notes.md is not named like a file of the table's format
+notes does not have the extension .csv
 
 SELECT * FROM flink
 ----

@@ -106,7 +106,7 @@ b | A
 c | #1
 NULL | NULL
 
-INSERT INTO plain /*+ OPTIONS('csv.disable-quote-character' = 'true') */ VALUES ('x', 'y,z')
+INSERT OVERWRITE plain /*+ OPTIONS('csv.disable-quote-character' = 'true') */ VALUES ('x', 'y,z')
 ---- error
 column "b": "y,z" would not be read back the same without quotes
 

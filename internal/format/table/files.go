@@ -1,0 +1,129 @@
+package table
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/format"
+	"github.com/flottdb/flott/internal/format/text"
+	"github.com/flottdb/flott/internal/storage"
+)
+
+var formatByExtension = map[string]string{
+	".csv": "csv", ".tsv": "csv", ".psv": "csv", ".tbl": "csv", ".txt": "csv",
+	".parquet": "parquet", ".parq": "parquet", ".pq": "parquet",
+	".json": "json", ".jsonl": "json", ".ndjson": "json", ".avro": "avro", ".orc": "orc",
+}
+
+// Files is what a resolved table holds at one moment.
+type Files struct {
+	storage.Contents
+	table *pb.Table
+	// zone is that of a partition value without an offset.
+	zone *time.Location
+	// partitions has the files by directory, if any directory is a partition.
+	partitions []partition
+	// definitions are those that the files were written under.
+	definitions []*definition
+	formats     formats
+}
+
+func list(ctx context.Context, t *pb.Table, f format.Format, zone *time.Location) (*Files, error) {
+	contents, err := storage.ListContents(ctx, t.GetPath())
+	if err != nil {
+		return nil, err
+	}
+	return filesOf(t, f, &contents, zone)
+}
+
+// listResolved is list for a caller to whom the instants of partitions do not matter.
+func listResolved(ctx context.Context, t *pb.Table) (*Files, error) {
+	f, err := formatOf(t)
+	if err != nil {
+		return nil, err
+	}
+	return list(ctx, t, f, time.UTC)
+}
+
+func filesOf(t *pb.Table, f format.Format, contents *storage.Contents, zone *time.Location) (_ *Files, err error) {
+	s := &Files{Contents: *contents, table: t, zone: zone, formats: formats{table: t, plain: f}}
+	if err := refuseStrays(&s.Listing, t.GetFormat()); err != nil {
+		return nil, err
+	}
+	if s.definitions, err = definitionsOf(contents, s.Files); err != nil {
+		return nil, err
+	}
+	// From here on the formats are only read, by several goroutines.
+	for _, d := range s.definitions {
+		if _, err := s.formats.of(d.dialect); err != nil {
+			return nil, err
+		}
+	}
+	return s, s.readLayout()
+}
+
+// definitionOf returns nil for a file that no record describes.
+func (s *Files) definitionOf(f storage.File) *definition {
+	if id, text := s.Definition(f); text != nil {
+		return s.definitions[slices.IndexFunc(s.definitions, func(d *definition) bool { return d.id == id })]
+	}
+	return nil
+}
+
+func (s *Files) dialectOf(f storage.File) string {
+	if d := s.definitionOf(f); d != nil {
+		return d.dialect
+	}
+	return ""
+}
+
+func (s *Files) formatOf(f storage.File) format.Format {
+	built, _ := s.formats.of(s.dialectOf(f))
+	return built
+}
+
+// undefined returns the files with content that no record describes, such as those of other programs.
+func undefined(c *storage.Contents, files []storage.File) (others []storage.File) {
+	for _, f := range files {
+		if _, text := c.Definition(f); text == nil && f.Size > 0 {
+			others = append(others, f)
+		}
+	}
+	return others
+}
+
+// refuseStrays fails if a directory has a file such as a.csv.old or notes.md among those that are named for its format.
+// Whether that is data only the user can say, with a glob. The files that Flott adds prove nothing of the others' names.
+func refuseStrays(l *storage.Listing, formatName string) error {
+	if l.IsGlob || len(l.Files) < 2 {
+		return nil
+	}
+	formatName = strings.ToLower(formatName)
+	var proper, written, stray, copied string
+	for _, f := range l.Files {
+		switch extension := text.Extension(f.Path); {
+		case extension == "":
+		case formatByExtension[extension] == formatName && storage.IsWritten(f.Path):
+			written = f.Path
+		case formatByExtension[extension] == formatName:
+			proper = f.Path
+		case formatByExtension[text.Extension(strings.TrimSuffix(f.Path, filepath.Ext(f.Path)))] != "":
+			copied = f.Path
+		default:
+			stray = f.Path
+		}
+	}
+	if copied != "" && proper+written != "" {
+		stray, proper = copied, max(proper, written)
+	}
+	if stray != "" && proper != "" {
+		return fmt.Errorf("%s has another extension than %s, and may be no data; move it away, or choose the files with a glob such as %s",
+			stray, filepath.Base(proper), storage.Join(l.Base, "**", "*"+filepath.Ext(proper)))
+	}
+	return nil
+}

@@ -1,0 +1,127 @@
+package table
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/format"
+	"github.com/flottdb/flott/internal/format/text"
+	"github.com/flottdb/flott/internal/storage"
+)
+
+// ForWriting returns the files in the directory of a resolved table, and fails unless they lie as it would lay them out.
+func ForWriting(t *pb.Table, contents *storage.Contents, zone *time.Location) (*Files, error) {
+	f, err := formatOf(t)
+	if err != nil {
+		return nil, err
+	}
+	s, err := filesOf(t, f, contents, zone)
+	for i := 0; err == nil && i < len(s.partitions); i++ {
+		err = s.partitions[i].check(partitionNames(t))
+	}
+	return s, err
+}
+
+// CheckAppend fails unless the table, and its path alone, can still be read once its new files lie beside those that are kept.
+func (s *Files) CheckAppend(ctx context.Context, kept []storage.File) error {
+	if len(kept) == 0 {
+		return nil
+	}
+	encoded, err := Definition(s.table)
+	if err != nil {
+		return err
+	}
+	next, err := parseDefinition(storage.DefinitionID(encoded), encoded, s.Base)
+	if err != nil {
+		return err
+	}
+	definitions, others := []*definition{next}, spreadOver(undefined(&s.Contents, kept), sampledFiles)
+	tried := slices.Clone(others)
+	for _, f := range kept {
+		if name := formatByExtension[text.Extension(f.Path)]; name != "" && !isFormat(s.table, name) {
+			return fmt.Errorf("%s is not named like a file of the table's format, '%s'", f.Path, s.table.GetFormat())
+		}
+		d := s.definitionOf(f)
+		if d == nil || slices.ContainsFunc(definitions, func(seen *definition) bool { return seen.id == d.id }) {
+			continue
+		}
+		if difference := dialectDifference(d.dialect, next.dialect); difference != "" {
+			return fmt.Errorf("%s was written %s", f.Path, difference)
+		}
+		definitions, tried = append(definitions, d), append(tried, f)
+		if _, err := mergeDefinitions(definitions); err != nil && !IsInferred(s.table) {
+			return fmt.Errorf("%s was written under another declaration: %w", f.Path, err)
+		}
+	}
+	added := storage.File{Path: storage.WrittenName(s.Base, "."+next.table.GetFormat())}
+	if err := refuseStrays(&storage.Listing{Base: s.Base, Files: append(slices.Clip(kept), added)}, s.table.GetFormat()); err != nil {
+		return err
+	}
+	if err := cmp.Or(s.checkNamedDirectories(ctx, tried), s.try(ctx, tried, true)); err != nil {
+		return err
+	}
+	if len(tried) > 0 && s.checkNames(ctx, tried) != nil {
+		if err := s.checkNames(ctx, kept); err != nil {
+			return err
+		}
+	}
+	if isFormat(s.table, "csv") && len(others) > 0 {
+		// The declaration may leave out columns that a header names, or rename them.
+		if found, _, err := s.formats.plain.Infer(ctx, others[:1]); err == nil {
+			return checkCSVColumns(others[0], found, next.stored, partitionNames(s.table), hasHeader(next.dialect))
+		}
+	}
+	return nil
+}
+
+// CheckData fails unless each of some files that Flott did not write for this table can be shown to be its data: by an extension
+// that only data has, or Parquet's first bytes, and by having the table's columns.
+func (s *Files) CheckData(ctx context.Context, files []storage.File) error {
+	for _, f := range files {
+		extension := text.Extension(f.Path)
+		if extension == ".txt" || !isFormat(s.table, formatByExtension[extension]) && (extension != "" || !isFormat(s.table, "parquet")) {
+			return fmt.Errorf("%s does not have the extension .%s", f.Path, strings.ToLower(s.table.GetFormat()))
+		}
+	}
+	options := maps.Clone(s.table.GetOptions())
+	maps.DeleteFunc(options, func(name, _ string) bool { return isLenient(name) })
+	strict, err := ForWriting(&pb.Table{Path: s.table.GetPath(), Format: s.table.GetFormat(), Options: options, Columns: s.table.GetColumns()}, &s.Contents, s.zone)
+	if err != nil {
+		return err
+	}
+	files = slices.DeleteFunc(slices.Clone(files), func(f storage.File) bool { return f.Size == 0 && text.Extension(f.Path) != "" })
+	if err := strict.try(ctx, files, false); err != nil {
+		return err
+	}
+	return storage.Parallel(ctx, files, func(ctx context.Context, i int) error {
+		if err := strict.checkNames(ctx, files[i:i+1]); err != nil {
+			return fmt.Errorf("%s: %w", files[i].Path, err)
+		}
+		return nil
+	})
+}
+
+// try reads the first rows of some files as the table. Unless values is set, a format that states its types reads none.
+func (s *Files) try(ctx context.Context, files []storage.File, values bool) error {
+	encoded, err := Definition(s.table)
+	if err != nil {
+		return err
+	}
+	fact := fmt.Sprint("fits ", storage.DefinitionID(encoded), values, slices.ContainsFunc(slices.Collect(maps.Keys(s.table.GetOptions())), isLenient))
+	return storage.Parallel(ctx, files, func(ctx context.Context, i int) error {
+		_, err := storage.Cached(files[i], fact, func() (bool, int, error) {
+			request := &format.Request{BatchSize: trialRows, MayMatch: func(func(int) format.Bounds) bool { return values }}
+			for c := range s.table.GetColumns() {
+				request.Wanted = append(request.Wanted, c)
+			}
+			return true, 0, s.read(ctx, newOpener(s.table, s.formats.plain, request), files[i], false)
+		})
+		return err
+	})
+}
