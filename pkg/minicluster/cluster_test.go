@@ -70,6 +70,16 @@ func TestParameterKeepsNanosecondsWhereTheyAreHeld(t *testing.T) {
 	if diff := cmp.Diff([]any{fine.Truncate(time.Microsecond), fine, true, true}, row); err != nil || diff != "" {
 		t.Error(err, diff)
 	}
+	if _, err := lastRow(t, c, "CREATE TABLE t (ns TIMESTAMP(9), us TIMESTAMP) WITH ('format' = 'parquet', 'path' = '"+t.TempDir()+"')"); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := lastRow(t, c, "INSERT INTO t VALUES (?, ?)", fine, fine); err != nil {
+		t.Fatal(err)
+	}
+	row, err = lastRow(t, c, "SELECT * FROM t")
+	if diff := cmp.Diff([]any{fine, fine.Truncate(time.Microsecond)}, row); err != nil || diff != "" {
+		t.Error(err, diff)
+	}
 }
 
 func TestStatementsShareASession(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/subquery"
 	"github.com/flottdb/flott/internal/sql/syntax"
+	"github.com/flottdb/flott/internal/types"
 	"github.com/flottdb/flott/internal/suggest"
 )
 
@@ -26,6 +27,8 @@ type binder struct {
 	// uses are the subqueries bound so far with the same outer and named.
 	uses    []subqueryUse
 	written writtenForms
+	// assigned has the type of the column that an INSERT puts a parameter into, by the parameter's index.
+	assigned map[int]types.Type
 }
 
 // relation is a bound table or query.

@@ -67,6 +67,11 @@ func Insert(ctx context.Context, s *syntax.Insert, env Environment) (*plan.Plan,
 	if err != nil {
 		return nil, err
 	}
+	targets := make([]types.Type, len(filled))
+	for i, c := range filled {
+		targets[i] = w.typeOf(c)
+	}
+	b.assigned = assignedParams(s.Query, targets)
 	r, err := b.query(s.Query)
 	if err != nil {
 		return nil, err
@@ -254,7 +259,6 @@ func (w *tableWrite) finish(r relation, filled []int, q *syntax.Query) (*plan.Pl
 	p.Sink, p.Output, p.Names = w.sink, make([]plan.ColumnID, len(w.columns)), make([]string, len(w.columns))
 	for i, c := range filled {
 		p.Output[c] = r.columns[i].id
-		w.env.placeholders.assigned(q, i, graph.Type(w.sink.GetTable().GetColumns()[c].GetType()))
 		if err := w.checkAssignable(c, p.Type(p.Output[c]), q); err != nil {
 			return nil, err
 		}

@@ -64,6 +64,10 @@ func (b *binder) param(at *syntax.Param) (*plan.Expr, error) {
 	} else if err != nil {
 		return nil, errorAt(at, "parameter %d: %v", at.Index+1, err)
 	}
+	if t, ok := b.assigned[at.Index]; ok {
+		e = b.written.asFineAs(e, t)
+		b.env.placeholders.assigned(at.Index, t)
+	}
 	b.env.placeholders.bound(at, e)
 	return e, nil
 }

@@ -2,7 +2,6 @@ package binder
 
 import (
 	"context"
-	"slices"
 
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
@@ -54,25 +53,36 @@ func (p *placeholders) converted(e *plan.Expr, t types.Type) {
 	}
 }
 
-// assigned notes that a column of a query goes into a table's column of type t.
-func (p *placeholders) assigned(q *syntax.Query, column int, t types.Type) {
-	if p == nil {
-		return
+// assigned notes that a parameter goes into a table's column of type t.
+func (p *placeholders) assigned(param int, t types.Type) {
+	if p != nil {
+		p.types[param] = t
 	}
-	var cells []syntax.Expr
+}
+
+// assignedParams returns the type of the column that each bare parameter among a query's results goes into, by its index.
+func assignedParams(q *syntax.Query, columns []types.Type) map[int]types.Type {
+	var rows [][]syntax.Expr
 	switch body := q.Body.(type) {
 	case *syntax.Values:
-		for _, row := range body.Rows {
-			cells = append(cells, row[column])
-		}
+		rows = body.Rows
 	case *syntax.Select:
-		if !slices.ContainsFunc(body.Items, func(item syntax.SelectItem) bool { _, star := item.Expr.(*syntax.Star); return star }) {
-			cells = append(cells, body.Items[column].Expr)
+		var row []syntax.Expr
+		for _, item := range body.Items {
+			if _, star := item.Expr.(*syntax.Star); star {
+				return nil
+			}
+			row = append(row, item.Expr)
+		}
+		rows = append(rows, row)
+	}
+	assigned := map[int]types.Type{}
+	for _, row := range rows {
+		for c, cell := range row[:min(len(row), len(columns))] {
+			if param, ok := cell.(*syntax.Param); ok {
+				assigned[param.Index] = columns[c]
+			}
 		}
 	}
-	for _, cell := range cells {
-		if param, ok := cell.(*syntax.Param); ok {
-			p.types[param.Index] = t
-		}
-	}
+	return assigned
 }
