@@ -23,7 +23,7 @@ run:
 # Write an archive for each of PLATFORMS into DIST, and their checksums. Of other files it takes only those that git tracks.
 dist:
 	@set -e; mkdir -p '$(DIST)'; stage=$$(mktemp -d); trap 'rm -rf "$$stage"' EXIT; \
-	git ls-files README.md 'LICENSE*' deploy docs examples >"$$stage/files"; \
+	git ls-files README.md CHANGELOG.md 'LICENSE*' deploy docs examples >"$$stage/files"; \
 	for platform in $(PLATFORMS); do \
 		name=flott-$(VERSION)-$$platform; echo "$(DIST)/$$name.tar.gz"; \
 		GOOS=$${platform%-*} GOARCH=$${platform#*-} $(BUILD) $(DIST_FLAGS) -o "$$stage/$$name/bin/" $(PROGRAMS); \
