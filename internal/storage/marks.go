@@ -42,7 +42,7 @@ func lakeError(log string) error {
 }
 
 // refuseLakes fails if a listing has files of a Delta, Iceberg or Hudi table, unless it is of one file or of the table's log.
-// It looks above the listing only as far as such a table's own layout goes, so a plain directory costs no further call.
+// It looks above the listing only as far as such a table's own layout goes, so a plain directory costs no further listing.
 func refuseLakes(ctx context.Context, store Store, l *Listing) error {
 	if l.IsFile() {
 		return nil
@@ -52,17 +52,20 @@ func refuseLakes(ctx context.Context, store Store, l *Listing) error {
 			return lakeError(mark)
 		}
 	}
-	var logs []string
-	top := abovePartitions(l.Base)
-	// An object store lists a glob by the prefix of its pattern, which the marks need not have.
-	if top != l.Base || l.IsGlob && IsRemote(top) {
-		logs = append(logs, Join(top, deltaLog), Join(top, hudiLog))
+	logs, lastLink := logsAbove(l.Base), ""
+	if resolved := RealPath(l.Base); resolved != l.Base {
+		logs = append(logs, logsAbove(resolved)...)
 	}
-	if nameOf(top) == icebergData {
-		logs = append(logs, parentOf(top)+"/"+icebergMetadata)
+	// An object store lists a glob by the prefix of its pattern, which the marks need not have.
+	if l.IsGlob && IsRemote(l.Base) && !isPartition(nameOf(l.Base)) {
+		logs = append(logs, Join(l.Base, deltaLog), Join(l.Base, hudiLog))
 	}
 	for _, f := range l.Files {
-		if directory := parentOf(f.Path); !l.IsGlob {
+		directory := parentOf(f.Path)
+		if link := l.LinkTo(directory); link != "" && link != lastLink {
+			logs, lastLink = append(logs, logsAbove(RealPath(link))...), link
+		}
+		if !l.IsGlob {
 			if directory != l.Base && nameOf(directory) == icebergMetadata && isIcebergMetadata(nameOf(f.Path)) {
 				return lakeError(directory)
 			}
@@ -71,6 +74,18 @@ func refuseLakes(ctx context.Context, store Store, l *Listing) error {
 		}
 	}
 	return refuseLogs(ctx, store, slices.Compact(logs))
+}
+
+// logsAbove returns where a lake table would have its log, if a directory were one of its partitions or held its data.
+func logsAbove(directory string) (logs []string) {
+	top := abovePartitions(directory)
+	if top != directory {
+		logs = append(logs, Join(top, deltaLog), Join(top, hudiLog))
+	}
+	if nameOf(top) == icebergData {
+		logs = append(logs, parentOf(top)+"/"+icebergMetadata)
+	}
+	return logs
 }
 
 // refuseLogs fails if any of the paths is the log of a lake table. One that cannot be listed, as beyond the boundary, is none.

@@ -77,7 +77,7 @@ func NoMatchError(glob string) error {
 	return fmt.Errorf("%s: %w", glob, ErrNoMatch)
 }
 
-// expandBraces writes out the alternatives of a valid pattern: all of them, or those of the braces that hold a slash.
+// expandBraces writes out the alternatives of a valid pattern: all of them, or those of the braces that hold a slash or **.
 func expandBraces(text string, onlyAcrossNames bool) (expanded []string, err error) {
 	for todo := []string{text}; len(todo) > 0; {
 		text, todo = todo[len(todo)-1], todo[:len(todo)-1]
@@ -96,7 +96,7 @@ func expandBraces(text string, onlyAcrossNames bool) (expanded []string, err err
 }
 
 // findBraces returns the positions of the first outermost pair of braces, and of its commas.
-func findBraces(text string, withSlash bool) (cuts []int) {
+func findBraces(text string, acrossNames bool) (cuts []int) {
 	depth, inClass := 0, false
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
@@ -111,7 +111,7 @@ func findBraces(text string, withSlash bool) (cuts []int) {
 		case c == ',' && depth == 1:
 			cuts = append(cuts, i)
 		case c == '}' && depth > 0:
-			if depth--; depth == 0 && (!withSlash || strings.Contains(text[cuts[0]:i], "/")) {
+			if depth--; depth == 0 && (!acrossNames || strings.Contains(text[cuts[0]:i], "/") || strings.Contains(text[cuts[0]:i], "**")) {
 				return append(cuts, i)
 			}
 		}

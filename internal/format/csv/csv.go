@@ -11,6 +11,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,6 +44,9 @@ const (
 	optionPinned       = "csv.inferred-options"
 	optionScientific   = "csv.write-bigdecimal-in-scientific-notation"
 )
+
+// untypedPrefix marks an entry of optionPinned that names no option but, escaped, a column whose type inference could only assume.
+const untypedPrefix = "untyped:"
 
 // Options lists the options that a table may have. The last two are Flink's, and concern writing and ARRAY columns, which are refused.
 var Options = []string{
@@ -84,6 +88,8 @@ type Format struct {
 	inferred bool
 	// screened marks a table whose rows inference has vouched for, so that the scan must hold later rows to the same checks.
 	screened bool
+	// untyped names the columns that are STRING only because the samples had no value of them.
+	untyped []string
 	// key spells the options for the name of a cached fact.
 	key string
 }
@@ -98,6 +104,15 @@ func New(options map[string]string) (format.Format, error) {
 		return nil, err
 	}
 	pinned := strings.Split(options[optionPinned], ",")
+	for _, entry := range pinned {
+		if escaped, ok := strings.CutPrefix(entry, untypedPrefix); ok {
+			name, err := url.QueryUnescape(escaped)
+			if err != nil {
+				return nil, fmt.Errorf("option '%s': %w", optionPinned, err)
+			}
+			f.untyped = append(f.untyped, name)
+		}
+	}
 	var key []byte
 	for i, name := range Options {
 		if value, ok := options[name]; ok {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"net/netip"
 
+	"github.com/flottdb/flott/internal/format"
 	"github.com/flottdb/flott/internal/lexical"
 	"github.com/flottdb/flott/internal/types"
 	"github.com/flottdb/flott/internal/vector"
@@ -41,17 +42,6 @@ type guess struct {
 
 func (g *guess) isTyped() bool { return g.kind != types.String && g.kind != types.Null }
 
-// meansMissing reports whether a field is blank, or what some program writes for a missing value.
-// It is NULL in a column that is not text.
-func meansMissing(b []byte) bool {
-	switch string(bytes.TrimSpace(b)) {
-	case "", "NA", "na", "N/A", "n/a", "N/a", "#N/A", "#NA", "<NA>", "NULL", "Null", "null", `\N`, "None", "NaT":
-		return true
-	default:
-		return false
-	}
-}
-
 // standsForValue reports whether a field takes the place of a value without saying which: a dash, a spreadsheet's error,
 // or an amount such as (7.25) or 7.25-. It does not make its column text, which would sort wrongly, so reading it is an error.
 func standsForValue(b []byte) bool {
@@ -84,7 +74,7 @@ func (g *guess) addField(w *window, s vector.Span) {
 }
 
 func (g *guess) add(f *Format, b []byte) {
-	if b = bytes.TrimSpace(b); g.kind == types.String || g.addsNothing(b) || meansMissing(b) || standsForValue(b) {
+	if b = bytes.TrimSpace(b); g.kind == types.String || g.addsNothing(b) || format.MeansMissing(b) || standsForValue(b) {
 		return
 	}
 	var kind types.Kind

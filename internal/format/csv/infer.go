@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -63,8 +64,13 @@ func (f *Format) Infer(ctx context.Context, files []storage.File) ([]types.Field
 	if err := f.typeEmptyColumns(ctx, &u, partial); err != nil {
 		return nil, nil, err
 	}
+	var untyped []string
 	for c := range u.columns {
 		u.columns[c].Type = u.verdicts[c].columnType()
+		// Where errors are ignored, a late number is better kept as text than lost.
+		if u.verdicts[c].kind == types.Null && len(partial) > 0 && !f.ignoreErrors {
+			untyped = append(untyped, untypedPrefix+url.QueryEscape(u.columns[c].Name))
+		}
 	}
 	options := map[string]string{optionInferred: "true"}
 	if f.header == auto {
@@ -73,7 +79,7 @@ func (f *Format) Infer(ctx context.Context, files []storage.File) ([]types.Field
 	if !f.given.delimiter && !u.mixedDelimiters {
 		options[optionDelimiter] = string(rune(u.first.delimiter))
 	}
-	options[optionPinned] = strings.Join(slices.Sorted(maps.Keys(options)), ",")
+	options[optionPinned] = strings.Join(append(slices.Sorted(maps.Keys(options)), untyped...), ",")
 	return u.columns, options, nil
 }
 

@@ -7,10 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
+	"slices"
 	"time"
 	"unicode/utf8"
 
 	"github.com/flottdb/flott/internal/decimal"
+	"github.com/flottdb/flott/internal/format"
 	"github.com/flottdb/flott/internal/lexical"
 	"github.com/flottdb/flott/internal/types"
 	"github.com/flottdb/flott/internal/vector"
@@ -29,6 +31,9 @@ func (r *reader) Load(wanted int, v *vector.Vector, sel []int32) error {
 	if v.Type.Kind == types.String {
 		copy(v.Spans, cells)
 		v.Data = r.text
+		if err := r.checkUntyped(wanted, cells, sel); err != nil {
+			return err
+		}
 	}
 	// Quick loops take the common spellings, and stop at each field that needs more care.
 	for sel = r.loadCommon(wanted, v, cells, sel); len(sel) > 0; sel = r.loadCommon(wanted, v, cells, sel[1:]) {
@@ -39,6 +44,25 @@ func (r *reader) Load(wanted int, v *vector.Vector, sel []int32) error {
 			v.SetNull(row)
 		default:
 			return r.explain(wanted, cells[row], err)
+		}
+	}
+	return nil
+}
+
+// checkUntyped fails at a number or date in a column that inference saw no value of, since as text it would sort wrongly.
+func (r *reader) checkUntyped(wanted int, cells []vector.Span, sel []int32) error {
+	name := r.request.Columns[r.request.Wanted[wanted]].Name
+	if !slices.Contains(r.table.untyped, name) {
+		return nil
+	}
+	for _, row := range sel {
+		s := cells[row]
+		if r.isNull(s) {
+			continue
+		}
+		if t := r.suggestType(r.bytes(s), types.Of(types.Null)); t.Kind != types.String {
+			return r.explain(wanted, s, fmt.Errorf("%.100q follows rows with no value, from which the column was inferred as STRING; %s",
+				r.bytes(s), r.declaration(name, t)))
 		}
 	}
 	return nil
@@ -156,7 +180,7 @@ func (r *reader) loadField(wanted int, v *vector.Vector, row int, s vector.Span)
 		v.Spans[row], ok = vector.Span{Off: uint32(start), Len: uint32(n)}, err == nil
 	case len(text) > 0 && (!isNumeric(kind) || r.takesPoint(wanted, mayBeGrouped(text))) && lexical.ParseInto(v, row, text, r.zone):
 		ok = !r.inferred || keepsMeaning(text, &v.Type)
-	case meansMissing(text) || string(text) == "NaN" || string(text) == r.null && !isDigit(text[len(text)-1]):
+	case format.MeansMissing(text) || string(text) == "NaN" || string(text) == r.null && !isDigit(text[len(text)-1]):
 		// Outside text, these can only mean NULL, even in quotes.
 		v.SetNull(row)
 	case isNumeric(kind) || types.Date <= kind && kind <= types.TimestampLTZ:
@@ -220,11 +244,15 @@ func (r *reader) mismatch(column types.Field, style style, s vector.Span) error 
 	case standsForValue(bytes.TrimSpace(text)):
 		return fmt.Errorf("%w; if it means NULL, set '%s' to it, and else declare the column as STRING", err, optionNull)
 	case r.inferred:
-		return fmt.Errorf("%w, the type inferred from the first rows; declare the columns with CREATE TABLE t (..., `%s` %s, ...) "+
-			"WITH ('connector' = 'filesystem', 'path' = '%s', 'format' = 'csv')", err, column.Name, r.suggestType(text, column.Type), r.file.File().Path)
+		return fmt.Errorf("%w, the type inferred from the first rows; %s", err, r.declaration(column.Name, r.suggestType(text, column.Type)))
 	case r.start+int64(s.Off) < r.layout.doubtfulEnd:
 		return fmt.Errorf("%w; if this line is a header, set '%s' = 'true'", err, optionHeader)
 	default:
 		return err
 	}
+}
+
+func (r *reader) declaration(column string, t types.Type) string {
+	return fmt.Sprintf("declare the columns with CREATE TABLE t (..., `%s` %s, ...) WITH ('connector' = 'filesystem', 'path' = '%s', 'format' = 'csv')",
+		column, t, r.file.File().Path)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flottdb/flott/internal/format"
 	"github.com/flottdb/flott/internal/types"
 )
 
@@ -58,7 +59,7 @@ func (t *trial) namesOnly(n int, columns []types.Field) bool {
 }
 
 func (t *trial) isRemark(r row) bool {
-	return !t.given.comments && strings.HasPrefix(r.cells[0], "#") && !meansMissing([]byte(r.cells[0]))
+	return !t.given.comments && strings.HasPrefix(r.cells[0], "#") && !format.MeansMissing([]byte(r.cells[0]))
 }
 
 func (t *trial) areRemarks(n int) bool {

@@ -3,6 +3,7 @@ package json
 import (
 	"context"
 	"fmt"
+	"math"
 
 	"github.com/flottdb/flott/internal/format"
 	"github.com/flottdb/flott/internal/storage"
@@ -61,18 +62,31 @@ func (f *Format) firstText(ctx context.Context, file storage.File, bytes int64, 
 	return ""
 }
 
-// CheckColumns can tell only where the samples reach the end of every file.
+// CheckColumns goes by the start of each large file. It reads on only if that suggests a misspelling, which the rest may disprove.
 func (f *Format) CheckColumns(ctx context.Context, files []storage.File, columns []types.Field, partitions []string) error {
-	bytes := sampleBytes(files)
-	held := func(ctx context.Context, file storage.File) ([]types.Field, bool) {
-		if f.inferred || f.sampleRecords == 0 && file.Size > bytes {
-			return nil, false
-		}
-		s, err := f.cachedSample(ctx, file, bytes)
-		if err != nil || s.partial || s.holds == bareValues {
-			return nil, false
-		}
-		return s.records.columns(), true
+	if f.inferred {
+		return nil
 	}
-	return format.Spelling{Held: held, Sparse: true}.Check(ctx, files, columns, partitions)
+	bySize, small := *f, sampleBytes(files)
+	bySize.sampleRecords = 0
+	check := func(bytesOf func(storage.File) int64) error {
+		held := func(ctx context.Context, file storage.File) ([]types.Field, bool) {
+			s, err := bySize.cachedSample(ctx, file, bytesOf(file))
+			if err != nil || s.holds == bareValues {
+				return nil, false
+			}
+			return s.records.columns(), true
+		}
+		return format.Spelling{Held: held, Sparse: true}.Check(ctx, files, columns, partitions)
+	}
+	err := check(func(file storage.File) int64 {
+		if file.Size > small {
+			return fileSampleBytes
+		}
+		return small
+	})
+	if err == nil {
+		return nil
+	}
+	return check(func(storage.File) int64 { return math.MaxInt64 })
 }

@@ -138,7 +138,7 @@ func TestMisspeltColumns(t *testing.T) {
 	}{
 		{Format{}, []types.Field{field("ID", bigint), field("error", bigint), field("note", place("x").Type)}, "<nil>"},
 		{Format{}, []types.Field{field("id", bigint), field("amout", bigint)}, `did you mean "amount"`},
-		{Format{sampleRecords: 1}, []types.Field{field("id", bigint), field("amout", bigint)}, "<nil>"},
+		{Format{sampleRecords: 1}, []types.Field{field("id", bigint), field("amout", bigint)}, `did you mean "amount"`},
 		{Format{}, []types.Field{place("citty")}, `did you mean "place.city"`},
 		{Format{}, []types.Field{field("other", bigint)}, "not declared: id, amount"},
 	} {

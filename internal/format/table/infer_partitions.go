@@ -78,9 +78,9 @@ func misfit(t types.Type, partitions []partition, level int) *partition {
 
 // inferLevel returns a type that shows each value as its directory does, so that 007 and both 1.1 and 1.10 stay text.
 func inferLevel(partitions []partition, level int) types.Type {
-	candidates := []types.Type{
-		{Kind: types.BigInt}, {Kind: types.Date}, {Kind: types.Boolean}, {Kind: types.Time, Precision: types.MicroPrecision},
-		{Kind: types.Timestamp, Precision: types.MicroPrecision}, {Kind: types.Timestamp, Precision: 9}, {Kind: types.TimestampLTZ, Precision: types.MicroPrecision},
+	candidates := []types.Type{{Kind: types.BigInt}, {Kind: types.Date}, {Kind: types.Boolean}}
+	for _, kind := range []types.Kind{types.Time, types.Timestamp, types.TimestampLTZ} {
+		candidates = append(candidates, types.Type{Kind: kind, Precision: types.MicroPrecision}, types.Type{Kind: kind, Precision: 9})
 	}
 	scale := 0
 	if i := slices.IndexFunc(partitions, func(p partition) bool { return strings.Contains(p.levels[level].Value, ".") }); i >= 0 {
