@@ -180,7 +180,7 @@ func (r *reader) loadField(wanted int, v *vector.Vector, row int, s vector.Span)
 		v.Spans[row], ok = vector.Span{Off: uint32(start), Len: uint32(n)}, err == nil
 	case len(text) > 0 && (!isNumeric(kind) || r.takesPoint(wanted, mayBeGrouped(text))) && lexical.ParseInto(v, row, text, r.zone):
 		ok = !r.inferred || keepsMeaning(text, &v.Type)
-	case format.MeansMissing(text) || string(text) == "NaN" || string(text) == r.null && !isDigit(text[len(text)-1]):
+	case format.MeansMissing(text) || string(text) == "NaN" && !kind.IsFloat() || string(text) == r.null && !isDigit(text[len(text)-1]):
 		// Outside text, these can only mean NULL, even in quotes.
 		v.SetNull(row)
 	case isNumeric(kind) || types.Date <= kind && kind <= types.TimestampLTZ:
