@@ -1,4 +1,4 @@
-// Package writing tests, on a mini cluster, that tables read back as they were written.
+// Package writing tests, on a mini cluster, that tables read back as they were written, and that a write loses no file.
 package writing
 
 import (

@@ -34,6 +34,7 @@ const (
 var writtenByDefault = [][2]string{
 	{optionDelimiter, ","}, {optionNoQuote, "false"}, {optionDecimal, "."}, {"csv.encoding", "utf-8"}, {"csv.skip-rows", "0"}, {"csv.unit-rows", "0"},
 	{"csv.skip-empty-rows", "false"}, {"csv.skip-total-rows", "false"}, {"csv.trim-spaces", "false"}, {"csv.allow-comments", "false"},
+	{"csv.skip-footer-rows", "0"}, {"csv.skip-repeated-headers", "false"},
 }
 
 // dialectOf returns the dialect in which a table is written, or "" if it is not CSV.

@@ -71,13 +71,23 @@ func (s *Files) CheckAppend(ctx context.Context, kept []storage.File) error {
 			return err
 		}
 	}
-	if isFormat(s.table, "csv") && len(others) > 0 {
-		// The declaration may leave out columns that a header names, or rename them.
-		if found, _, err := s.formats.plain.Infer(ctx, others[:1]); err == nil {
-			return checkCSVColumns(others[0], found, next.stored, partitionNames(s.table), hasHeader(next.dialect))
-		}
+	// The sample may lack a column that another file has.
+	if isFormat(s.table, "csv") && len(others) > 0 && s.checkCSVFiles(ctx, others, next) != nil {
+		return s.checkCSVFiles(ctx, undefined(&s.Contents, kept), next)
 	}
 	return nil
+}
+
+// checkCSVFiles refuses a declaration that leaves out or renames columns of other programs' files.
+// Files that only a declaration can read have no columns of their own to compare.
+func (s *Files) checkCSVFiles(ctx context.Context, files []storage.File, next *definition) error {
+	// If the files are no one table by path, the first stands for them.
+	for _, some := range [][]storage.File{files, files[:1]} {
+		if found, _, err := s.formats.plain.Infer(ctx, some); err == nil {
+			return checkCSVColumns(storage.File{Path: s.Base}, found, next.stored, partitionNames(s.table), hasHeader(next.dialect))
+		}
+	}
+	return ctx.Err()
 }
 
 // CheckData fails unless each of some files that Flott did not write for this table can be shown to be its data: by an extension

@@ -78,11 +78,11 @@ func newDialect(options map[string]string) (dialect, error) {
 			d.comma = d.comma || value == "."
 		case "csv.date-format":
 			writable = value == "yyyy-MM-dd" || slices.Contains(inferred, name)
-		case "csv.skip-rows", "csv.unit-rows":
+		case "csv.skip-rows", "csv.unit-rows", "csv.skip-footer-rows":
 			writable = value == "0"
-		case "csv.skip-empty-rows", "csv.skip-total-rows":
+		case "csv.skip-empty-rows", "csv.skip-total-rows", "csv.skip-repeated-headers", "csv.write-bigdecimal-in-scientific-notation":
 			writable = !strings.EqualFold(value, "true")
-		case "csv.inferred", "csv.inferred-options", "csv.ignore-parse-errors", "csv.array-element-delimiter", "csv.write-bigdecimal-in-scientific-notation":
+		case "csv.inferred", "csv.inferred-options", "csv.ignore-parse-errors", "csv.array-element-delimiter":
 		default:
 			writable = false
 		}
