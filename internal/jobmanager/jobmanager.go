@@ -98,6 +98,7 @@ func (m *JobManager) Close() {
 
 func assemble(cfg *config.Config, tables *catalog.Catalog, d *dispatcher.Dispatcher, bundles *sharing.SharedJarManager, log *zap.Logger, metrics *prometheus.Registry, process telemetry.Process) *JobManager {
 	engine := sql.NewEngine(tables, cfg)
+	engine.Log = log
 	telemetry.RegisterCache(metrics, "plans", engine.PlanCacheStats)
 	telemetry.RegisterCache(metrics, "listings", storage.ListingCacheStats)
 	telemetry.RegisterCache(metrics, "footers", storage.FactCacheStats)

@@ -10,6 +10,8 @@ import (
 	"runtime"
 	"strings"
 
+	"go.uber.org/zap"
+
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/bundle"
 	"github.com/flottdb/flott/internal/catalog"
@@ -33,6 +35,9 @@ const maxNameBytes = 1000
 
 // Engine prepares statements. It is safe for concurrent use.
 type Engine struct {
+	// Log gets the stack of each panic. It may be replaced before the first statement.
+	Log *zap.Logger
+
 	catalog *catalog.Catalog
 	config  *config.Config
 	plans   *planCache
@@ -42,7 +47,7 @@ type Engine struct {
 
 // NewEngine returns an engine over a catalog, with the cluster's configuration.
 func NewEngine(tables *catalog.Catalog, cfg *config.Config) *Engine {
-	return &Engine{catalog: tables, config: cfg, plans: newPlanCache(cfg), s3: s3.New(cfg), files: storage.NewBoundary(cfg)}
+	return &Engine{Log: zap.NewNop(), catalog: tables, config: cfg, plans: newPlanCache(cfg), s3: s3.New(cfg), files: storage.NewBoundary(cfg)}
 }
 
 // Close hangs up the connections that planning has left idle.
@@ -108,7 +113,7 @@ type run struct {
 // An error is the caller's mistake unless it is ErrInternal, catalog.ErrStore or that of ctx.
 // It is auth.ErrForbidden if the caller in ctx lacks the role.
 func (e *Engine) Prepare(ctx context.Context, request Request) (outcome Outcome, err error) {
-	defer blame(ctx, &err)
+	defer e.blame(ctx, &err)
 	r, err := e.begin(ctx, request)
 	if err != nil {
 		return Outcome{}, err
@@ -140,8 +145,13 @@ func (e *Engine) begin(ctx context.Context, request Request) (*run, error) {
 }
 
 // blame is deferred. It turns a panic into ErrInternal, and any failure after the end of ctx into the error of ctx.
-func blame(ctx context.Context, err *error) {
+func (e *Engine) blame(ctx context.Context, err *error) {
 	if cause := recover(); cause != nil {
+		stack := zap.Stack("stack")
+		if worker, ok := cause.(*storage.WorkerPanic); ok {
+			stack = zap.ByteString("stack", worker.Stack)
+		}
+		e.Log.Error("the planner panicked", zap.Any("cause", cause), stack)
 		*err = fmt.Errorf("%w: %v", ErrInternal, cause)
 	} else if *err != nil && ctx.Err() != nil {
 		*err = ctx.Err()
@@ -241,7 +251,7 @@ func (r *run) fragment(p *plan.Plan) (*pb.JobGraph, error) {
 		Cores:        cmp.Or(r.request.Cluster.Cores, runtime.NumCPU()),
 	})
 	g.Name, g.Config = jobName(r.request.SQL), r.env.Config.JobSettings()
-	return g, nil
+	return g, validate(g)
 }
 
 func jobName(text string) string {

@@ -10,6 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"go.uber.org/zap"
+	"go.uber.org/zap/zaptest/observer"
+
 	"github.com/google/go-cmp/cmp"
 	"google.golang.org/protobuf/proto"
 
@@ -154,8 +157,14 @@ func TestJobCarriesItsNameAndKeys(t *testing.T) {
 }
 
 func TestFailuresThatAreNotTheCallers(t *testing.T) {
-	if _, err := NewEngine(nil, config.Default()).Prepare(t.Context(), Request{SQL: "SELECT 1"}); !errors.Is(err, ErrInternal) {
+	core, logs := observer.New(zap.ErrorLevel)
+	broken := NewEngine(nil, config.Default())
+	broken.Log = zap.New(core)
+	if _, err := broken.Prepare(t.Context(), Request{SQL: "SELECT 1"}); !errors.Is(err, ErrInternal) {
 		t.Errorf("a panic gave %v", err)
+	}
+	if logged := logs.All(); len(logged) != 1 || !strings.Contains(logged[0].ContextMap()["stack"].(string), "Snapshot") {
+		t.Errorf("the log lacks the place of the panic: %v", logged)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

@@ -62,7 +62,7 @@ type Signature struct {
 
 // Signature checks a statement, changes nothing and runs no job. It ignores the request's Params. Its errors are those of Prepare.
 func (e *Engine) Signature(ctx context.Context, request Request) (signature Signature, err error) {
-	defer blame(ctx, &err)
+	defer e.blame(ctx, &err)
 	r, err := e.begin(ctx, request)
 	if err != nil {
 		return Signature{}, err

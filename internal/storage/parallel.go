@@ -2,7 +2,9 @@ package storage
 
 import (
 	"context"
+	"fmt"
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 )
@@ -58,7 +60,7 @@ func spreadOver(ctx context.Context, n, workers int, work func(ctx context.Conte
 				if cause := recover(); cause != nil {
 					mu.Lock()
 					defer mu.Unlock()
-					panicked = cause
+					panicked = &WorkerPanic{cause, debug.Stack()}
 				}
 			}()
 			for i := int(next.Add(1) - 1); i < n; i = int(next.Add(1) - 1) {
@@ -84,3 +86,11 @@ func spreadOver(ctx context.Context, n, workers int, work func(ctx context.Conte
 	}
 	return failure
 }
+
+// WorkerPanic is a worker's panic, as its caller raises it again.
+type WorkerPanic struct {
+	Cause any
+	Stack []byte
+}
+
+func (p *WorkerPanic) String() string { return fmt.Sprint(p.Cause) }

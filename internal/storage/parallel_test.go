@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"testing"
@@ -23,7 +24,7 @@ func TestSpreadReturnsTheEarliestError(t *testing.T) {
 
 func TestSpreadPanicsInTheCaller(t *testing.T) {
 	defer func() {
-		if cause := recover(); cause != "fault" {
+		if cause, ok := recover().(*WorkerPanic); !ok || cause.String() != "fault" || !bytes.Contains(cause.Stack, []byte(t.Name())) {
 			t.Errorf("got %v", cause)
 		}
 	}()

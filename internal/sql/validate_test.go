@@ -1,0 +1,19 @@
+//go:build invariants
+
+package sql
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/flottdb/flott/internal/catalog"
+	"github.com/flottdb/flott/internal/config"
+)
+
+func TestInvalidPlannedGraphIsThePlannersFault(t *testing.T) {
+	g := prepare(t, NewEngine(catalog.New(), config.Default()), "SELECT 1").Graph
+	g.Columns = append(g.Columns, g.Columns[0])
+	if err := validate(g); !errors.Is(err, ErrInternal) {
+		t.Errorf("got %v", err)
+	}
+}
