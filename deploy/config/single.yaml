@@ -1,7 +1,7 @@
 # A JobManager and a TaskManager on one machine. docs/configuration.md lists every key.
 cluster.profile: olap
 
-# To serve other machines, set this to 0.0.0.0 and give a certificate, so that tokens do not travel in plain text.
+# To serve other machines, set this to 0.0.0.0 and give a certificate, without which the JobManager then does not start.
 rest.bind-address: 127.0.0.1
 # security.tls.cert-file: /etc/flott/cert.pem
 # security.tls.key-file: /etc/flott/key.pem

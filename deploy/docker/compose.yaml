@@ -43,6 +43,8 @@ services:
       FLOTT_REST_BIND_ADDRESS: 0.0.0.0
       FLOTT_JOBMANAGER_BIND_HOST: 0.0.0.0
       FLOTT_SECURITY_TOKENS_FILE: /etc/flott/tokens
+      # Tokens stay on this machine, because the ports below are published on loopback alone.
+      FLOTT_SECURITY_TLS_TERMINATED_BY_PROXY: "true"
       FLOTT_CLUSTER_DATA_DIR: /var/lib/flott
     # There is no TLS here, so only this machine may connect.
     ports: ["127.0.0.1:8081:8081", "127.0.0.1:32010:32010"]

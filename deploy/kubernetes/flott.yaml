@@ -4,6 +4,10 @@ cluster.profile: olap
 security.internal.secret-file: /etc/flott/internal.secret
 fs.allowed-paths: /srv/flott/tables
 
+# The JobManager has no certificate here, so an ingress or a service mesh must encrypt what clients send.
+# If there is neither, remove this and set security.tls.cert-file and .key-file.
+security.tls.terminated-by-proxy: true
+
 # Bundles are the files that each pod's init container has put here. None is transferred.
 cluster.bundle-dir: /opt/flott/bundles
 pipeline.upload-user-jars-via-blobs.disabled: true

@@ -18,6 +18,10 @@ var (
 		name: "security.tls.ca-file", scope: ScopeCluster,
 		description: "A PEM file of the authorities that vouch for the leader's certificate when a standby forwards to it. Empty means the system's.",
 	})
+	TLSByProxy = register(boolKind(), spec{
+		name: "security.tls.terminated-by-proxy", scope: ScopeCluster, fallback: "false",
+		description: "Let a JobManager take tokens beyond loopback without a certificate, because a proxy [encrypts them](security.md#tls) on the network.",
+	})
 	InternalSecretFile = register(stringKind(), spec{
 		name: "security.internal.secret-file", scope: ScopeCluster,
 		description: "A file of the [secret](security.md#between-daemons) that all daemons share. With it, their links are encrypted and refuse anyone else.",
@@ -40,7 +44,7 @@ var (
 	})
 	AllowedPaths = register(pathsKind(), spec{
 		name: "fs.allowed-paths", scope: ScopeCluster,
-		description: "The directories and S3 prefixes that SQL and job graphs may [read and write](security.md#files). Required beyond loopback. Empty means any.",
+		description: "The directories and S3 prefixes that SQL and job graphs may [read and write](security.md#files). Required beyond loopback. Empty means any, and then a cluster without tokens serves [only its own user](security.md#other-users-of-the-machine).",
 	})
 	AllowedHosts = register(listKind(), spec{
 		name: "rest.allowed-hosts", scope: ScopeCluster,

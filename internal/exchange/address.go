@@ -5,9 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"google.golang.org/grpc/metadata"
+
+	"github.com/flottdb/flott/internal/wire"
 )
 
 // A wrongly advertised address, such as loopback, may lead to a TaskManager after all: to another one on the same port.
@@ -41,7 +42,7 @@ func checkDistinct(peers []string) error {
 
 // explainDial adds a likely cause to the failure of a link that never reached its peer.
 func explainDial(err error) error {
-	if err != nil && strings.Contains(err.Error(), "while dialing") {
+	if errors.Is(err, wire.ErrUnreachable) {
 		return fmt.Errorf("%w; if it is running, check its taskmanager.host", err)
 	}
 	return err

@@ -126,7 +126,7 @@ func (tm *TaskManager) advertisedHost() (string, error) {
 	return host, nil
 }
 
-func (tm *TaskManager) listen(port config.Key[int]) (*net.TCPListener, int, error) {
+func (tm *TaskManager) listen(port config.Key[int]) (*transport.Listener, int, error) {
 	listener, err := transport.Port{Host: config.TaskManagerBindHost, Number: port, Internal: true}.Listen(tm.cfg)
 	if err != nil {
 		return nil, 0, err

@@ -57,5 +57,9 @@ func (tm *TaskManager) profile(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "the profiler answers only programs on this machine, over loopback", http.StatusForbidden)
 		return
 	}
+	if err := transport.CheckUser(r.Context().Value(http.LocalAddrContextKey)); err != nil {
+		http.Error(w, err.Error(), http.StatusForbidden)
+		return
+	}
 	tm.Profiler.ServeHTTP(w, r)
 }

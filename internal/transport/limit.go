@@ -19,15 +19,15 @@ const (
 
 // Limited is a listener that holds at most rest.server.max-connections.
 type Limited struct {
-	*net.TCPListener
+	*Listener
 	limit         int64
 	open, surplus atomic.Int64
 	refused       func()
 }
 
 // Limit bounds a listener's connections, and calls refused for each that comes beyond the limit.
-func Limit(listener *net.TCPListener, cfg *config.Config, refused func()) *Limited {
-	return &Limited{TCPListener: listener, limit: int64(config.RestMaxConnections.Get(cfg)), refused: refused}
+func Limit(listener *Listener, cfg *config.Config, refused func()) *Limited {
+	return &Limited{Listener: listener, limit: int64(config.RestMaxConnections.Get(cfg)), refused: refused}
 }
 
 // Open returns the number of connections within the limit.
@@ -40,7 +40,7 @@ func (l *Limited) Accept() (net.Conn, error) {
 		if err != nil {
 			return nil, err
 		}
-		c := &conn{TCPConn: tcp, local: tcp.LocalAddr(), count: &l.open}
+		c := &conn{markedConn: l.mark(tcp), count: &l.open}
 		if l.open.Load() < l.limit {
 			l.open.Add(1)
 			return c, nil
@@ -48,7 +48,7 @@ func (l *Limited) Accept() (net.Conn, error) {
 		l.refused()
 		if l.surplus.Load() < maxSurplus {
 			l.surplus.Add(1)
-			c.local, c.count = surplusAddr{c.local, l.limit}, &l.surplus
+			c.local.exceeded, c.count = l.limit, &l.surplus
 			time.AfterFunc(surplusLife, func() { _ = c.Close() })
 			return c, nil
 		}
@@ -56,28 +56,19 @@ func (l *Limited) Accept() (net.Conn, error) {
 	}
 }
 
-// surplusAddr marks a connection through its local address, which both net/http and gRPC show to a handler.
-type surplusAddr struct {
-	net.Addr
-	limit int64
-}
-
 // Surplus returns an error if the connection with this local address is beyond the limit.
 func Surplus(local any) error {
-	if address, ok := local.(surplusAddr); ok {
-		return fmt.Errorf("this port has %d connections open (%s); try again later", address.limit, config.RestMaxConnections.Name())
+	if address, ok := local.(*markedAddr); ok && address.exceeded > 0 {
+		return fmt.Errorf("this port has %d connections open (%s); try again later", address.exceeded, config.RestMaxConnections.Name())
 	}
 	return nil
 }
 
 type conn struct {
-	*net.TCPConn
-	local            net.Addr
+	*markedConn
 	count            *atomic.Int64
 	closed, timedOut atomic.Bool
 }
-
-func (c *conn) LocalAddr() net.Addr { return c.local }
 
 func (c *conn) Read(p []byte) (int, error) {
 	n, err := c.TCPConn.Read(p)

@@ -27,6 +27,7 @@ func configure(t *testing.T, defines ...string) *config.Config {
 
 func TestWhatAPortBeyondLoopbackNeeds(t *testing.T) {
 	const tokens, secret, paths = "security.tokens-file", "security.internal.secret-file", "fs.allowed-paths"
+	const certificate, proxy = "security.tls.cert-file", "security.tls.terminated-by-proxy=true"
 	const open = "security.allow-unauthenticated-network-access=true"
 	for _, c := range []struct {
 		internal bool
@@ -39,12 +40,19 @@ func TestWhatAPortBeyondLoopbackNeeds(t *testing.T) {
 		{true, []string{tokens + "=t", paths + "=/"}, []string{secret}},
 		{false, []string{open}, []string{paths}},
 		{false, []string{open, paths + "=/"}, nil},
-		{false, []string{tokens + "=t", paths + "=/"}, nil},
+		{false, []string{tokens + "=t", paths + "=/"}, []string{certificate}},
+		{false, []string{tokens + "=t", paths + "=/", open}, []string{certificate}},
+		{false, []string{tokens + "=t", paths + "=/", certificate + "=c"}, nil},
+		{false, []string{tokens + "=t", paths + "=/", proxy}, nil},
 		{true, []string{"security.internal.tls.ca-file=c", paths + "=/"}, nil},
 	} {
-		err := Port{config.RestBindAddress, config.RestPort, c.internal}.mayExpose(configure(t, c.defines...))
+		port, cfg := Port{config.RestBindAddress, config.RestPort, c.internal}, configure(t, c.defines...)
+		err := port.mayExpose(cfg)
+		if err == nil && port.advice(cfg) != "" {
+			t.Errorf("%+v: a private port is exposed", c)
+		}
 		var named []string
-		for _, key := range []string{tokens, secret, paths} {
+		for _, key := range []string{tokens, secret, certificate, paths} {
 			if strings.Contains(fmt.Sprint(err), key) {
 				named = append(named, key)
 			}

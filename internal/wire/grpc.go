@@ -7,15 +7,20 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/keepalive"
+	"google.golang.org/grpc/peer"
 	"google.golang.org/grpc/status"
+	"google.golang.org/grpc/tap"
 	"google.golang.org/protobuf/proto"
+
+	"github.com/flottdb/flott/internal/transport"
 )
 
 const (
@@ -36,7 +41,7 @@ type Message[M any] interface {
 // A connection that does not answer a ping within patience is closed.
 func NewServer(patience time.Duration) *grpc.Server {
 	return grpc.NewServer(
-		grpc.ForceServerCodecV2(newFrameCodec()),
+		grpc.ForceServerCodecV2(newFrameCodec()), grpc.InTapHandle(admit),
 		grpc.StaticStreamWindowSize(windowSize), grpc.StaticConnWindowSize(windowSize),
 		grpc.ReadBufferSize(bufferSize), grpc.WriteBufferSize(bufferSize),
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: pingInterval, Timeout: patience}),
@@ -44,6 +49,16 @@ func NewServer(patience time.Duration) *grpc.Server {
 		grpc.ConnectionTimeout(pingInterval),
 		grpc.WaitForHandlers(true),
 	)
+}
+
+// admit keeps other users from a private port, before any of their messages is read.
+func admit(ctx context.Context, _ *tap.Info) (context.Context, error) {
+	if from, ok := peer.FromContext(ctx); ok {
+		if err := transport.CheckUser(from.LocalAddr); err != nil {
+			return nil, status.Error(codes.PermissionDenied, err.Error())
+		}
+	}
+	return ctx, nil
 }
 
 // Accept returns the link that a client has opened. Only the return of the gRPC handler interrupts a server's stream,
@@ -64,8 +79,9 @@ func Accept[In any, PIn Message[In], Out proto.Message](s grpc.ServerStream) Lin
 func Dial[In any, PIn Message[In], Out proto.Message](address, method string, patience time.Duration, security *tls.Config) Link[PIn, Out] {
 	return func(ctx context.Context, out *Outbox[Out], handle Handler[PIn]) error {
 		defer out.close()
+		var reached atomic.Bool
 		conn, err := grpc.NewClient("passthrough:///"+address,
-			grpc.WithContextDialer(dialer(security)), grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithDisableRetry(),
+			grpc.WithContextDialer(dialer(security, &reached)), grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithDisableRetry(),
 			grpc.WithStaticStreamWindowSize(windowSize), grpc.WithStaticConnWindowSize(windowSize),
 			grpc.WithReadBufferSize(bufferSize), grpc.WithWriteBufferSize(bufferSize),
 			grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: pingInterval, Timeout: patience}),
@@ -78,7 +94,7 @@ func Dial[In any, PIn Message[In], Out proto.Message](address, method string, pa
 		defer cancel(nil)
 		s, err := conn.NewStream(ctx, &grpc.StreamDesc{ClientStreams: true, ServerStreams: true}, method, grpc.ForceCodecV2(newFrameCodec()))
 		if err != nil {
-			cancel(explain(plain(err)))
+			cancel(explain(plain(err), reached.Load()))
 			return context.Cause(ctx)
 		}
 		var writer sync.WaitGroup
@@ -94,22 +110,35 @@ func Dial[In any, PIn Message[In], Out proto.Message](address, method string, pa
 	}
 }
 
-// dialer lays TLS beneath gRPC, as the listeners do.
-func dialer(security *tls.Config) func(context.Context, string) (net.Conn, error) {
+// dialer lays TLS beneath gRPC, as the listeners do. It sets reached once the port accepts, since gRPC keeps only the text of an error.
+func dialer(security *tls.Config, reached *atomic.Bool) func(context.Context, string) (net.Conn, error) {
 	return func(ctx context.Context, address string) (net.Conn, error) {
-		if security == nil {
-			return new(net.Dialer).DialContext(ctx, "tcp", address)
+		conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
+		if err != nil {
+			return nil, err
 		}
-		return (&tls.Dialer{Config: security}).DialContext(ctx, "tcp", address)
+		if reached.Store(true); security == nil {
+			return conn, nil
+		}
+		secure := tls.Client(conn, security)
+		if err := secure.HandshakeContext(ctx); err != nil {
+			_ = conn.Close()
+			return nil, err
+		}
+		return secure, nil
 	}
 }
 
-// explain adds a likely cause to the failure of a connection that was accepted.
-func explain(err error) error {
-	if text := err.Error(); strings.Contains(text, "tls:") || strings.Contains(text, "server preface") {
+// explain tells why a stream could not be opened.
+func explain(err error, reached bool) error {
+	switch {
+	case errors.Is(err, ErrClosed):
+		return err
+	case reached:
 		return fmt.Errorf("%w; check that both daemons have the same security.internal keys", err)
+	default:
+		return fmt.Errorf("%w: %w", ErrUnreachable, err)
 	}
-	return err
 }
 
 func transmit[M proto.Message](ctx context.Context, s stream, out *Outbox[M]) error {
@@ -143,12 +172,8 @@ func plain(err error) error {
 	switch {
 	case err == nil:
 		return nil
-	case errors.Is(err, io.EOF):
+	case errors.Is(err, io.EOF), errors.Is(err, context.Canceled), status.Code(err) == codes.Canceled:
 		return ErrClosed
 	}
-	message := status.Convert(err).Message()
-	if message == context.Canceled.Error() {
-		return ErrClosed
-	}
-	return errors.New(message)
+	return errors.New(status.Convert(err).Message())
 }

@@ -20,6 +20,9 @@ const ProtocolVersion = 4
 // ErrClosed ends a link whose other side has left.
 var ErrClosed = errors.New("the connection was closed")
 
+// ErrUnreachable is in the error of a link whose address accepted no connection.
+var ErrUnreachable = errors.New("cannot connect")
+
 // recordOverhead makes a flood of tiny batches use up credit too.
 const recordOverhead = 256
 

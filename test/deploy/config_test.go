@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -54,6 +55,9 @@ func checkDaemon(t *testing.T, d daemon) {
 	if d.program == "jobmanager" {
 		if config.TokensFile.Get(cfg) == "" {
 			t.Error("it has no tokens")
+		}
+		if !net.ParseIP(config.RestBindAddress.Get(cfg)).IsLoopback() && config.TLSCertFile.Get(cfg) == "" && !config.TLSByProxy.Get(cfg) {
+			t.Error("it would not start, since nothing encrypts its tokens")
 		}
 		written = append(written, config.DataDir.Get(cfg))
 		if dir := config.HAStorageDir.Get(cfg); dir != "" {

@@ -98,7 +98,7 @@ func (d daemon) serveClients(ctx context.Context, handler http.Handler, enter fu
 	if d.flight != nil {
 		flightServer := flight.NewServer(flight.Backend{
 			Config: d.cfg, Log: d.log, Version: d.process.Version, Enter: enter, Governor: governor,
-			TLS: d.public.Server(), Tokens: d.guard.tokens, Refused: d.guard.counter(refusedToken),
+			TLS: d.public.Server(), Tokens: d.guard.tokens, Refused: d.guard.counter(refusedToken), RefusedUser: d.guard.counter(refusedUser),
 		})
 		defer flightServer.Stop(farewellTimeout)
 		protocols = append(protocols, flightServer.Owing)

@@ -22,6 +22,7 @@ const (
 	refusedSlow        = "header-timeout"
 	refusedOrigin      = "origin"
 	refusedToken       = "token"
+	refusedUser        = "user"
 )
 
 // guard stands before every route, on a standby too.
@@ -36,7 +37,7 @@ func newGuard(cfg *config.Config, tokens *auth.Tokens, onLoopback bool, metrics 
 	g := &guard{tokens: tokens, headerTimeout: config.RestHeaderTimeout.Get(cfg), refused: promauto.With(metrics).NewCounterVec(prometheus.CounterOpts{
 		Name: "flott_requests_refused_total", Help: "Connections and requests that were turned away at the door, by the reason.",
 	}, []string{"reason"})}
-	for _, reason := range []string{refusedConnections, refusedSlow, refusedOrigin, refusedToken} {
+	for _, reason := range []string{refusedConnections, refusedSlow, refusedOrigin, refusedToken, refusedUser} {
 		g.refused.WithLabelValues(reason)
 	}
 	// A foreign page has no token. Beyond loopback only the configuration can know all of a cluster's names.
@@ -67,6 +68,11 @@ func (g *guard) admit(w http.ResponseWriter, r *http.Request) *http.Request {
 		return g.turnAway(w, refusedOrigin, http.StatusForbidden, err)
 	}
 	if g.tokens == nil {
+		if r.Method != http.MethodGet || path != "/metrics" {
+			if err := checkUser(r); err != nil {
+				return g.turnAway(w, refusedUser, http.StatusForbidden, err)
+			}
+		}
 		if err := auth.CheckContentType(r); err != nil {
 			return g.turnAway(w, refusedOrigin, http.StatusUnsupportedMediaType, err)
 		}
@@ -78,6 +84,19 @@ func (g *guard) admit(w http.ResponseWriter, r *http.Request) *http.Request {
 		return g.turnAway(w, refusedToken, http.StatusUnauthorized, err)
 	}
 	return r.WithContext(auth.With(r.Context(), caller))
+}
+
+// checkUser keeps other users from a private port. A standby's connection is that of its own user, whoever is behind it.
+func checkUser(r *http.Request) error {
+	local := r.Context().Value(http.LocalAddrContextKey)
+	if err := transport.CheckUser(local); err != nil {
+		return err
+	}
+	if from := r.Header.Get(forwardedHeader); from != "" && from != fromPrivatePort && transport.IsPrivate(local) {
+		return fmt.Errorf("the leader serves only its own user, and the standby that forwarded this request serves others too; give every JobManager the same %s and %s",
+			config.TokensFile.Name(), config.AllowedPaths.Name())
+	}
+	return nil
 }
 
 func (g *guard) turnAway(w http.ResponseWriter, reason string, status int, err error) *http.Request {

@@ -46,9 +46,6 @@ func (p *ports) open(cfg *config.Config, log *zap.Logger, metrics prometheus.Reg
 	p.guard = newGuard(cfg, tokens, transport.OnLoopback(rest), metrics)
 	limited := transport.Limit(rest, cfg, p.guard.counter(refusedConnections))
 	p.rest = transport.Secure(limited, p.public.Server())
-	if tokens != nil && p.public == nil && !transport.OnLoopback(rest) {
-		log.Warn("tokens will cross the network in the clear, unless something else encrypts them; set " + config.TLSCertFile.Name())
-	}
 	p.registerMetrics(promauto.With(metrics), limited)
 	if !config.FlightSQLEnabled.Get(cfg) {
 		return nil
@@ -61,7 +58,7 @@ func (p *ports) open(cfg *config.Config, log *zap.Logger, metrics prometheus.Reg
 }
 
 // listenFlight does not insist on a port that nobody chose: several JobManagers may share a host.
-func listenFlight(cfg *config.Config, log *zap.Logger, number int) (*net.TCPListener, error) {
+func listenFlight(cfg *config.Config, log *zap.Logger, number int) (*transport.Listener, error) {
 	port := transport.Port{Host: config.RestBindAddress, Number: config.FlightSQLPort}
 	listener, err := port.ListenAt(cfg, number)
 	if taken := err; taken != nil && !config.FlightSQLPort.IsSet(cfg) {

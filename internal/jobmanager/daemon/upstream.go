@@ -19,11 +19,13 @@ import (
 )
 
 const (
-	// forwardedHeader marks a request that has made its one hop.
-	forwardedHeader = "Flott-Forwarded"
-	dialTimeout     = 2 * time.Second
-	maxIdleConns    = 256
-	copyBytes       = 32 << 10
+	// forwardedHeader marks a request that has made its one hop. Its value says whether the standby has checked the user.
+	forwardedHeader                 = "Flott-Forwarded"
+	fromPrivatePort, fromSharedPort = "private", "shared"
+
+	dialTimeout  = 2 * time.Second
+	maxIdleConns = 256
+	copyBytes    = 32 << 10
 	// lastWordsWait is how long a leader whose term has ended may pause in an answer.
 	lastWordsWait = 250 * time.Millisecond
 )
@@ -61,7 +63,11 @@ func newUpstream(tenure context.Context, leader ha.Leader, public *transport.Pub
 		Transport: u.transport, BufferPool: copyBuffers{}, ErrorLog: zap.NewStdLog(log), ErrorHandler: u.report,
 		Rewrite: func(r *httputil.ProxyRequest) {
 			r.Out.URL.Scheme, r.Out.URL.Host, r.Out.URL.RawQuery = u.scheme, leader.REST, r.In.URL.RawQuery
-			r.Out.Header.Set(forwardedHeader, "1")
+			from := fromSharedPort
+			if transport.IsPrivate(r.In.Context().Value(http.LocalAddrContextKey)) {
+				from = fromPrivatePort
+			}
+			r.Out.Header.Set(forwardedHeader, from)
 		},
 	}
 	return u

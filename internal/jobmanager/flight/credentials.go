@@ -25,6 +25,10 @@ func (s *service) admit(ctx context.Context, _ *tap.Info) (context.Context, erro
 		if err := transport.Surplus(from.LocalAddr); err != nil {
 			return nil, status.Error(codes.Unavailable, err.Error())
 		}
+		if err := transport.CheckUser(from.LocalAddr); err != nil {
+			s.RefusedUser()
+			return nil, status.Error(codes.PermissionDenied, err.Error())
+		}
 	}
 	caller, err := s.Tokens.Identify(tokenOf(ctx))
 	if err != nil {

@@ -46,10 +46,10 @@ type Backend struct {
 	// Enter returns the runner for one call, and a function for the call's end. It fails unless this JobManager leads.
 	Enter    func() (runner statement.Runner, leave func(), err error)
 	Governor *procs.Governor
-	// TLS and Tokens may be nil. Refused is called for each call whose token is missing or wrong.
-	TLS     *tls.Config
-	Tokens  *auth.Tokens
-	Refused func()
+	// TLS and Tokens may be nil. Refused is called for each call whose token is missing or wrong, and RefusedUser for each of another user.
+	TLS                  *tls.Config
+	Tokens               *auth.Tokens
+	Refused, RefusedUser func()
 }
 
 // Server is a gRPC server of Flight SQL.
