@@ -91,6 +91,8 @@ type Error struct {
 
 	// untouched is set if the request had no effect: the JobManager has no leader, is draining or is full.
 	untouched bool
+	// clientLeft is set if the job was cancelled only because its connection was dropped.
+	clientLeft bool
 }
 
 func (e *Error) Error() string { return strings.Join(e.Messages, "; ") }
@@ -166,6 +168,7 @@ func (c *Client) sendAs(ctx context.Context, authorization *string, address stri
 func (c *Client) refusal(address string, response *http.Response) *Error {
 	failure := &Error{Status: response.StatusCode}
 	failure.untouched = failure.Status == http.StatusServiceUnavailable && response.Header.Get("Retry-After") != ""
+	failure.clientLeft = response.Header.Get("Flott-Error-Code") == "client-left"
 	switch err := json.NewDecoder(io.LimitReader(response.Body, maxErrorBytes)).Decode(failure); {
 	case failure.Status == http.StatusUnauthorized:
 		failure.Messages = []string{c.access.unauthorized(address)}

@@ -14,7 +14,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/flottdb/flott/internal/config"
-	"github.com/flottdb/flott/internal/jobid"
 )
 
 const (
@@ -135,8 +134,10 @@ func wantOutcome(t *testing.T, got []string, err error, rows, failure string) {
 func TestStatementIsPickedUp(t *testing.T) {
 	const post, status, postAnew = "POST /v1/query A", "GET /v1/jobs/A/status", "POST /v1/query B"
 	unknown := refuse(http.StatusNotFound, "no job")
-	left := refuse(http.StatusConflict, "the job was cancelled because its client left")
-	old := refuse(http.StatusBadRequest, `malformed request: json: unknown field "jobId"`)
+	left := func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Flott-Error-Code", "client-left")
+		refuse(http.StatusConflict, "any words")(w, r)
+	}
 	var endless []exchange
 	for range maxAttempts {
 		endless = append(endless, exchange{post, drop}, exchange{status, unknown})
@@ -163,9 +164,9 @@ func TestStatementIsPickedUp(t *testing.T) {
 		}, "", "was lost while"},
 		"a write that may still commit": {insert, []exchange{
 			{post, drop}, {status, state("RUNNING")}, {post, left}, {status, state("RUNNING")},
-		}, "", "client left"},
+		}, "", "any words"},
 		"a query that somebody cancelled": {"SELECT 1", []exchange{
-			{post, drop}, {status, state("CANCELED")}, {post, refuse(http.StatusConflict, "the job was cancelled")}, {status, state("CANCELED")},
+			{post, drop}, {status, state("CANCELED")}, {post, refuse(http.StatusConflict, "the job was cancelled before its client left")}, {status, state("CANCELED")},
 		}, "", "was cancelled"},
 		"rows go on where they broke off": {"SELECT 1", []exchange{
 			{post, dropAfter(head + "[1],[2],[3")}, {status, state("RUNNING")},
@@ -180,8 +181,6 @@ func TestStatementIsPickedUp(t *testing.T) {
 			{post, dropAfter(head + "[1],[2],[3")}, {status, unknown}, {post, result("[1]")},
 		}, "1 2", "did not begin with the same 2 rows"},
 		"attempts are bounded":         {"SELECT 1", endless, "", "after 5 attempts"},
-		"an older JobManager":          {insert, []exchange{{post, old}, {"POST /v1/query", result("[1]")}}, "1", ""},
-		"an older JobManager is lost":  {insert, []exchange{{post, old}, {"POST /v1/query", drop}}, "", "lost the JobManager"},
 		"the caller's mistake is told": {insert, []exchange{{post, refuse(http.StatusBadRequest, "no table")}}, "", "no table"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -199,10 +198,9 @@ func TestGraphIsSubmittedOnce(t *testing.T) {
 		script     []exchange
 		failure    string
 	}{
-		"the leader has it":     {Submission{}, []exchange{{post, drop}, {status, state("RUNNING")}}, ""},
-		"an unknown write":      {Submission{}, []exchange{{post, dropAfter("{")}, {status, unknown}}, "was not sent again"},
-		"an unknown query":      {Submission{ReadOnly: true}, []exchange{{post, drop}, {status, unknown}, {post, say(`{"jobid":"j"}`)}}, ""},
-		"an id it would ignore": {Submission{JobID: jobid.New()}, []exchange{{"POST /v1/query A", refuse(http.StatusBadRequest, `unknown field "jobId"`)}}, "too old"},
+		"the leader has it": {Submission{}, []exchange{{post, drop}, {status, state("RUNNING")}}, ""},
+		"an unknown write":  {Submission{}, []exchange{{post, dropAfter("{")}, {status, unknown}}, "was not sent again"},
+		"an unknown query":  {Submission{ReadOnly: true}, []exchange{{post, drop}, {status, unknown}, {post, say(`{"jobid":"j"}`)}}, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := clientOf(t, "", scripted(t, c.script...)).Submit(t.Context(), c.submission, config.Default())

@@ -2,30 +2,9 @@ package client
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
-	"strings"
-
-	"github.com/flottdb/flott/internal/jobid"
 )
-
-var errNoJobIDs = errors.New("this JobManager is too old to take a job id from its client, so nothing was run")
-
-// refusesJobIDs recognises the answer of a JobManager whose /v1/query has no such field.
-func refusesJobIDs(err error) bool {
-	return refusedWith(err, http.StatusBadRequest) && strings.HasSuffix(err.Error(), `unknown field "jobId"`)
-}
-
-// checkJobIDs fails if the JobManager would ignore the id of a job graph. It asks with a statement that does nothing.
-func (c *Client) checkJobIDs(ctx context.Context) error {
-	body := bytesBody(fmt.Appendf(nil, `{"sql":"RESET","jobId":%q}`, jobid.New()))
-	err := c.call(ctx, request{method: http.MethodPost, path: queryPath, contentType: jsonType, body: body, repeat: repeatAlways}, &struct{}{})
-	if refusesJobIDs(err) {
-		return errNoJobIDs
-	}
-	return err
-}
 
 type jobState string
 

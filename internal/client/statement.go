@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/flottdb/flott/internal/config"
@@ -81,11 +80,6 @@ func (s *statement) send() (*Rows, error) {
 	}
 	body, err := s.client.sendWithJars(s.ctx, request{method: http.MethodPost, path: queryPath, contentType: jsonType, body: bytesBody(text), accepted: &accepted}, jars)
 	switch {
-	case refusesJobIDs(err) && s.named:
-		return nil, errNoJobIDs
-	case refusesJobIDs(err) && s.request.JobID != "":
-		s.request.JobID = ""
-		return s.send()
 	case err != nil:
 		return nil, err
 	case !accepted:
@@ -151,11 +145,12 @@ func (s *statement) outOfReach(cause, search error) error {
 // spentByDrop reports whether the answer to a repeated request says that the dropped connection took the job or its
 // rows with it, and that nothing was changed. The statement can then start anew.
 func (s *statement) spentByDrop(answer error) bool {
-	if s.named || s.request.JobID == "" || !refusedWith(answer, http.StatusConflict) {
+	refusal, ok := errors.AsType[*Error](answer)
+	if s.named || s.request.JobID == "" || !ok || refusal.Status != http.StatusConflict {
 		return false
 	}
 	state, err := s.client.jobState(s.ctx, s.request.JobID)
-	if err != nil || state.stopped() && !strings.Contains(answer.Error(), "its client left") {
+	if err != nil || state.stopped() && !refusal.clientLeft {
 		return false
 	}
 	// A write that has been stopped can no longer commit.

@@ -28,14 +28,13 @@ type Submission struct {
 // Submit starts a job, by the route and with the bundles that cfg selects, and returns its id.
 func (c *Client) Submit(ctx context.Context, s Submission, cfg *config.Config) (string, error) {
 	id := s.JobID
-	var err error
-	if id != "" {
-		err = c.checkJobIDs(ctx)
-	} else if id = jobid.New(); !s.ReadOnly {
-		err = c.findLeader(ctx)
+	if id == "" {
+		id = jobid.New()
 	}
-	if err != nil {
-		return "", err
+	if !s.ReadOnly {
+		if err := c.findLeader(ctx); err != nil {
+			return "", err
+		}
 	}
 	r := request{method: http.MethodPost, path: "/v1/jobs?jobid=" + url.QueryEscape(id), contentType: "application/x-protobuf", body: bytesBody(s.Graph)}
 	if config.JobGraphLocalFile.Get(cfg) {

@@ -156,13 +156,14 @@ func (w Write) commitIn(ctx context.Context, store Store, change Change) error {
 	if err == nil {
 		err = c.place(ctx, change.Files)
 	}
-	if err == nil {
+	offered := err == nil
+	if offered {
 		err = c.publish(ctx, change)
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), undoTimeout)
 	defer cancel()
 	if err != nil {
-		err = c.giveUp(ctx, err)
+		err = c.giveUp(ctx, err, offered)
 	}
 	_ = c.tidy(ctx, true)
 	c.sweep(ctx)
@@ -338,9 +339,11 @@ func (c *commit) retire(ctx context.Context, r *record, change Change) error {
 }
 
 // giveUp makes sure that a commit which seemed to fail has failed. It returns nil if it went through after all.
-func (c *commit) giveUp(ctx context.Context, cause error) error {
-	var committed bool
+// Once the change has been offered to the record, only a saved mark keeps it from landing late.
+func (c *commit) giveUp(ctx context.Context, cause error, offered bool) error {
+	var read, committed bool
 	err := c.update(ctx, func(r *record) (bool, error) {
+		read = true
 		if committed = r.committedAt(c.ID) > 0; committed {
 			return true, nil // the failure may have been that of the sync
 		}
@@ -351,7 +354,7 @@ func (c *commit) giveUp(ctx context.Context, cause error) error {
 		return true, nil
 	})
 	switch {
-	case err != nil && err.Error() != cause.Error():
+	case err != nil && (offered || committed || !read):
 		return fmt.Errorf("%w; the table has either all of the write or none of it", cause)
 	case err == nil && committed:
 		return nil

@@ -184,6 +184,8 @@ const (
 	JobResult_CALLER      JobResult_Cause = 1
 	JobResult_UNAVAILABLE JobResult_Cause = 2
 	JobResult_TIMEOUT     JobResult_Cause = 3
+	// The job was cancelled when the connection that read its rows ended.
+	JobResult_CLIENT_LEFT JobResult_Cause = 4
 )
 
 // Enum value maps for JobResult_Cause.
@@ -193,12 +195,14 @@ var (
 		1: "CALLER",
 		2: "UNAVAILABLE",
 		3: "TIMEOUT",
+		4: "CLIENT_LEFT",
 	}
 	JobResult_Cause_value = map[string]int32{
 		"INTERNAL":    0,
 		"CALLER":      1,
 		"UNAVAILABLE": 2,
 		"TIMEOUT":     3,
+		"CLIENT_LEFT": 4,
 	}
 )
 
@@ -931,7 +935,7 @@ const file_flott_v1_recovery_proto_rawDesc = "" +
 	"\vWrittenFile\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1c\n" +
 	"\tpartition\x18\x02 \x01(\fR\tpartition\x12\x12\n" +
-	"\x04rows\x18\x03 \x01(\x03R\x04rows\"\xe4\x03\n" +
+	"\x04rows\x18\x03 \x01(\x03R\x04rows\"\xf5\x03\n" +
 	"\tJobResult\x12\x15\n" +
 	"\x06job_id\x18\x01 \x01(\tR\x05jobId\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x125\n" +
@@ -947,13 +951,14 @@ const file_flott_v1_recovery_proto_rawDesc = "" +
 	"\bFINISHED\x10\x01\x12\n" +
 	"\n" +
 	"\x06FAILED\x10\x02\x12\f\n" +
-	"\bCANCELED\x10\x03\"?\n" +
+	"\bCANCELED\x10\x03\"P\n" +
 	"\x05Cause\x12\f\n" +
 	"\bINTERNAL\x10\x00\x12\n" +
 	"\n" +
 	"\x06CALLER\x10\x01\x12\x0f\n" +
 	"\vUNAVAILABLE\x10\x02\x12\v\n" +
-	"\aTIMEOUT\x10\x03\"9\n" +
+	"\aTIMEOUT\x10\x03\x12\x0f\n" +
+	"\vCLIENT_LEFT\x10\x04\"9\n" +
 	"\vWriteResult\x12\x16\n" +
 	"\x06column\x18\x01 \x01(\tR\x06column\x12\x12\n" +
 	"\x04rows\x18\x02 \x01(\x03R\x04rowsB/Z-github.com/flottdb/flott/api/flott/v1;flottv1b\x06proto3"

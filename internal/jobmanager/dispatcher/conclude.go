@@ -126,6 +126,9 @@ func (j *Job) outcome(ended time.Time) *pb.JobResult {
 		if j.err.Kind == KindCanceled {
 			result.Outcome = pb.JobResult_CANCELED
 		}
+		if j.err == ErrClientLeft {
+			result.Cause = pb.JobResult_CLIENT_LEFT
+		}
 	}
 	return result
 }
@@ -142,6 +145,8 @@ func (d *Dispatcher) recall(result *pb.JobResult) *Job {
 	}
 	j.result = results.NewBuffer(countTypes, 0, nil)
 	switch {
+	case result.Cause == pb.JobResult_CLIENT_LEFT:
+		j.state, j.err = StateCanceled, ErrClientLeft
 	case result.Outcome == pb.JobResult_CANCELED:
 		j.state, j.err = StateCanceled, &Error{KindCanceled, result.Message}
 	case result.Outcome != pb.JobResult_FINISHED:

@@ -141,6 +141,9 @@ func TestCancelTimeoutAndLeavingClient(t *testing.T) {
 		j = c.submit(endless(2))
 		j.Close()
 		c.expectEnd(j, StateCanceled, KindCanceled, "client left")
+		if recalled := j.dispatcher.recall(j.outcome(time.Now())); recalled.err != ErrClientLeft {
+			c.Errorf("its stored outcome gives %v", recalled.err)
+		}
 
 		g := silent(2)
 		g.Config = settings{"execution.timeout": "20ms"}

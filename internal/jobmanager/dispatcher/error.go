@@ -37,11 +37,13 @@ func errorf(kind Kind, format string, args ...any) *Error {
 }
 
 var (
-	errShutdown   = &Error{KindUnavailable, "the JobManager is shutting down"}
-	errSuspended  = &Error{KindUnavailable, "the JobManager is shutting down; the next one will resume the job"}
-	errCanceled   = &Error{KindCanceled, "the job was cancelled"}
-	errClientLeft = &Error{KindCanceled, "the job was cancelled because its client left"}
+	errShutdown  = &Error{KindUnavailable, "the JobManager is shutting down"}
+	errSuspended = &Error{KindUnavailable, "the JobManager is shutting down; the next one will resume the job"}
+	errCanceled  = &Error{KindCanceled, "the job was cancelled"}
 )
+
+// ErrClientLeft ends a job whose connection was dropped. Nobody chose to cancel it, so its client may run it anew.
+var ErrClientLeft = &Error{KindCanceled, "the job was cancelled because its client left"}
 
 func timedOut(timeout time.Duration) *Error {
 	return errorf(KindTimeout, "the job did not end within %s (%s)", timeout, config.QueryTimeout.Name())

@@ -103,7 +103,7 @@ func (j *Job) Close() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if !j.retired {
-		d.abandon(j, errClientLeft)
+		d.abandon(j, ErrClientLeft)
 	}
 }
 

@@ -116,6 +116,8 @@ func (r *response) fail(err error) error {
 	r.format, r.body = resultformat.JSON, appendErrors(append(r.body[:0], '{'), err)
 	if errors.Is(err, dispatcher.ErrDraining) {
 		r.writer.Header().Set("Retry-After", "1")
+	} else if errors.Is(err, dispatcher.ErrClientLeft) {
+		r.writer.Header().Set("Flott-Error-Code", "client-left")
 	}
 	return r.finish(statusOf(err))
 }

@@ -33,6 +33,8 @@ type Error struct {
 	Message string
 	// Unfinished says that the parser wanted more where the text ended.
 	Unfinished bool
+	// expected is what the parser wanted in place of the token at Pos, if that is the mistake.
+	expected string
 }
 
 // Errorf returns an Error at pos.

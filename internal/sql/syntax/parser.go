@@ -204,7 +204,7 @@ func (p *parser) expected(what string) {
 	}
 	atEnd := p.tok.kind == tokenEnd
 	p.failf(p.tok.pos, "expected %s, found %s", what, p.tok.describe())
-	p.err.Unfinished = atEnd
+	p.err.Unfinished, p.err.expected = atEnd, what
 }
 
 // unsupported refuses, by name, the feature that starts at the current token.

@@ -38,8 +38,8 @@ func discreet(err *Error, text string) *Error {
 	if t.kind == tokenEnd || t.kind == tokenUnclosed || !inValue && redact.URLs(t.text) == t.text {
 		return err
 	}
-	if expected, _, ok := strings.Cut(err.Message, ", found "); ok {
-		return Errorf(err.Pos, "%s, found what may be a secret", expected)
+	if err.expected != "" {
+		return Errorf(err.Pos, "expected %s, found what may be a secret", err.expected)
 	}
 	return Errorf(err.Pos, "cannot read what may be a secret; write a value as one string in single quotes")
 }
