@@ -13,7 +13,7 @@ var (
 	})
 	S3Region = register(stringKind(), spec{
 		name: "s3.region", scope: ScopeCluster,
-		description: "The region of the buckets. If empty, AWS_REGION or AWS_DEFAULT_REGION, or else us-east-1 for a given endpoint.",
+		description: "The region of the buckets. If empty, that in the name of an Amazon endpoint, AWS_REGION or AWS_DEFAULT_REGION, or else us-east-1 for a given endpoint.",
 	})
 	S3PathStyle = register(enumKind("auto", "true", "false"), spec{
 		name: "s3.path.style.access", scope: ScopeCluster, fallback: "auto",
@@ -38,6 +38,10 @@ var (
 	S3Retries = register(intKind(0, 100), spec{
 		name: "s3.max-retries", scope: ScopeCluster, fallback: "6",
 		description: "How often a request to S3 is repeated after a fault that may pass.",
+	})
+	S3ThrottlingTimeout = register(durationKind(0), spec{
+		name: "s3.throttling.timeout", scope: ScopeCluster, fallback: "45s",
+		description: "How long a request is repeated while S3 answers SlowDown, 503 or 429, before s3.max-retries begins to count.",
 	})
 	S3Timeout = register(durationKind(time.Millisecond), spec{
 		name: "s3.timeout", scope: ScopeCluster, fallback: "30s",

@@ -1,8 +1,11 @@
 package storage
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"runtime"
 	"runtime/debug"
 	"sync"
@@ -27,6 +30,25 @@ func Parallel(ctx context.Context, files []File, work func(ctx context.Context, 
 		workers = min(remoteCalls, len(files))
 	}
 	return spread(ctx, len(files), workers, work)
+}
+
+// RemoveEach is Parallel for removals, and returns the files that stay. It goes on past one that is refused with
+// fs.ErrPermission, which is then the error unless another ended it.
+func RemoveEach(ctx context.Context, files []File, remove func(ctx context.Context, i int) error) (left []File, err error) {
+	gone, refusals := make([]bool, len(files)), make([]error, len(files))
+	err = Parallel(ctx, files, func(ctx context.Context, i int) error {
+		err := remove(ctx, i)
+		if gone[i] = err == nil; errors.Is(err, fs.ErrPermission) {
+			refusals[i], err = err, nil
+		}
+		return err
+	})
+	for i, f := range files {
+		if !gone[i] {
+			left, err = append(left, f), cmp.Or(err, refusals[i])
+		}
+	}
+	return left, err
 }
 
 // spread shares the indexes below n among goroutines. A panic in one is raised again in the caller.

@@ -63,7 +63,7 @@ type Store interface {
 	// Rename moves one file, making the directories above its new name and replacing a file that has it. It is atomic
 	// locally. An object is copied and then removed. If there is no such file, the error is fs.ErrNotExist.
 	Rename(ctx context.Context, from, to string) error
-	// Remove deletes a file or an empty directory, if there is one.
+	// Remove deletes a file or an empty directory, if there is one. If that is refused, the error is fs.ErrPermission.
 	Remove(ctx context.Context, path string) error
 	// RemoveAll deletes a directory with all below it, if there is one.
 	RemoveAll(ctx context.Context, directory string) error

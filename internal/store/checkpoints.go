@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/keylock"
 )
 
 const manifestPrefix, counterName = "manifest-", "counter"
@@ -17,7 +18,7 @@ const manifestPrefix, counterName = "manifest-", "counter"
 // checkpointFactory keeps a job's records on its shelf, as JOB.NAME, or without one in the job's directory.
 type checkpointFactory struct {
 	shelf    Shelf
-	counting Turns
+	counting keylock.Locks
 }
 
 // CheckpointsOn returns the CheckpointFactory that keeps the records of all jobs on one shelf.

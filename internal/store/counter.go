@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/binary"
 	"sync/atomic"
+
+	"github.com/flottdb/flott/internal/keylock"
 )
 
 const counterSize = 8
@@ -23,7 +25,7 @@ func (c *memoryCounter) Clear(context.Context) error {
 type shelvedCounter struct {
 	shelf       Shelf
 	name, jobID string
-	turns       *Turns
+	turns       *keylock.Locks
 }
 
 func (c shelvedCounter) Next(ctx context.Context) (uint64, error) {

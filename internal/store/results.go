@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"strconv"
 	"strings"
 	"sync"
@@ -43,6 +44,9 @@ const (
 	evictionTimeout        = time.Minute
 )
 
+// ErrNotEvicted is the error of a Put that did store its outcome.
+var ErrNotEvicted = errors.New("old outcomes cannot be removed")
+
 // shelvedResults names each record STAMP.CLASS.JOB. One listing thus tells all that retention needs, a job without
 // a result costs no I/O, and no record is ever overwritten.
 type shelvedResults struct {
@@ -53,6 +57,9 @@ type shelvedResults struct {
 	// evicted has the names that are no longer kept and are still on the shelf. One goroutine at a time removes them.
 	evicted  []string
 	removing bool
+	// refusal is why a removal failed, until a Put has told it. Only the first of a series is told.
+	refusal error
+	refused bool
 }
 
 // ResultsOn returns the JobResultStore on a shelf that nobody else adds to. It reads no record.
@@ -93,7 +100,9 @@ func (s *shelvedResults) Put(ctx context.Context, result *pb.JobResult) error {
 	defer s.mu.Unlock()
 	s.kept.add(result.JobId, class == writeClass, stamp, name)
 	s.trim(ctx)
-	return nil
+	refusal := s.refusal
+	s.refusal = nil
+	return refusal
 }
 
 // encodable mends text that is not UTF-8, such as an error that quotes a file's bytes.
@@ -127,6 +136,11 @@ func (s *shelvedResults) removeEvicted(ctx context.Context) {
 		if failed = err != nil && !errors.Is(err, ErrUnreadable); failed {
 			s.evicted = append(s.evicted, name)
 		}
+		refused := errors.Is(err, fs.ErrPermission)
+		if refused && !s.refused {
+			s.refusal = fmt.Errorf("%w: %w", ErrNotEvicted, err)
+		}
+		s.refused = refused
 	}
 	s.removing = false
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"go.uber.org/zap"
+
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/jobmanager/checkpoint"
 	"github.com/flottdb/flott/internal/jobmanager/results"
@@ -82,6 +84,10 @@ func (d *Dispatcher) record(j *Job, p *plan, result *pb.JobResult) bool {
 	}
 	if errors.Is(err, store.ErrFenced) || errors.Is(err, context.Canceled) {
 		return false
+	}
+	if errors.Is(err, store.ErrNotEvicted) {
+		d.log.Warn("the job result store keeps growing", zap.Error(err))
+		err = nil
 	}
 	// Left in place, the plan would run again.
 	d.warnIf(err, j, "cannot store a job's outcome")

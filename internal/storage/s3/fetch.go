@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"net/http"
 	"strings"
 	"time"
@@ -20,7 +19,7 @@ const firstBackoff, maxBackoff = 50 * time.Millisecond, time.Second
 // fetch fills p from one version of an object. The client repeats a request that gets no answer.
 // If an answer breaks off, fetch asks for the rest.
 func (s *Store) fetch(ctx context.Context, o object, file storage.File, p []byte, offset int64) error {
-	backoff := firstBackoff
+	ctx, backoff := withPatience(ctx), firstBackoff
 	for retries := config.S3Retries.Get(s.cfg); ; retries-- {
 		body, err := s.request(ctx, o, file, offset, int64(len(p)))
 		if err != nil {
@@ -35,12 +34,10 @@ func (s *Store) fetch(ctx context.Context, o object, file storage.File, p []byte
 		if retries == 0 {
 			return s.explain(ctx, file.Path, fmt.Errorf("the answer from S3 broke off at byte %d: %w", offset, err))
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(backoff/2 + rand.N(backoff/2)):
-			backoff = min(2*backoff, maxBackoff)
+		if err := sleep(ctx, jitter(backoff)); err != nil {
+			return err
 		}
+		backoff = min(2*backoff, maxBackoff)
 	}
 }
 

@@ -21,7 +21,7 @@ const folderSuffix = "_$folder$"
 // List returns the object with a key, or else those below it, or else those that it matches as a glob.
 func (s *Store) List(ctx context.Context, location string) (l storage.Listing, err error) {
 	var exists bool
-	err = s.call(ctx, location, func(o object) (err error) {
+	err = s.call(ctx, location, func(ctx context.Context, o object) (err error) {
 		l = storage.Listing{Base: strings.TrimRight(o.String(), "/")}
 		if exists, err = s.find(ctx, o, &l); err != nil || exists || !storage.IsGlob(o.key) {
 			return err
@@ -121,7 +121,7 @@ func (s *Store) each(ctx context.Context, prefix object, recursive bool, visit f
 
 // Entries returns the objects and the common prefixes directly below a directory.
 func (s *Store) Entries(ctx context.Context, directory string) (entries []storage.Entry, err error) {
-	err = s.call(ctx, directory, func(o object) error {
+	err = s.call(ctx, directory, func(ctx context.Context, o object) error {
 		o = o.asDirectory()
 		return s.each(ctx, o, false, func(info minio.ObjectInfo) {
 			name, isDirectory := strings.CutSuffix(strings.TrimPrefix(info.Key, o.key), "/")

@@ -1,7 +1,6 @@
 package s3
 
 import (
-	"bytes"
 	"context"
 	"io"
 	"net/http"
@@ -13,7 +12,7 @@ import (
 
 // LoadRecord returns a small object with its entity tag.
 func (s *Store) LoadRecord(ctx context.Context, path string) (data []byte, tag string, err error) {
-	err = s.call(ctx, path, func(o object) error {
+	err = s.call(ctx, path, func(ctx context.Context, o object) error {
 		body, info, _, err := s.client.GetObject(ctx, o.bucket, o.key, minio.GetObjectOptions{})
 		if err != nil {
 			return err
@@ -29,15 +28,12 @@ func (s *Store) LoadRecord(ctx context.Context, path string) (data []byte, tag s
 // SwapRecord replaces an object by a conditional write. If the answer to one that succeeded is lost,
 // its repetition finds the object changed.
 func (s *Store) SwapRecord(ctx context.Context, path, tag string, data []byte) error {
-	options := minio.PutObjectOptions{DisableContentSha256: true}
-	if tag == "" {
-		options.SetMatchETagExcept("*")
-	} else {
-		options.SetMatchETag(tag)
-	}
 	changed := false
-	err := s.call(ctx, path, func(o object) error {
-		_, err := s.client.PutObject(ctx, o.bucket, o.key, bytes.NewReader(data), int64(len(data)), "", checksum(data), options)
+	err := s.call(ctx, path, func(ctx context.Context, o object) error {
+		if err := s.requireConditions(ctx, o); err != nil {
+			return err
+		}
+		_, err := s.put(ctx, o, data, onlyIf(tag))
 		changed = statusOf(err) == http.StatusPreconditionFailed || statusOf(err) == http.StatusConflict || isMissing(err)
 		return err
 	})
@@ -45,4 +41,14 @@ func (s *Store) SwapRecord(ctx context.Context, path, tag string, data []byte) e
 		return storage.ErrRecordChanged
 	}
 	return err
+}
+
+// onlyIf makes a write depend on the object having a tag or, if that is empty, on there being no object.
+func onlyIf(tag string) (options minio.PutObjectOptions) {
+	if tag == "" {
+		options.SetMatchETagExcept("*")
+	} else {
+		options.SetMatchETag(tag)
+	}
+	return options
 }

@@ -9,12 +9,15 @@ import (
 	"hash/fnv"
 	"io/fs"
 	"net/http"
+	"net/url"
 	"os"
+	"regexp"
 	"strings"
 	"sync"
 
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/credentials"
+	"github.com/minio/minio-go/v7/pkg/s3utils"
 
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/storage"
@@ -23,7 +26,11 @@ import (
 // Store reaches one service with one set of credentials. It is a storage.Store.
 type Store struct {
 	cfg       *config.Config
-	transport transport
+	transport *transport
+	probes    probes
+	// open ends with Close, and with it the removals that have outlived their callers.
+	open  context.Context
+	close context.CancelFunc
 
 	// The first call sets the other fields.
 	once   sync.Once
@@ -36,11 +43,16 @@ type Store struct {
 
 // New returns the store that a cluster's configuration describes. It does no work until it is used.
 func New(cfg *config.Config) *Store {
-	return &Store{cfg: cfg, transport: newTransport(config.S3Timeout.Get(cfg))}
+	s := &Store{cfg: cfg, transport: newTransport(config.S3Timeout.Get(cfg), config.S3ThrottlingTimeout.Get(cfg))}
+	s.open, s.close = context.WithCancel(context.Background())
+	return s
 }
 
 // Close hangs up the idle connections.
-func (s *Store) Close() { s.transport.CloseIdleConnections() }
+func (s *Store) Close() {
+	s.close()
+	s.transport.CloseIdleConnections()
+}
 
 func (s *Store) connect() error {
 	endpoint := cmp.Or(config.S3Endpoint.Get(s.cfg), os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"))
@@ -54,6 +66,10 @@ func (s *Store) connect() error {
 	if !ok {
 		return errors.New("the S3 endpoint in the environment is not a URL such as https://host:port")
 	}
+	named := regionOf(u.Hostname())
+	if set := config.S3Region.Get(s.cfg); named != "" && set != "" && set != named {
+		return fmt.Errorf("%s is %s, but the endpoint %s is in %s; remove one of them", config.S3Region.Name(), set, u.Host, named)
+	}
 	creds, err := s.credentials()
 	if err != nil {
 		return err
@@ -66,13 +82,25 @@ func (s *Store) connect() error {
 		lookup = minio.BucketLookupDNS
 	}
 	s.client.Client, err = minio.New(u.Host, &minio.Options{
-		Creds: creds, Secure: u.Scheme == "https", Transport: s.transport, Region: cmp.Or(region, "us-east-1"),
+		Creds: creds, Secure: u.Scheme == "https", Transport: s.transport, Region: cmp.Or(named, region, "us-east-1"),
 		BucketLookup: lookup, MaxRetries: config.S3Retries.Get(s.cfg) + 1,
 	})
+	if err == nil && named != "" {
+		// The client would otherwise turn any regional name into the dual-stack one.
+		s.client.SetS3EnableDualstack(strings.Contains(u.Host, "dualstack"))
+	}
 	hash := fnv.New64a()
 	_, _ = hash.Write([]byte(u.Host)) // hashes do not fail
 	s.service = hash.Sum64()
 	return err
+}
+
+var regionName = regexp.MustCompile(`^[a-z]+(-[a-z]+)+-\d+$`)
+
+// regionOf returns the region in the name of one of Amazon's endpoints, or "".
+func regionOf(host string) string {
+	// The client knows no VPC endpoint in China, and takes the "accelerate" of s3-accelerate for a region.
+	return regionName.FindString(s3utils.GetRegionFromURL(url.URL{Host: strings.TrimSuffix(strings.ToLower(host), ".cn")}))
 }
 
 func (s *Store) credentials() (*credentials.Credentials, error) {
@@ -118,12 +146,12 @@ func (s *Store) locate(path string) (object, error) {
 }
 
 // call makes requests about a path without holding a core, and explains their failure.
-func (s *Store) call(ctx context.Context, path string, request func(object) error) error {
+func (s *Store) call(ctx context.Context, path string, request func(context.Context, object) error) error {
 	o, err := s.locate(path)
 	if err != nil {
 		return err
 	}
-	return storage.TaskOf(ctx).Wait(ctx, func() error { return s.explain(ctx, path, request(o)) })
+	return storage.TaskOf(ctx).Wait(ctx, func() error { return s.explain(ctx, path, request(withPatience(ctx), o)) })
 }
 
 func statusOf(err error) int { return minio.ToErrorResponse(err).StatusCode }
@@ -146,6 +174,9 @@ func (s *Store) explain(ctx context.Context, path string, err error) error {
 		if secret != "" {
 			text = strings.ReplaceAll(text, secret, "******")
 		}
+	}
+	if _, refused := errors.AsType[refusedDelete](err); refused {
+		return refusedDelete{fmt.Errorf("%s: S3 refused to delete %s", path, text)}
 	}
 	switch status := statusOf(err); status {
 	case 0:

@@ -2,17 +2,24 @@ package s3
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"crypto/md5"
+	"encoding/base64"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"math/rand/v2"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"github.com/minio/minio-go/v7"
 
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/storage"
@@ -80,7 +87,7 @@ func flaky() s3test.Fault {
 	return func(w http.ResponseWriter, r *http.Request, server http.Handler) {
 		switch turn := requests.Add(1) % 3; {
 		case turn == 1:
-			w.WriteHeader(http.StatusServiceUnavailable)
+			w.WriteHeader(http.StatusBadGateway)
 		case turn == 2 && r.Method == http.MethodGet:
 			s3test.BreakOff(w, r, server)
 		default:
@@ -350,5 +357,124 @@ func TestS3RecordsAreSwappedOnlyFromTheirLatestVersion(t *testing.T) {
 		if tag = next; string(data) != content || err != nil {
 			t.Fatalf("got %s, %v", data, err)
 		}
+	}
+}
+
+func TestRequestsAreSignedForTheRegionOfTheirEndpoint(t *testing.T) {
+	var seen atomic.Value
+	service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		seen.Store(r.Host + " " + strings.Split(r.Header.Get("Authorization"), "/")[2])
+		w.WriteHeader(http.StatusNotFound)
+	}))
+	defer service.Close()
+	dial := func(ctx context.Context, _, _ string) (net.Conn, error) {
+		return new(net.Dialer).DialContext(ctx, "tcp", service.Listener.Addr().String())
+	}
+	t.Setenv("AWS_REGION", "sa-east-1")
+	ask := func(host, region string) string {
+		s := storeOf(t, map[string]string{"s3.endpoint": "https://" + host, "s3.region": region, "s3.access-key": "id", "s3.secret-key": "word"})
+		// Whatever its host, a request goes to the server above.
+		s.transport.Proxy, s.transport.DialContext, s.transport.DialTLSContext = nil, dial, dial
+		if _, _, err := s.LoadRecord(t.Context(), "s3://data/key"); !errors.Is(err, fs.ErrNotExist) {
+			return fmt.Sprint(err)
+		}
+		return seen.Load().(string)
+	}
+	for _, c := range [][3]string{
+		{"s3.eu-west-1.amazonaws.com", "eu-west-1"},
+		{"s3-eu-west-1.amazonaws.com", "eu-west-1", "data.s3.eu-west-1.amazonaws.com"},
+		{"s3.dualstack.ap-south-1.amazonaws.com", "ap-south-1"},
+		{"s3-fips.us-gov-west-1.amazonaws.com", "us-gov-west-1"},
+		{"s3-fips.dualstack.us-east-2.amazonaws.com", "us-east-2"},
+		{"s3.cn-north-1.amazonaws.com.cn", "cn-north-1"},
+		{"s3.dualstack.cn-northwest-1.amazonaws.com.cn", "cn-northwest-1"},
+		{"bucket.vpce-1a2b-3c4d.s3.eu-north-1.vpce.amazonaws.com", "eu-north-1"},
+		{"bucket.vpce-1a2b-3c4d.s3.cn-north-1.vpce.amazonaws.com.cn", "cn-north-1", "bucket.vpce-1a2b-3c4d.s3.cn-north-1.vpce.amazonaws.com.cn"},
+		{"s3.amazonaws.com", "sa-east-1", "data.s3.dualstack.sa-east-1.amazonaws.com"},
+		{"s3.eu-west-1.example.com", "sa-east-1", "s3.eu-west-1.example.com"},
+	} {
+		if got, want := ask(c[0], ""), cmp.Or(c[2], "data."+c[0])+" "+c[1]; got != want {
+			t.Errorf("%s: got %s, want %s", c[0], got, want)
+		}
+	}
+	if got := ask("s3.eu-west-1.amazonaws.com", "us-east-1"); !strings.Contains(got, "s3.region is us-east-1, but") {
+		t.Errorf("got %s", got)
+	}
+}
+
+func upload(ctx context.Context, s *Store, path string, data []byte) error {
+	w, err := s.Create(ctx, path)
+	if err != nil {
+		return err
+	}
+	defer w.Abort()
+	if _, err := w.Write(data); err != nil {
+		return err
+	}
+	return w.Commit()
+}
+
+func TestS3UploadsCarryChecksums(t *testing.T) {
+	b, ctx := s3test.New(t), t.Context()
+	s := storeOf(t, b.Settings)
+	var copies atomic.Int64
+	b.Inject(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		body, _ := io.ReadAll(r.Body)
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		switch sum := md5.Sum(body); {
+		case r.Method != http.MethodPut:
+		case r.Header.Get("X-Amz-Copy-Source") != "":
+			// The second copy meets a service that has no checksums for copies.
+			n := copies.Add(1)
+			if asked := r.Header.Get("X-Amz-Checksum-Algorithm") != ""; asked != (n < 3) {
+				t.Errorf("copy %d asks for a checksum: %t", n, asked)
+			} else if n == 2 {
+				s3test.Refuse(w, http.StatusNotImplemented, "NotImplemented")
+				return
+			}
+		case r.Header.Get("Content-MD5") != base64.StdEncoding.EncodeToString(sum[:]):
+			t.Errorf("%s has no right Content-MD5", r.URL)
+		}
+		server.ServeHTTP(w, r)
+	})
+	if err := errors.Join(
+		upload(ctx, s, b.URL+"/empty", nil), upload(ctx, s, b.URL+"/small", noise(9)), upload(ctx, s, b.URL+"/large", noise(firstPartBytes+1)),
+		s.SwapRecord(ctx, b.URL+"/record", "", []byte("1")), s.Rename(ctx, b.URL+"/large", b.URL+"/a"), s.Rename(ctx, b.URL+"/small", b.URL+"/b"),
+	); err != nil || fmt.Sprint(b.Keys()) != "[a b empty record]" {
+		t.Errorf("got %s, %v", b.Keys(), err)
+	}
+}
+
+func TestS3RefusedDeletesAreErrors(t *testing.T) {
+	for _, status := range []int{http.StatusForbidden, http.StatusBadRequest, http.StatusOK} {
+		b, ctx := s3test.New(t), t.Context()
+		s := storeOf(t, b.Settings)
+		b.Put("d/a-kept", []byte("1"))
+		for i := range 40 {
+			b.Put(fmt.Sprint("d/b", i), []byte("1"))
+		}
+		b.Inject(s3test.RefuseDeletes("kept", status))
+		for _, err := range []error{s.Remove(ctx, b.URL+"/d/a-kept"), s.Rename(ctx, b.URL+"/d/a-kept", b.URL+"/d/c"), s.RemoveAll(ctx, b.URL+"/d")} {
+			if !errors.Is(err, fs.ErrPermission) || !strings.Contains(err.Error(), "S3 refused to delete d/a-kept (AccessDenied)") {
+				t.Errorf("%d: got %v", status, err)
+			}
+		}
+		if got := fmt.Sprint(b.Keys()); got != "[d/a-kept]" {
+			t.Errorf("%d: left %s", status, got)
+		}
+	}
+}
+
+func TestS3BucketWithObjectLockTakesWrites(t *testing.T) {
+	b, ctx := s3test.New(t), t.Context()
+	name, mode, days, unit := b.Name+"-locked", minio.Governance, uint(1), minio.Days
+	if err := errors.Join(b.Client.MakeBucket(ctx, name, minio.MakeBucketOptions{ObjectLocking: true}),
+		b.Client.SetObjectLockConfig(ctx, name, &mode, &days, &unit)); err != nil {
+		t.Fatal(err)
+	}
+	s, url := storeOf(t, b.Settings), "s3://"+name
+	err := errors.Join(upload(ctx, s, url+"/staged", noise(firstPartBytes+1)), s.Rename(ctx, url+"/staged", url+"/placed"), s.SwapRecord(ctx, url+"/record", "", []byte("1")))
+	if entries, _ := s.Entries(ctx, url); err != nil || len(entries) != 2 {
+		t.Errorf("got %v, %v", entries, err)
 	}
 }

@@ -15,11 +15,16 @@ const (
 	maxDocumentBytes = 32 << 20
 )
 
-type transport struct{ *http.Transport }
+type transport struct {
+	*http.Transport
+	// patience is how long a throttled request pauses in all, by calls of sleep.
+	patience time.Duration
+	sleep    func(context.Context, time.Duration) error
+}
 
-func newTransport(timeout time.Duration) transport {
+func newTransport(timeout, patience time.Duration) *transport {
 	dialer := net.Dialer{Timeout: timeout}
-	return transport{&http.Transport{
+	return &transport{patience: patience, sleep: sleep, Transport: &http.Transport{
 		Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: maxIdleConnections,
 		// An object that is stored with a content encoding must arrive as it is.
 		DisableCompression: true,
@@ -33,21 +38,21 @@ func newTransport(timeout time.Duration) transport {
 	}}
 }
 
-// RoundTrip receives all of an answer that is not a range of an object. The client repeats a request that fails here,
+// send receives all of an answer that is not a range of an object. The client repeats a request that fails here,
 // but not one whose body breaks off later, as a page of a listing may.
-func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := t.Transport.RoundTrip(request)
+func (t *transport) send(request *http.Request) (response *http.Response, document []byte, err error) {
+	response, err = t.Transport.RoundTrip(request)
 	if err != nil || request.Header.Get("Range") != "" && response.StatusCode < http.StatusMultipleChoices {
-		return response, err
+		return response, nil, err
 	}
 	body := response.Body
 	defer body.Close()
-	document, err := io.ReadAll(io.LimitReader(body, maxDocumentBytes))
+	document, err = io.ReadAll(io.LimitReader(body, maxDocumentBytes))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	response.Body = io.NopCloser(bytes.NewReader(document))
-	return response, nil
+	return response, document, nil
 }
 
 // watchedConn fails once no byte has passed either way for some time. A limit on a whole request would fail large ones.

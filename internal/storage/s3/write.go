@@ -3,12 +3,14 @@ package s3
 import (
 	"bytes"
 	"context"
+	"crypto/md5"
 	"crypto/sha256"
+	"encoding/base64"
 	"encoding/hex"
-	"strings"
-	"time"
+	"net/http"
 
 	"github.com/minio/minio-go/v7"
+	"github.com/minio/minio-go/v7/pkg/s3utils"
 
 	"github.com/flottdb/flott/internal/storage"
 )
@@ -18,7 +20,6 @@ const (
 	firstPartBytes, partsPerSize = 8 << 20, 1000
 	// maxCopyBytes is the largest object that S3 copies in one request.
 	maxCopyBytes = 5 << 30
-	abortTimeout = 10 * time.Second
 )
 
 // writer uploads an object in one request if it is small, and otherwise in parts.
@@ -62,22 +63,35 @@ func (w *writer) Write(p []byte) (written int, err error) {
 	return written, nil
 }
 
-// checksum lets the service verify a body. Requests that carry it turn off the client's own, chunked signing.
-func checksum(body []byte) string {
+// checksums let the service verify a body. The SHA-256 is signed, in place of the client's own, chunked signing.
+// Object Lock demands the MD5, which directory buckets do not take.
+func checksums(o object, body []byte) (md5Base64, sha256Hex string) {
+	if !s3utils.IsS3ExpressBucket(o.bucket) {
+		sum := md5.Sum(body)
+		md5Base64 = base64.StdEncoding.EncodeToString(sum[:])
+	}
 	sum := sha256.Sum256(body)
-	return hex.EncodeToString(sum[:])
+	return md5Base64, hex.EncodeToString(sum[:])
 }
 
-func (w *writer) sendPart(o object) (err error) {
+// put uploads an object in one request.
+func (s *Store) put(ctx context.Context, o object, body []byte, options minio.PutObjectOptions) (minio.UploadInfo, error) {
+	md5Base64, sha256Hex := checksums(o, body)
+	options.DisableContentSha256 = true
+	return s.client.PutObject(withBody(ctx, body), o.bucket, o.key, bytes.NewReader(body), int64(len(body)), md5Base64, sha256Hex, options)
+}
+
+func (w *writer) sendPart(ctx context.Context, o object) (err error) {
 	client := w.store.client
 	if w.upload == "" {
-		if w.upload, err = client.NewMultipartUpload(w.ctx, o.bucket, o.key, minio.PutObjectOptions{}); err != nil {
+		if w.upload, err = client.NewMultipartUpload(ctx, o.bucket, o.key, minio.PutObjectOptions{}); err != nil {
 			return err
 		}
 	}
 	number := len(w.parts) + 1
-	sent, err := client.PutObjectPart(w.ctx, o.bucket, o.key, w.upload, number, bytes.NewReader(w.part), int64(len(w.part)),
-		minio.PutObjectPartOptions{Sha256Hex: checksum(w.part), DisableContentSha256: true})
+	md5Base64, sha256Hex := checksums(o, w.part)
+	sent, err := client.PutObjectPart(withBody(ctx, w.part), o.bucket, o.key, w.upload, number, bytes.NewReader(w.part), int64(len(w.part)),
+		minio.PutObjectPartOptions{Md5Base64: md5Base64, Sha256Hex: sha256Hex, DisableContentSha256: true})
 	if err == nil {
 		w.parts, w.part = append(w.parts, minio.CompletePart{PartNumber: number, ETag: sent.ETag}), w.part[:0]
 	}
@@ -86,17 +100,16 @@ func (w *writer) sendPart(o object) (err error) {
 
 func (w *writer) Commit() error {
 	defer w.free()
-	return w.store.call(w.ctx, w.path, func(o object) (err error) {
+	return w.store.call(w.ctx, w.path, func(ctx context.Context, o object) (err error) {
 		client := w.store.client
 		if w.upload == "" {
-			_, err = client.PutObject(w.ctx, o.bucket, o.key, bytes.NewReader(w.part), int64(len(w.part)), "", checksum(w.part),
-				minio.PutObjectOptions{DisableContentSha256: true})
+			_, err = w.store.put(ctx, o, w.part, minio.PutObjectOptions{})
 			return err
 		}
-		if err = w.sendPart(o); err != nil {
+		if err = w.sendPart(ctx, o); err != nil {
 			return err
 		}
-		if _, err = client.CompleteMultipartUpload(w.ctx, o.bucket, o.key, w.upload, w.parts, minio.PutObjectOptions{}); err == nil {
+		if _, err = client.CompleteMultipartUpload(ctx, o.bucket, o.key, w.upload, w.parts, minio.PutObjectOptions{}); err == nil {
 			w.upload = ""
 		}
 		return err
@@ -108,11 +121,11 @@ func (w *writer) Abort() {
 	if w.upload == "" {
 		return
 	}
-	// The parts cost money until they are removed, so this outlives a cancelled job.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(w.ctx), abortTimeout)
-	defer cancel()
-	_ = w.store.call(ctx, w.path, func(o object) error { // the caller has a better error to report
-		return w.store.client.AbortMultipartUpload(ctx, o.bucket, o.key, w.upload)
+	upload := w.upload
+	_ = w.store.call(context.WithoutCancel(w.ctx), w.path, func(ctx context.Context, o object) error { // the caller has a better error to report
+		return w.store.undo(ctx, func(ctx context.Context) error {
+			return w.store.client.AbortMultipartUpload(ctx, o.bucket, o.key, upload)
+		})
 	})
 	w.upload = ""
 }
@@ -128,59 +141,29 @@ func (s *Store) Rename(ctx context.Context, from, to string) error {
 	if err != nil {
 		return err
 	}
-	return s.call(ctx, from, func(o object) error {
+	return s.call(ctx, from, func(ctx context.Context, o object) error {
 		info, err := s.client.StatObject(ctx, o.bucket, o.key, minio.StatObjectOptions{})
 		if err != nil || o == target {
 			return err
 		}
-		source, destination := minio.CopySrcOptions{Bucket: o.bucket, Object: o.key}, minio.CopyDestOptions{Bucket: target.bucket, Object: target.key}
-		if info.Size <= maxCopyBytes {
-			_, err = s.client.Client.CopyObject(ctx, destination, source)
-		} else {
-			_, err = s.client.ComposeObject(ctx, destination, source)
+		transfer := func(checksum minio.ChecksumType) (err error) {
+			source := minio.CopySrcOptions{Bucket: o.bucket, Object: o.key}
+			destination := minio.CopyDestOptions{Bucket: target.bucket, Object: target.key, ChecksumType: checksum}
+			if info.Size <= maxCopyBytes {
+				_, err = s.client.Client.CopyObject(ctx, destination, source)
+			} else {
+				_, err = s.client.ComposeObject(ctx, destination, source)
+			}
+			return err
+		}
+		// A copy has no body, so the service is asked to compute the checksum. Not all can.
+		if err = transfer(minio.ChecksumCRC32C); statusOf(err) == http.StatusNotImplemented {
+			err = transfer(minio.ChecksumNone)
 		}
 		if err != nil {
 			return err
 		}
 		return s.remove(ctx, o)
-	})
-}
-
-func (s *Store) remove(ctx context.Context, o object) error {
-	if err := s.client.RemoveObject(ctx, o.bucket, o.key, minio.RemoveObjectOptions{}); !isMissing(err) {
-		return err
-	}
-	return nil
-}
-
-// Remove deletes an object. A directory goes with its last object.
-func (s *Store) Remove(ctx context.Context, path string) error {
-	return s.call(ctx, path, func(o object) error {
-		// Some services would delete all that is below a key.
-		info, err := s.client.StatObject(ctx, o.bucket, o.key, minio.StatObjectOptions{})
-		switch {
-		case isMissing(err) || err == nil && strings.Contains(info.ContentType, "directory"):
-			return nil
-		case err != nil:
-			return err
-		default:
-			return s.remove(ctx, o)
-		}
-	})
-}
-
-// RemoveAll deletes the objects below a directory.
-func (s *Store) RemoveAll(ctx context.Context, directory string) error {
-	return s.call(ctx, directory, func(o object) error {
-		var files []storage.File
-		var keys []string
-		err := s.each(ctx, o.asDirectory(), true, func(info minio.ObjectInfo) {
-			files, keys = append(files, s.describe(o.bucket, info)), append(keys, info.Key)
-		})
-		if err != nil {
-			return err
-		}
-		return storage.Parallel(ctx, files, func(ctx context.Context, i int) error { return s.remove(ctx, object{o.bucket, keys[i]}) })
 	})
 }
 

@@ -13,6 +13,7 @@ import (
 	clientv3 "go.etcd.io/etcd/client/v3"
 
 	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/keylock"
 	"github.com/flottdb/flott/internal/store"
 )
 
@@ -33,7 +34,7 @@ type shelf struct {
 	files  store.Directory
 	// kind is that of the records in files.
 	kind     store.Kind
-	changing store.Turns
+	changing keylock.Locks
 	// doubtful has, for a name, the files that failed changes wrote or may have replaced.
 	doubtful sync.Map
 }

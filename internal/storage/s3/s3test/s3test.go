@@ -4,6 +4,7 @@ package s3test
 import (
 	"bytes"
 	"crypto/rand"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -101,6 +102,45 @@ func WithParameter(r *http.Request, name, value string) *http.Request {
 	query.Set(name, value)
 	r.URL.RawQuery = query.Encode()
 	return signer.SignV4(*r, AccessKey, SecretKey, "", region)
+}
+
+// Refuse answers with one of S3's errors.
+func Refuse(w http.ResponseWriter, status int, code string) {
+	w.WriteHeader(status)
+	_, _ = fmt.Fprintf(w, "<Error><Code>%s</Code><Message>%[1]s, says the proxy</Message></Error>", code)
+}
+
+// RefuseDeletes denies the removal of the keys that have a part. The status may be 200.
+func RefuseDeletes(part string, status int) Fault {
+	return func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		if r.Method == http.MethodDelete && strings.Contains(r.URL.Path, part) {
+			Refuse(w, status, "AccessDenied")
+		} else {
+			server.ServeHTTP(w, r)
+		}
+	}
+}
+
+// Drop passes requests on without a header, signed anew.
+func Drop(header string) Fault {
+	return func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		r.Header.Del(header)
+		server.ServeHTTP(w, signer.SignV4(*r, AccessKey, SecretKey, "", region))
+	}
+}
+
+// Keys returns the keys of the objects.
+func (b *Bucket) Keys() (keys []string) {
+	b.t.Helper()
+	for info := range b.Client.ListObjectsIter(b.t.Context(), b.Name, minio.ListObjectsOptions{Recursive: true}) {
+		if info.Err != nil {
+			b.t.Fatal(info.Err)
+		}
+		if !strings.HasSuffix(info.Key, "/") {
+			keys = append(keys, info.Key)
+		}
+	}
+	return keys
 }
 
 // BreakOff sends the first half of the server's answer, and hangs up.

@@ -1,15 +1,16 @@
-package store
+// Package keylock has a lock for each name, which a context can stop waiting for.
+package keylock
 
 import (
 	"context"
 	"sync"
 )
 
-// Turns is a lock for each name, which a context can stop waiting for. The zero value is ready.
-type Turns struct{ taken sync.Map }
+// Locks keeps only the names that are taken. The zero value is ready.
+type Locks struct{ taken sync.Map }
 
 // Take waits until nobody else has the name. Unless it fails, End must follow.
-func (t *Turns) Take(ctx context.Context, name string) error {
+func (t *Locks) Take(ctx context.Context, name string) error {
 	for mine := make(chan struct{}); ; {
 		other, busy := t.taken.LoadOrStore(name, mine)
 		if !busy {
@@ -24,7 +25,7 @@ func (t *Turns) Take(ctx context.Context, name string) error {
 }
 
 // End gives the name up.
-func (t *Turns) End(name string) {
+func (t *Locks) End(name string) {
 	mine, _ := t.taken.LoadAndDelete(name)
 	close(mine.(chan struct{}))
 }

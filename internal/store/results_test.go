@@ -1,0 +1,46 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"testing"
+	"testing/synctest"
+
+	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/config"
+)
+
+type undeletable struct {
+	Directory
+	attempts int
+}
+
+func (u *undeletable) Remove(context.Context, string) error {
+	u.attempts++
+	return fs.ErrPermission
+}
+
+func TestRefusedEvictionIsToldOnceAndNotLoopedOn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		shelf, told := &undeletable{Directory: Directory(t.TempDir())}, 0
+		results, err := ResultsOn(t.Context(), shelf, config.Default())
+		if err != nil {
+			t.Fatal(err)
+		}
+		const puts = 6
+		for i := range puts {
+			// Each outcome replaces the one before.
+			if err := results.Put(t.Context(), &pb.JobResult{JobId: "a", Name: fmt.Sprint(i)}); errors.Is(err, ErrNotEvicted) {
+				told++
+			} else if err != nil {
+				t.Fatal(err)
+			}
+			synctest.Wait()
+		}
+		if told != 1 || shelf.attempts > puts {
+			t.Errorf("told %d times of %d attempts", told, shelf.attempts)
+		}
+	})
+}
