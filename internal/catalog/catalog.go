@@ -24,6 +24,8 @@ type Catalog struct {
 	store   Store
 	writing sync.Mutex
 	current atomic.Pointer[Snapshot]
+	// reserved has the names that Create holds. writing guards it.
+	reserved []*reservation
 }
 
 // New returns an empty catalog that lives in memory.
@@ -61,7 +63,7 @@ func (c *Catalog) Close() error {
 func (c *Catalog) Snapshot() *Snapshot { return c.current.Load() }
 
 // Update stores and then publishes the snapshot that change derives from the current one, unless that is
-// the current one itself or change fails. No other change happens meanwhile.
+// the current one itself or change fails. No other change happens meanwhile. It refuses a change to a reserved name.
 func (c *Catalog) Update(change func(current *Snapshot) (*Snapshot, error)) error {
 	c.writing.Lock()
 	defer c.writing.Unlock()
@@ -69,6 +71,11 @@ func (c *Catalog) Update(change func(current *Snapshot) (*Snapshot, error)) erro
 	next, err := change(current)
 	if err != nil || next == current {
 		return err
+	}
+	for _, r := range c.reserved {
+		if next.Databases[r.database] == nil || next.Relations(r.database)[r.name] != current.Relations(r.database)[r.name] {
+			return reservedError{r}
+		}
 	}
 	next.Revision = current.Revision + 1
 	if err := c.save(next); err != nil {

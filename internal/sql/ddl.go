@@ -20,7 +20,7 @@ func (r *run) apply(temporary bool, derive change) (Outcome, error) {
 		if err := auth.From(r.ctx).MustBeAdmin(r.action); err != nil {
 			return Outcome{}, err
 		}
-		return acknowledged(), r.catalog.Update(func(current *catalog.Snapshot) (*catalog.Snapshot, error) {
+		return acknowledged(), r.catalog.UpdateInTurn(r.ctx, func(current *catalog.Snapshot) (*catalog.Snapshot, error) {
 			env := r.env
 			env.Catalog = current
 			return derive(&env, current)

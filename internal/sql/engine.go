@@ -88,7 +88,8 @@ type Outcome struct {
 	// Report, if set, gives the statement's result once the job has run. The job's own rows are to be discarded.
 	Report func(Profile) Outcome
 	// Commit, if set, must be what commits the files that the job writes. It is given the function that does so.
-	Commit func(commitFiles func() (rows int64, err error)) error
+	// It may wait for another statement until ctx ends.
+	Commit func(ctx context.Context, commitFiles func() (rows int64, err error)) error
 	// Creates, if set, lets another JobManager have the same Commit from ResumeCreate.
 	Creates []byte
 	// Session, if set, is the one for the caller's next statement.

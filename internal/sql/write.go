@@ -1,10 +1,12 @@
 package sql
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"reflect"
 
+	"github.com/flottdb/flott/internal/auth"
 	"github.com/flottdb/flott/internal/catalog"
 	"github.com/flottdb/flott/internal/graph"
 	"github.com/flottdb/flott/internal/sql/binder"
@@ -12,8 +14,8 @@ import (
 	"github.com/flottdb/flott/internal/types"
 )
 
-// createTableAs plans the job that fills the table. Its files and its entry are committed under the catalog's lock,
-// so no other statement can take the name between the two.
+// createTableAs plans the job that fills the table. The name is reserved while its files are committed,
+// so no other statement can take it before the entry is made.
 func (r *run) createTableAs(s *syntax.CreateTable) (Outcome, error) {
 	place := placement{name: s.Name, temporary: s.Temporary, ifNotExists: s.IfNotExists}
 	database, err := place.check(&r.env)
@@ -30,15 +32,25 @@ func (r *run) createTableAs(s *syntax.CreateTable) (Outcome, error) {
 	}
 	var rows int64
 	var created Outcome
-	commit := func(commitFiles func() (int64, error)) (err error) {
-		created, err = r.apply(s.Temporary, func(env *binder.Environment, from *catalog.Snapshot) (*catalog.Snapshot, error) {
-			database, err := place.check(env)
-			if database == "" {
-				return from, err
-			}
+	commit := func(ctx context.Context, commitFiles func() (int64, error)) (err error) {
+		fill := func() (err error) {
 			rows, err = commitFiles()
-			return from.WithRelation(database, s.Name.Last().Text, relation), err
-		})
+			return err
+		}
+		if s.Temporary {
+			if err = fill(); err == nil {
+				created, err = r.put(place, relation)
+			}
+			return err
+		}
+		if err := auth.From(r.ctx).MustBeAdmin(r.action); err != nil {
+			return err
+		}
+		err = r.catalog.Create(ctx, s.Name.Last().Text, relation, func(current *catalog.Snapshot) (string, error) {
+			env := r.env
+			env.Catalog = current
+			return place.check(&env)
+		}, fill)
 		if errors.Is(err, catalog.ErrStore) {
 			err = fmt.Errorf("the rows are in %s, but no table names them: %w", relation.Table.Path, err)
 		}
@@ -57,22 +69,25 @@ func (r *run) createTableAs(s *syntax.CreateTable) (Outcome, error) {
 }
 
 // ResumeCreate returns the Commit of an Outcome from its Creates. The JobManager that planned it may have done all of it.
-func (e *Engine) ResumeCreate(creates []byte) (commit func(commitFiles func() (int64, error)) error, err error) {
+func (e *Engine) ResumeCreate(creates []byte) (commit func(ctx context.Context, commitFiles func() (int64, error)) error, err error) {
 	entry, err := catalog.DecodeEntry(creates)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the table that it creates: %w", err)
 	}
-	return func(commitFiles func() (int64, error)) error {
-		return e.catalog.Update(func(current *catalog.Snapshot) (*catalog.Snapshot, error) {
-			old := current.Relations(entry.Database)[entry.Name]
-			switch {
-			case current.Databases[entry.Database] == nil:
-				return nil, fmt.Errorf("the database %q no longer exists", entry.Database)
-			case old != nil && !reflect.DeepEqual(old, entry.Relation):
-				return nil, fmt.Errorf("a table or view %q already exists", entry.Name)
-			}
+	place := func(current *catalog.Snapshot) (string, error) {
+		old := current.Relations(entry.Database)[entry.Name]
+		switch {
+		case current.Databases[entry.Database] == nil:
+			return "", fmt.Errorf("the database %q no longer exists", entry.Database)
+		case old != nil && !reflect.DeepEqual(old, entry.Relation):
+			return "", fmt.Errorf("a table or view %q already exists", entry.Name)
+		}
+		return entry.Database, nil
+	}
+	return func(ctx context.Context, commitFiles func() (int64, error)) error {
+		return e.catalog.Create(ctx, entry.Name, entry.Relation, place, func() error {
 			_, err := commitFiles()
-			return current.WithRelation(entry.Database, entry.Name, entry.Relation), err
+			return err
 		})
 	}, nil
 }

@@ -5,16 +5,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"io/fs"
 	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/flottdb/flott/internal/jobid"
+	"github.com/flottdb/flott/internal/keylock"
 )
 
 const (
@@ -24,7 +23,7 @@ const (
 )
 
 // committing spares the commits of one process from competing for a table's record.
-var committing [64]sync.Mutex
+var committing keylock.Locks
 
 // Write is one job's change to a table's directory.
 type Write struct {
@@ -64,11 +63,28 @@ type Change struct {
 	// Replace returns the files to take out, or refuses the commit. It is given the table as it is, perhaps several times,
 	// and may be nil.
 	Replace func(current *Contents) ([]File, error)
+	// Seal is called once the commit has its turn, and before it changes the table. It can still refuse, and may be nil.
+	Seal func() error
+	// Warn is told why hidden files stay, whichever write left them. It may be nil.
+	Warn func(error)
+}
+
+// LeftoverError says that a write has committed, but files that it replaced are still there.
+type LeftoverError struct {
+	Directory string
+	Files     int
+	// Cause is not wrapped, lest the write be taken for one that it prevented.
+	Cause error
+}
+
+func (e *LeftoverError) Error() string {
+	return fmt.Sprintf("the write is committed, so do not repeat it, but %d of the files that it replaced could not be removed from %s; "+
+		"Flott leaves them out and the next write tries again, but other programs still read them: %v", e.Files, e.Directory, e.Cause)
 }
 
 // Commit applies a change to the table in one step.
 // Committing one of the table's recent writes again does nothing, and one that was interrupted goes on.
-// If a staged file is gone, the error is fs.ErrNotExist.
+// If a staged file is gone, the error is fs.ErrNotExist. After a *LeftoverError the table has the write.
 func (w Write) Commit(ctx context.Context, change Change) error {
 	store, err := For(ctx, w.Directory)
 	if err != nil {
@@ -131,6 +147,8 @@ type commit struct {
 	keeper RecordStore
 	// alone is set under a lock, which proves that every other pending write is dead.
 	alone bool
+	// replaced has the paths of the files that the write takes out, until they are known to be gone.
+	replaced map[string]bool
 }
 
 func (w Write) commitIn(ctx context.Context, store Store, change Change) error {
@@ -145,9 +163,19 @@ func (w Write) commitIn(ctx context.Context, store Store, change Change) error {
 	}
 	defer release()
 	// What cannot be removed stays hidden, and the next write tries again.
-	_ = c.tidy(ctx, false)
+	untidy := c.tidy(ctx, false)
+	defer func() {
+		if untidy != nil && change.Warn != nil {
+			change.Warn(untidy)
+		}
+	}()
 	if err := c.checkFirst(ctx, change); err != nil {
 		return err
+	}
+	if change.Seal != nil {
+		if err := change.Seal(); err != nil {
+			return err
+		}
 	}
 	done, err := c.begin(ctx)
 	if done {
@@ -165,26 +193,29 @@ func (w Write) commitIn(ctx context.Context, store Store, change Change) error {
 	if err != nil {
 		err = c.giveUp(ctx, err, offered)
 	}
-	_ = c.tidy(ctx, true)
-	c.sweep(ctx)
+	if untidy = c.tidy(ctx, true); err == nil && untidy != nil && len(c.replaced) > 0 {
+		err = &LeftoverError{c.Directory, len(c.replaced), untidy}
+	}
+	untidy = errors.Join(untidy, c.sweep(ctx))
 	return err
 }
 
 // takeTurn waits for the table's other commits in this process, and for those in any process if the table is local.
 func (c *commit) takeTurn(ctx context.Context) (release func(), err error) {
-	turn := &committing[crc32.ChecksumIEEE([]byte(c.Directory))%uint32(len(committing))]
-	turn.Lock()
+	if err := committing.Take(ctx, c.Directory); err != nil {
+		return nil, err
+	}
 	if !c.alone {
-		return turn.Unlock, nil
+		return func() { committing.End(c.Directory) }, nil
 	}
 	lock, err := local{boundaryOf(ctx)}.lock(ctx, c.Directory)
 	if err != nil {
-		turn.Unlock()
+		committing.End(c.Directory)
 		return nil, err
 	}
 	return func() {
 		lock.Close()
-		turn.Unlock()
+		committing.End(c.Directory)
 	}, nil
 }
 
@@ -325,6 +356,7 @@ func (c *commit) retire(ctx context.Context, r *record, change Change) error {
 		return err
 	}
 	files, err := change.Replace(&current)
+	c.replaced = map[string]bool{}
 	if err != nil || len(files) == 0 {
 		return err
 	}
@@ -334,6 +366,7 @@ func (c *commit) retire(ctx context.Context, r *record, change Change) error {
 	}
 	for _, f := range files {
 		r.Obsolete[pathBelow(c.Directory, f.Path)], r.Shrunk = f.Size, r.Sequence
+		c.replaced[f.Path] = true
 	}
 	return nil
 }

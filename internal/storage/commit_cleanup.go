@@ -1,7 +1,11 @@
 package storage
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 	"time"
@@ -15,6 +19,8 @@ const (
 	// Staged files are taken for a dead job's when none of that job's has changed for this long.
 	stagingLease = 24 * time.Hour
 )
+
+var errSomeStay = errors.New("a removal was refused")
 
 // tidy removes the files that the record hides for good, and then their entries. ended says that c's own write has.
 func (c *commit) tidy(ctx context.Context, ended bool) error {
@@ -35,10 +41,11 @@ func (c *commit) tidy(ctx context.Context, ended bool) error {
 	if seen.idle() {
 		return nil
 	}
-	if err := c.removeHidden(ctx, seen); err != nil {
-		return err
+	refusal := c.removeHidden(ctx, seen)
+	if refusal != nil && !errors.Is(refusal, errSomeStay) {
+		return refusal
 	}
-	return c.update(ctx, func(r *record) (bool, error) {
+	err = c.update(ctx, func(r *record) (bool, error) {
 		entries := len(r.Pending) + len(r.Obsolete)
 		maps.DeleteFunc(r.Obsolete, func(path string, _ int64) bool { _, gone := seen.Obsolete[path]; return gone })
 		// Without a lock, a writer that was given up may yet move a file into place, so only it may drop its entry.
@@ -49,10 +56,12 @@ func (c *commit) tidy(ctx context.Context, ended bool) error {
 		r.Shrunk = r.Sequence
 		return len(r.Pending)+len(r.Obsolete) < entries, nil
 	})
+	return cmp.Or(refusal, err)
 }
 
 // removeHidden goes by a listing, so that no record can make it remove a file outside the table.
 // A replaced file behind a symbolic link is left, and dropped from r so that its entry is left too.
+// So is a file whose removal is refused, and the error is then errSomeStay.
 func (c *commit) removeHidden(ctx context.Context, r *record) error {
 	l, err := c.list(ctx)
 	if err != nil {
@@ -66,8 +75,16 @@ func (c *commit) removeHidden(ctx context.Context, r *record) error {
 			files = append(files, f)
 		}
 	}
-	if err := Parallel(ctx, files, func(ctx context.Context, i int) error { return c.store.Remove(ctx, files[i].Path) }); err != nil {
-		return err
+	left, refusal := RemoveEach(ctx, files, func(ctx context.Context, i int) error { return c.store.Remove(ctx, files[i].Path) })
+	stay := map[string]bool{}
+	for _, f := range left {
+		stay[f.Path] = true
+		delete(r.Obsolete, pathBelow(c.Directory, f.Path))
+		delete(r.Pending, writeOf(f.Path))
+	}
+	maps.DeleteFunc(c.replaced, func(path string, _ bool) bool { return !stay[path] })
+	if refusal != nil && !errors.Is(refusal, fs.ErrPermission) {
+		return refusal
 	}
 	if err := c.syncParents(ctx, files); err != nil {
 		return err
@@ -82,11 +99,14 @@ func (c *commit) removeHidden(ctx context.Context, r *record) error {
 			local{boundaryOf(ctx)}.removeEmptyDirectories(c.Directory, parentOf(f.Path))
 		}
 	}
+	if refusal != nil {
+		return fmt.Errorf("%w: %w", errSomeStay, refusal)
+	}
 	return nil
 }
 
 // sweep removes the staged files of jobs whose JobManager died. Failing to costs only space.
-func (c *commit) sweep(ctx context.Context) {
+func (c *commit) sweep(ctx context.Context) (failure error) {
 	writes, _ := c.store.Entries(ctx, Join(c.Directory, workDirectory))
 	for _, entry := range writes {
 		other := Write{c.Directory, entry.Name}
@@ -96,7 +116,8 @@ func (c *commit) sweep(ctx context.Context) {
 		staged, err := c.store.Entries(ctx, other.StagingPath(""))
 		recent := func(e Entry) bool { return time.Since(time.Unix(0, e.ModifiedNanos)) < stagingLease }
 		if err == nil && !slices.ContainsFunc(append(staged, entry), recent) {
-			_ = other.Discard(ctx)
+			failure = cmp.Or(failure, other.Discard(ctx))
 		}
 	}
+	return failure
 }

@@ -107,8 +107,11 @@ func TestCommitCutShortAtEachStepLeavesTheTableWhole(t *testing.T) {
 			store.left.Store(step)
 			w, files := stageWrite(t, directory, 2, "bb")
 			want, then := "[2 2 2]", "[2 2 2 3 3 3]"
-			if err := w.commitIn(t.Context(), store, Change{Files: files, Replace: replaceAll}); err != nil {
+			err := w.commitIn(t.Context(), store, Change{Files: files, Replace: replaceAll})
+			if _, committed := errors.AsType[*LeftoverError](err); err != nil && !committed {
 				want, then = "[1 1 1]", "[1 1 1 3 3 3]"
+			} else if old, _ := filepath.Glob(directory + "/*/part-*1-?.csv"); err == nil && len(old) > 0 {
+				t.Errorf("%+v at step %d: nobody was told that %s stay", fault, step, old)
 			}
 			for _, location := range []string{directory, directory + "/*/*.csv"} {
 				if got := listedSizes(t, location); got != want {
@@ -227,5 +230,36 @@ func TestSettleDecidesAWrite(t *testing.T) {
 	}
 	if err := unbegun.Commit(t.Context(), Change{Files: files}); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("a write that was settled as lost ended with %v", err)
+	}
+}
+
+func TestCommitWaitsOnlyForItsOwnTable(t *testing.T) {
+	root, holding, finish := t.TempDir(), make(chan struct{}), make(chan struct{})
+	var holder sync.WaitGroup
+	holder.Go(func() {
+		w, files := stageWrite(t, root+"/held", 1, "a")
+		if err := w.Commit(t.Context(), Change{Files: files, Seal: func() error { close(holding); <-finish; return nil }}); err != nil {
+			t.Error(err)
+		}
+	})
+	<-holding
+	refusal := errors.New("it had its turn")
+	for i := range 200 {
+		other := Write{fmt.Sprint(root, "/t", i), strings.Repeat("a", jobid.Length)}
+		if err := other.Commit(t.Context(), Change{Seal: func() error { return refusal }}); !errors.Is(err, refusal) {
+			t.Error(err)
+		}
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
+	defer cancel()
+	w, files := stageWrite(t, root+"/held", 2, "bb")
+	if err := w.Commit(ctx, Change{Files: files}); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("got %v", err)
+	}
+	close(finish)
+	holder.Wait()
+	commitWrite(t, root+"/held", 3, "ccc", nil)
+	if got := listedSizes(t, root+"/held"); got != "[1 1 1 3 3 3]" {
+		t.Error(got)
 	}
 }

@@ -112,7 +112,8 @@ func (t *Transaction) Settle(ctx context.Context) (bool, error) {
 }
 
 // Commit changes the table, and returns the number of rows written. The files are those of one attempt whose tasks all ended well.
-func (t *Transaction) Commit(ctx context.Context, written []*pb.WrittenFile) (rows int64, err error) {
+// seal and warn are as in storage.Change.
+func (t *Transaction) Commit(ctx context.Context, written []*pb.WrittenFile, seal func() error, warn func(error)) (rows int64, err error) {
 	var full, empty []storage.Staged
 	for _, f := range written {
 		if file := (storage.Staged{Name: f.Name, Partition: string(f.Partition)}); f.Rows > 0 {
@@ -122,7 +123,7 @@ func (t *Transaction) Commit(ctx context.Context, written []*pb.WrittenFile) (ro
 		}
 	}
 	if t.target.Directory == "" {
-		return rows, nil
+		return rows, seal()
 	}
 	files := full
 	if len(files) == 0 {
@@ -143,7 +144,7 @@ func (t *Transaction) Commit(ctx context.Context, written []*pb.WrittenFile) (ro
 		replaced, err := t.check(ctx, current, partitions)
 		return replaced, cmp.Or(err, t.checkRead(replaced))
 	}
-	return rows, t.write.Commit(ctx, storage.Change{Files: files, Definition: t.target.definition, Replace: replace})
+	return rows, t.write.Commit(ctx, storage.Change{Files: files, Definition: t.target.definition, Replace: replace, Seal: seal, Warn: warn})
 }
 
 // checkRead fails if the job read its table, and a file that it replaces is not one that it saw.

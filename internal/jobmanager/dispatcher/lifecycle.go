@@ -76,7 +76,10 @@ func (d *Dispatcher) fail(j *Job, cause *Error) {
 		d.log.Warn("job failed", zap.String("job", j.ID), zap.Error(cause))
 	}
 	// The client of a write hears of its failure once its files are gone.
-	if j.plan.writing != nil {
+	if w := j.plan.writing; w != nil {
+		if w.stopWaiting != nil {
+			w.stopWaiting()
+		}
 		return
 	}
 	if cause == errShutdown && j.plan.resumable() {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"time"
 
@@ -118,7 +119,10 @@ func (d *Dispatcher) resume(stored *pb.ExecutionPlan, bundles sharing.Binding, r
 	if result, err := d.stores.Results.Get(d.ctx, j.ID); err != nil {
 		return err
 	} else if result != nil {
-		if err := d.stores.Plans.Remove(d.ctx, j.ID); err != nil {
+		// Starting again would only meet the same refusal, and the outcome keeps the plan from running.
+		if err := d.stores.Plans.Remove(d.ctx, j.ID); errors.Is(err, fs.ErrPermission) {
+			d.warnIf(err, j, "cannot remove a job's plan")
+		} else if err != nil {
 			return err
 		}
 		d.cleanUp(j, p)
@@ -222,7 +226,7 @@ func (d *Dispatcher) settleLost(j *Job, p *plan) {
 	case committed:
 		j.written.Rows = unknownRows
 		if around := p.writing.around; around != nil {
-			d.failWith(j, p.commitError(around(func() (int64, error) { return unknownRows, nil })))
+			d.failWith(j, p.commitError(around(d.ctx, func() (int64, error) { return unknownRows, nil })))
 		}
 	default:
 		d.failWith(j, errManagerLost)

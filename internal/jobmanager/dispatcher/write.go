@@ -26,7 +26,7 @@ var (
 )
 
 // Commit is called in place of committing the files that a job has written, with the function that does so.
-type Commit = func(commitFiles func() (rows int64, err error)) error
+type Commit = func(ctx context.Context, commitFiles func() (rows int64, err error)) error
 
 // writing is the state of a job that ends in a sink. Such a job outlives its tasks: its supervisor collects
 // their reports, commits or discards their files, and only then ends the job and tells the client.
@@ -35,6 +35,8 @@ type writing struct {
 	around      Commit
 	// begun is set once some JobManager may have begun to commit.
 	begun bool
+	// stopWaiting, if set, ends a commit that is not sealed. The dispatcher's lock guards it.
+	stopWaiting context.CancelFunc
 }
 
 func (j *Job) prepareWrite(ctx context.Context, s Submission) *Error {
@@ -84,22 +86,33 @@ func (d *Dispatcher) collect(j *Job, reports *results.Buffer) (files []*pb.Writt
 	}
 }
 
-// commit changes the table, unless the job has failed. From then on its outcome rests with the table's storage alone.
+// commit changes the table, unless the job has failed. The job can be stopped while it waits for its turn.
+// From then on its outcome rests with the table's storage alone.
 func (d *Dispatcher) commit(j *Job, p *plan, files []*pb.WrittenFile) error {
-	d.locked(func() { p.sealed = j.err == nil })
-	if !p.sealed {
+	ctx, cancel := context.WithCancel(d.ctx)
+	defer cancel()
+	d.locked(func() { p.writing.stopWaiting = cancel })
+	if d.failed(j) {
 		return nil
 	}
-	if err := d.leading(); err != nil {
-		return err
+	seal := func() error {
+		d.locked(func() { p.sealed = j.err == nil })
+		if !p.sealed {
+			return context.Canceled
+		}
+		if err := d.leading(); err != nil {
+			return err
+		}
+		p.writing.begun = true
+		return nil
 	}
-	p.writing.begun = true
+	warn := func(err error) { d.warnIf(err, j, "cannot remove files that are no longer part of a table") }
 	commitFiles := func() (_ int64, err error) {
-		j.written.Rows, err = p.writing.transaction.Commit(d.ctx, files)
+		j.written.Rows, err = p.writing.transaction.Commit(ctx, files, seal, warn)
 		return j.written.Rows, err
 	}
 	if p.writing.around != nil {
-		return p.writing.around(commitFiles)
+		return p.writing.around(ctx, commitFiles)
 	}
 	_, err := commitFiles()
 	return err
