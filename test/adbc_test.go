@@ -138,7 +138,7 @@ func adbcQueries(a adbcClient, c *harness.Cluster) {
 	a.is([]any{a.run(statement), a.run(statement)}, "[[[3]] [[3]]]")
 	schema, err = statement.GetParameterSchema()
 	a.must(err)
-	a.is(arrowTypes(schema), "[int32]")
+	a.is(arrowTypes(schema), "[int64]")
 }
 
 func adbcWrites(a adbcClient, _ *harness.Cluster) {
@@ -148,6 +148,9 @@ func adbcWrites(a adbcClient, _ *harness.Cluster) {
 	a.is(a.update(a.prepared("INSERT INTO written VALUES (?, ?)", `[{"n": 3, "s": "it's"}, {"n": 4}]`,
 		arrow.Field{Name: "n", Type: arrow.PrimitiveTypes.Int64}, arrow.Field{Name: "s", Type: arrow.BinaryTypes.String, Nullable: true})), "2")
 	a.is(a.query("SELECT * FROM written ORDER BY n"), "[[1 a] [2 b] [3 it's] [4 <nil>]]")
+	a.update(a.statement(flightTable(a.t, "fine (ns TIMESTAMP(9))")))
+	a.update(a.prepared("INSERT INTO fine VALUES (?)", `[{"ns": 1000000001}]`, arrow.Field{Name: "ns", Type: &arrow.TimestampType{Unit: arrow.Nanosecond}}))
+	a.is(a.query("SELECT CAST(ns AS STRING) FROM fine"), "[[1970-01-01 00:00:01.000000001]]")
 	a.refused(a.Connection.(adbc.PostInitOptions).SetOption(adbc.OptionKeyAutoCommit, adbc.OptionValueDisabled), adbc.StatusNotImplemented, "transaction")
 }
 
@@ -214,8 +217,16 @@ func adbcDriver(a adbcClient, c *harness.Cluster) {
 	statement, err := db.PrepareContext(a.ctx, "SELECT COUNT(*) FROM products WHERE name <> ? AND id < ?")
 	a.must(err)
 	defer statement.Close()
-	a.must(statement.QueryRowContext(a.ctx, "none", int32(3)).Scan(&count))
+	a.must(statement.QueryRowContext(a.ctx, "none", int64(3)).Scan(&count))
 	a.is(count, "3")
+
+	// It takes only the announced type, and cannot send a decimal.
+	priced, err := db.PrepareContext(a.ctx, "SELECT CAST(CAST(0.1 AS DECIMAL(8,2)) + ? AS STRING)")
+	a.must(err)
+	defer priced.Close()
+	var sum string
+	a.must(priced.QueryRowContext(a.ctx, 0.2).Scan(&sum))
+	a.is(sum, "0.30")
 }
 
 func TestADBCOnASecuredCluster(t *testing.T) {

@@ -115,7 +115,7 @@ func TestFlightSQL(t *testing.T) {
 	c := harness.Start(t, 2)
 	for name, test := range map[string]func(flier, *harness.Cluster){
 		"queries": flightQueries, "writes": flightWrites, "parameters": flightParameters, "cancels": flightCancels,
-		"sessions": flightSessions, "catalog": flightCatalog, "driver": flightDriver,
+		"sessions": flightSessions, "as JDBC": flightAsJDBC, "nanoseconds": flightNanoseconds, "catalog": flightCatalog, "driver": flightDriver,
 	} {
 		t.Run(name, func(t *testing.T) { test(fly(t, c), c) })
 	}
@@ -168,7 +168,7 @@ func flightWrites(f flier, _ *harness.Cluster) {
 	both := []arrow.DataType{arrow.PrimitiveTypes.Int64, arrow.BinaryTypes.String}
 	for _, text := range []string{"INSERT INTO written VALUES (?, ?); -- joined", "INSERT INTO written SELECT ?, ?"} {
 		insert := f.prepare(text)
-		f.is(arrowTypes(insert.ParameterSchema()), "[int32 utf8]")
+		f.is(arrowTypes(insert.ParameterSchema()), "[int64 utf8]")
 		count, err := f.bind(insert, both, `[4, 5, null]`, `["it's", null, "?"]`).ExecuteUpdate(f.ctx)
 		f.must(err)
 		f.is(count, "3")
@@ -316,7 +316,7 @@ func flightDriver(f flier, c *harness.Cluster) {
 	f.must(err)
 	defer db.Close()
 	var count int
-	f.must(db.QueryRowContext(f.ctx, "SELECT COUNT(*) FROM products WHERE name <> ? AND id < CAST(? AS BIGINT)", "none", 3).Scan(&count))
+	f.must(db.QueryRowContext(f.ctx, "SELECT COUNT(*) FROM products WHERE name <> ? AND id < ?", "none", 3).Scan(&count))
 	f.is(count, "3")
 }
 

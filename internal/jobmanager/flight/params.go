@@ -25,9 +25,10 @@ import (
 )
 
 const (
-	paramBytes = int64(unsafe.Sizeof(sql.Param{}))
-	maxDigits  = 38
-	timeLayout = "2006-01-02 15:04:05.999999"
+	paramBytes  = int64(unsafe.Sizeof(sql.Param{}))
+	maxDigits   = 38
+	clockLayout = "15:04:05.999999999"
+	timeLayout  = "2006-01-02 " + clockLayout
 )
 
 // boundedAllocator refuses a buffer that a message only claims to need. Arrow's reader turns the panic into an error.
@@ -49,8 +50,9 @@ func (a *boundedAllocator) allow(size int) int {
 	return size
 }
 
-// readParams returns rows of so many values, and their size. A statement without parameters has one empty row, whatever is sent.
-func (s *service) readParams(reader flight.MessageReader, wanted int) (rows [][]sql.Param, bytes int64, err error) {
+// readParams returns rows with a value for each place, and their size. A statement without parameters has one empty row, whatever is sent.
+func (s *service) readParams(reader flight.MessageReader, places []types.Type) (rows [][]sql.Param, bytes int64, err error) {
+	wanted := len(places)
 	miscounted := func(given int) error {
 		return fmt.Errorf("wrong number of parameters: the statement has %d and the request gives %d", wanted, given)
 	}
@@ -65,6 +67,7 @@ func (s *service) readParams(reader flight.MessageReader, wanted int) (rows [][]
 				if row[c], err = paramOf(column, i); err != nil {
 					return nil, 0, fmt.Errorf("parameter %d: %w", c+1, err)
 				}
+				row[c] = restoreDecimal(row[c], places[c])
 				if bytes += paramBytes + int64(len(row[c].Text)); bytes > s.maxRequestBytes {
 					return nil, 0, s.tooLarge("the parameters are")
 				}
@@ -106,9 +109,13 @@ func paramOf(column arrow.Array, i int) (p sql.Param, err error) {
 			return p, err
 		}
 	}
-	if t.Kind == types.IntervalMonths || t.Kind == types.IntervalMicros {
+	switch {
+	case t.Kind == types.IntervalMonths, t.Kind == types.IntervalMicros:
 		p.Interval = t.Kind
-	} else {
+	case t.Kind.HasClock():
+		// Without a precision, the value keeps its nanoseconds where it meets a type that holds them.
+		p.Type = t.Kind.String()
+	default:
 		p.Type = t.String()
 	}
 	return p, nil
@@ -157,7 +164,7 @@ func sqlType(t arrow.DataType) (types.Type, bool) {
 	return types.Of(kind), kind != types.Null
 }
 
-// spell returns a value's text, and its type, which is t unless only the value tells. Nanoseconds are cut off.
+// spell returns a value's text, and its type, which is t unless only the value tells. An interval loses its nanoseconds.
 func spell(column arrow.Array, i int, t types.Type) (_ types.Type, text string, err error) {
 	var value types.Value
 	switch a := column.(type) {
@@ -192,9 +199,11 @@ func spell(column arrow.Array, i int, t types.Type) (_ types.Type, text string, 
 	case *array.Decimal256:
 		return t, a.Value(i).ToString(int32(t.Scale)), nil
 	case *array.Time32:
-		value.Int, err = timeOfDay(int64(a.Value(i)), a.DataType())
+		text, err = timeOfDay(int64(a.Value(i)), a.DataType())
+		return t, text, err
 	case *array.Time64:
-		value.Int, err = timeOfDay(int64(a.Value(i)), a.DataType())
+		text, err = timeOfDay(int64(a.Value(i)), a.DataType())
+		return t, text, err
 	case *array.Duration:
 		value.Int, err = micros(int64(a.Value(i)), a.DataType())
 	case *array.MonthInterval:
@@ -236,11 +245,12 @@ func micros(count int64, t arrow.DataType) (int64, error) {
 	}
 }
 
-func timeOfDay(count int64, t arrow.DataType) (int64, error) {
+func timeOfDay(count int64, t arrow.DataType) (string, error) {
 	if n, err := micros(count, t); err == nil && count >= 0 && n < lexical.MicrosPerDay {
-		return n, nil
+		sinceMidnight := time.Duration(count) * t.(arrow.TemporalWithUnit).TimeUnit().Multiplier()
+		return time.Time{}.Add(sinceMidnight).Format(clockLayout), nil
 	}
-	return 0, errRange
+	return "", errRange
 }
 
 func daysAnd(days int32, rest time.Duration) (int64, error) {

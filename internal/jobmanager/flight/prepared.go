@@ -22,8 +22,9 @@ var errNotPrepared = status.Errorf(codes.NotFound, "the prepared statement was c
 
 // prepared is only text. It is planned each time that it runs, against the catalog and the session of that moment.
 type prepared struct {
-	text   string
-	params int
+	text string
+	// params has the type of the place of each ?.
+	params []types.Type
 	// bound has the values for the next runs as a query.
 	bound atomic.Pointer[[]sql.Param]
 }
@@ -40,15 +41,11 @@ func (s *service) CreatePreparedStatement(ctx context.Context, request flightsql
 	if err != nil {
 		return flightsql.ActionCreatePreparedStatementResult{}, err
 	}
-	params := make([]types.Field, len(signature.Params))
-	for i, t := range signature.Params {
-		params[i] = types.Field{Name: fmt.Sprint("parameter_", i+1), Type: t}
-	}
 	handle := rand.Text()
-	s.prepared.put(handle, &prepared{text: request.GetQuery(), params: len(params)}, int64(len(request.GetQuery())))
+	s.prepared.put(handle, &prepared{text: request.GetQuery(), params: signature.Params}, int64(len(request.GetQuery())))
 	return flightsql.ActionCreatePreparedStatementResult{
 		Handle: []byte(handle), IsUpdate: &signature.Update,
-		DatasetSchema: schemaOf(signature.Columns, signature.Zone), ParameterSchema: schemaOf(params, signature.Zone),
+		DatasetSchema: schemaOf(signature.Columns, signature.Zone), ParameterSchema: paramSchema(signature.Params, signature.Zone),
 	}, nil
 }
 
