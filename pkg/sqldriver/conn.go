@@ -18,6 +18,9 @@ type conn struct {
 }
 
 func (c *conn) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
+	if err := checkSessionLasts(query); err != nil {
+		return nil, err
+	}
 	result, err := c.session.Query(ctx, query, params(args)...)
 	if err != nil {
 		return nil, err
@@ -26,6 +29,9 @@ func (c *conn) QueryContext(ctx context.Context, query string, args []driver.Nam
 }
 
 func (c *conn) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
+	if err := checkSessionLasts(query); err != nil {
+		return nil, err
+	}
 	written, err := c.session.Exec(ctx, query, params(args)...)
 	if err != nil {
 		return nil, err
@@ -63,7 +69,12 @@ func (c *conn) ResetSession(context.Context) error {
 
 func (c *conn) Ping(ctx context.Context) error { return c.client.Ping(ctx) }
 
-func (c *conn) Prepare(query string) (driver.Stmt, error) { return stmt{c, query}, nil }
+func (c *conn) Prepare(query string) (driver.Stmt, error) {
+	if err := checkSessionLasts(query); err != nil {
+		return nil, err
+	}
+	return stmt{c, query}, nil
+}
 
 func (*conn) Begin() (driver.Tx, error) {
 	return nil, unsupported("Flott has no transactions; each statement commits by itself")

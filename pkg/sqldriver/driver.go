@@ -6,7 +6,7 @@
 // client.token-file and client.tls.ca-file. Parameters, values and errors are those of package client,
 // except that a DECIMAL column yields a string. There are no transactions and no named parameters.
 //
-// SET, USE and temporary objects last until their connection returns to the pool, so run them on a [sql.Conn].
+// SET, RESET, USE and temporary objects need a [sql.Conn], and last until it is closed. A [sql.DB] refuses them.
 package sqldriver
 
 import (

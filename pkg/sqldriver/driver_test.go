@@ -107,6 +107,31 @@ func TestSessionEndsWhenItsConnectionIsReturned(t *testing.T) {
 	}
 }
 
+func TestOnlyAPinnedConnectionChangesItsSession(t *testing.T) {
+	db, ctx := open(t, ""), t.Context()
+	for _, statement := range []string{
+		"USE information_schema", "SET 'parallelism.default' = '2'", "RESET", "CREATE TEMPORARY VIEW IF NOT EXISTS v AS SELECT 1",
+		"CREATE TEMPORARY TABLE IF NOT EXISTS t (n INT) WITH ('connector' = 'blackhole')",
+	} {
+		_, err := db.ExecContext(ctx, statement)
+		wantError(t, err, client.Invalid, "sql.Conn")
+		wantError(t, db.QueryRowContext(ctx, statement).Err(), client.Invalid, "sql.Conn")
+		prepared, err := db.PrepareContext(ctx, statement)
+		if wantError(t, err, client.Invalid, "sql.Conn"); err == nil {
+			_ = prepared.Close()
+		}
+
+		conn := must(db.Conn(ctx))
+		must(conn.ExecContext(ctx, statement))
+		prepared = must(conn.PrepareContext(ctx, statement))
+		must(prepared.ExecContext(ctx))
+		if err := errors.Join(conn.QueryRowContext(ctx, statement).Scan(new(string)), prepared.Close(), conn.Close()); err != nil {
+			t.Error(statement, err)
+		}
+	}
+	must(db.ExecContext(ctx, "SET")) // only lists the keys
+}
+
 func TestResultThatIsCutShortIsAnError(t *testing.T) {
 	db := open(t, "?parallelism.default=1")
 	must(db.ExecContext(t.Context(), clustertest.Endless))
