@@ -13,6 +13,7 @@ import (
 	"github.com/flottdb/flott/internal/govalue"
 	embedded "github.com/flottdb/flott/internal/minicluster"
 	"github.com/flottdb/flott/internal/sql"
+	"github.com/flottdb/flott/internal/sql/syntax"
 )
 
 // ErrClosed is the error of a query on a cluster that has been closed.
@@ -23,7 +24,9 @@ var ErrClosed = errors.New("the mini cluster is closed")
 type Cluster struct {
 	cluster *embedded.Cluster
 	session atomic.Pointer[sql.Session]
-	closed  atomic.Bool
+	// changing is held by a statement that may change the session, so that it runs once and no change is lost.
+	changing chan struct{}
+	closed   atomic.Bool
 }
 
 // Start returns a running cluster, which must be closed. The context bounds only this call.
@@ -37,7 +40,7 @@ func Start(ctx context.Context, settings map[string]string) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Cluster{cluster: cluster}, nil
+	return &Cluster{cluster: cluster, changing: make(chan struct{}, 1)}, nil
 }
 
 // Query runs one statement, with a value for each ? in it. The job is cancelled if ctx ends before the rows have been read.
@@ -52,20 +55,33 @@ func (c *Cluster) Query(ctx context.Context, statement string, params ...any) (*
 		}
 		request.Params[i] = sql.Param{Type: value.Type, Text: value.Text, Null: value.Null}
 	}
-	for {
-		if err := c.interruption(ctx); err != nil {
-			return nil, err
-		}
-		request.Session = c.session.Load()
-		result, err := c.cluster.Execute(ctx, request)
-		if err != nil {
-			return nil, err
-		}
-		// A change to the session is made again if another came in between.
-		if result.Session == nil || c.session.CompareAndSwap(request.Session, result.Session) {
-			return &Rows{ctx: ctx, cluster: c, result: result}, nil
+	if err := c.interruption(ctx); err != nil {
+		return nil, err
+	}
+	if mayChangeSession(statement) {
+		select {
+		case c.changing <- struct{}{}:
+			defer func() { <-c.changing }()
+		case <-ctx.Done():
+			return nil, ctx.Err()
 		}
 	}
+	request.Session = c.session.Load()
+	result, err := c.cluster.Execute(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	if result.Session != nil {
+		c.session.Store(result.Session)
+	}
+	return &Rows{ctx: ctx, cluster: c, result: result}, nil
+}
+
+// mayChangeSession holds for any DROP, since only its name tells whether the object is temporary.
+func mayChangeSession(statement string) bool {
+	parsed, _ := syntax.Parse(statement)
+	_, drops := parsed.(*syntax.Drop)
+	return drops || sql.EffectsOfParsed(parsed).Session
 }
 
 // interruption returns the reason, if there is one, why a query cannot go on.

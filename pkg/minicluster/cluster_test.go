@@ -3,12 +3,14 @@ package minicluster_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"net/http"
 	"net/http/httptest"
 	"runtime"
 	"runtime/metrics"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -92,6 +94,33 @@ func TestStatementsShareASession(t *testing.T) {
 	} {
 		if row, err := lastRow(t, c, step[0]); err != nil || !strings.Contains(row[0].(string), step[1]) {
 			t.Errorf("%s: %v, %v", step[0], row, err)
+		}
+	}
+}
+
+func TestWriteRunsOnceBesideChangesOfTheSession(t *testing.T) {
+	c, done := start(t, nil), make(chan struct{})
+	var setter sync.WaitGroup
+	defer setter.Wait()
+	defer close(done)
+	setter.Go(func() {
+		for {
+			select {
+			case <-done:
+				return
+			default:
+			}
+			if _, err := lastRow(t, c, "SET 'parallelism.default' = '1'"); err != nil {
+				t.Error(err)
+			}
+		}
+	})
+	for i := range 5 {
+		if _, err := lastRow(t, c, fmt.Sprintf("CREATE TEMPORARY TABLE t%d WITH ('format' = 'csv', 'path' = '%s') AS SELECT 1 AS n", i, t.TempDir())); err != nil {
+			t.Fatal(err)
+		}
+		if row, err := lastRow(t, c, fmt.Sprint("SELECT COUNT(*) FROM t", i)); err != nil || row[0] != int64(1) {
+			t.Error(row, err)
 		}
 	}
 }
