@@ -16,14 +16,21 @@ func zoneKind() kind[*time.Location] {
 	return kind[*time.Location]{"a time zone such as UTC, Europe/Berlin or GMT+08:00", ParseZone}
 }
 
-// ParseZone reads a zone's name, or a fixed offset such as +08:00 or GMT+08:00.
+// ParseZone reads a zone's name, or a fixed offset such as +08:00, GMT+0800 or GMT+8.
 // It refuses the machine's own zone, on which the members of a cluster may disagree.
 func ParseZone(text string) (*time.Location, bool) {
 	offset := strings.TrimPrefix(strings.TrimPrefix(text, "GMT"), "UTC")
 	if strings.HasPrefix(offset, "+") || strings.HasPrefix(offset, "-") {
-		t, err := time.Parse("-07:00", offset)
-		_, seconds := t.Zone()
-		return time.FixedZone(text, seconds), err == nil
+		if len(offset) == len("+8") {
+			offset = offset[:1] + "0" + offset[1:]
+		}
+		for _, layout := range []string{"-07:00", "-0700", "-07"} {
+			if t, err := time.Parse(layout, offset); err == nil {
+				_, seconds := t.Zone()
+				return time.FixedZone(text, seconds), true
+			}
+		}
+		return nil, false
 	}
 	zone, err := time.LoadLocation(text)
 	return zone, err == nil && text != "" && text != "Local"

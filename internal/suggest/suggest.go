@@ -9,12 +9,17 @@ const maxNameBytes = 256
 // Nearest returns the candidate with the smallest edit distance to name, ignoring letter case, and
 // the earliest of them on a tie. It reports false when none is close enough to be a likely slip.
 func Nearest(name string, candidates []string) (string, bool) {
+	return Within(name, candidates, maxNameBytes)
+}
+
+// Within is Nearest among the candidates that are at most so many edits away.
+func Within(name string, candidates []string, edits int) (string, bool) {
 	if name == "" || len(name) > maxNameBytes {
 		return "", false
 	}
 	typed := []rune(strings.ToLower(name))
 	// One edit in three is a slip; a name of one letter has nothing left after an edit.
-	limit := min((len(typed)+2)/3, len(typed)-1)
+	limit := min((len(typed)+2)/3, len(typed)-1, edits)
 	best, found := "", false
 	for _, candidate := range candidates {
 		if len(candidate) > maxNameBytes {

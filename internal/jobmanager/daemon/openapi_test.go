@@ -151,7 +151,7 @@ func TestOpenAPIDescribesRealAnswers(t *testing.T) {
 	c.queriesAndJobs()
 	c.bundles()
 	c.gateway()
-	c.getAll("/v1/overview", "/v1/caller", "/v1/config", "/v1/jobmanager/config", "/v1/leader", "/metrics", "/healthz", "/readyz")
+	c.getAll("/v1/overview", "/v1/caller", "/v1/catalog", "/v1/config", "/v1/jobmanager/config", "/v1/leader", "/metrics", "/healthz", "/readyz")
 	c.values["id"] = c.call("GET /v1/taskmanagers", "", http.StatusOK)["taskmanagers"].([]any)[0].(map[string]any)["id"].(string)
 	c.getAll("/v1/taskmanagers/{id}")
 	c.console()
@@ -213,7 +213,7 @@ func (c *contract) gateway() {
 	c.values["session"] = c.call("POST /v1/sessions", `{"properties": {"a": "b"}}`, http.StatusOK)["sessionHandle"].(string)
 	c.getAll("/v1/api_versions", "/v1/info", session)
 	c.call("POST "+session+"/heartbeat", "", http.StatusOK)
-	c.call("POST "+session+"/configure-session", `{"statement": "SET 'a' = 'c'"}`, http.StatusOK)
+	c.call("POST "+session+"/configure-session", `{"statement": "SET 'table.dml-sync' = 'true'"}`, http.StatusOK)
 	c.call("GET "+session+"/complete-statement", `{"statement": "SEL", "position": 3}`, http.StatusOK)
 	c.values["operation"] = c.call("POST "+session+"/statements", `{"statement": "SELECT ARRAY[1.5], NULL"}`, http.StatusOK)["operationHandle"].(string)
 	for next := any("/0"); next != nil; next = c.call("GET "+operation+"/result/{token}?rowFormat=JSON", "", http.StatusOK)["nextResultUri"] {

@@ -207,8 +207,8 @@ func TestKindsOfStatement(t *testing.T) {
 		{"-- a comment\nSELECT SUM(i) FROM t", "[3]", "true true SUCCESS_WITH_CONTENT EXPR$0"},
 		{"SELECT i FROM t WHERE i > 5", "", "true true SUCCESS_WITH_CONTENT i"},
 		{"SHOW TABLES", `["t"]`, "false false SUCCESS_WITH_CONTENT table name"},
-		{"SET 'a' = 'b'", `["OK"]`, "false false SUCCESS result"},
-		{"SET", `["a","b"]`, "false false SUCCESS_WITH_CONTENT key"},
+		{"SET 'sql-client.verbose' = 'true'", `["OK"]`, "false false SUCCESS result"},
+		{"SET", `["execution.runtime-mode","BATCH"]["sql-client.verbose","true"]`, "false false SUCCESS_WITH_CONTENT key"},
 	} {
 		last := c.want(test.statement, test.rows)
 		if got := fmt.Sprint(last.IsQueryResult, " ", len(last.JobID) == 32, " ", last.ResultKind, " ", last.Results.Columns[0].Name); got != test.want {
@@ -255,6 +255,51 @@ func TestSessionKeepsItsOwnSettings(t *testing.T) {
 	c.refused(last, http.StatusBadRequest, `"v"`)
 	c.refused(c.call(http.MethodPost, c.session+"/statements", object{"statement": "SELECT 1", "executionTimeout": 5}), http.StatusBadRequest, "execution.timeout")
 	c.refused(c.call(http.MethodPost, c.session+"/statements", object{"statement": 1}), http.StatusBadRequest, "malformed")
+}
+
+func TestSettingIsTakenOrRefused(t *testing.T) {
+	c := connect(t, nil, object{
+		"table.local-time-zone": "GMT+9", "jobmanager.memory.process.size": "1600m", "jobmanager.execution.failover-strategy": "region",
+		"execution.target": "remote", "execution.attached": "true", "pipeline.jars": "", "pipeline.classpaths": "", "taskmanager.numberOfTaskSlots": "1",
+	})
+	c.want("SELECT FROM_UNIXTIME(0)", `["1970-01-01 09:00:00"]`)
+	c.want("SET 'table.local-time-zone' = 'default'", `["OK"]`)
+	c.want("SELECT FROM_UNIXTIME(0)", `["1970-01-01 00:00:00"]`)
+	for _, bad := range []struct {
+		key, value, want string
+		opens            bool
+	}{
+		{"table.local-time-zone", "Europe/Berlim", "Europe/Berlim", false},
+		{"table.local-timezone", "UTC", "did you mean", false},
+		{"table.dml-snyc", "false", "table.dml-sync", false},
+		{"table.dml-sync", "no", "true or false", false},
+		{"table.sql-dialect", "hive", "default", false},
+		{"execution.runtime-mode", "streaming", "batch", true},
+		{"table.exec.legacy-cast-behaviour", "enabled", "unknown", true},
+		{"client.result.delivery", "poll", "client-level", true},
+	} {
+		last, _ := c.run(fmt.Sprintf("SET '%s' = '%s'", bad.key, bad.value), "JSON")
+		c.refused(last, http.StatusBadRequest, bad.want)
+		given := object{bad.key: bad.value}
+		c.refused(c.call(http.MethodPost, c.session+"/statements", object{"statement": "SELECT 1", "executionConfig": given}), http.StatusBadRequest, bad.want)
+		if bad.opens {
+			c.ok(http.MethodPost, "/sessions", object{"properties": given})
+		} else {
+			c.refused(c.call(http.MethodPost, "/sessions", object{"properties": given}), http.StatusBadRequest, bad.want)
+		}
+	}
+	last, _ := c.run("RESET 'table.local-timezone'", "JSON")
+	c.refused(last, http.StatusBadRequest, "did you mean")
+}
+
+func TestValueOfAnUnknownKeyIsNotShown(t *testing.T) {
+	c := connect(t, nil, object{"fs.azure.account.key.shop": "hidden", "sasl.jaas.config": "hidden", "s3.secret-key": "hidden", "execution.batch-size": "777"})
+	_, listed := c.run("SET", "JSON")
+	for _, text := range []string{c.ok(http.MethodGet, c.session, nil).body, fmt.Sprintf("%s", listed)} {
+		if strings.Contains(text, "hidden") || !strings.Contains(text, "sasl.jaas.config") || !strings.Contains(text, "777") {
+			t.Error(text)
+		}
+	}
 }
 
 func TestPagesCanBeFetchedAgain(t *testing.T) {
@@ -343,7 +388,7 @@ func TestSessionsAndOperationsAreBounded(t *testing.T) {
 	c.want("SELECT 3", "[3]")
 	// Flink's JDBC driver neither reads such a result to its end nor closes it.
 	for range 5 {
-		for operation := c.submit("SET 'a' = 'b'"); c.ok(http.MethodGet, operation+"/result/0", nil).ResultType == "NOT_READY"; {
+		for operation := c.submit("SET 'sql-client.verbose' = 'true'"); c.ok(http.MethodGet, operation+"/result/0", nil).ResultType == "NOT_READY"; {
 			continue
 		}
 	}

@@ -22,7 +22,6 @@ import (
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/jobmanager/dispatcher"
 	"github.com/flottdb/flott/internal/jobmanager/rest"
-	"github.com/flottdb/flott/internal/redact"
 	"github.com/flottdb/flott/internal/sql"
 	"github.com/flottdb/flott/internal/sql/complete"
 )
@@ -141,7 +140,7 @@ func answer(fixed object) func(*call) (any, error) {
 }
 
 func (g *Gateway) openSession(c *call) (any, error) {
-	if err := checkSize(c.Properties); err != nil {
+	if err := checkOpening(g.cfg, c.Properties); err != nil {
 		return nil, err
 	}
 	s, err := g.open(c.caller, c.Properties)
@@ -153,11 +152,11 @@ func (g *Gateway) openSession(c *call) (any, error) {
 
 func getProperties(c *call) (any, error) {
 	properties, _ := c.session.snapshot()
-	shown := maps.Clone(properties)
+	visible := maps.Clone(properties)
 	for key, value := range properties {
-		shown[key] = redact.Value(key, value)
+		visible[key] = shown(key, value)
 	}
-	return object{"properties": shown}, nil
+	return object{"properties": visible}, nil
 }
 
 func (g *Gateway) closeSession(c *call) (any, error) {
@@ -171,6 +170,11 @@ func (c *call) submit() (*operation, error) {
 	}
 	if c.ExecutionTimeout > 0 {
 		return nil, fmt.Errorf(`"executionTimeout" is not supported; set %s in "executionConfig"`, config.QueryTimeout.Name())
+	}
+	for key, value := range c.ExecutionConfig {
+		if err := checkProperty(c.session.gateway.cfg, key, value); err != nil {
+			return nil, fmt.Errorf(`"executionConfig": %w`, err)
+		}
 	}
 	if c.session.gateway.runner.Dispatcher.Accepting() != nil {
 		return nil, errShuttingDown

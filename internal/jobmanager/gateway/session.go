@@ -5,7 +5,6 @@ import (
 	"maps"
 	"net/http"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -14,17 +13,10 @@ import (
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/jobmanager/rest"
 	"github.com/flottdb/flott/internal/jobmanager/statement"
-	"github.com/flottdb/flott/internal/redact"
 	"github.com/flottdb/flott/internal/sql"
 	"github.com/flottdb/flott/internal/sql/syntax"
 	"github.com/flottdb/flott/internal/types"
 	"github.com/flottdb/flott/internal/vector"
-)
-
-const (
-	dmlSync = "table.dml-sync"
-	// maxPropertyBytes bounds the keys and values that a session keeps for its client.
-	maxPropertyBytes = 1 << 20
 )
 
 // session is one client's state. Flink's clients keep no settings of their own, so it also holds those that mean nothing here.
@@ -47,42 +39,18 @@ type session struct {
 	closed bool
 }
 
-// newSession leaves a value that Flott cannot take unapplied: a client sends its whole configuration, asked or not.
+// newSession takes properties that have passed checkOpening.
 func newSession(g *Gateway, handle, owner string, given map[string]string) *session {
-	s := &session{gateway: g, handle: handle, owner: owner, turn: make(chan struct{}), opening: map[string]string{dmlSync: "true", "table.sql-dialect": "default"}}
+	s := &session{gateway: g, handle: handle, owner: owner, turn: make(chan struct{}), opening: map[string]string{dmlSync: "true", sqlDialect: "default"}}
 	close(s.turn)
 	maps.Copy(s.opening, given)
-	s.opening["execution.runtime-mode"] = "BATCH"
+	s.opening[runtimeMode] = "BATCH"
 	s.adopt(s.opening)
 	return s
 }
 
-func isJobKey(key string) bool {
-	scope, err := config.ScopeOf(key)
-	return err == nil && scope == config.ScopeJob
-}
-
 func (s *session) adopt(properties map[string]string) {
-	s.properties, s.state.Config = properties, map[string]string{}
-	for key, value := range properties {
-		if !isJobKey(key) {
-			continue
-		}
-		if _, err := s.gateway.cfg.WithJob(map[string]string{key: value}); err == nil {
-			s.state.Config[key] = value
-		}
-	}
-}
-
-func checkSize(properties map[string]string) error {
-	size := 0
-	for key, value := range properties {
-		size += len(key) + len(value)
-	}
-	if size > maxPropertyBytes {
-		return rest.Errorf(http.StatusBadRequest, "a session's properties may take %d KiB", maxPropertyBytes>>10)
-	}
-	return nil
+	s.properties, s.state.Config = properties, jobSettings(properties)
 }
 
 func (s *session) snapshot() (map[string]string, sql.Session) {
@@ -158,16 +126,15 @@ func (s *session) execute(ctx context.Context, parsed syntax.Statement, text str
 		if key.Key == "" {
 			return s.listProperties(properties), nil
 		}
-		if scope, unknown := config.ScopeOf(key.Key); unknown == nil && scope != config.ScopeClient {
-			if _, err := s.gateway.cfg.WithJob(map[string]string{key.Key: key.Value}); err != nil {
-				return nil, err
-			}
-		} else if key.Key == "execution.runtime-mode" && strings.EqualFold(key.Value, "streaming") {
-			return nil, syntax.Errorf(key.Pos, "Flott runs batch jobs only")
+		if err := checkProperty(s.gateway.cfg, key.Key, key.Value); err != nil {
+			return nil, syntax.Errorf(key.Pos, "%v", err)
 		}
 		properties = maps.Clone(properties)
 		properties[key.Key] = key.Value
 	case *syntax.Reset:
+		if _, held := properties[key.Key]; !held && key.Key != "" && !slices.Contains(sessionKeys, key.Key) {
+			return nil, syntax.Errorf(key.Pos, "%v", checkProperty(s.gateway.cfg, key.Key, ""))
+		}
 		properties = maps.Clone(properties)
 		if value, given := s.opening[key.Key]; given {
 			properties[key.Key] = value
@@ -175,9 +142,7 @@ func (s *session) execute(ctx context.Context, parsed syntax.Statement, text str
 			properties = s.opening
 		}
 	default:
-		settings = maps.Clone(settings)
-		maps.DeleteFunc(settings, func(key, _ string) bool { return !isJobKey(key) })
-		result, err := s.gateway.runner.Start(ctx, sql.Request{SQL: text, Session: &state, Settings: settings})
+		result, err := s.gateway.runner.Start(ctx, sql.Request{SQL: text, Session: &state, Settings: jobSettings(settings)})
 		if err == nil && result.Session != nil {
 			s.mu.Lock()
 			defer s.mu.Unlock()
@@ -197,7 +162,7 @@ func (s *session) execute(ctx context.Context, parsed syntax.Statement, text str
 func (s *session) listProperties(properties map[string]string) *statement.Result {
 	var cells []string
 	for _, key := range slices.Sorted(maps.Keys(properties)) {
-		cells = append(cells, key, redact.Value(key, properties[key]))
+		cells = append(cells, key, shown(key, properties[key]))
 	}
 	return s.textResult([]string{"key", "value"}, cells)
 }
