@@ -262,6 +262,22 @@ paths:
                 additionalProperties: false
                 properties: {name: {type: string}, role: {type: string, enum: [query, admin]}, authenticated: {type: boolean}}
         default: {$ref: '#/components/responses/Error'}
+  /v1/catalog:
+    get:
+      operationId: getCatalog
+      tags: [cluster]
+      summary: Get the catalog, for a client that plans by itself
+      responses:
+        '200':
+          description: The databases and functions, in the form of a session's temporary objects and with credentials masked
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [databases]
+                additionalProperties: false
+                properties: {revision: {type: integer}, databases: {type: object}, systemFunctions: {type: object}}
+        default: {$ref: '#/components/responses/Error'}
   /v1/config:
     get:
       operationId: getVersion

@@ -83,7 +83,7 @@ func reportOptimisations(ctx context.Context, bin string, span time.Duration) er
 	}
 	sameLiteral := func() int { return 0 }
 	list = append(list,
-		optimisation{"Local search", c.selectOne("-m", c.address, "-D", config.LocalSearch.Name()+"=false"), c.selectOne("-m", c.address)},
+		optimisation{"Local search", c.selectOne("-m", c.address), c.selectOne("-m", c.address, "-D", config.LocalSearch.Name()+"=true")},
 		optimisation{"Plan cache, one query repeated", uncached.query(sameLiteral), c.query(sameLiteral)},
 		optimisation{"Plan cache, a new literal each time", uncached.query(newLiteral), c.query(newLiteral)},
 	)

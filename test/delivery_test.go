@@ -78,6 +78,7 @@ func TestPolledSQLKeepsItsSessionAndItsErrors(t *testing.T) {
 }
 
 func TestLocalSearch(t *testing.T) {
+	const on = "client.local-search.enabled=true"
 	c := harness.Start(t, 1, "table.local-time-zone=Asia/Tokyo")
 	for _, step := range []struct {
 		statement, define, want string
@@ -92,7 +93,7 @@ func TestLocalSearch(t *testing.T) {
 		{"SET 'table.local-time-zone' = '+01:00'; SELECT FROM_UNIXTIME(0) AS x", "", "1970-01-01 01:00:00", 0},
 	} {
 		const finished = `flott_jobs_total{state="FINISHED"}`
-		args, before := []string{"sql", "-m", c.Address, "--format", "csv", "-e", step.statement}, c.Metric(finished)
+		args, before := []string{"sql", "-m", c.Address, "-D", on, "--format", "csv", "-e", step.statement}, c.Metric(finished)
 		if step.define != "" {
 			args = append(args, "-D", step.define)
 		}
@@ -101,7 +102,10 @@ func TestLocalSearch(t *testing.T) {
 		}
 	}
 	c.Stop()
-	if got := harness.Run(t, "client", "sql", "-m", c.Address, "--format", "csv", "-e", "SELECT 1 AS x; SELECT 1 / 0"); got.Stdout != "x\n1\n" || !strings.Contains(got.Stderr, "division by zero") {
+	if got := harness.Run(t, "client", "sql", "-m", c.Address, "-e", "SELECT 1"); got.Status == 0 {
+		t.Errorf("by default, with the cluster stopped: %+v", got)
+	}
+	if got := harness.Run(t, "client", "sql", "-m", c.Address, "-D", on, "--format", "csv", "-e", "SELECT 1 AS x; SELECT 1 / 0"); got.Stdout != "x\n1\n" || !strings.Contains(got.Stderr, "division by zero") {
 		t.Errorf("with the cluster stopped: %+v", got)
 	}
 }

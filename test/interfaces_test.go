@@ -33,7 +33,7 @@ func spelled[T any](rows [][]T) (lines []string) {
 }
 
 func shellRows(t *testing.T, c *harness.Cluster, query string) [][]string {
-	outcome := harness.Run(t, "client", "sql", "-m", c.Address, "-D", "client.local-search.enabled=false", "--format", "csv", "-e", query)
+	outcome := harness.Run(t, "client", "sql", "-m", c.Address, "--format", "csv", "-e", query)
 	rows, err := csv.NewReader(strings.NewReader(outcome.Stdout)).ReadAll()
 	if err != nil || len(rows) == 0 {
 		t.Fatal(err, outcome)

@@ -71,7 +71,7 @@ func (c securedClients) commands(t *testing.T) {
 	}
 	c.expect(t, harness.OtherQueryToken, 1, "admin", "cancel", id)
 	c.expect(t, harness.AdminToken, 0, "", "sql", "-e", "CREATE VIEW made AS SELECT 1 AS n")
-	c.expect(t, "", 0, "local search", "sql", "-e", "SELECT 1")
+	c.expect(t, "", 1, "needs a token", "sql", "-e", "SELECT 1")
 }
 
 func (c securedClients) refusals(t *testing.T) {

@@ -117,7 +117,7 @@ func TestShellNeverPassesControlCharactersOn(t *testing.T) {
 func TestShellShowsProgressAndOutlivesCtrlC(t *testing.T) {
 	c := harness.Start(t, 1)
 	const digits = "(VALUES (0), (1), (2), (3), (4), (5), (6), (7), (8), (9))"
-	for name, args := range map[string][]string{"mini": nil, "remote": {"-m", c.Address, "-D", "client.local-search.enabled=false"}} {
+	for name, args := range map[string][]string{"mini": nil, "remote": {"-m", c.Address}} {
 		t.Run(name, func(t *testing.T) {
 			term := openShell(t, t.TempDir(), 80, 20, args...)
 			term.run("CREATE TEMPORARY VIEW k AS SELECT a.n * 100 + b.n * 10 + c.n AS n FROM "+digits+" a(n), "+digits+" b(n), "+digits+" c(n);", "OK in")

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/flottdb/flott/internal/minicluster/clustertest"
 )
 
 func runClient(stdin string, args ...string) (status int, stdout, stderr string) {
@@ -42,6 +44,25 @@ func TestScriptStopsAtAnErrorAndPlacesIt(t *testing.T) {
 	if status != 1 || stdout != "a\n1\nb\n2\n" || !strings.HasPrefix(stderr, "error: line 3, column 23: ") ||
 		!strings.HasSuffix(stderr, "\n  SELECT 2 AS b; SELECT nope;\n"+strings.Repeat(" ", 24)+"^\n") {
 		t.Errorf("status %d\n%s\n%s", status, stdout, stderr)
+	}
+}
+
+func TestCompileSeesTheClustersCatalogAndLeavesItAlone(t *testing.T) {
+	address, stop := clustertest.Serve(nil)
+	defer stop()
+	graph := filepath.Join(t.TempDir(), "graph")
+	for _, step := range []struct {
+		args []string
+		want string
+	}{
+		{[]string{"sql", "-e", "CREATE DATABASE shop; CREATE TABLE shop.t WITH ('format' = 'csv', 'path' = '" + t.TempDir() + "') AS SELECT 7 AS n"}, ""},
+		{[]string{"compile", "-o", graph, "-e", "USE shop; CREATE VIEW v AS SELECT n * 6 AS n FROM t; SELECT * FROM v"}, ""},
+		{[]string{"run", "--format", "csv", graph}, "n\n42\n"},
+		{[]string{"sql", "--format", "csv", "-e", "SELECT COUNT(*) AS n FROM information_schema.tables WHERE table_name = 'v'"}, "n\n0\n"},
+	} {
+		if status, stdout, stderr := runClient("", append(step.args, "-m", address)...); status != 0 || !strings.Contains(stdout, step.want) {
+			t.Fatalf("%q: status %d\n%s\n%s", step.args, status, stdout, stderr)
+		}
 	}
 }
 

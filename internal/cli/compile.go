@@ -13,6 +13,7 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/bundle"
+	"github.com/flottdb/flott/internal/bundle/disk"
 	"github.com/flottdb/flott/internal/catalog"
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/sql"
@@ -39,11 +40,17 @@ func (a *app) compileCommand() *cobra.Command {
 			}
 			ctx, timing := startTiming(command.Context())
 			defer a.logPhases(timing)
-			bundles, err := a.compileBundles(ctx)
+			tables, bundles, err := a.compileScope(ctx)
 			if err != nil {
 				return err
 			}
-			graph, err := compile(ctx, text, cfg, bundles)
+			graph, err := compile(ctx, text, cfg, tables, bundles)
+			if err != nil && a.addresses != nil {
+				// A script that declares all that it uses needs no catalog, and its names may clash with the cluster's.
+				if alone, failure := compile(ctx, text, cfg, catalog.New(), bundles); failure == nil {
+					graph, err = alone, nil
+				}
+			}
 			if err != nil {
 				return err
 			}
@@ -53,15 +60,36 @@ func (a *app) compileCommand() *cobra.Command {
 		},
 	}
 	source.addTo(command)
-	a.addAddressFlag(command, "none; it is asked only for its shared bundles")
+	a.addAddressFlag(command, "none; it is asked only for its catalog and its shared bundles")
 	command.Flags().StringVarP(&output, "output", "o", "", "the `file` to write: protobuf, or its JSON form if the name ends in .json")
 	command.MarkFlagsOneRequired("execute", "file")
 	cobra.CheckErr(command.MarkFlagRequired("output"))
 	return command
 }
 
-func compile(ctx context.Context, text script, base *config.Config, bundles bundle.Finder) (*pb.JobGraph, error) {
-	engine := sql.NewEngine(catalog.New(), base)
+// compileScope returns what a script starts with: a copy of the catalog and the shared bundles of the cluster of -m, if there is one.
+func (a *app) compileScope(ctx context.Context) (*catalog.Catalog, *compileBundles, error) {
+	tables, bundles := catalog.New(), &compileBundles{files: disk.NewFiles()}
+	if a.addresses == nil {
+		return tables, bundles, nil
+	}
+	conn, err := a.connect(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer conn.close()
+	if bundles.shared, err = conn.Bundles(ctx); err != nil {
+		return nil, nil, err
+	}
+	remote := &catalog.Snapshot{}
+	if err := conn.Get(ctx, "/v1/catalog", remote); err != nil {
+		return nil, nil, err
+	}
+	return tables, bundles, tables.Update(func(*catalog.Snapshot) (*catalog.Snapshot, error) { return remote, remote.Validate() })
+}
+
+func compile(ctx context.Context, text script, base *config.Config, tables *catalog.Catalog, bundles bundle.Finder) (*pb.JobGraph, error) {
+	engine := sql.NewEngine(tables, base)
 	var session *sql.Session
 	prepare := func(statement string) (*pb.JobGraph, error) {
 		outcome, err := engine.Prepare(ctx, sql.Request{SQL: statement, Session: session, Bundles: bundles})

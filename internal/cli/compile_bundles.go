@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 
 	"github.com/flottdb/flott/internal/bundle"
@@ -15,21 +14,6 @@ import (
 type compileBundles struct {
 	files  *disk.Files
 	shared []client.SharedBundle
-}
-
-// compileBundles lists the shared bundles of the cluster of -m, if there is one.
-func (a *app) compileBundles(ctx context.Context) (*compileBundles, error) {
-	bundles := &compileBundles{files: disk.NewFiles()}
-	if a.addresses == nil {
-		return bundles, nil
-	}
-	conn, err := a.connect(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer conn.close()
-	bundles.shared, err = conn.Bundles(ctx)
-	return bundles, err
 }
 
 // Find implements bundle.Finder.

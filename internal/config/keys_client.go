@@ -19,7 +19,7 @@ var (
 		description: "Whether rows stream back as they are produced or are fetched page by page.",
 	})
 	LocalSearch = register(boolKind(), spec{
-		name: "client.local-search.enabled", scope: ScopeClient, fallback: "true",
+		name: "client.local-search.enabled", scope: ScopeClient, fallback: "false",
 		description: "With `-m`, answer a query that reads no table in the client, without contacting the cluster.",
 	})
 	RetrySleepMillis = register(intKind(0, 3_600_000), spec{

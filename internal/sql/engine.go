@@ -53,6 +53,9 @@ func NewEngine(tables *catalog.Catalog, cfg *config.Config) *Engine {
 // Close hangs up the connections that planning has left idle.
 func (e *Engine) Close() { e.s3.Close() }
 
+// Catalog returns the catalog as it is now.
+func (e *Engine) Catalog() *catalog.Snapshot { return e.catalog.Snapshot() }
+
 // Param is the value of a ?.
 type Param = binder.Param
 

@@ -69,6 +69,7 @@ func NewHandler(backend Backend) http.Handler {
 		router.Get(prefix+"/overview", s.handle(s.overview))
 		router.Get(prefix+"/config", s.handle(s.dashboardConfig))
 		router.Get(prefix+"/jobmanager/config", s.handleAdmin("reading the configuration", s.jobManagerConfig))
+		router.Get(prefix+"/catalog", s.handle(s.catalog))
 		router.Get(prefix+"/caller", s.handle(s.caller))
 		router.Get(prefix+"/taskmanagers", s.handle(s.taskManagers))
 		router.Get(prefix+"/taskmanagers/{id}", s.handle(s.taskManager))
