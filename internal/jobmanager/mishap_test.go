@@ -34,7 +34,8 @@ func TestTableRemembersAnIDThatTheStoresForgot(t *testing.T) {
 	r.csvTable()
 	r.expect(r.query(jobID, "INSERT INTO t VALUES (1), (2)"), "200 [[2]]")
 	r.restart()
-	r.expect(r.query(jobID, "INSERT INTO t VALUES (3), (4), (5)"), "200 [[null]]")
+	r.expect(r.query(jobID, "INSERT INTO t VALUES (3), (4), (5)"), "409", idTaken)
+	r.expect(r.query(jobID, "INSERT INTO t VALUES (1), (2)"), "200 [[null]]")
 	r.expect(r.query("", "SELECT SUM(i) FROM t"), "200 [[3]]")
 }
 
@@ -57,7 +58,7 @@ func TestCommitOfALostWriteIsUndone(t *testing.T) {
 	r.stop()
 	placed := r.interruptCommit()
 	r.restart()
-	r.expect(r.query(jobID, "SELECT 1"), "the JobManager was lost")
+	r.expect(r.query(jobID, "INSERT INTO t VALUES (1), (2)"), "the JobManager was lost")
 	if _, err := os.Stat(placed); err == nil {
 		t.Error("a frozen JobManager could still complete the commit")
 	}
@@ -74,7 +75,7 @@ func TestWriteThatMayHaveCommittedCannotBeStopped(t *testing.T) {
 		if r.job().Cancel() {
 			t.Error("it was cancelled")
 		}
-		r.expect(r.query(jobID, "SELECT 1"), "200")
+		r.expect(r.query(jobID, "INSERT INTO t VALUES (1), (2)"), "200")
 	}
 }
 
@@ -97,7 +98,7 @@ func TestRefusalSaysThatThePlanMayBeStored(t *testing.T) {
 	r.start(func(home *Home) { home.Jobs.Plans = doubtful{home.Jobs.Plans} })
 	r.expect(r.query(jobID, "INSERT INTO t VALUES (1), (2)"), "503", "the next JobManager would then run it")
 	r.restart()
-	r.expect(r.query(jobID, "SELECT 1"), "200 [[2]]")
+	r.expect(r.query(jobID, "INSERT INTO t VALUES (1), (2)"), "200 [[2]]")
 }
 
 func TestCheckpointDirectoryThatIsAFile(t *testing.T) {

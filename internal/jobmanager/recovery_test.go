@@ -433,7 +433,7 @@ func TestDamagedRowsFailTheJobByName(t *testing.T) {
 				r.must(os.WriteFile(file, damage(content), 0o600))
 			}
 			r.restart()
-			r.expect(r.query(jobID, "SELECT 1"), "503", file, want)
+			r.expect(r.query(jobID, "SELECT i FROM n GROUP BY i ORDER BY i"), "503", file, want)
 		})
 	}
 }

@@ -57,7 +57,9 @@ func (w Write) Discard(ctx context.Context) error {
 
 // Change is what a write does to its table.
 type Change struct {
-	Files []Staged
+	// Digest stands for the statement that made the change. It is kept with the id of the write.
+	Digest []byte
+	Files  []Staged
 	// Definition is compact JSON that says how the files were written, which the record keeps. It may be nil.
 	Definition []byte
 	// Replace returns the files to take out, or refuses the commit. It is given the table as it is, perhaps several times,
@@ -331,7 +333,7 @@ func (c *commit) publish(ctx context.Context, change Change) error {
 			r.Definitions[r.Latest] = change.Definition
 		}
 		delete(r.Pending, c.ID)
-		r.Recent = append(r.Recent[max(len(r.Recent)+1-recentCommits, 0):], recentCommit{c.ID, r.Sequence})
+		r.Recent = append(r.Recent[max(len(r.Recent)+1-recentCommits, 0):], recentCommit{c.ID, r.Sequence, change.Digest})
 		return true, nil
 	})
 }

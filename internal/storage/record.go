@@ -75,6 +75,24 @@ const givenUp = 0
 type recentCommit struct {
 	Write    string `json:"write"`
 	Sequence int64  `json:"sequence"`
+	Digest   []byte `json:"digest,omitempty"`
+}
+
+// CommittedDigest returns the Digest of the change that the table took under the write's id, or nil if its record has none.
+func (w Write) CommittedDigest(ctx context.Context) ([]byte, error) {
+	store, err := For(ctx, w.Directory)
+	keeper, ok := store.(RecordStore)
+	if !ok {
+		return nil, err
+	}
+	r, err := loadRecord(ctx, keeper, w.Directory)
+	if r == nil || err != nil {
+		return nil, err
+	}
+	if i := slices.IndexFunc(r.Recent, func(c recentCommit) bool { return c.Write == w.ID }); i >= 0 {
+		return r.Recent[i].Digest, nil
+	}
+	return nil, nil
 }
 
 // loadRecord returns nil if the directory has never been written to.

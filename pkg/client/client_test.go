@@ -206,6 +206,9 @@ func TestJobRunsOnce(t *testing.T) {
 			t.Errorf("%s: got %v, %v", statement.SQL, rows, err)
 		}
 	}
+	insert.Params = []any{3}
+	_, err := c.Run(t.Context(), insert)
+	wantKind(t, err, client.Conflict, "was used for another statement")
 	wantKind(t, c.Cancel(t.Context(), someJobID), client.Conflict, "")
 }
 

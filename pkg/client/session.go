@@ -19,7 +19,7 @@ type Statement struct {
 	// Settings are job-level keys that override those of the client and the session.
 	Settings map[string]string
 	// JobID, if set, is 32 hexadecimal digits. If the cluster remembers a job with this id,
-	// nothing runs and the answer is that job's.
+	// nothing runs. The answer is that job's, or a Conflict if it ran another statement.
 	JobID string
 }
 

@@ -66,7 +66,9 @@ func TestJobIDRunsOnceAcrossAFailover(t *testing.T) {
 	c.wantOutput(again(), allSales)
 	c.killLeader()
 	c.wantOutput(c.client("sql", "--job-id", strings.ToUpper(someID), "-e", "SET 'parallelism.default' = '1';"+insertSales)(), allSales)
-	c.wantOutput(c.client("run", "--job-id", someID, graph)(), allSales)
+	if got := c.client("run", "--job-id", someID, graph)(); !strings.Contains(got.Stderr, "was used for another statement") {
+		t.Errorf("a graph under a statement's id: %+v", got)
+	}
 	if answer := c.post(someID, insertSales, false); answer.Status != http.StatusOK || !strings.Contains(answer.Body, `"rows":[[100000]]`) {
 		t.Errorf("%+v", answer)
 	}

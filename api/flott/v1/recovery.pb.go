@@ -252,7 +252,9 @@ type ExecutionPlan struct {
 	// For CREATE TABLE AS, the catalog entry to make with the commit.
 	Creates []byte `protobuf:"bytes,10,opt,name=creates,proto3" json:"creates,omitempty"`
 	// The name in the token of the caller who submitted it, if there was one.
-	Owner         string `protobuf:"bytes,11,opt,name=owner,proto3" json:"owner,omitempty"`
+	Owner string `protobuf:"bytes,11,opt,name=owner,proto3" json:"owner,omitempty"`
+	// Tells the statement or graph that was submitted from another with the same job id. If it is empty, any matches.
+	Digest        []byte `protobuf:"bytes,12,opt,name=digest,proto3" json:"digest,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -362,6 +364,13 @@ func (x *ExecutionPlan) GetOwner() string {
 		return x.Owner
 	}
 	return ""
+}
+
+func (x *ExecutionPlan) GetDigest() []byte {
+	if x != nil {
+		return x.Digest
+	}
+	return nil
 }
 
 // BoundBundle is the archive that a job keeps for one name.
@@ -679,6 +688,7 @@ type JobResult struct {
 	Write *WriteResult `protobuf:"bytes,8,opt,name=write,proto3" json:"write,omitempty"`
 	// As in the plan.
 	Owner         string `protobuf:"bytes,9,opt,name=owner,proto3" json:"owner,omitempty"`
+	Digest        []byte `protobuf:"bytes,10,opt,name=digest,proto3" json:"digest,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -774,6 +784,13 @@ func (x *JobResult) GetOwner() string {
 		return x.Owner
 	}
 	return ""
+}
+
+func (x *JobResult) GetDigest() []byte {
+	if x != nil {
+		return x.Digest
+	}
+	return nil
 }
 
 // WriteResult is the one row of a job that writes a table.
@@ -885,7 +902,7 @@ var File_flott_v1_recovery_proto protoreflect.FileDescriptor
 
 const file_flott_v1_recovery_proto_rawDesc = "" +
 	"\n" +
-	"\x17flott/v1/recovery.proto\x12\bflott.v1\x1a\x14flott/v1/split.proto\x1a\x14flott/v1/stats.proto\"\xb5\x04\n" +
+	"\x17flott/v1/recovery.proto\x12\bflott.v1\x1a\x14flott/v1/split.proto\x1a\x14flott/v1/stats.proto\"\xcd\x04\n" +
 	"\rExecutionPlan\x12\x15\n" +
 	"\x06job_id\x18\x01 \x01(\tR\x05jobId\x12\x14\n" +
 	"\x05graph\x18\x02 \x01(\fR\x05graph\x12;\n" +
@@ -898,7 +915,8 @@ const file_flott_v1_recovery_proto_rawDesc = "" +
 	"\voverwritten\x18\t \x01(\v2\x13.flott.v1.FileSizesR\voverwritten\x12\x18\n" +
 	"\acreates\x18\n" +
 	" \x01(\fR\acreates\x12\x14\n" +
-	"\x05owner\x18\v \x01(\tR\x05owner\x1a9\n" +
+	"\x05owner\x18\v \x01(\tR\x05owner\x12\x16\n" +
+	"\x06digest\x18\f \x01(\fR\x06digest\x1a9\n" +
 	"\vConfigEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"-\n" +
@@ -935,7 +953,7 @@ const file_flott_v1_recovery_proto_rawDesc = "" +
 	"\vWrittenFile\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1c\n" +
 	"\tpartition\x18\x02 \x01(\fR\tpartition\x12\x12\n" +
-	"\x04rows\x18\x03 \x01(\x03R\x04rows\"\xf5\x03\n" +
+	"\x04rows\x18\x03 \x01(\x03R\x04rows\"\x8d\x04\n" +
 	"\tJobResult\x12\x15\n" +
 	"\x06job_id\x18\x01 \x01(\tR\x05jobId\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x125\n" +
@@ -945,7 +963,9 @@ const file_flott_v1_recovery_proto_rawDesc = "" +
 	"\x14submitted_unix_nanos\x18\x06 \x01(\x03R\x12submittedUnixNanos\x12(\n" +
 	"\x10ended_unix_nanos\x18\a \x01(\x03R\x0eendedUnixNanos\x12+\n" +
 	"\x05write\x18\b \x01(\v2\x15.flott.v1.WriteResultR\x05write\x12\x14\n" +
-	"\x05owner\x18\t \x01(\tR\x05owner\"J\n" +
+	"\x05owner\x18\t \x01(\tR\x05owner\x12\x16\n" +
+	"\x06digest\x18\n" +
+	" \x01(\fR\x06digest\"J\n" +
 	"\aOutcome\x12\x17\n" +
 	"\x13OUTCOME_UNSPECIFIED\x10\x00\x12\f\n" +
 	"\bFINISHED\x10\x01\x12\n" +

@@ -24,6 +24,8 @@ var ReportTypes = []types.Type{types.Of(types.String), types.Of(types.String), t
 type Transaction struct {
 	// Read has the files that the table had for the job's scans. It is nil if they do not matter.
 	Read *pb.FileSizes
+	// Digest is the job's, which the table keeps with its id.
+	Digest []byte
 
 	target *Target
 	write  storage.Write
@@ -111,6 +113,11 @@ func (t *Transaction) Settle(ctx context.Context) (bool, error) {
 	return t.write.Settle(ctx)
 }
 
+// CommittedDigest returns the Digest of the write that Settle found, or nil if the table does not know it.
+func (t *Transaction) CommittedDigest(ctx context.Context) ([]byte, error) {
+	return t.write.CommittedDigest(ctx)
+}
+
 // Commit changes the table, and returns the number of rows written. The files are those of one attempt whose tasks all ended well.
 // seal and warn are as in storage.Change.
 func (t *Transaction) Commit(ctx context.Context, written []*pb.WrittenFile, seal func() error, warn func(error)) (rows int64, err error) {
@@ -144,7 +151,7 @@ func (t *Transaction) Commit(ctx context.Context, written []*pb.WrittenFile, sea
 		replaced, err := t.check(ctx, current, partitions)
 		return replaced, cmp.Or(err, t.checkRead(replaced))
 	}
-	return rows, t.write.Commit(ctx, storage.Change{Files: files, Definition: t.target.definition, Replace: replace, Seal: seal, Warn: warn})
+	return rows, t.write.Commit(ctx, storage.Change{Digest: t.Digest, Files: files, Definition: t.target.definition, Replace: replace, Seal: seal, Warn: warn})
 }
 
 // checkRead fails if the job read its table, and a file that it replaces is not one that it saw.

@@ -125,7 +125,7 @@ var causes = map[Kind]pb.JobResult_Cause{KindCaller: pb.JobResult_CALLER, KindUn
 func (j *Job) outcome(ended time.Time) *pb.JobResult {
 	result := &pb.JobResult{
 		JobId: j.ID, Name: j.name, Outcome: pb.JobResult_FINISHED, SubmittedUnixNanos: j.submitted.UnixNano(), EndedUnixNanos: ended.UnixNano(), Write: j.written,
-		Owner: j.Owner,
+		Owner: j.Owner, Digest: j.digest,
 	}
 	if j.err != nil {
 		result.Outcome, result.Cause, result.Message = pb.JobResult_FAILED, causes[j.err.Kind], strings.ToValidUTF8(j.err.Message, "\uFFFD")
@@ -142,7 +142,7 @@ func (j *Job) outcome(ended time.Time) *pb.JobResult {
 // recall makes a job that has ended from its stored outcome. A query's rows are not among that.
 func (d *Dispatcher) recall(result *pb.JobResult) *Job {
 	j := &Job{
-		ID: result.JobId, Owner: result.Owner, Config: d.cfg, dispatcher: d, name: result.Name, state: StateFinished, written: result.Write,
+		ID: result.JobId, Owner: result.Owner, Config: d.cfg, dispatcher: d, name: result.Name, digest: result.Digest, state: StateFinished, written: result.Write,
 		submitted: time.Unix(0, result.SubmittedUnixNanos), ended: time.Unix(0, result.EndedUnixNanos),
 	}
 	j.modified, j.watch.Mark = j.ended, j.ended

@@ -22,6 +22,7 @@ const (
 	KindCanceled                // by request, or because the client left
 	KindTimeout                 // the job's own time limit passed
 	KindGone                    // the job has run, and its rows cannot be had again
+	KindConflict                // the id is that of another job
 )
 
 // Error is why a job was refused or did not finish.

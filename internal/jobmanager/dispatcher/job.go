@@ -25,6 +25,7 @@ type Job struct {
 
 	dispatcher *Dispatcher
 	name       string
+	digest     []byte
 	submitted  time.Time
 	timeout    time.Duration
 	result     *results.Buffer

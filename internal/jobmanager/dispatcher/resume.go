@@ -170,7 +170,7 @@ func (d *Dispatcher) rebuild(stored *pb.ExecutionPlan, resumeCreate func([]byte)
 	if err != nil {
 		return nil, err
 	}
-	j := d.newJob(Submission{ID: stored.JobId, Graph: g, Config: cfg, Stopwatch: telemetry.StartStopwatch()}, stored.Owner)
+	j := d.newJob(Submission{ID: stored.JobId, Digest: stored.Digest, Graph: g, Config: cfg, Stopwatch: telemetry.StartStopwatch()}, stored.Owner)
 	j.submitted, j.state = time.Unix(0, stored.SubmittedUnixNanos), StateRestarting
 	j.plan.stored, j.plan.stores, j.plan.phase = stored, d.stores, "checkpoint"
 	j.plan.opensBackend = stored.Recovery == pb.ExecutionPlan_STAGES

@@ -43,6 +43,8 @@ type Submission struct {
 	Bundles *sharing.Scope
 	// ID, if set, is one that ParseID returned. A job that has it already is not run again.
 	ID string
+	// Digest stands for what was asked, so that a repeat of the id can be told from its use for something else.
+	Digest []byte
 	// Commit is optional. Creates is stored with the plan, and stands for it after a change of JobManager.
 	Commit  Commit
 	Creates []byte
@@ -66,6 +68,9 @@ func (d *Dispatcher) Submit(ctx context.Context, s Submission) (*Job, error) {
 			if j, err = j.shownTo(caller); err != nil {
 				return nil, err
 			}
+			if err := j.CheckRepeat(s.Digest); err != nil {
+				return nil, err
+			}
 			return j, ErrDuplicate
 		}
 		defer d.unreserve(s.ID)
@@ -87,6 +92,9 @@ func (d *Dispatcher) Submit(ctx context.Context, s Submission) (*Job, error) {
 	}
 	if failure == errWrittenBefore && s.Commit == nil {
 		p.bundles.Release()
+		if err := j.CheckRepeat(s.Digest); err != nil {
+			return nil, err
+		}
 		j.written = &pb.WriteResult{Column: j.Columns[0].Name, Rows: unknownRows}
 		return d.remember(j.outcome(j.watch.Mark)), ErrDuplicate
 	}
@@ -180,12 +188,12 @@ func (d *Dispatcher) newJob(s Submission, owner string) *Job {
 		s.ID = jobid.New()
 	}
 	j := &Job{
-		ID: strings.Clone(s.ID), Owner: owner, Columns: graph.Fields(g.Columns), Config: s.Config, dispatcher: d, name: shorten(g.Name),
+		ID: strings.Clone(s.ID), Owner: owner, Columns: graph.Fields(g.Columns), Config: s.Config, dispatcher: d, name: shorten(g.Name), digest: s.Digest,
 		submitted: s.Stopwatch.Began, timeout: config.QueryTimeout.Get(s.Config), state: StateCreated,
 		watch: s.Stopwatch, vertices: make([]vertex, len(g.Vertices)),
 	}
 	j.plan = &plan{
-		stored: &pb.ExecutionPlan{JobId: j.ID, Owner: owner, Config: s.Config.JobSettings(), SubmittedUnixNanos: j.submitted.UnixNano()},
+		stored: &pb.ExecutionPlan{JobId: j.ID, Owner: owner, Digest: s.Digest, Config: s.Config.JobSettings(), SubmittedUnixNanos: j.submitted.UnixNano()},
 		stores: d.local, edges: len(g.Edges), demand: demandOf(g), phase: "queue",
 	}
 	for i, v := range g.Vertices {

@@ -58,6 +58,10 @@ func (j *Job) prepareWrite(ctx context.Context, s Submission) *Error {
 		case err != nil:
 			return &Error{KindCaller, err.Error()}
 		case committed:
+			// The job stands for the earlier one from here on.
+			if j.digest, err = transaction.CommittedDigest(ctx); err != nil {
+				return &Error{KindCaller, err.Error()}
+			}
 			return errWrittenBefore
 		}
 	}
@@ -67,6 +71,7 @@ func (j *Job) prepareWrite(ctx context.Context, s Submission) *Error {
 }
 
 func (j *Job) writeThrough(transaction *write.Transaction, around Commit) {
+	transaction.Digest = j.digest
 	j.plan.writing = &writing{transaction: transaction, around: around}
 	j.written, j.done = &pb.WriteResult{Column: j.Columns[0].Name}, make(chan struct{})
 }

@@ -50,7 +50,7 @@ func statusOf(err error) int {
 		switch failure.Kind {
 		case dispatcher.KindCaller:
 			return http.StatusBadRequest
-		case dispatcher.KindCanceled, dispatcher.KindGone:
+		case dispatcher.KindCanceled, dispatcher.KindGone, dispatcher.KindConflict:
 			return http.StatusConflict
 		case dispatcher.KindQueueFull:
 			return http.StatusTooManyRequests

@@ -61,19 +61,23 @@ func (s *server) query(w *response, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	asked := s.statement(request, bundles)
 	// A statement that has run may no longer plan, and has used up its uploads.
 	if request.JobID != "" {
 		var earlier *dispatcher.Job
 		if request.JobID, earlier, err = s.find(ctx, request.JobID); err != nil {
 			return err
 		} else if earlier != nil {
+			if err := earlier.CheckRepeat(asked.Digest()); err != nil {
+				return err
+			}
 			return repeat(w, r, request, earlier, received)
 		}
 	}
 	if err := cmp.Or(s.Dispatcher.Accepting(), unbound); err != nil {
 		return err
 	}
-	outcome, err := s.Engine.Prepare(ctx, s.statement(request, bundles))
+	outcome, err := s.Engine.Prepare(ctx, asked)
 	if errors.Is(err, sql.ErrInternal) || errors.Is(err, catalog.ErrStore) {
 		s.Log.Error("a statement failed", zap.Error(err))
 		return err
@@ -92,7 +96,7 @@ func (s *server) query(w *response, r *http.Request) error {
 		return beginResult(w, outcome.Columns, zone, received).complete(outcome, dispatcher.JobInfo{})
 	}
 	watch.Lap("plan")
-	submission := statement.Submission(outcome, bundles, watch)
+	submission := statement.Submission(asked, outcome, bundles, watch)
 	submission.ID = request.JobID
 	job, err := s.Dispatcher.Submit(ctx, submission)
 	if errors.Is(err, dispatcher.ErrDuplicate) {

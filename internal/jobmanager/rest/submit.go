@@ -34,27 +34,34 @@ func (s *server) submit(w *response, r *http.Request) error {
 		return err
 	}
 	watch.Lap("receive")
+	graph := &pb.JobGraph{}
+	if err := unmarshal(serialized, graph); err != nil {
+		return BadBody("job graph", err)
+	}
+	digest, err := dispatcher.GraphDigest(graph)
+	if err != nil {
+		return BadBody("job graph", err)
+	}
 	var id string
 	if given, ok := r.URL.Query()["jobid"]; ok {
 		var earlier *dispatcher.Job
 		if id, earlier, err = s.find(r.Context(), given[0]); err != nil {
 			return err
 		} else if earlier != nil {
+			if err := earlier.CheckRepeat(digest); err != nil {
+				return err
+			}
 			return accepted(w, earlier)
 		}
 	}
 	if unbound != nil {
 		return unbound
 	}
-	graph := &pb.JobGraph{}
-	if err := unmarshal(serialized, graph); err != nil {
-		return BadBody("job graph", err)
-	}
 	if err := pipeline.Validate(graph); err != nil {
 		return BadBody("job graph", err)
 	}
 	watch.Lap("deserialise")
-	job, err := s.Dispatcher.Submit(r.Context(), dispatcher.Submission{ID: id, Graph: graph, Bundles: bundles, Stopwatch: watch})
+	job, err := s.Dispatcher.Submit(r.Context(), dispatcher.Submission{ID: id, Digest: digest, Graph: graph, Bundles: bundles, Stopwatch: watch})
 	if err != nil && !errors.Is(err, dispatcher.ErrDuplicate) {
 		return err
 	}

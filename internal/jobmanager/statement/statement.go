@@ -46,7 +46,7 @@ func (r Runner) Start(ctx context.Context, request sql.Request) (*Result, error)
 		return &Result{Outcome: outcome}, nil
 	}
 	watch.Lap("plan")
-	job, err := r.Dispatcher.Submit(ctx, Submission(outcome, bundles, watch))
+	job, err := r.Dispatcher.Submit(ctx, Submission(request, outcome, bundles, watch))
 	if err == nil {
 		err = job.Claim()
 	}
@@ -98,9 +98,9 @@ func (r *Result) Close() {
 }
 
 // Submission returns the job of a planned statement.
-func Submission(planned sql.Outcome, bundles *sharing.Scope, watch telemetry.Stopwatch) dispatcher.Submission {
+func Submission(request sql.Request, planned sql.Outcome, bundles *sharing.Scope, watch telemetry.Stopwatch) dispatcher.Submission {
 	return dispatcher.Submission{
-		Graph: planned.Graph, Config: planned.Config, Bundles: bundles, Stopwatch: watch,
+		Digest: request.Digest(), Graph: planned.Graph, Config: planned.Config, Bundles: bundles, Stopwatch: watch,
 		Commit: planned.Commit, Creates: planned.Creates, Transient: planned.Report != nil && planned.Creates == nil,
 	}
 }
