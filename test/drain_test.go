@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"os"
@@ -105,6 +106,58 @@ func TestDrainingJobManagerLetsClientsFetchWhatOutlastsAJob(t *testing.T) {
 		if status := c.JobManager.Wait(); status != 0 {
 			t.Errorf("%s: exit status %d", protocol, status)
 		}
+	}
+}
+
+// The jobs have ended, and their rows wait in the JobManager for clients that have stopped reading for a while.
+func TestDrainingJobManagerWaitsForSlowReaders(t *testing.T) {
+	const rows = 1000
+	sql := fmt.Sprintf("SELECT id, '%s' FROM sales WHERE id < %d", strings.Repeat("x", 16_000), rows)
+	for protocol, begin := range map[string]func(*testing.T, *harness.Cluster) (count func() (int, error)){
+		"REST": func(t *testing.T, c *harness.Cluster) func() (int, error) {
+			_, content, err := c.Open(http.MethodPost, "/v1/query", harness.QueryBody(sql), "Accept", "application/x-ndjson")
+			if err != nil {
+				t.Fatal(err)
+			}
+			return func() (int, error) {
+				defer content.Close()
+				text, err := io.ReadAll(content)
+				return strings.Count(string(text), "\n"), err
+			}
+		},
+		"Flight SQL": func(t *testing.T, c *harness.Cluster) func() (int, error) {
+			client := c.Flight()
+			info, err := client.Execute(t.Context(), sql)
+			if err != nil {
+				t.Fatal(err)
+			}
+			reader, err := client.DoGet(t.Context(), info.Endpoint[0].Ticket)
+			if err != nil {
+				t.Fatal(err)
+			}
+			return func() (count int, _ error) {
+				defer reader.Release()
+				for reader.Next() {
+					count += int(reader.RecordBatch().NumRows())
+				}
+				return count, reader.Err()
+			}
+		},
+	} {
+		t.Run(protocol, func(t *testing.T) {
+			t.Parallel()
+			c := harness.Start(t, 1, "cluster.shutdown.grace-period=10min")
+			count := begin(t, c)
+			c.AwaitIdle()
+			beginDrain(t, c.JobManager)
+			time.Sleep(8 * time.Second) // a JobManager that took the result for forsaken would be gone
+			if got, err := count(); got != rows || err != nil {
+				t.Errorf("got %d of %d rows: %v", got, rows, err)
+			}
+			if status := c.JobManager.Wait(); status != 0 {
+				t.Errorf("exit status %d", status)
+			}
+		})
 	}
 }
 

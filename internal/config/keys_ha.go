@@ -25,6 +25,10 @@ var (
 		name: "high-availability.storageDir", scope: ScopeCluster,
 		description: "A directory or S3 prefix that every JobManager can reach. It holds the catalog, the bundles and the plans that etcd points to.",
 	})
+	HAStorageTakeOver = register(stringKind(), spec{
+		name: "high-availability.storage-take-over", scope: ScopeCluster,
+		description: "The identity of a storage directory that this cluster may take over, [after its etcd was replaced](stores.md#if-etcd-loses-its-data).",
+	})
 	EtcdEndpoints = register(endpointsKind(), spec{
 		name: "high-availability.etcd.endpoints", scope: ScopeCluster,
 		description: "The client URLs of etcd's members.",
@@ -36,6 +40,10 @@ var (
 	EtcdLeaseTTL = register(durationKind(time.Second), spec{
 		name: "high-availability.etcd.lease-ttl", scope: ScopeCluster, fallback: "8s",
 		description: "How long a leader that does not reach etcd stays the leader. It is rounded up to whole seconds.",
+	})
+	EtcdQuota = register(sizeKind(), spec{
+		name: "high-availability.etcd.quota", scope: ScopeCluster, fallback: "2gb",
+		description: "etcd's `--quota-backend-bytes`, for [the warning that it fills up](high-availability.md#etcds-space). It is used only if etcd does not report its own.",
 	})
 	EtcdCAFile = register(stringKind(), spec{
 		name: "high-availability.etcd.tls.ca-file", scope: ScopeCluster,

@@ -47,6 +47,10 @@ type Etcd struct {
 	log      *zap.Logger
 	settings clientv3.Config
 	ttl      time.Duration
+	// quota is assumed of an etcd that does not tell its own.
+	quota int64
+	space atomic.Pointer[Space]
+	full  atomic.Bool
 	// unreachable is why gRPC last gave up. The client reports only that a deadline has passed.
 	unreachable atomic.Pointer[string]
 	// reported is the failure that was last logged, until etcd answers again.
@@ -101,15 +105,20 @@ func New(cfg *config.Config, log *zap.Logger) (*Etcd, error) {
 		return nil, err
 	}
 	e := &Etcd{Prefix: Prefix(cfg), log: log, ttl: (config.EtcdLeaseTTL.Get(cfg) + time.Second - 1).Truncate(time.Second)}
+	e.quota = config.EtcdQuota.Get(cfg)
 	redial := backoff.DefaultConfig
 	redial.BaseDelay, redial.MaxDelay = retryPause/2, maxRedialPause
 	e.settings = clientv3.Config{
-		Endpoints: endpoints, TLS: security, Username: user, Password: password, Logger: zap.NewNop(),
+		Endpoints: endpoints, TLS: security, Logger: zap.NewNop(),
 		DialTimeout: requestTimeout, DialKeepAliveTime: pingInterval, DialKeepAliveTimeout: requestTimeout,
 		DialOptions: []grpc.DialOption{
-			grpc.WithNoProxy(), grpc.WithChainUnaryInterceptor(e.noteUnreachable),
+			grpc.WithNoProxy(), grpc.WithChainUnaryInterceptor(e.noteUnreachable, e.noteFull),
 			grpc.WithConnectParams(grpc.ConnectParams{Backoff: redial, MinConnectTimeout: requestTimeout}),
 		},
+	}
+	if user != "" {
+		l := newLogin(user, password)
+		e.settings.DialOptions = append(e.settings.DialOptions, grpc.WithChainUnaryInterceptor(l.unary), grpc.WithChainStreamInterceptor(l.stream))
 	}
 	return e, nil
 }

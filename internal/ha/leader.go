@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"time"
 
+	"go.etcd.io/etcd/api/v3/etcdserverpb"
 	"go.etcd.io/etcd/api/v3/mvccpb"
+	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"go.uber.org/zap"
 
@@ -17,7 +19,7 @@ import (
 const (
 	electionKeys  = "election/"
 	recordVersion = 1
-	// maxWatch bounds how long a watch is trusted. One that resumes on an etcd restored from a backup stays silent.
+	// maxWatch bounds how long a watch is trusted, since a member that hangs stays silent.
 	maxWatch = time.Minute
 )
 
@@ -98,30 +100,63 @@ func (e *Etcd) candidates(ctx context.Context) (*clientv3.GetResponse, error) {
 }
 
 // observe shows the candidates to done, now and after each change, until it returns true or ctx ends.
-// It reads them afresh whatever ends a watch, so compaction and lost connections need no cases of their own.
 func (e *Etcd) observe(ctx context.Context, done func(candidates []*mvccpb.KeyValue) bool) {
 	for ctx.Err() == nil {
-		candidates, err := e.candidates(ctx)
-		if err == nil {
-			e.answered()
-			if done(candidates.Kvs) {
-				return
-			}
-			err = e.awaitChange(ctx, candidates.Header.Revision)
+		finished, err := e.observeOnce(ctx, done)
+		if finished {
+			return
 		}
 		if err != nil {
-			e.retry(ctx, err)
+			e.retry(ctx, rpctypes.Error(err))
 		}
 	}
 }
 
-func (e *Etcd) awaitChange(ctx context.Context, revision int64) error {
+// observeOnce lasts as long as one watch. It reads the candidates again once the watch is set, and so needs none of etcd's
+// history. The client's own watches resume at a revision, and miss a deletion at which etcd 3.4 has compacted.
+func (e *Etcd) observeOnce(ctx context.Context, done func(candidates []*mvccpb.KeyValue) bool) (finished bool, err error) {
 	// A member that is cut off from the others would never report a change.
-	ctx, cancel := context.WithTimeout(clientv3.WithRequireLeader(ctx), maxWatch)
+	watching, cancel := context.WithCancel(clientv3.WithRequireLeader(ctx))
 	defer cancel()
-	change, open := <-e.Client.Watch(ctx, e.Prefix+electionKeys, clientv3.WithPrefix(), clientv3.WithRev(revision+1))
-	if !open && ctx.Err() == nil {
-		return errors.New("the watch was closed")
+	defer time.AfterFunc(maxWatch, cancel).Stop()
+	var watch etcdserverpb.Watch_WatchClient
+	for {
+		candidates, err := e.candidates(ctx)
+		if err != nil {
+			return false, err
+		}
+		e.answered()
+		if done(candidates.Kvs) {
+			return true, nil
+		}
+		if watch == nil {
+			watch, err = e.watchCandidates(watching)
+		}
+		// The first answer says that the watch is set, and each later one that something has changed.
+		var answer *etcdserverpb.WatchResponse
+		if err == nil {
+			answer, err = watch.Recv()
+		}
+		switch {
+		case watching.Err() != nil || answer.GetCompactRevision() != 0:
+			return false, nil
+		case err != nil:
+			return false, err
+		case answer.Canceled:
+			return false, fmt.Errorf("the watch was cancelled: %s", answer.CancelReason)
+		}
 	}
-	return change.Err()
+}
+
+func (e *Etcd) watchCandidates(ctx context.Context) (etcdserverpb.Watch_WatchClient, error) {
+	watch, err := etcdserverpb.NewWatchClient(e.Client.ActiveConnection()).Watch(ctx)
+	if err != nil {
+		return nil, err
+	}
+	prefix := e.Prefix + electionKeys
+	// Recv tells why a Send failed.
+	_ = watch.Send(&etcdserverpb.WatchRequest{RequestUnion: &etcdserverpb.WatchRequest_CreateRequest{
+		CreateRequest: &etcdserverpb.WatchCreateRequest{Key: []byte(prefix), RangeEnd: []byte(clientv3.GetPrefixRangeEnd(prefix))},
+	}})
+	return watch, nil
 }

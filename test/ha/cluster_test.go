@@ -70,7 +70,11 @@ func startAlone(t *testing.T, defines ...string) *cluster {
 // start starts etcd, a leader and a standby.
 func start(t *testing.T, defines ...string) *cluster {
 	t.Helper()
-	etcd := etcdtest.Start(t)
+	return startOn(t, etcdtest.Start(t), defines...)
+}
+
+func startOn(t *testing.T, etcd *etcdtest.Server, defines ...string) *cluster {
+	t.Helper()
 	settings := []string{"high-availability.storageDir=" + t.TempDir()}
 	for key, value := range etcd.Settings() {
 		settings = append(settings, key+"="+value)

@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 	"go.etcd.io/etcd/client/pkg/v3/transport"
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"go.uber.org/zap"
@@ -44,19 +45,25 @@ const (
 	TLS Option = iota
 	// Password makes the server demand a user, who may touch only the keys under the default prefix.
 	Password
+	// Small gives the server a quota of SmallQuota.
+	Small
 )
+
+// SmallQuota is in bytes.
+const SmallQuota = 2 << 20
 
 // Server is an etcd of one member.
 type Server struct {
 	// Endpoint is the client URL.
 	Endpoint string
-	// Client has every right, and outlasts a restart.
+	// Client has every right, and outlasts a restart. With Password, a restart replaces it.
 	Client *clientv3.Client
 
 	t         testing.TB
 	dir, peer string
 	tls       transport.TLSInfo
 	password  bool
+	quota     int64
 	stop      func()
 }
 
@@ -74,16 +81,66 @@ func Start(t testing.TB, options ...Option) *Server {
 			s.Endpoint = strings.Replace(s.Endpoint, "http", "https", 1)
 		case Password:
 			s.password = true
+		case Small:
+			s.quota = SmallQuota
 		}
 	}
 	t.Cleanup(s.Stop)
+	s.Replace()
+	return s
+}
+
+// Replace starts an empty server on the same ports, and replaces Client.
+func (s *Server) Replace() {
+	s.t.Helper()
+	s.Stop()
+	s.check(os.RemoveAll(s.dataDir()))
 	s.Client = s.connect("")
 	s.Restart()
 	if s.password {
 		s.check(s.demandPassword())
 		s.Client = s.connect(root)
 	}
-	return s
+}
+
+// Compact drops all history. It also writes the server's state to disk, so that a restart forgets every token.
+func (s *Server) Compact() {
+	s.t.Helper()
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	now, err := s.Client.Put(ctx, "/compacted", "")
+	s.check(err)
+	_, err = s.Client.Compact(ctx, now.Header.Revision, clientv3.WithCompactPhysical())
+	s.check(err)
+}
+
+// Fill writes one key again and again, until a Small server refuses.
+func (s *Server) Fill() {
+	s.t.Helper()
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	for {
+		_, err := s.Client.Put(ctx, "/filler", strings.Repeat("x", SmallQuota/32))
+		if errors.Is(err, rpctypes.ErrNoSpace) {
+			return
+		}
+		s.check(err)
+	}
+}
+
+// Free makes a full server take writes again, by the steps that the manual gives.
+func (s *Server) Free() {
+	s.t.Helper()
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	now, err := s.Client.Get(ctx, "/")
+	s.check(err)
+	_, err = s.Client.Compact(ctx, now.Header.Revision, clientv3.WithCompactPhysical())
+	s.check(err)
+	_, err = s.Client.Defragment(ctx, s.Endpoint)
+	s.check(err)
+	_, err = s.Client.AlarmDisarm(ctx, &clientv3.AlarmMember{})
+	s.check(err)
 }
 
 // Settings returns the configuration with which a daemon uses this etcd. A JobManager also needs high-availability.storageDir.
@@ -118,6 +175,10 @@ func (s *Server) Restart() {
 		s.stop, err = s.embed()
 	}
 	s.check(err)
+	if s.Client.Username != "" {
+		// etcd 3.4 gives no new token to a client that has a stale one.
+		s.Client = s.connect(root)
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	_, err = s.Client.Get(ctx, "/")

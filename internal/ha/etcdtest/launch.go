@@ -29,6 +29,7 @@ func (s *Server) embed() (stop func(), err error) {
 	c.ListenClientUrls, c.AdvertiseClientUrls = []url.URL{{Scheme: client.Scheme, Host: "127.0.0.1:0"}}, []url.URL{*client}
 	c.ListenPeerUrls, c.AdvertisePeerUrls = []url.URL{*peer}, []url.URL{*peer}
 	c.TickMs, c.ElectionMs, c.BcryptCost = heartbeatMillis, electionMillis, bcryptCost
+	c.QuotaBackendBytes = s.quota
 	c.ClientTLSInfo, c.EnableGRPCGateway = s.tls, false
 	c.ZapLoggerBuilder = embed.NewZapLoggerBuilder(zap.NewNop())
 	server, err := embed.StartEtcd(c)
@@ -60,7 +61,8 @@ func (s *Server) spawn(program string) (stop func(), err error) {
 	command := exec.Command(program, "--data-dir", s.dataDir(), "--initial-cluster", "default="+s.peer,
 		"--listen-client-urls", s.Endpoint, "--advertise-client-urls", s.Endpoint,
 		"--listen-peer-urls", s.peer, "--initial-advertise-peer-urls", s.peer,
-		"--heartbeat-interval", fmt.Sprint(heartbeatMillis), "--election-timeout", fmt.Sprint(electionMillis), "--bcrypt-cost", fmt.Sprint(bcryptCost))
+		"--heartbeat-interval", fmt.Sprint(heartbeatMillis), "--election-timeout", fmt.Sprint(electionMillis), "--bcrypt-cost", fmt.Sprint(bcryptCost),
+		"--quota-backend-bytes", fmt.Sprint(s.quota))
 	if !s.tls.Empty() {
 		command.Args = append(command.Args, "--cert-file", s.tls.CertFile, "--key-file", s.tls.KeyFile, "--trusted-ca-file", s.tls.TrustedCAFile, "--client-cert-auth")
 	}

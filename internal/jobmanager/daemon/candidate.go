@@ -91,7 +91,8 @@ func (c *candidate) run(ctx context.Context, protocols []dispatcher.Owing) error
 	following, stopFollowing := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopFollowing()
 	background.Go(func() { c.follow(following) })
-	defer shutOut(&c.forwarding, config.ShutdownGracePeriod.Get(c.cfg))
+	background.Go(func() { c.etcd.WatchSpace(following) })
+	defer func() { shutOut(&c.forwarding, c.graceLeft()) }()
 	for rest := minRest; ctx.Err() == nil; {
 		err := c.stand(ctx, protocols)
 		if err == nil {

@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"runtime"
+	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -36,11 +37,21 @@ type daemon struct {
 	log     *zap.Logger
 	metrics *prometheus.Registry
 	process telemetry.Process
+	// graceLeft is what remains of the one grace period that all steps of a stop share. It is 0 before the stop.
+	graceLeft func() time.Duration
 }
 
 // Serve runs a JobManager on its configured ports until ctx ends and its jobs have had their grace period.
 func Serve(ctx context.Context, cfg *config.Config, log *zap.Logger, process telemetry.Process) error {
 	d := daemon{cfg: cfg, log: log, metrics: telemetry.NewRegistry(), process: process}
+	deadline := sync.OnceValue(func() time.Time { return time.Now().Add(config.ShutdownGracePeriod.Get(cfg)) })
+	defer context.AfterFunc(ctx, func() { deadline() })()
+	d.graceLeft = func() time.Duration {
+		if ctx.Err() == nil {
+			return 0
+		}
+		return max(0, time.Until(deadline()))
+	}
 	defer d.close()
 	if err := d.open(cfg, log, d.metrics); err != nil {
 		return err
@@ -86,21 +97,26 @@ func (d daemon) serveAlone(ctx context.Context) error {
 // Its drain is to wait for the protocols that it is given.
 func (d daemon) serveClients(ctx context.Context, handler http.Handler, enter func() (statement.Runner, func(), error), work func(context.Context, []dispatcher.Owing) error) error {
 	governor := procs.NewGovernor(runtime.GOMAXPROCS(0))
+	busy := &requests{began: map[net.Conn]time.Time{}}
 	server := &http.Server{
-		Handler: d.guarded(governor, handler), ConnState: d.guard.watch, ErrorLog: zap.NewStdLog(d.log),
+		Handler: d.guarded(governor, handler), ErrorLog: zap.NewStdLog(d.log),
+		ConnState: func(conn net.Conn, state http.ConnState) {
+			d.guard.watch(conn, state)
+			busy.watch(conn, state)
+		},
 		ReadHeaderTimeout: d.guard.headerTimeout, ReadTimeout: requestTimeout, IdleTimeout: keepAliveTimeout,
 	}
 	serving, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	go func() { fail(server.Serve(d.rest)) }()
 	addresses := []zap.Field{zap.Stringer("rest", d.rest.Addr()), zap.Stringer("rpc", d.rpc.Addr())}
-	var protocols []dispatcher.Owing
+	protocols := []dispatcher.Owing{busy.owing}
 	if d.flight != nil {
 		flightServer := flight.NewServer(flight.Backend{
 			Config: d.cfg, Log: d.log, Version: d.process.Version, Enter: enter, Governor: governor,
 			TLS: d.public.Server(), Tokens: d.guard.tokens, Refused: d.guard.counter(refusedToken), RefusedUser: d.guard.counter(refusedUser),
 		})
-		defer flightServer.Stop(farewellTimeout)
+		defer func() { flightServer.Stop(max(farewellTimeout, d.graceLeft())) }()
 		protocols = append(protocols, flightServer.Owing)
 		go func() { fail(flightServer.Serve(d.flight)) }()
 		addresses = append(addresses, zap.Stringer("flightSql", d.flight.Addr()))
@@ -111,7 +127,8 @@ func (d daemon) serveClients(ctx context.Context, handler http.Handler, enter fu
 		err = context.Cause(serving)
 	}
 
-	farewell, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewellTimeout)
+	// The ends of answers may still be on their way to slow clients.
+	farewell, cancel := context.WithTimeout(context.WithoutCancel(ctx), max(farewellTimeout, d.graceLeft()))
 	defer cancel()
 	if server.Shutdown(farewell) != nil {
 		return errors.Join(err, server.Close())

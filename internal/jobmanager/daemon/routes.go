@@ -75,6 +75,9 @@ func (c *candidate) elsewhere() (*upstream, error) {
 	if u := c.upstream.Load(); u != nil && u.leader.Addresses != c.self {
 		return u, nil
 	}
+	if c.etcd.Full() {
+		return nil, fmt.Errorf("%w, and none can: %w", ha.ErrNoLeader, ha.ErrFull)
+	}
 	if failure := c.failure.Load(); failure != nil {
 		return nil, fmt.Errorf("%w, and this one cannot: %w", ha.ErrNoLeader, *failure)
 	}
@@ -134,6 +137,18 @@ func (c *candidate) registerMetrics() {
 		return float64(leader.Epoch)
 	})
 	c.terms = metrics.NewCounter(prometheus.CounterOpts{Name: "flott_leader_terms_total", Help: "Times that this JobManager has begun to lead."})
+	metrics.NewGaugeFunc(prometheus.GaugeOpts{Name: "flott_etcd_used_bytes", Help: "The size of etcd's keys and their history, or 0 if it is not known."}, func() float64 {
+		return float64(c.etcd.Space().Used)
+	})
+	metrics.NewGaugeFunc(prometheus.GaugeOpts{Name: "flott_etcd_quota_bytes", Help: "The size at which etcd refuses writes, or 0 if it is not known."}, func() float64 {
+		return float64(c.etcd.Space().Quota)
+	})
+	metrics.NewGaugeFunc(prometheus.GaugeOpts{Name: "flott_etcd_full", Help: "1 while etcd refuses writes for lack of space, else 0."}, func() float64 {
+		if c.etcd.Full() {
+			return 1
+		}
+		return 0
+	})
 }
 
 func (c *candidate) gather() ([]*dto.MetricFamily, error) {

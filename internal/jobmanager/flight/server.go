@@ -10,6 +10,7 @@ import (
 	"math"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow/flight"
@@ -71,6 +72,8 @@ type service struct {
 	unread   *shelf[*result]
 	// open has every result that has a ticket and is not closed.
 	open sync.Map
+	// sending counts the results that are being sent. One that waits for a slow client looks forsaken.
+	sending atomic.Int64
 }
 
 // NewServer returns a server that must be stopped.
@@ -103,7 +106,9 @@ func NewServer(backend Backend) *Server {
 func (s *Server) Serve(listener net.Listener) error { return s.grpc.Serve(listener) }
 
 // Owing is a dispatcher.Owing.
-func (s *Server) Owing(since time.Time) bool { return s.service.unread.usedSince(since) }
+func (s *Server) Owing(since time.Time) bool {
+	return s.service.sending.Load() > 0 || s.service.unread.usedSince(since)
+}
 
 // Stop gives the calls under way so long to end, then hangs up and discards all that was kept.
 func (s *Server) Stop(patience time.Duration) {
@@ -137,6 +142,8 @@ func (calls) ListActions(_ *flight.Empty, stream flight.FlightService_ListAction
 // DoGet sends a statement's rows itself, since they are lent one batch at a time.
 func (c calls) DoGet(ticket *flight.Ticket, stream flight.FlightService_DoGetServer) error {
 	if query, err := flightsql.GetStatementQueryTicket(ticket); err == nil {
+		c.service.sending.Add(1)
+		defer c.service.sending.Add(-1)
 		return c.service.send(string(query.GetStatementHandle()), stream)
 	}
 	return c.FlightServer.DoGet(ticket, stream)
