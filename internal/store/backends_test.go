@@ -116,7 +116,7 @@ type raw struct {
 	write   func([]byte)
 }
 
-// everything returns what is stored, by its place, without the help of the code under test.
+// everything returns what the stores hold, by its place, without the help of the code under test.
 func (b *backend) everything() map[string]raw {
 	t, all := b.t, map[string]raw{}
 	check(t, filepath.WalkDir(b.local, func(path string, entry fs.DirEntry, err error) error {
@@ -139,6 +139,9 @@ func (b *backend) everything() map[string]raw {
 		for _, kv := range must(b.server.Client.Get(b.ctx, b.prefix()+"stores/", clientv3.WithPrefix()))(t).Kvs {
 			all[string(kv.Key)] = raw{kv.Value, func(content []byte) { must(b.server.Client.Put(b.ctx, string(kv.Key), string(content)))(t) }}
 		}
+		mark := storage.Join(b.root, "default", "identity")
+		delete(all, mark)
+		delete(all, mark+".lock")
 	}
 	return all
 }

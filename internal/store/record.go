@@ -28,11 +28,13 @@ const (
 	KindCatalog     Kind = 6
 	KindBundleIndex Kind = 7
 	KindBundle      Kind = 8
+	KindIdentity    Kind = 9
 )
 
 var kindNames = [...]string{
 	KindPlan: "execution plan", KindResult: "job result", KindCheckpoint: "checkpoint", KindCounter: "attempt counter",
 	KindPointer: "pointer", KindCatalog: "catalog", KindBundleIndex: "index of shared bundles", KindBundle: "bundle",
+	KindIdentity: "cluster identity",
 }
 
 func (k Kind) String() string {

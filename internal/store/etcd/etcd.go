@@ -38,7 +38,7 @@ type Stores struct {
 // Open returns the stores that cfg chooses, once for each term. ctx must end with the term, and lead to S3 if a path does.
 // While etcd is away, calls wait until their own context or the term ends.
 //
-// Open first restores a catalog and shared bundles that etcd has lost, or else copies those in cluster.data-dir if
+// Open refuses the directory of another cluster. It restores a catalog and shared bundles that etcd has lost, or else copies those in cluster.data-dir if
 // the cluster has none. It then removes the files that etcd does not point to.
 func Open(ctx context.Context, leader Leader, cfg *config.Config, log *zap.Logger) (*Stores, error) {
 	root, err := rootOf(cfg)
@@ -56,6 +56,9 @@ func Open(ctx context.Context, leader Leader, cfg *config.Config, log *zap.Logge
 	tables, index := single{newShelf("catalog", store.KindCatalog)}, single{newShelf("bundle-index", store.KindBundleIndex)}
 	archives := blobs{newShelf("bundles", store.KindBundle)}
 
+	if err := claim(t, root, config.HAStorageTakeOver.Get(cfg), log, tables, index); err != nil {
+		return nil, err
+	}
 	if err := restoreLost(ctx, tables.shelf, index.shelf, archives.shelf, log); err != nil {
 		return nil, err
 	}

@@ -126,9 +126,9 @@ func (c *cluster) keys() map[string]string {
 	return keys
 }
 
-// resetTo leaves etcd with these keys alone.
+// resetTo leaves the stores with these keys alone.
 func (c *cluster) resetTo(keys map[string]string) {
-	must(c.server.Client.Delete(c.t.Context(), prefix, clientv3.WithPrefix()))(c.t)
+	must(c.server.Client.Delete(c.t.Context(), prefix+"stores/", clientv3.WithPrefix()))(c.t)
 	for batch := range slices.Chunk(slices.Collect(maps.Keys(keys)), 128) {
 		var puts []clientv3.Op
 		for _, key := range batch {
@@ -190,7 +190,7 @@ func TestOpenReadsNoResult(t *testing.T) {
 	}
 	c.resetTo(keys)
 	results := c.lead().Jobs.Results
-	if c.requests > 5 {
+	if c.requests > 10 {
 		t.Errorf("%d requests", c.requests)
 	}
 	for _, i := range []int{0, keysPerPage - 1, keysPerPage} {
