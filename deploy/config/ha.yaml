@@ -5,7 +5,8 @@ cluster.profile: olap
 jobmanager.rpc.address: this-host.example.com
 taskmanager.host: this-host.example.com
 
-# Name your etcd here. docs/high-availability.md has the keys for its certificates and password.
+# Name your etcd here. It must compact itself, as with deploy/etcd/etcd.env.
+# docs/high-availability.md has the keys for its certificates and password.
 high-availability.type: etcd
 high-availability.etcd.endpoints: https://etcd-1.example.com:2379,https://etcd-2.example.com:2379,https://etcd-3.example.com:2379
 

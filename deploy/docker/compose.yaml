@@ -13,7 +13,7 @@ x-container: &container
 x-daemon: &daemon
   <<: *container
   restart: unless-stopped
-  # This must be longer than cluster.shutdown.grace-period.
+  # This must be at least 10 s longer than cluster.shutdown.grace-period.
   stop_grace_period: 45s
   ulimits:
     nofile: 262144

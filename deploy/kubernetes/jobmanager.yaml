@@ -15,7 +15,7 @@ spec:
       # A Service named flott would otherwise set FLOTT_* variables, and an unknown one stops the daemon.
       enableServiceLinks: false
       automountServiceAccountToken: false
-      # This must be longer than cluster.shutdown.grace-period.
+      # This must be at least 10 s longer than cluster.shutdown.grace-period.
       terminationGracePeriodSeconds: 45
       securityContext:
         runAsNonRoot: true
@@ -99,6 +99,8 @@ kind: Service
 metadata:
   name: flott
 spec:
+  # A JobManager that drains is not ready, and its clients must still reach it for their results. There is no other to turn to.
+  publishNotReadyAddresses: true
   selector: {app.kubernetes.io/name: flott, app.kubernetes.io/component: jobmanager}
   ports:
     - {name: rest, port: 8081, targetPort: rest}

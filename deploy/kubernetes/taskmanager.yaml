@@ -15,7 +15,7 @@ spec:
       # A Service named flott would otherwise set FLOTT_* variables, and an unknown one stops the daemon.
       enableServiceLinks: false
       automountServiceAccountToken: false
-      # This must be longer than cluster.shutdown.grace-period.
+      # This must be at least 10 s longer than cluster.shutdown.grace-period.
       terminationGracePeriodSeconds: 45
       securityContext:
         runAsNonRoot: true

@@ -1,14 +1,17 @@
-# A critical alert means that no query can run.
+# A critical alert means that no query can run, or will once the leader changes.
 groups:
   - name: flott-availability
     rules:
       # Only a JobManager that leads, or that runs without high availability, exports flott_taskmanagers.
+      # A pod that is gone has no up either, so a cluster is remembered for a day. After that, or if none was ever found, it has no name.
       - alert: FlottNoLeader
-        expr: count by (flott_cluster) (up{job=~"flott-(job|task)manager"}) unless count by (flott_cluster) (flott_taskmanagers)
+        expr: >-
+          (count by (flott_cluster) (last_over_time(up{job=~"flott-(job|task)manager"}[1d])) unless count by (flott_cluster) (flott_taskmanagers))
+          or absent_over_time(up{job=~"flott-(job|task)manager"}[1d])
         for: 1m
         labels: {severity: critical}
         annotations:
-          summary: No JobManager of {{ $labels.flott_cluster }} leads, or none can be scraped. Check their logs, and etcd.
+          summary: No JobManager of {{ or $labels.flott_cluster "any cluster" }} leads, or none can be scraped. Check their logs, and etcd.
 
       - alert: FlottNoTaskManagers
         expr: flott_taskmanagers == 0
@@ -17,12 +20,28 @@ groups:
         annotations:
           summary: No TaskManager is registered with {{ $labels.instance }}.
 
+      - alert: FlottEtcdFull
+        expr: max by (flott_cluster) (max_over_time(flott_etcd_full[1m])) == 1
+        labels: {severity: critical}
+        annotations:
+          summary: The etcd of {{ $labels.flott_cluster }} is full and refuses writes. Compact and defragment it, and disarm its alarm.
+
+      - alert: FlottEtcdFilling
+        expr: max by (flott_cluster) (flott_etcd_used_bytes / (flott_etcd_quota_bytes > 0)) > 0.5
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The etcd of {{ $labels.flott_cluster }} has used over half of its quota. Check that it compacts itself.
+
+      # The second part is for a kind of daemon whose targets have all gone.
       - alert: FlottDaemonDown
-        expr: up{job=~"flott-(job|task)manager"} == 0
+        expr: >-
+          up{job=~"flott-(job|task)manager"} == 0
+          or (count by (flott_cluster, job) (last_over_time(up{job=~"flott-(job|task)manager"}[1d])) unless count by (flott_cluster, job) (up))
         for: 3m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.instance }} cannot be scraped. It is down, or refuses Prometheus's token."
+          summary: "{{ or $labels.instance $labels.job }} cannot be scraped. It is down, or refuses Prometheus's token."
 
       - alert: FlottDaemonRestarting
         expr: changes(process_start_time_seconds{job=~"flott-(job|task)manager"}[30m]) > 3
@@ -44,8 +63,9 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} keeps losing TaskManagers. Check the network and heartbeat.timeout."
 
+      # The epoch also shows the terms of JobManagers that are gone, or have restarted.
       - alert: FlottLeaderFlapping
-        expr: sum by (flott_cluster) (increase(flott_leader_terms_total[30m])) > 3
+        expr: changes((max by (flott_cluster) (flott_leader_epoch) > 0)[30m:15s]) > 3
         labels: {severity: warning}
         annotations:
           summary: The leader of {{ $labels.flott_cluster }} keeps changing. Check etcd and high-availability.etcd.lease-ttl.

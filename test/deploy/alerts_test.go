@@ -3,9 +3,7 @@
 package deploy
 
 import (
-	"cmp"
 	"maps"
-	"slices"
 	"strings"
 	"testing"
 
@@ -33,7 +31,10 @@ var healthy = samples{
 	`process_max_fds{tm}`:               "1000x30",
 	`flott_taskmanagers{jm}`:            "1x30",
 	`flott_taskmanagers_lost_total{jm}`: "0x10 1x20",
-	`flott_leader_terms_total{jm}`:      "0x10 1x20",
+	`flott_leader_epoch{jm}`:            "2x10 0 9x19",
+	`flott_etcd_used_bytes{jm}`:         "40x30",
+	`flott_etcd_quota_bytes{jm}`:        "0x10 100x20",
+	`flott_etcd_full{jm}`:               "0x30",
 	`flott_tls_certificate_expiry_timestamp_seconds{jm}`:         "2000000x30",
 	`flott_jobs_total{jm,state="FINISHED"}`:                      "0+600x30",
 	`flott_jobs_total{jm,state="FAILED"}`:                        "0+30x30",
@@ -54,7 +55,9 @@ var troubles = map[string]samples{
 	"FlottDaemonRestarting":        {`process_start_time_seconds{tm}`: "0+60x30"},
 	"FlottTaskManagerUnregistered": {`up{tm,other="1"}`: "1x30", `up{tm}`: "1x30"},
 	"FlottTaskManagersFlapping":    {`flott_taskmanagers_lost_total{jm}`: "0+1x30"},
-	"FlottLeaderFlapping":          {`flott_leader_terms_total{jm}`: "0+1x30"},
+	"FlottLeaderFlapping":          {`flott_leader_epoch{jm}`: "1+1x30"},
+	"FlottEtcdFull":                {`flott_etcd_full{jm}`: "0x29 1"},
+	"FlottEtcdFilling":             {`flott_etcd_used_bytes{jm}`: "60x30"},
 	"FlottCertificateExpiring":     {`flott_tls_certificate_expiry_timestamp_seconds{jm}`: "1000000x30"},
 	"FlottJobsFailing":             {`flott_jobs_total{jm,state="FAILED"}`: "0+100x30"},
 	"FlottQueueSlow":               {`flott_job_phase_seconds_bucket{jm,phase="queue",le="1"}`: "0+500x30"},
@@ -64,26 +67,51 @@ var troubles = map[string]samples{
 	"FlottFileDescriptorsLow":      {`process_open_fds{tm}`: "900x30"},
 }
 
-func TestEachAlertFiresForItsTroubleAlone(t *testing.T) {
-	t.Parallel()
-	type object = map[string]any
+type object = map[string]any
+
+// scenario is a test for promtool, in which exactly the given alerts fire after half an hour.
+func scenario(name string, all samples, alerts ...string) object {
 	labels := strings.NewReplacer(
 		"{jm", `{flott_cluster="c",job="flott-jobmanager",instance="a"`, "{tm", `{flott_cluster="c",job="flott-taskmanager",instance="b"`)
-	var tests []object
-	for _, r := range slices.Concat(alerts(t), []rule{{}}) {
-		changed := maps.Clone(healthy)
-		maps.Copy(changed, troubles[r.Alert])
-		var input, firing []object
-		for series, values := range changed {
-			input = append(input, object{"series": labels.Replace(series), "values": values})
-		}
-		if r.Alert != "" {
-			firing = []object{{"labels": `{alertname="` + r.Alert + `"}`, "value": 1}}
-		}
-		tests = append(tests, object{"name": cmp.Or(r.Alert, "healthy"), "interval": "1m", "input_series": input, "promql_expr_test": []object{
-			{"expr": `count by (alertname) (ALERTS{alertstate="firing"})`, "eval_time": "30m", "exp_samples": firing},
-		}})
+	var input, firing []object
+	for series, values := range all {
+		input = append(input, object{"series": labels.Replace(series), "values": values})
 	}
+	for _, alert := range alerts {
+		firing = append(firing, object{"labels": `{alertname="` + alert + `"}`, "value": 1})
+	}
+	return object{"name": name, "interval": "1m", "input_series": input, "promql_expr_test": []object{
+		{"expr": `group by (alertname) (ALERTS{alertstate="firing"})`, "eval_time": "30m", "exp_samples": firing},
+	}}
+}
+
+func testRules(t *testing.T, tests ...object) {
+	t.Helper()
 	file := must(yaml.Marshal(object{"rule_files": []string{archive(t, "deploy/prometheus/alerts.yml")}, "tests": tests}))
 	run(t, "promtool", "test", "rules", writeTemp(t, "tests.yml", string(file)))
+}
+
+func TestEachAlertFiresForItsTroubleAlone(t *testing.T) {
+	t.Parallel()
+	tests := []object{scenario("healthy", healthy)}
+	for _, r := range alerts(t) {
+		changed := maps.Clone(healthy)
+		maps.Copy(changed, troubles[r.Alert])
+		tests = append(tests, scenario(r.Alert, changed, r.Alert))
+	}
+	testRules(t, tests...)
+}
+
+func TestAlertsFireWhenTheDaemonsAreGone(t *testing.T) {
+	t.Parallel()
+	const on, down, gone, leads = "1x30", "1x10 0x20", "1x10 stale", `flott_taskmanagers{jm}`
+	const otherJM, otherLeads = `up{flott_cluster="d",job="flott-jobmanager"}`, `flott_taskmanagers{flott_cluster="d"}`
+	testRules(t,
+		scenario("all are down", samples{`up{jm}`: down, `up{tm}`: down, leads: gone}, "FlottNoLeader", "FlottDaemonDown"),
+		scenario("no pod is left", samples{`up{jm}`: gone, `up{tm}`: gone, leads: gone}, "FlottNoLeader", "FlottDaemonDown"),
+		scenario("another cluster is left", samples{`up{jm}`: gone, leads: gone, otherJM: on, otherLeads: on}, "FlottNoLeader", "FlottDaemonDown"),
+		scenario("no TaskManager is found", samples{`up{jm}`: on, `up{tm}`: gone, leads: on}, "FlottDaemonDown"),
+		scenario("a pod was replaced", samples{`up{jm}`: on, `up{tm}`: gone, `up{tm,other="1"}`: "_x10 1x20", leads: on}),
+		scenario("none was ever found", nil, "FlottNoLeader"),
+	)
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/flottdb/flott/internal/config"
 )
@@ -36,6 +37,26 @@ func TestEveryConfigurationLoadsAndFitsItsDeployment(t *testing.T) {
 	}
 }
 
+// Kubernetes otherwise takes a pod out of its Services as soon as it is told to stop.
+func TestDrainingJobManagerStaysInItsServices(t *testing.T) {
+	type object struct {
+		Kind     string
+		Metadata struct{ Name string }
+		Spec     struct {
+			NotReady bool `yaml:"publishNotReadyAddresses"`
+		}
+	}
+	var kept []string
+	for _, o := range decode[object](t, shipped+"kubernetes/jobmanager.yaml") {
+		if o.Kind == "Service" && o.Spec.NotReady {
+			kept = append(kept, o.Metadata.Name)
+		}
+	}
+	if !slices.Equal(kept, []string{"flott", "flott-rpc"}) {
+		t.Errorf("it stays only in %q", kept)
+	}
+}
+
 func checkDaemon(t *testing.T, d daemon) {
 	cfg, err := config.Load(config.Sources{File: writeTemp(t, "flott.yaml", d.file), Environ: d.environ})
 	if err != nil {
@@ -44,7 +65,8 @@ func checkDaemon(t *testing.T, d daemon) {
 	if profile := config.Profile.Get(cfg); profile != config.ProfileOLAP {
 		t.Errorf("the profile is %s", profile)
 	}
-	if grace := config.ShutdownGracePeriod.Get(cfg); d.killedIn <= grace {
+	// After the grace period, the term, REST and Flight SQL each get two seconds to end.
+	if grace := config.ShutdownGracePeriod.Get(cfg); d.killedIn < grace+10*time.Second {
 		t.Errorf("it is killed after %s, and drains for %s", d.killedIn, grace)
 	}
 	if config.AllowUnauthenticated.Get(cfg) || config.InternalSecretFile.Get(cfg) == "" || len(config.AllowedPaths.Get(cfg)) == 0 {
