@@ -1,5 +1,5 @@
 // Package format is the contract between file formats and those who plan and run scans.
-// The formats are in its subpackages, and package table chooses among them.
+// The formats are in its subpackages, and package files chooses among them.
 package format
 
 import (
@@ -15,11 +15,11 @@ import (
 type Format interface {
 	// Infer derives columns from one or more files, with the options that must be added to read them so.
 	// The results may be shared, and must not be changed.
-	Infer(ctx context.Context, files []storage.File) ([]types.Field, map[string]string, error)
+	Infer(ctx context.Context, fsys *storage.System, files []storage.File) ([]types.Field, map[string]string, error)
 	// Statistics estimates what one file holds. The result may be shared, and must not be changed.
-	Statistics(ctx context.Context, file storage.File, columns []types.Field) (*Stats, error)
+	Statistics(ctx context.Context, fsys *storage.System, file storage.File, columns []types.Field) (*Stats, error)
 	// Cut returns the ascending positions, other than its start and end, that divide a file into parts of about so many bytes.
-	Cut(ctx context.Context, file storage.File, partBytes int64) ([]int64, error)
+	Cut(ctx context.Context, fsys *storage.System, file storage.File, partBytes int64) ([]int64, error)
 	// Open starts reading a part of a file. The caller closes the file after the Reader.
 	Open(file storage.Reader, part Part, request *Request) (Reader, error)
 }
@@ -31,7 +31,7 @@ type TextExplainer interface {
 	//	bills.csv, line 3, has "pending"
 	//
 	// It returns "" if the files show no such value.
-	WhyText(ctx context.Context, files []storage.File, column string) string
+	WhyText(ctx context.Context, fsys *storage.System, files []storage.File, column string) string
 }
 
 // ColumnChecker is a Format whose files name their columns.
@@ -39,7 +39,7 @@ type ColumnChecker interface {
 	// CheckColumns refuses a declared column or field that looks misspelt: no file has it, and the files hold one that
 	// is not declared. The columns leave out those named in partitions, which the files may or may not hold.
 	// It stops at the first file that settles the matter, and caches what it reads.
-	CheckColumns(ctx context.Context, files []storage.File, columns []types.Field, partitions []string) error
+	CheckColumns(ctx context.Context, fsys *storage.System, files []storage.File, columns []types.Field, partitions []string) error
 }
 
 // Part is the range between two positions that Cut returned. A Begin of 0 is the file's start, and an End of 0 its end.

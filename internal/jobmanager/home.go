@@ -21,6 +21,8 @@ type Home struct {
 	Index   sharing.IndexStore
 	Blobs   blob.Store
 	Jobs    *store.Jobs
+	// Files is the file system that those are on.
+	Files *storage.System
 	// Epoch is the leader's term, and Leading fails, without waiting, once that may be over. Both are zero without an election.
 	Epoch   uint64
 	Leading func() error
@@ -36,11 +38,11 @@ func LocalHome(ctx context.Context, cfg *config.Config) (Home, error) {
 	if err != nil {
 		return Home{}, fmt.Errorf("%w; check %s", err, config.DataDir.Name())
 	}
-	remote := s3.New(cfg)
-	defer remote.Close()
-	jobs, err := store.Open(storage.WithS3(ctx, remote), cfg)
+	files := s3.System(cfg)
+	jobs, err := store.Open(ctx, files.Unconfined(), cfg)
 	if err != nil {
+		files.Close()
 		return Home{}, errors.Join(err, tables.Close())
 	}
-	return Home{Catalog: tables, Index: sharing.IndexFile(filepath.Join(dir, "shared-jars.json")), Blobs: blob.DirStore(filepath.Join(dir, "blobs")), Jobs: jobs}, nil
+	return Home{Catalog: tables, Index: sharing.IndexFile(filepath.Join(dir, "shared-jars.json")), Blobs: blob.DirStore(filepath.Join(dir, "blobs")), Jobs: jobs, Files: files}, nil
 }

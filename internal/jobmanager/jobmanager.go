@@ -49,12 +49,12 @@ func Open(cfg *config.Config, log *zap.Logger, metrics *prometheus.Registry) (*J
 	if err != nil {
 		return nil, err
 	}
-	return open(context.Background(), cfg, home, dispatcher.Options{Stores: home.Jobs}, log, metrics, embedded)
+	return open(context.Background(), cfg, home, dispatcher.Options{Stores: home.Jobs, Files: home.Files}, log, metrics, embedded)
 }
 
 // OpenAt returns the JobManager of a daemon, which goes on with the jobs that it finds in its home. ctx bounds only the call.
 func OpenAt(ctx context.Context, cfg *config.Config, home Home, log *zap.Logger, metrics *prometheus.Registry, process telemetry.Process) (*JobManager, error) {
-	return open(ctx, cfg, home, dispatcher.Options{Stores: home.Jobs, Epoch: home.Epoch, Leading: home.Leading, Daemon: true}, log, metrics, process)
+	return open(ctx, cfg, home, dispatcher.Options{Stores: home.Jobs, Files: home.Files, Epoch: home.Epoch, Leading: home.Leading, Daemon: true}, log, metrics, process)
 }
 
 func open(ctx context.Context, cfg *config.Config, home Home, options dispatcher.Options, log *zap.Logger, metrics *prometheus.Registry, process telemetry.Process) (*JobManager, error) {

@@ -13,6 +13,7 @@ import (
 	"github.com/flottdb/flott/internal/joinfilter"
 	"github.com/flottdb/flott/internal/memory"
 	"github.com/flottdb/flott/internal/spill"
+	"github.com/flottdb/flott/internal/storage"
 	"github.com/flottdb/flott/internal/types"
 	"github.com/flottdb/flott/internal/vector"
 )
@@ -34,6 +35,8 @@ type Task struct {
 	CPU    CPU
 	Memory *memory.Account
 	Spill  *spill.Store
+	// Files are those that the job may read and write.
+	Files *storage.System
 	// Functions finds the user functions, by the hashes in Graph.Bundles. It may be nil if the graph declares none.
 	Functions invoke.Functions
 	// User calls them. The pipeline sets it.

@@ -7,7 +7,6 @@ import (
 	"github.com/flottdb/flott/internal/catalog"
 	"github.com/flottdb/flott/internal/sql/binder"
 	"github.com/flottdb/flott/internal/sql/syntax"
-	"github.com/flottdb/flott/internal/storage"
 )
 
 // change derives the next catalog, or the next temporary objects, from the ones that env has.
@@ -82,7 +81,7 @@ func (r *run) createTable(s *syntax.CreateTable) (Outcome, error) {
 		return Outcome{}, err
 	}
 	if path := relation.Table.Path; path != "" {
-		if err := storage.Permit(r.ctx, path); err != nil {
+		if err := r.env.Files.Permit(path); err != nil {
 			return Outcome{}, syntax.Errorf(s.Name.Position(), "%v", err)
 		}
 	}

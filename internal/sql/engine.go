@@ -41,17 +41,16 @@ type Engine struct {
 	catalog *catalog.Catalog
 	config  *config.Config
 	plans   *planCache
-	s3      *s3.Store
-	files   *storage.Boundary
+	files   *storage.System
 }
 
 // NewEngine returns an engine over a catalog, with the cluster's configuration.
 func NewEngine(tables *catalog.Catalog, cfg *config.Config) *Engine {
-	return &Engine{Log: zap.NewNop(), catalog: tables, config: cfg, plans: newPlanCache(cfg), s3: s3.New(cfg), files: storage.NewBoundary(cfg)}
+	return &Engine{Log: zap.NewNop(), catalog: tables, config: cfg, plans: newPlanCache(cfg), files: s3.System(cfg)}
 }
 
 // Close hangs up the connections that planning has left idle.
-func (e *Engine) Close() { e.s3.Close() }
+func (e *Engine) Close() { e.files.Close() }
 
 // Catalog returns the catalog as it is now.
 func (e *Engine) Catalog() *catalog.Snapshot { return e.catalog.Snapshot() }
@@ -99,6 +98,8 @@ type Outcome struct {
 	Session *Session
 	// Config is the one that the statement ran under, and that its job must.
 	Config *config.Config
+	// Files is the snapshot that the statement was planned on, and that its job should read.
+	Files *storage.System
 }
 
 // run is the state of one statement.
@@ -125,12 +126,12 @@ func (e *Engine) Prepare(ctx context.Context, request Request) (outcome Outcome,
 	if outcome, err = e.plans.outcome(r, cmp.Or(request.Config, e.config)); err != nil {
 		return Outcome{}, err
 	}
-	outcome.Config = r.env.Config
+	outcome.Config, outcome.Files = r.env.Config, r.env.Files
 	return outcome, nil
 }
 
 func (e *Engine) begin(ctx context.Context, request Request) (*run, error) {
-	r := &run{ctx: storage.Confine(storage.WithS3(ctx, e.s3), e.files), catalog: e.catalog, cluster: e.config, request: request}
+	r := &run{ctx: ctx, catalog: e.catalog, cluster: e.config, request: request}
 	if request.Session != nil {
 		r.session = *request.Session
 	}
@@ -144,7 +145,7 @@ func (e *Engine) begin(ctx context.Context, request Request) (*run, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.env = binder.Environment{Catalog: e.catalog.Snapshot(), Temporary: r.session.Temporary, Database: r.session.Database, Params: request.Params, Config: cfg, Bundles: request.Bundles}
+	r.env = binder.Environment{Catalog: e.catalog.Snapshot(), Temporary: r.session.Temporary, Database: r.session.Database, Params: request.Params, Config: cfg, Bundles: request.Bundles, Files: e.files.Snapshot()}
 	return r, nil
 }
 
@@ -234,27 +235,27 @@ func (r *run) execute(statement syntax.Statement) (Outcome, error) {
 
 // compile takes a query or an INSERT.
 func (r *run) compile(statement syntax.Statement) (p *plan.Plan, g *pb.JobGraph, err error) {
-	if insert, ok := statement.(*syntax.Insert); ok {
-		p, err = binder.Insert(r.ctx, insert, r.env)
-	} else {
-		p, err = binder.Query(r.ctx, statement.(*syntax.Query), r.env)
-	}
-	if err == nil {
+	if p, err = binder.Bind(r.ctx, statement, r.env); err == nil {
 		g, err = r.fragment(p)
 	}
 	return p, g, err
 }
 
 func (r *run) fragment(p *plan.Plan) (*pb.JobGraph, error) {
-	if err := optimizer.Optimize(r.ctx, p); err != nil {
+	return Compile(r.ctx, p, r.env.Config, r.request.Cluster, jobName(r.request.SQL))
+}
+
+// Compile optimizes a bound plan, and cuts it into the job graph that runs it on a cluster.
+func Compile(ctx context.Context, p *plan.Plan, cfg *config.Config, cluster Cluster, name string) (*pb.JobGraph, error) {
+	if err := optimizer.Optimize(ctx, p); err != nil {
 		return nil, err
 	}
 	g := fragmenter.Fragment(p, fragmenter.Options{
-		Parallelism:  config.Parallelism.Get(r.env.Config),
-		TaskManagers: max(r.request.Cluster.TaskManagers, 1),
-		Cores:        cmp.Or(r.request.Cluster.Cores, runtime.NumCPU()),
+		Parallelism:  config.Parallelism.Get(cfg),
+		TaskManagers: max(cluster.TaskManagers, 1),
+		Cores:        cmp.Or(cluster.Cores, runtime.NumCPU()),
 	})
-	g.Name, g.Config = jobName(r.request.SQL), r.env.Config.JobSettings()
+	g.Name, g.Config = name, cfg.JobSettings()
 	return g, validate(g)
 }
 

@@ -2,7 +2,6 @@ package sql
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"hash/maphash"
 	"strings"
@@ -39,7 +38,7 @@ type planKey struct {
 
 type cachedPlan struct {
 	graph *pb.JobGraph
-	files *storage.Witness
+	files storage.Listings
 	// directory is the one that relative paths started from.
 	directory string
 }
@@ -82,16 +81,16 @@ func (c *planCache) outcome(r *run, base *config.Config) (Outcome, error) {
 	if !ok {
 		return r.prepare()
 	}
-	if kept, ok := c.plans.GetValid(key, func(p cachedPlan) bool { return p.holds(r.ctx) && r.hasBundlesOf(p.graph) }); ok {
+	if kept, ok := c.plans.GetValid(key, func(p cachedPlan) bool { return p.holds(r) && r.hasBundlesOf(p.graph) }); ok {
 		return Outcome{Graph: kept.graph}, nil
 	}
 	if !c.repeated(key) {
 		return r.prepare()
 	}
 	p := cachedPlan{directory: workingDirectory()}
-	r.ctx, p.files = storage.Watch(r.ctx)
 	outcome, err := r.prepare()
-	if p.graph = outcome.Graph; err == nil && p.graph != nil && outcome.Report == nil && graph.Sink(p.graph) == nil && p.files.Sure() {
+	p.files, ok = r.env.Files.Listings()
+	if p.graph = outcome.Graph; err == nil && p.graph != nil && outcome.Report == nil && graph.Sink(p.graph) == nil && ok {
 		size := planEntryBytes + len(key.text) + len(key.circumstances) + graphExpansion*proto.Size(p.graph)
 		c.plans.Put(key, p, int64(size)+p.files.Bytes())
 	}
@@ -113,8 +112,8 @@ func (c *planCache) repeated(key planKey) bool {
 	return false
 }
 
-func (p cachedPlan) holds(ctx context.Context) bool {
-	return p.directory == workingDirectory() && p.files.Holds(ctx)
+func (p cachedPlan) holds(r *run) bool {
+	return p.directory == workingDirectory() && p.files.HoldIn(r.ctx, r.env.Files)
 }
 
 // hasBundlesOf reports whether the names of a graph's bundles still stand for the archives that it was planned with.

@@ -24,8 +24,8 @@ func (e *Error) Error() string { return "checkpoint storage: " + e.cause.Error()
 
 func (e *Error) Unwrap() error { return e.cause }
 
-// blame marks an error of a store. One that the store only passed on, from the task's own context, stays as it is.
-func blame(err error) error {
+// storageError marks an error of a store. One that the store only passed on, from the task's own context, stays as it is.
+func storageError(err error) error {
 	if _, refused := errors.AsType[*storage.RefusedError](err); refused {
 		return err // the job chose the directory
 	}
@@ -37,11 +37,12 @@ func blame(err error) error {
 
 // Backend serves the tasks that one TaskManager has of one run.
 type Backend struct {
+	fsys *storage.System
 	spec *pb.StateBackend
 }
 
 // Open does no I/O. Without a directory the backend keeps nothing itself, and rows wait in memory and in spill files.
-func Open(spec *pb.StateBackend) *Backend { return &Backend{spec: spec} }
+func Open(fsys *storage.System, spec *pb.StateBackend) *Backend { return &Backend{fsys, spec} }
 
 // Shared reports whether the backend has a directory. A nil backend has none.
 func (b *Backend) Shared() bool { return b != nil && b.spec.Directory != "" }

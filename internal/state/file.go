@@ -35,14 +35,14 @@ type fileWriter struct {
 	size  int64
 }
 
-func createFile(ctx context.Context, path string) (*fileWriter, error) {
-	store, err := storage.Own(ctx, path)
+func createFile(ctx context.Context, fsys *storage.System, path string) (*fileWriter, error) {
+	store, err := fsys.For(path)
 	if err != nil {
-		return nil, blame(err)
+		return nil, storageError(err)
 	}
 	to, err := store.Create(ctx, path)
 	if err != nil {
-		return nil, blame(err)
+		return nil, storageError(err)
 	}
 	return &fileWriter{to: to}, nil
 }
@@ -55,7 +55,7 @@ func (w *fileWriter) add(consumer int, b *vector.Batch) error {
 	w.index = appendNumbers(w.index, uint32(consumer), uint32(len(block)), checksum(block))
 	w.size += int64(len(block))
 	_, err := w.to.Write(block)
-	return blame(err)
+	return storageError(err)
 }
 
 // commit makes the file's content durable.
@@ -63,9 +63,9 @@ func (w *fileWriter) commit() error {
 	end := appendNumbers(w.index, uint32(len(w.index)/entrySize))
 	end = append(appendNumbers(end, checksum(end), formatVersion), magic...)
 	if _, err := w.to.Write(end); err != nil {
-		return blame(err)
+		return storageError(err)
 	}
-	return blame(w.to.Commit())
+	return storageError(w.to.Commit())
 }
 
 func appendNumbers(dst []byte, numbers ...uint32) []byte {
@@ -82,19 +82,19 @@ type fileReader struct {
 	checksums []uint32
 }
 
-func openFile(ctx context.Context, f storage.File, consumer int) (*fileReader, error) {
-	store, err := storage.Own(ctx, f.Path)
+func openFile(ctx context.Context, fsys *storage.System, f storage.File, consumer int) (*fileReader, error) {
+	store, err := fsys.For(f.Path)
 	if err != nil {
-		return nil, blame(err)
+		return nil, storageError(err)
 	}
 	from, err := store.Open(ctx, f)
 	if err != nil {
-		return nil, blame(err)
+		return nil, storageError(err)
 	}
 	r := &fileReader{from: from}
 	if err := r.readIndex(consumer); err != nil {
 		from.Close()
-		return nil, blame(err)
+		return nil, storageError(err)
 	}
 	return r, nil
 }
@@ -154,7 +154,7 @@ func (r *fileReader) block() ([]byte, error) {
 	}
 	if err != nil {
 		memory.Free(block)
-		return nil, blame(err)
+		return nil, storageError(err)
 	}
 	return block, nil
 }
@@ -167,7 +167,7 @@ func (r *fileReader) next(b *vector.Batch) (bool, error) {
 	}
 	defer memory.Free(block)
 	if err := b.Decode(block); err != nil {
-		return false, blame(r.damaged("a block does not have the columns of its edge"))
+		return false, storageError(r.damaged("a block does not have the columns of its edge"))
 	}
 	return true, nil
 }
@@ -177,8 +177,8 @@ func (r *fileReader) damaged(why string) error {
 }
 
 // listFiles returns the file of each of an edge's producers.
-func listFiles(ctx context.Context, directory string, edge, producers int) ([]storage.File, error) {
-	listed, err := list(ctx, directory)
+func listFiles(ctx context.Context, fsys *storage.System, directory string, edge, producers int) ([]storage.File, error) {
+	listed, err := list(ctx, fsys, directory)
 	if err != nil {
 		return nil, err
 	}
@@ -190,18 +190,18 @@ func listFiles(ctx context.Context, directory string, edge, producers int) ([]st
 	for p := range files {
 		path, found := storage.Join(directory, fileName(edge, p)), false
 		if files[p], found = byPath[path]; !found {
-			return nil, blame(fmt.Errorf("%s is missing; every daemon must see the same directory", path))
+			return nil, storageError(fmt.Errorf("%s is missing; every daemon must see the same directory", path))
 		}
 	}
 	return files, nil
 }
 
 // list goes to the store itself, since these files are no table's.
-func list(ctx context.Context, location string) ([]storage.File, error) {
-	store, err := storage.Own(ctx, location)
+func list(ctx context.Context, fsys *storage.System, location string) ([]storage.File, error) {
+	store, err := fsys.For(location)
 	if err != nil {
-		return nil, blame(err)
+		return nil, storageError(err)
 	}
 	listing, err := store.List(ctx, location)
-	return listing.Files, blame(err)
+	return listing.Files, storageError(err)
 }

@@ -16,6 +16,7 @@ import (
 type Inputs map[int]*edgeFiles
 
 type edgeFiles struct {
+	fsys  *storage.System
 	spec  *pb.Edge
 	files []storage.File
 	// taken counts the files of a broadcast edge that some local task has begun to read.
@@ -29,11 +30,11 @@ func (b *Backend) Inputs(ctx context.Context, g *pb.JobGraph) (Inputs, error) {
 		if spec.To != stage.Vertex {
 			continue
 		}
-		files, err := listFiles(ctx, AttemptDirectory(b.spec.Directory, stage.Completed[spec.From]), e, int(g.Vertices[spec.From].Parallelism))
+		files, err := listFiles(ctx, b.fsys, AttemptDirectory(b.spec.Directory, stage.Completed[spec.From]), e, int(g.Vertices[spec.From].Parallelism))
 		if err != nil {
 			return nil, err
 		}
-		inputs[e] = &edgeFiles{spec: spec, files: files}
+		inputs[e] = &edgeFiles{fsys: b.fsys, spec: spec, files: files}
 	}
 	return inputs, nil
 }
@@ -113,7 +114,7 @@ func (i *inlet) NextFrom(ctx context.Context, producer int) (*vector.Batch, erro
 }
 
 func (i *inlet) open(ctx context.Context, producer int) (*cursor, error) {
-	file, err := openFile(lend(ctx, i.task, i.charge), i.edge.files[producer], i.consumer)
+	file, err := openFile(lend(ctx, i.task, i.charge), i.edge.fsys, i.edge.files[producer], i.consumer)
 	if err != nil {
 		return nil, err
 	}
@@ -164,16 +165,16 @@ func (i *inlet) Close() {
 
 // ReadResult hands over the encoded batches of a job's last stage, always in the same order.
 // Each is a buffer of package memory, which visit then owns.
-func ReadResult(ctx context.Context, directory string, checkpoint uint64, tasks int, visit func(encoded []byte) error) error {
-	files, err := listFiles(ctx, AttemptDirectory(directory, checkpoint), resultEdge, tasks)
+func ReadResult(ctx context.Context, fsys *storage.System, directory string, checkpoint uint64, tasks int, visit func(encoded []byte) error) error {
+	files, err := listFiles(ctx, fsys, AttemptDirectory(directory, checkpoint), resultEdge, tasks)
 	for i := 0; i < len(files) && err == nil; i++ {
-		err = readBlocks(ctx, files[i], visit)
+		err = readBlocks(ctx, fsys, files[i], visit)
 	}
 	return err
 }
 
-func readBlocks(ctx context.Context, f storage.File, visit func(encoded []byte) error) error {
-	file, err := openFile(ctx, f, 0)
+func readBlocks(ctx context.Context, fsys *storage.System, f storage.File, visit func(encoded []byte) error) error {
+	file, err := openFile(ctx, fsys, f, 0)
 	if err != nil {
 		return err
 	}

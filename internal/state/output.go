@@ -21,6 +21,7 @@ const (
 
 // output writes a task's rows to one file for each of its edges. It implements operator.Operator.
 type output struct {
+	fsys       *storage.System
 	task       *operator.Task
 	directory  string
 	edges      []*edgeWriter
@@ -30,7 +31,7 @@ type output struct {
 
 // Output returns the sink of a task of the stage. The files are whole and durable once it has finished.
 func (b *Backend) Output(task *operator.Task) operator.Operator {
-	o := &output{task: task, directory: AttemptDirectory(b.spec.Directory, b.spec.Stage.Checkpoint), memory: task.Memory.Reserve("a stage's output")}
+	o := &output{fsys: b.fsys, task: task, directory: AttemptDirectory(b.spec.Directory, b.spec.Stage.Checkpoint), memory: task.Memory.Reserve("a stage's output")}
 	add := func(edge int, spec *pb.Edge, consumers uint32) {
 		o.edges = append(o.edges, &edgeWriter{
 			spec: spec, name: fileName(edge, task.Index), columns: yielded(task, task.Vertex), turn: task.Index,
@@ -59,7 +60,7 @@ func consumersOf(g *pb.JobGraph, edge *pb.Edge) uint32 {
 // Open implements operator.Opener. A task without rows has its files too, so a missing file is never taken for an empty one.
 func (o *output) Open(ctx context.Context) (_ bool, err error) {
 	for _, e := range o.edges {
-		if e.file, err = createFile(lend(ctx, o.task, o.charge), storage.Join(o.directory, e.name)); err != nil {
+		if e.file, err = createFile(lend(ctx, o.task, o.charge), o.fsys, storage.Join(o.directory, e.name)); err != nil {
 			return false, err
 		}
 	}
@@ -98,11 +99,11 @@ func (o *output) Finish(ctx context.Context) error {
 			return err
 		}
 	}
-	store, err := storage.Own(ctx, o.directory)
+	store, err := o.fsys.For(o.directory)
 	if err == nil {
 		err = o.task.CPU.Wait(ctx, func() error { return store.Sync(ctx, o.directory) })
 	}
-	return blame(err)
+	return storageError(err)
 }
 
 func commit(ctx context.Context, task *operator.Task, directory string, file *fileWriter) error {

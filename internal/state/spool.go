@@ -23,7 +23,7 @@ type spool struct {
 func (b *Backend) Spool(task *operator.Task) exchange.Queue {
 	columns := yielded(task, task.Vertex)
 	return &spool{columns: columns, output: &output{
-		task: task, directory: storage.Join(b.spec.Directory, "spool"), memory: task.Memory.Reserve("a blocking edge"),
+		fsys: b.fsys, task: task, directory: storage.Join(b.spec.Directory, "spool"), memory: task.Memory.Reserve("a blocking edge"),
 		edges: []*edgeWriter{{
 			spec: &pb.Edge{Distribution: pb.Edge_GATHER}, name: fmt.Sprintf("vertex-%d-%d", task.Vertex, task.Index), columns: columns,
 			blocks: make([]block, 1), blockBytes: maxBlockBytes,
@@ -50,7 +50,7 @@ func (s *spool) Settle(ctx context.Context) (int64, error) {
 	if err := s.Finish(ctx); err != nil {
 		return 0, err
 	}
-	files, err := list(lend(ctx, s.task, nil), storage.Join(s.directory, s.edges[0].name))
+	files, err := list(lend(ctx, s.task, nil), s.fsys, storage.Join(s.directory, s.edges[0].name))
 	if err != nil {
 		return 0, err
 	}
@@ -62,7 +62,7 @@ func (s *spool) Each(ctx context.Context, cpu operator.CPU, visit func(b *vector
 	if !s.begun() {
 		return nil
 	}
-	file, err := openFile(storage.WithTask(ctx, storage.Task{Wait: cpu.Wait}), s.written, 0)
+	file, err := openFile(storage.WithTask(ctx, storage.Task{Wait: cpu.Wait}), s.fsys, s.written, 0)
 	if err != nil {
 		return err
 	}

@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -34,8 +33,8 @@ type Boundary struct {
 	latest atomic.Pointer[survey]
 }
 
-// NewBoundary returns the boundary that a cluster's configuration draws. It touches no file until it is used.
-func NewBoundary(cfg *config.Config) *Boundary {
+// newBoundary returns the boundary that a cluster's configuration draws. It touches no file until it is used.
+func newBoundary(cfg *config.Config) *Boundary {
 	allowed := config.AllowedPaths.Get(cfg)
 	anyBucket := len(allowed) == 0 || slices.Contains(allowed, config.AnyBucket)
 	b := &Boundary{confined: len(allowed) > 0, remote: !anyBucket, anyBucket: anyBucket, inProcess: cfg.IsInProcess()}
@@ -63,36 +62,17 @@ func NewBoundary(cfg *config.Config) *Boundary {
 	return b
 }
 
-type (
-	boundaryKey    struct{}
-	jobsStorageKey struct{}
-)
-
-// Confine returns a context under which For, List and Open keep within a boundary.
-func Confine(ctx context.Context, b *Boundary) context.Context {
-	return context.WithValue(ctx, boundaryKey{}, b)
-}
-
-func boundaryOf(ctx context.Context) *Boundary {
-	b, _ := ctx.Value(boundaryKey{}).(*Boundary)
-	return b
-}
-
 // IsOwnCheckpoints reports whether a location is in the checkpoint directory of the cluster's configuration.
-func (b *Boundary) IsOwnCheckpoints(location string) bool {
+func (s *System) IsOwnCheckpoints(location string) bool {
 	path, err := Absolute(location)
-	return err == nil && b.checkpoints != "" && Within(path, b.checkpoints) && !hasDots(path)
+	b := s.boundary
+	return err == nil && b != nil && b.checkpoints != "" && Within(path, b.checkpoints) && !hasDots(path)
 }
 
-// ConfineOwn returns a context under which Own is For, as befits a job that has chosen its checkpoint directory.
-func ConfineOwn(ctx context.Context) context.Context {
-	return context.WithValue(ctx, jobsStorageKey{}, true)
-}
-
-// Permit fails if a location, which need not exist, is beyond the boundary of ctx.
+// Permit fails if a location, which need not exist, is beyond the boundary.
 // It gives an early refusal, and is no licence to use the location other than through For.
-func Permit(ctx context.Context, location string) error {
-	b := boundaryOf(ctx)
+func (s *System) Permit(location string) error {
+	b := s.boundary
 	if b == nil {
 		return nil
 	}

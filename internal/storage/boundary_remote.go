@@ -8,15 +8,9 @@ import (
 	"strings"
 )
 
-// remoteStore is what an object store must be for its tables to be written.
-type remoteStore interface {
-	Store
-	RecordStore
-}
-
 // confinedRemote is an object store within a boundary.
 type confinedRemote struct {
-	store    remoteStore
+	store    RemoteStore
 	boundary *Boundary
 }
 

@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -55,21 +54,21 @@ func (s site) add(entries ...string) {
 	}
 }
 
-func (s site) confine(defines ...string) context.Context {
+func (s site) confine(defines ...string) *System {
 	for i := range defines {
 		defines[i] = s.expand(defines[i])
 	}
 	cfg, err := config.Load(config.Sources{Defines: defines})
 	s.must(err)
-	return Confine(s.Context(), NewBoundary(cfg))
+	return NewSystem(cfg, nil)
 }
 
 // read lists a location and opens its files. It returns their paths below the site, or else the kind of failure.
-func (s site) read(ctx context.Context, location string) string {
-	files, err := List(ctx, s.expand(location))
+func (s site) read(fsys *System, location string) string {
+	files, err := listFiles(s.Context(), fsys, s.expand(location))
 	var paths []string
 	for _, f := range files {
-		r, err := Open(ctx, f)
+		r, err := fsys.Open(s.Context(), f)
 		s.must(err)
 		r.Close()
 		paths = append(paths, strings.TrimPrefix(f.Path, s.root+"/"))
@@ -97,14 +96,14 @@ func kindOf(err error) string {
 }
 
 // expect also opens each refused file without listing it, as a TaskManager would.
-func (s site) expect(ctx context.Context, cases map[string]string) {
+func (s site) expect(fsys *System, cases map[string]string) {
 	s.Helper()
 	for location, want := range cases {
-		if got := s.read(ctx, location); got != want {
+		if got := s.read(fsys, location); got != want {
 			s.Errorf("%s: got %q, want %q", location, got, want)
 		}
-		if files, _ := List(s.Context(), s.expand(location)); len(files) == 1 && (want == "own" || want == "outside") {
-			if _, err := Open(ctx, files[0]); kindOf(err) != want {
+		if files, _ := listFiles(s.Context(), Local(), s.expand(location)); len(files) == 1 && (want == "own" || want == "outside") {
+			if _, err := fsys.Open(s.Context(), files[0]); kindOf(err) != want {
 				s.Errorf("opening %s: %v", location, err)
 			}
 		}
@@ -130,17 +129,17 @@ func TestAllowedPaths(t *testing.T) {
 	} {
 		cases[location] = "outside"
 	}
-	ctx := s.confine("fs.allowed-paths=$/data/;file://$/second")
-	s.expect(ctx, cases)
-	if got := s.read(ctx, `$/data/{t/none,..,\.\.}/out/a`); strings.HasSuffix(got, "out/a") && !strings.Contains(got, ":") {
+	fsys := s.confine("fs.allowed-paths=$/data/;file://$/second")
+	s.expect(fsys, cases)
+	if got := s.read(fsys, `$/data/{t/none,..,\.\.}/out/a`); strings.HasSuffix(got, "out/a") && !strings.Contains(got, ":") {
 		t.Errorf("a pattern climbed to %s", got)
 	}
 
 	// What is remembered of settled files does not outlast a change of the links.
 	time.Sleep(2 * settleTime)
-	s.expect(ctx, cases)
+	s.expect(fsys, cases)
 	s.add("way-in -> out", "second -> data2")
-	s.expect(ctx, map[string]string{"$/way-in/*": "outside", "$/second": "second/a"})
+	s.expect(fsys, map[string]string{"$/way-in/*": "outside", "$/second": "second/a"})
 }
 
 func TestOwnFiles(t *testing.T) {
@@ -150,7 +149,7 @@ func TestOwnFiles(t *testing.T) {
 	s.must(os.Link(s.expand("$/key"), s.expand("$/hard")))
 	for _, allowed := range []string{"", "/"} {
 		s.add("live -> archive/1")
-		ctx := s.confine("fs.allowed-paths="+allowed, "cluster.data-dir=$/state", "high-availability.storageDir=file://$/ha", "io.tmp.dirs=$/tmp",
+		fsys := s.confine("fs.allowed-paths="+allowed, "cluster.data-dir=$/state", "high-availability.storageDir=file://$/ha", "io.tmp.dirs=$/tmp",
 			"job-result-store.storage-path=$/results", "execution.checkpointing.dir=$/checkpoints",
 			"security.tls.key-file=$/key", "security.tokens-file=$/mount/tokens", "high-availability.etcd.tls.key-file=$/live")
 		cases := map[string]string{"$": "a archive/2 state2/b tmp/f", "$/**": "a archive/2 state2/b tmp/f", "$/*/catalog": "missing", "$/links": ""}
@@ -161,14 +160,14 @@ func TestOwnFiles(t *testing.T) {
 		} {
 			cases[location] = "own"
 		}
-		s.expect(ctx, cases)
-		s.must(Permit(ctx, "/dev/shm/table"))
+		s.expect(fsys, cases)
+		s.must(fsys.Permit("/dev/shm/table"))
 
 		s.add("mount/..v2/tokens", "mount/..data -> ..v2", "live -> archive/2")
-		s.expect(ctx, map[string]string{"$/mount/..v2/tokens": "own", "$/archive/2": "own"})
+		s.expect(fsys, map[string]string{"$/mount/..v2/tokens": "own", "$/archive/2": "own"})
 		s.add("key")
 		s.must(errors.Join(os.Remove(s.expand("$/hard")), os.Link(s.expand("$/key"), s.expand("$/hard"))))
-		s.expect(ctx, map[string]string{"$/key": "own", "$/hard": "own"})
+		s.expect(fsys, map[string]string{"$/key": "own", "$/hard": "own"})
 	}
 }
 
@@ -179,7 +178,7 @@ func TestSecretInAPipeDoesNotOutdateEverySurvey(t *testing.T) {
 	}
 	defer pipe.Close()
 	defer other.Close()
-	b := boundaryOf(newSite(t).confine(fmt.Sprint("client.token-file=/dev/fd/", pipe.Fd())))
+	b := newSite(t).confine(fmt.Sprint("client.token-file=/dev/fd/", pipe.Fd())).boundary
 	if slices.ContainsFunc(b.survey().linked, linkedFile.moved) {
 		t.Error("the survey is out of date as soon as it is taken")
 	}
@@ -188,16 +187,16 @@ func TestSecretInAPipeDoesNotOutdateEverySurvey(t *testing.T) {
 func TestWritesAreConfined(t *testing.T) {
 	s := newSite(t, "out/a", "data/t/a", "data/state/a", "data/link -> ../out", "data/inner -> t", "data/dangling -> ../out/new",
 		"data/work/_flott -> ../../out", "data/lock/_flott/lock -> $/out/lock", "data/part/k=1 -> ../../out")
-	ctx := s.confine("fs.allowed-paths=$/data;$/new/deep", "cluster.data-dir=$/data/state")
-	store, err := For(ctx, s.root)
+	fsys := s.confine("fs.allowed-paths=$/data;$/new/deep", "cluster.data-dir=$/data/state")
+	store, err := fsys.For(s.root)
 	s.must(err)
 	write := func(directory string) error {
-		w := Write{s.expand(directory), strings.Repeat("a", jobid.Length)}
-		file, err := store.Create(ctx, w.StagingPath("f"))
+		w := Write{fsys, s.expand(directory), strings.Repeat("a", jobid.Length)}
+		file, err := store.Create(t.Context(), w.StagingPath("f"))
 		if err != nil {
 			return err
 		}
-		return errors.Join(file.Commit(), w.Commit(ctx, Change{Files: []Staged{{"f", "k=1"}}}), w.Discard(ctx))
+		return errors.Join(file.Commit(), w.Commit(t.Context(), Change{Files: []Staged{{"f", "k=1"}}}), w.Discard(t.Context()))
 	}
 	for directory, want := range map[string]string{
 		"$/data/fresh": "", "$/data/inner": "", "$/new/deep": "", "$/data/state": "own", "$/out": "outside", "$/new": "outside", "$/data/link": "outside",
@@ -208,21 +207,18 @@ func TestWritesAreConfined(t *testing.T) {
 		}
 	}
 	outside := s.expand("$/data/link/a")
-	_, listErr := store.Entries(ctx, s.expand("$/data/link"))
-	for i, err := range []error{store.Remove(ctx, outside), store.RemoveAll(ctx, outside), store.Rename(ctx, outside, s.expand("$/data/b")), listErr} {
+	_, listErr := store.Entries(t.Context(), s.expand("$/data/link"))
+	for i, err := range []error{store.Remove(t.Context(), outside), store.RemoveAll(t.Context(), outside), store.Rename(t.Context(), outside, s.expand("$/data/b")), listErr} {
 		if kindOf(err) != "outside" {
 			t.Errorf("call %d: %v", i, err)
 		}
 	}
-	s.must(store.RemoveAll(ctx, s.expand("$/data/part")))
+	s.must(store.RemoveAll(t.Context(), s.expand("$/data/part")))
 	if entries, _ := os.ReadDir(s.expand("$/out")); len(entries) != 1 {
 		t.Errorf("the directory outside has %v", entries)
 	}
-	if own, err := Own(ctx, outside); err != nil || own.Sync(ctx, outside) != nil {
+	if own, err := fsys.Unconfined().For(outside); err != nil || own.Sync(t.Context(), outside) != nil {
 		t.Error("the cluster's own store is confined")
-	}
-	if own, _ := Own(ConfineOwn(ctx), outside); kindOf(own.Sync(ctx, outside)) != "outside" {
-		t.Error("a job's own checkpoints are not confined")
 	}
 }
 
@@ -235,16 +231,16 @@ func TestOnePartitionOfATableIsAllowed(t *testing.T) {
 
 func TestRecordCannotNameFilesOutsideItsTable(t *testing.T) {
 	s := newSite(t, "t/a", "out/a")
-	ctx, forged := s.confine(), &record{Obsolete: map[string]int64{"../out/a": 5, s.expand("$/out/a"): 5}, Pending: map[string]int64{"../../out": givenUp}}
-	s.must(forged.save(ctx, local{}, s.expand("$/t")))
-	s.must(Write{s.expand("$/t"), strings.Repeat("a", jobid.Length)}.Commit(ctx, Change{}))
-	s.expect(ctx, map[string]string{"$/t": "t/a", "$/out": "out/a"})
+	fsys, forged := s.confine(), &record{Obsolete: map[string]int64{"../out/a": 5, s.expand("$/out/a"): 5}, Pending: map[string]int64{"../../out": givenUp}}
+	s.must(forged.save(t.Context(), local{}, s.expand("$/t")))
+	s.must(Write{fsys, s.expand("$/t"), strings.Repeat("a", jobid.Length)}.Commit(t.Context(), Change{}))
+	s.expect(fsys, map[string]string{"$/t": "t/a", "$/out": "out/a"})
 }
 
 func TestLinkThatKeepsChangingOpensNothingOutside(t *testing.T) {
 	s := newSite(t, "data/directory/a", "out/a", "data/link -> ../out")
-	ctx := s.confine("fs.allowed-paths=$/data")
-	secret, err := List(t.Context(), s.expand("$/out/a"))
+	fsys := s.confine("fs.allowed-paths=$/data")
+	secret, err := listFiles(t.Context(), Local(), s.expand("$/out/a"))
 	s.must(err)
 	secret[0].Path = s.expand("$/data/t/a")
 	var swapping sync.WaitGroup
@@ -258,24 +254,24 @@ func TestLinkThatKeepsChangingOpensNothingOutside(t *testing.T) {
 		}
 	})
 	for range 4000 {
-		if _, err := Open(ctx, secret[0]); err == nil {
+		if _, err := fsys.Open(s.Context(), secret[0]); err == nil {
 			t.Fatal("opened the file outside")
 		}
 	}
 }
 
 func TestRemotePrefixes(t *testing.T) {
-	ctx := newSite(t).confine("fs.allowed-paths=s3://b/data/;s3a://all", "execution.checkpointing.dir=s3://all/ck")
+	fsys := newSite(t).confine("fs.allowed-paths=s3://b/data/;s3a://all", "execution.checkpointing.dir=s3://all/ck")
 	for location, want := range map[string]string{
 		"s3://b/data": "", "s3a://b/data/*.csv": "", "s3://all": "", "s3://all/ck2": "", "s3://all/ck": "own", "s3://all//./ck/x": "own",
 		"s3://b": "outside", "s3://b/data2": "outside", "s3://b/data*": "outside", "s3://b/data/../x": "outside", "s3://all2/x": "outside", "/data": "outside",
 	} {
-		if got := kindOf(Permit(ctx, location)); got != want {
+		if got := kindOf(fsys.Permit(location)); got != want {
 			t.Errorf("%s: got %q, want %q", location, got, want)
 		}
 	}
-	ctx = newSite(t).confine("fs.allowed-paths=s3://", "execution.checkpointing.dir=s3://all/ck")
-	if got := kindOf(Permit(ctx, "s3://any/key")) + kindOf(Permit(ctx, "s3://all/x/../ck")) + " " + kindOf(Permit(ctx, "/data")); got != "own outside" {
+	fsys = newSite(t).confine("fs.allowed-paths=s3://", "execution.checkpointing.dir=s3://all/ck")
+	if got := kindOf(fsys.Permit("s3://any/key")) + kindOf(fsys.Permit("s3://all/x/../ck")) + " " + kindOf(fsys.Permit("/data")); got != "own outside" {
 		t.Errorf("with every bucket allowed: %q", got)
 	}
 	for _, bucket := range []string{"host:9000", "id@b", "b#", "b?x=", "b%2f", `b\c`, "b.", ".b", "[::1]", "b c", ""} {

@@ -27,6 +27,7 @@ var committing keylock.Locks
 
 // Write is one job's change to a table's directory.
 type Write struct {
+	System *System
 	// Directory is as Absolute returns it, and ID is the job's.
 	Directory, ID string
 }
@@ -48,7 +49,7 @@ func (w Write) StagingPath(name string) string {
 func (w Write) Discard(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), undoTimeout)
 	defer cancel()
-	store, err := For(ctx, w.Directory)
+	store, err := w.System.For(w.Directory)
 	if err != nil {
 		return err
 	}
@@ -88,7 +89,7 @@ func (e *LeftoverError) Error() string {
 // Committing one of the table's recent writes again does nothing, and one that was interrupted goes on.
 // If a staged file is gone, the error is fs.ErrNotExist. After a *LeftoverError the table has the write.
 func (w Write) Commit(ctx context.Context, change Change) error {
-	store, err := For(ctx, w.Directory)
+	store, err := w.System.For(w.Directory)
 	if err != nil {
 		return err
 	}
@@ -98,7 +99,7 @@ func (w Write) Commit(ctx context.Context, change Change) error {
 // Settle decides a write whose JobManager is gone, or may be only frozen, and reports whether the table has it.
 // If not, it never will. A commit that holds a local table's lock is waited for.
 func (w Write) Settle(ctx context.Context) (committed bool, err error) {
-	store, err := For(ctx, w.Directory)
+	store, err := w.System.For(w.Directory)
 	keeper, ok := store.(RecordStore)
 	if !ok {
 		return false, err
@@ -210,7 +211,7 @@ func (c *commit) takeTurn(ctx context.Context) (release func(), err error) {
 	if !c.alone {
 		return func() { committing.End(c.Directory) }, nil
 	}
-	lock, err := local{boundaryOf(ctx)}.lock(ctx, c.Directory)
+	lock, err := local{c.System.boundary}.lock(ctx, c.Directory)
 	if err != nil {
 		committing.End(c.Directory)
 		return nil, err

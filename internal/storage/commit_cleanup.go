@@ -91,12 +91,12 @@ func (c *commit) removeHidden(ctx context.Context, r *record) error {
 	}
 	for write := range r.Pending {
 		if write != c.ID && jobid.Valid(write) {
-			_ = Write{c.Directory, write}.Discard(ctx) // sweep tries again
+			_ = Write{c.System, c.Directory, write}.Discard(ctx) // sweep tries again
 		}
 	}
 	if c.alone {
 		for _, f := range files {
-			local{boundaryOf(ctx)}.removeEmptyDirectories(c.Directory, parentOf(f.Path))
+			local{c.System.boundary}.removeEmptyDirectories(c.Directory, parentOf(f.Path))
 		}
 	}
 	if refusal != nil {
@@ -109,7 +109,7 @@ func (c *commit) removeHidden(ctx context.Context, r *record) error {
 func (c *commit) sweep(ctx context.Context) (failure error) {
 	writes, _ := c.store.Entries(ctx, Join(c.Directory, workDirectory))
 	for _, entry := range writes {
-		other := Write{c.Directory, entry.Name}
+		other := Write{c.System, c.Directory, entry.Name}
 		if !entry.Directory || !jobid.Valid(other.ID) || other.ID == c.ID {
 			continue
 		}

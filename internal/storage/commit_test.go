@@ -20,7 +20,7 @@ import (
 // stageWrite stages one file with the given content in each of three partitions.
 func stageWrite(t *testing.T, directory string, id int, content string) (w Write, files []Staged) {
 	t.Helper()
-	w = Write{Directory: directory, ID: fmt.Sprintf("%032x", id)}
+	w = Write{System: Local(), Directory: directory, ID: fmt.Sprintf("%032x", id)}
 	for p := range 3 {
 		f := Staged{Name: fmt.Sprint(p, ".csv"), Partition: fmt.Sprint("k=", p)}
 		if err := errors.Join(os.MkdirAll(w.StagingPath(""), 0o700), os.WriteFile(w.StagingPath(f.Name), []byte(content), 0o600)); err != nil {
@@ -44,7 +44,7 @@ func replaceAll(current *Contents) ([]File, error) { return current.Files, nil }
 // listedSizes tells the tests' writes apart, since each has a content of another length.
 func listedSizes(t *testing.T, location string) string {
 	t.Helper()
-	files, err := List(t.Context(), location)
+	files, err := listFiles(t.Context(), Local(), location)
 	if err != nil {
 		t.Error(err)
 	}
@@ -168,16 +168,6 @@ func TestCommittingTwiceAddsTheFilesOnce(t *testing.T) {
 	}
 }
 
-func TestPinnedListingsAgree(t *testing.T) {
-	directory, ctx := t.TempDir(), Pin(t.Context())
-	for id := range 2 {
-		commitWrite(t, directory, id, "a", nil)
-		if files, err := List(ctx, directory); err != nil || len(files) != 3 {
-			t.Errorf("%d files, %v", len(files), err)
-		}
-	}
-}
-
 func TestOnlyOldStagedFilesAreSwept(t *testing.T) {
 	directory, old := t.TempDir(), time.Now().Add(-2*stagingLease)
 	dead, files := stageWrite(t, directory, 1, "a")
@@ -205,8 +195,8 @@ func TestRecordOfVersion1IsHonouredAndOthersAreLeftAlone(t *testing.T) {
 	}
 	for content, want := range map[string]string{`{"version":3}`: "format version 3", `{"vers`: "is damaged"} {
 		putFile(t, path, content)
-		_, listErr := List(t.Context(), directory)
-		for _, err := range []error{listErr, Write{directory, strings.Repeat("f", jobid.Length)}.Commit(t.Context(), Change{Replace: replaceAll})} {
+		_, listErr := listFiles(t.Context(), Local(), directory)
+		for _, err := range []error{listErr, Write{Local(), directory, strings.Repeat("f", jobid.Length)}.Commit(t.Context(), Change{Replace: replaceAll})} {
 			if err == nil || !strings.Contains(err.Error(), path) || !strings.Contains(err.Error(), want) {
 				t.Errorf("%s: %v", content, err)
 			}
@@ -224,7 +214,7 @@ func TestSettleDecidesAWrite(t *testing.T) {
 	}
 	unbegun, files := stageWrite(t, directory, 1000, "bb")
 	for id, want := range map[int]bool{0: true, recentCommits: true, 1000: false} {
-		if got, err := (Write{directory, fmt.Sprintf("%032x", id)}).Settle(t.Context()); got != want || err != nil {
+		if got, err := (Write{Local(), directory, fmt.Sprintf("%032x", id)}).Settle(t.Context()); got != want || err != nil {
 			t.Errorf("write %d: got %v and %v, want %v", id, got, err, want)
 		}
 	}
@@ -245,7 +235,7 @@ func TestCommitWaitsOnlyForItsOwnTable(t *testing.T) {
 	<-holding
 	refusal := errors.New("it had its turn")
 	for i := range 200 {
-		other := Write{fmt.Sprint(root, "/t", i), strings.Repeat("a", jobid.Length)}
+		other := Write{Local(), fmt.Sprint(root, "/t", i), strings.Repeat("a", jobid.Length)}
 		if err := other.Commit(t.Context(), Change{Seal: func() error { return refusal }}); !errors.Is(err, refusal) {
 			t.Error(err)
 		}

@@ -20,7 +20,7 @@ func putFile(t testing.TB, path, text string) {
 
 func sizesIn(t *testing.T, dir string) (sizes []int64) {
 	t.Helper()
-	files, err := List(t.Context(), dir)
+	files, err := listFiles(t.Context(), Local(), dir)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -118,7 +118,7 @@ func BenchmarkList(b *testing.B) {
 			listings.Resize(upTo(bytes))
 			defer listings.Resize(upTo(defaultListingBytes))
 			for b.Loop() {
-				if _, err := List(b.Context(), dir); err != nil {
+				if _, err := listFiles(b.Context(), Local(), dir); err != nil {
 					b.Fatal(err)
 				}
 			}

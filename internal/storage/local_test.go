@@ -16,7 +16,7 @@ func write(t *testing.T, path, content string) File {
 	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	files, err := List(t.Context(), path)
+	files, err := listFiles(t.Context(), Local(), path)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -43,7 +43,7 @@ func TestList(t *testing.T) {
 		"s3://id:word@b/k": "an S3 path is s3://bucket/key; the endpoint and credentials are in the cluster's configuration",
 		"gs://bucket/key":  "gs://bucket/key: gs storage is not supported; use s3:// or a path that every TaskManager can read",
 	} {
-		files, err := List(t.Context(), location)
+		files, err := listFiles(t.Context(), Local(), location)
 		var got []string
 		for _, f := range files {
 			got = append(got, f.Path)
@@ -60,17 +60,17 @@ func TestList(t *testing.T) {
 func TestChangedFileFails(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "f")
 	listed := write(t, path, "abc")
-	r, err := Open(t.Context(), listed)
+	r, err := Local().Open(t.Context(), listed)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer r.Close()
 	write(t, path, "a")
-	_, openErr := Open(t.Context(), listed)
+	_, openErr := Local().Open(t.Context(), listed)
 	if err := os.Remove(path); err != nil {
 		t.Fatal(err)
 	}
-	_, removedErr := Open(t.Context(), listed)
+	_, removedErr := Local().Open(t.Context(), listed)
 	for _, err := range []error{openErr, removedErr, r.Verify(), r.ReadRange(make([]byte, 3), 0)} {
 		if !strings.Contains(fmt.Sprint(err), path+" changed") {
 			t.Errorf("got %v", err)

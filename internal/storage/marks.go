@@ -116,8 +116,8 @@ func (l *Listing) hasFileIn(directory string) bool {
 
 // RefuseEnclosed fails if a directory, which need not exist, lies inside a lake table, or inside a written table that would
 // take its files for its own.
-func RefuseEnclosed(ctx context.Context, directory string) error {
-	store, err := For(ctx, directory)
+func (s *System) RefuseEnclosed(ctx context.Context, directory string) error {
+	store, err := s.For(directory)
 	keeper, ok := store.(RecordStore)
 	if !ok {
 		return err

@@ -74,7 +74,7 @@ func TestWalkFindsWhatThePatternSelects(t *testing.T) {
 	paths = slices.Compact(paths)
 	for range 300 {
 		glob := root + "/*/" + randomPath(r, append([]string{"_*", "*~"}, patternNames...))
-		files, err := List(t.Context(), glob)
+		files, err := listFiles(t.Context(), Local(), glob)
 		var got []string
 		for _, f := range files {
 			got = append(got, f.Path)

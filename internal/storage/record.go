@@ -80,7 +80,7 @@ type recentCommit struct {
 
 // CommittedDigest returns the Digest of the change that the table took under the write's id, or nil if its record has none.
 func (w Write) CommittedDigest(ctx context.Context) ([]byte, error) {
-	store, err := For(ctx, w.Directory)
+	store, err := w.System.For(w.Directory)
 	keeper, ok := store.(RecordStore)
 	if !ok {
 		return nil, err

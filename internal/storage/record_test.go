@@ -22,7 +22,7 @@ func TestRecordKeepsTheDefinitionsThatFilesHave(t *testing.T) {
 		{c, replaceAll, []string{a, b, c}},
 		{c, replaceAll, []string{c}},
 	} {
-		w := Write{Directory: directory, ID: fmt.Sprintf("%032x", n)}
+		w := Write{System: Local(), Directory: directory, ID: fmt.Sprintf("%032x", n)}
 		file := Staged{Name: "0-" + DefinitionID([]byte(step.definition)) + ".csv"}
 		if err := os.MkdirAll(w.StagingPath(""), 0o700); err != nil {
 			t.Fatal(err)
@@ -31,7 +31,7 @@ func TestRecordKeepsTheDefinitionsThatFilesHave(t *testing.T) {
 		if err := w.Commit(t.Context(), Change{Files: []Staged{file}, Definition: []byte(step.definition), Replace: step.replace}); err != nil {
 			t.Fatal(err)
 		}
-		contents, err := ListContents(t.Context(), directory)
+		contents, err := Local().List(t.Context(), directory)
 		if err != nil {
 			t.Fatal(err)
 		}

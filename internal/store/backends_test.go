@@ -28,6 +28,7 @@ type settings = map[string]string
 type backend struct {
 	t        *testing.T
 	ctx      context.Context
+	files    *storage.System
 	settings settings
 	// local and bucket hold the files, root is where in them, and server has the keys.
 	local, root string
@@ -38,16 +39,15 @@ type backend struct {
 
 func newBackend(t *testing.T, storeType string, server *etcdtest.Server, bucket *s3test.Bucket) *backend {
 	local := t.TempDir()
-	b := &backend{t: t, ctx: t.Context(), local: local, root: local, bucket: bucket, server: server, durable: storeType != ""}
+	b := &backend{t: t, ctx: t.Context(), files: storage.Local(), local: local, root: local, bucket: bucket, server: server, durable: storeType != ""}
 	b.settings = settings{"cluster.data-dir": local, "execution-plan-store.type": "standalone", "job-result-store.type": "embedded"}
 	if b.durable {
 		b.settings["execution-plan-store.type"], b.settings["job-result-store.type"] = storeType, storeType
 	}
 	if bucket != nil {
 		b.root = bucket.URL + "/" + t.Name()
-		remote := s3.New(configOf(t, b.bucket.Settings))
-		t.Cleanup(remote.Close)
-		b.ctx = storage.WithS3(b.ctx, remote)
+		b.files = s3.System(configOf(t, b.bucket.Settings)).Unconfined()
+		t.Cleanup(b.files.Close)
 		b.settings["job-result-store.storage-path"] = b.root
 	}
 	if server != nil {
@@ -87,12 +87,12 @@ func (b *backend) open(extra ...settings) *store.Jobs {
 	b.t.Helper()
 	cfg := configOf(b.t, append(extra, b.settings)...)
 	if b.server == nil {
-		return must(store.Open(b.ctx, cfg))(b.t)
+		return must(store.Open(b.ctx, b.files, cfg))(b.t)
 	}
 	leader := etcd.Leader{Client: b.server.Client, Prefix: b.prefix(), Key: b.prefix() + "leader"}
 	must(leader.Client.Delete(b.ctx, leader.Key))(b.t)
 	leader.CreateRevision = must(leader.Client.Put(b.ctx, leader.Key, ""))(b.t).Header.Revision
-	return must(etcd.Open(b.ctx, leader, cfg, zap.NewNop()))(b.t).Jobs
+	return must(etcd.Open(b.ctx, b.files, leader, cfg, zap.NewNop()))(b.t).Jobs
 }
 
 // reopen returns the stores that a restart finds, or the same ones if they are in memory.

@@ -11,12 +11,14 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/keylock"
+	"github.com/flottdb/flott/internal/storage"
 )
 
 const manifestPrefix, counterName = "manifest-", "counter"
 
 // checkpointFactory keeps a job's records on its shelf, as JOB.NAME, or without one in the job's directory.
 type checkpointFactory struct {
+	files    *storage.System
 	shelf    Shelf
 	counting keylock.Locks
 }
@@ -34,7 +36,7 @@ func (f *checkpointFactory) Open(jobID, directory string) (CompletedCheckpointSt
 	}
 	shelf, prefix := f.shelf, escape(jobID)+"."
 	if shelf == nil {
-		shelf, prefix = Directory(directory), ""
+		shelf, prefix = Directory{f.files, directory}, ""
 	}
 	return shelvedCheckpoints{shelf, prefix + manifestPrefix}, shelvedCounter{shelf, prefix + counterName, jobID, &f.counting}
 }

@@ -14,19 +14,23 @@ import (
 const unfinishedPrefix = ".unfinished-"
 
 // Directory is a Shelf with a file for each record, in a local directory or under an S3 prefix.
-// It is spelled as storage.Absolute returns it, and is made by the first Put.
-type Directory string
+// The first Put makes it.
+type Directory struct {
+	Files *storage.System
+	// Root is spelled as storage.Absolute returns it.
+	Root string
+}
 
 // Path returns the file of a record.
-func (d Directory) Path(name string) string { return storage.Join(string(d), name) }
+func (d Directory) Path(name string) string { return storage.Join(d.Root, name) }
 
 // Put implements Shelf.
 func (d Directory) Put(ctx context.Context, name string, record []byte) error {
-	files, err := storage.Own(ctx, string(d))
+	files, err := d.Files.For(d.Root)
 	if err != nil {
 		return err
 	}
-	if storage.IsRemote(string(d)) {
+	if storage.IsRemote(d.Root) {
 		return write(ctx, files, d.Path(name), record) // an object appears whole
 	}
 	unfinished := d.Path(unfinishedPrefix + rand.Text())
@@ -36,7 +40,7 @@ func (d Directory) Put(ctx context.Context, name string, record []byte) error {
 	if err := files.Rename(ctx, unfinished, d.Path(name)); err != nil {
 		return errors.Join(err, files.Remove(ctx, unfinished))
 	}
-	return files.Sync(ctx, string(d))
+	return files.Sync(ctx, d.Root)
 }
 
 func write(ctx context.Context, files storage.Store, path string, content []byte) error {
@@ -54,7 +58,7 @@ func write(ctx context.Context, files storage.Store, path string, content []byte
 // Get implements Shelf.
 func (d Directory) Get(ctx context.Context, name string) (record []byte, place string, err error) {
 	place = d.Path(name)
-	files, err := storage.Own(ctx, place)
+	files, err := d.Files.For(place)
 	if err != nil {
 		return nil, place, err
 	}
@@ -68,23 +72,23 @@ func (d Directory) Get(ctx context.Context, name string) (record []byte, place s
 
 // Remove implements Shelf.
 func (d Directory) Remove(ctx context.Context, name string) error {
-	files, err := storage.Own(ctx, string(d))
+	files, err := d.Files.For(d.Root)
 	if err != nil {
 		return err
 	}
 	if err := files.Remove(ctx, d.Path(name)); err != nil {
 		return err
 	}
-	return files.Sync(ctx, string(d))
+	return files.Sync(ctx, d.Root)
 }
 
 // List implements Shelf. It has hidden files only if the prefix starts with a dot.
 func (d Directory) List(ctx context.Context, prefix string) (names []string, err error) {
-	files, err := storage.Own(ctx, string(d))
+	files, err := d.Files.For(d.Root)
 	if err != nil {
 		return nil, err
 	}
-	entries, err := files.Entries(ctx, string(d))
+	entries, err := files.Entries(ctx, d.Root)
 	for _, e := range entries {
 		if !e.Directory && strings.HasPrefix(e.Name, prefix) && (prefix != "" || e.Name[0] != '.') {
 			names = append(names, e.Name)
@@ -95,7 +99,7 @@ func (d Directory) List(ctx context.Context, prefix string) (names []string, err
 
 // RemoveUnfinished removes what interrupted Puts left. It does so through shelf, which is d or a guard around it.
 func (d Directory) RemoveUnfinished(ctx context.Context, shelf Shelf) error {
-	if storage.IsRemote(string(d)) {
+	if storage.IsRemote(d.Root) {
 		return nil
 	}
 	names, err := d.List(ctx, unfinishedPrefix)

@@ -11,38 +11,38 @@ import (
 
 // InMemory returns the standalone plan store and the embedded result store.
 // Checkpoints are files in their job's directory, or in memory if it has none.
-func InMemory(cfg *config.Config) *Jobs {
+func InMemory(fsys *storage.System, cfg *config.Config) *Jobs {
 	return &Jobs{
 		Plans:       &standalonePlans{plans: map[string]*pb.ExecutionPlan{}},
 		Results:     &embeddedResults{kept: newRetention[*pb.JobResult](cfg, nil)},
-		Checkpoints: &checkpointFactory{},
+		Checkpoints: &checkpointFactory{files: fsys},
 	}
 }
 
 // Open returns the stores that cfg chooses for a JobManager without high availability, which must hold the lock
 // of cluster.data-dir.
-func Open(ctx context.Context, cfg *config.Config) (*Jobs, error) {
+func Open(ctx context.Context, fsys *storage.System, cfg *config.Config) (*Jobs, error) {
 	for _, key := range []config.Key[string]{config.PlanStoreType, config.ResultStoreType} {
 		if key.Get(cfg) == config.StoreEtcd {
 			return nil, fmt.Errorf("%s=%s needs %s=%s; without it, use %s",
 				key.Name(), config.StoreEtcd, config.HAType.Name(), config.HAEtcd, config.StoreFile)
 		}
 	}
-	return OpenFiles(ctx, cfg, config.DataDir.Get(cfg), func(d Directory) Shelf { return d })
+	return OpenFiles(ctx, fsys, cfg, config.DataDir.Get(cfg), func(d Directory) Shelf { return d })
 }
 
 // OpenFiles returns the stores of InMemory, except that those of the type `file` are in directories below root.
 // It reaches each directory through the shelf that guard returns.
-func OpenFiles(ctx context.Context, cfg *config.Config, root string, guard func(Directory) Shelf) (*Jobs, error) {
+func OpenFiles(ctx context.Context, fsys *storage.System, cfg *config.Config, root string, guard func(Directory) Shelf) (*Jobs, error) {
 	open := func(parent, name string) (Shelf, error) {
 		path, err := storage.Absolute(storage.Join(parent, name))
 		if err != nil {
 			return nil, err
 		}
-		shelf := guard(Directory(path))
-		return shelf, Directory(path).RemoveUnfinished(ctx, shelf)
+		shelf := guard(Directory{fsys, path})
+		return shelf, Directory{fsys, path}.RemoveUnfinished(ctx, shelf)
 	}
-	jobs := InMemory(cfg)
+	jobs := InMemory(fsys, cfg)
 	if config.PlanStoreType.Get(cfg) == config.StoreFile {
 		shelf, err := open(root, "plans")
 		if err != nil {

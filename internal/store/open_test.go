@@ -12,6 +12,7 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/storage"
 	"github.com/flottdb/flott/internal/store"
 )
 
@@ -21,7 +22,7 @@ func TestOpenRefuses(t *testing.T) {
 		"job-result-store.type=etcd needs high-availability.type=etcd":     {"job-result-store.type": "etcd"},
 		"hdfs storage is not supported":                                    {"job-result-store.type": "file", "job-result-store.storage-path": "hdfs://results"},
 	} {
-		if _, err := store.Open(t.Context(), configOf(t, given)); !strings.Contains(fmt.Sprint(err), want) {
+		if _, err := store.Open(t.Context(), storage.Local(), configOf(t, given)); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -63,7 +64,7 @@ func TestRecordUnderAnotherName(t *testing.T) {
 
 // smallQuery is all that a query in memory asks of the stores. Nothing in it can fail.
 func smallQuery(t testing.TB) func() {
-	jobs, ctx, next := store.InMemory(config.Default()), t.Context(), 0
+	jobs, ctx, next := store.InMemory(storage.Local(), config.Default()), t.Context(), 0
 	results := make([]*pb.JobResult, 30000)
 	for i := range results {
 		results[i] = &pb.JobResult{JobId: strconv.Itoa(i)}

@@ -10,6 +10,7 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/storage"
 )
 
 type undeletable struct {
@@ -24,7 +25,7 @@ func (u *undeletable) Remove(context.Context, string) error {
 
 func TestRefusedEvictionIsToldOnceAndNotLoopedOn(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		shelf, told := &undeletable{Directory: Directory(t.TempDir())}, 0
+		shelf, told := &undeletable{Directory: Directory{storage.Local(), t.TempDir()}}, 0
 		results, err := ResultsOn(t.Context(), shelf, config.Default())
 		if err != nil {
 			t.Fatal(err)

@@ -65,7 +65,7 @@ type CheckpointFactory interface {
 	JobIDs(ctx context.Context) ([]string, error)
 }
 
-// Jobs is the stores of one JobManager. S3 is reached through the context of each call, as storage.WithS3 says.
+// Jobs is the stores of one JobManager.
 type Jobs struct {
 	Plans       ExecutionPlanStore
 	Results     JobResultStore

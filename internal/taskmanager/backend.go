@@ -1,7 +1,6 @@
 package taskmanager
 
 import (
-	"context"
 	"slices"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
@@ -13,18 +12,18 @@ import (
 	"github.com/flottdb/flott/internal/storage"
 )
 
-// contextFor confines a job's checkpoints as it does its tables, if the job chose their directory.
-func (s *session) contextFor(deploy *pb.Deploy) context.Context {
-	if root := deploy.Config[config.CheckpointDir.Name()]; root != "" && !s.tm.files.IsOwnCheckpoints(root) {
-		return storage.ConfineOwn(s.ctx)
+// checkpointFiles confines a job's checkpoints as its tables are, if the job chose their directory.
+func (tm *TaskManager) checkpointFiles(deploy *pb.Deploy) *storage.System {
+	if root := deploy.Config[config.CheckpointDir.Name()]; root != "" && !tm.files.IsOwnCheckpoints(root) {
+		return tm.files
 	}
-	return s.ctx
+	return tm.files.Unconfined()
 }
 
 // openBackend is the work that short.cut.checkpoint.on.slave skips.
-func (r *run) openBackend(g *pb.JobGraph, spec *pb.StateBackend) (err error) {
+func (r *run) openBackend(g *pb.JobGraph, fsys *storage.System, spec *pb.StateBackend) (err error) {
 	defer r.watch.Lap("state-backend")
-	if r.backend = state.Open(spec); spec.Stage != nil {
+	if r.backend = state.Open(fsys, spec); spec.Stage != nil {
 		r.inputs, err = r.backend.Inputs(r.ctx, g)
 	}
 	return err

@@ -73,7 +73,7 @@ func newRun(s *session, deploy *pb.Deploy) *run {
 		watch: telemetry.StartStopwatch(), session: s, id: deploy.Run, jobID: deploy.JobId, exchange: s.tm.node.Open(deploy.Run),
 		share: s.tm.cpu.NewShare(), account: s.tm.budget.NewAccount(), splits: make(map[uint32]*splitQueue, len(deploy.Splits)),
 	}
-	r.ctx, r.cancel = context.WithCancel(s.contextFor(deploy))
+	r.ctx, r.cancel = context.WithCancel(s.ctx)
 	for _, grant := range deploy.Splits {
 		r.splits[grant.Vertex] = &splitQueue{splits: slices.Clip(grant.Splits), last: grant.Last, request: func() {
 			request := &pb.SplitRequest{Run: r.id, Vertex: grant.Vertex}
@@ -138,7 +138,7 @@ func (r *run) setUp(deploy *pb.Deploy) ([]*operator.Task, error) {
 		}
 	}
 	if deploy.State != nil {
-		if err := r.openBackend(graph, deploy.State); err != nil {
+		if err := r.openBackend(graph, r.session.tm.checkpointFiles(deploy), deploy.State); err != nil {
 			return nil, err
 		}
 	}
@@ -176,7 +176,7 @@ func (r *run) prepare(graph *pb.JobGraph, deploy *pb.Deploy) ([]*operator.Task, 
 		for index := int(deploy.Self); index < int(vertex.Parallelism); index += len(deploy.Peers) {
 			peers.Count++
 			tasks = append(tasks, &operator.Task{
-				JobID: r.jobID, Graph: graph, Vertex: v, Index: index, Schemas: schemas, Config: cfg, Start: time.Unix(0, deploy.StartUnixNanos),
+				JobID: r.jobID, Files: tm.files, Graph: graph, Vertex: v, Index: index, Schemas: schemas, Config: cfg, Start: time.Unix(0, deploy.StartUnixNanos),
 				Memory: r.account, Spill: tm.spill, Peers: peers, Functions: r.functions, JoinFilters: r.filters,
 			})
 		}

@@ -59,7 +59,7 @@ type TaskManager struct {
 	cpu      *cpu.Pool
 	budget   *memory.Budget
 	spill    *spill.Store
-	files    *storage.Boundary
+	files    *storage.System
 	node     *exchange.Node
 	crew     crew
 	procs    *procs.Governor
@@ -99,7 +99,7 @@ func New(cfg *config.Config, log *zap.Logger, registerer prometheus.Registerer) 
 		cpu:    cpu.NewPool(cores),
 		budget: memory.NewBudget(managed),
 		spill:  &spill.Store{Dirs: config.TmpDirs.Get(cfg)},
-		files:  storage.NewBoundary(cfg),
+		files:  s3.System(cfg),
 		node:   exchange.NewNode(config.HeartbeatTimeout.Get(cfg)),
 		crew:   crew{work: make(chan func()), maxIdle: int32(4 * cores)},
 
@@ -132,9 +132,7 @@ func (tm *TaskManager) Run(ctx context.Context, link Link) {
 
 // work holds one session after another.
 func (tm *TaskManager) work(ctx context.Context, holdSession func(context.Context) error) {
-	remote := s3.New(tm.cfg)
-	defer remote.Close()
-	ctx = storage.Confine(storage.WithS3(ctx, remote), tm.files)
+	defer tm.files.Close()
 	defer tm.blobs.Clear()
 	defer tm.loaders.Close()
 	defer tm.node.Close()

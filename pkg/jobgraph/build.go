@@ -6,20 +6,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"strconv"
 
 	"google.golang.org/protobuf/proto"
 
+	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/catalog"
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/operator/pipeline"
+	"github.com/flottdb/flott/internal/sql"
 	"github.com/flottdb/flott/internal/sql/binder"
-	"github.com/flottdb/flott/internal/sql/fragmenter"
-	"github.com/flottdb/flott/internal/sql/optimizer"
-	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
-	"github.com/flottdb/flott/internal/storage"
 	"github.com/flottdb/flott/internal/storage/s3"
 )
 
@@ -45,17 +42,16 @@ func (r Relation) Build(ctx context.Context, options Options) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	store := s3.New(cfg)
-	defer store.Close()
-	b := &builder{env: binder.Environment{Catalog: catalog.New().Snapshot(), Config: cfg}}
-	p, err := b.plan(storage.WithS3(ctx, store), r)
+	// The program that builds the graph is the user's own. The cluster confines the graph when it runs.
+	files := s3.System(cfg)
+	defer files.Close()
+	b := &builder{env: binder.Environment{Catalog: catalog.New().Snapshot(), Config: cfg, Files: files.Unconfined().Snapshot()}}
+	g, err := b.compile(ctx, r, options.Name)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	} else if err != nil {
 		return nil, b.atStep(err)
 	}
-	g := fragmenter.Fragment(p, fragmenter.Options{Parallelism: config.Parallelism.Get(cfg), TaskManagers: 1, Cores: runtime.NumCPU()})
-	g.Name, g.Config = options.Name, cfg.JobSettings()
 	if err := pipeline.Validate(g); err != nil {
 		return nil, err
 	}
@@ -72,19 +68,20 @@ type builder struct {
 	err          error
 }
 
-func (b *builder) plan(ctx context.Context, r Relation) (p *plan.Plan, err error) {
-	switch q := b.relation(r); {
-	case b.err != nil:
-		err = b.err
-	case q.write != nil:
-		p, err = binder.Insert(ctx, q.write, b.env)
-	default:
-		p, err = binder.Query(ctx, q.finish(), b.env)
+func (b *builder) compile(ctx context.Context, r Relation, name string) (*pb.JobGraph, error) {
+	q := b.relation(r)
+	if b.err != nil {
+		return nil, b.err
 	}
+	var statement syntax.Statement = q.write
+	if q.write == nil {
+		statement = q.finish()
+	}
+	p, err := binder.Bind(ctx, statement, b.env)
 	if err != nil {
 		return nil, err
 	}
-	return p, optimizer.Optimize(ctx, p)
+	return sql.Compile(ctx, p, b.env.Config, sql.Cluster{}, name)
 }
 
 // relation returns nil after an error.

@@ -78,11 +78,11 @@ func identify(path string) (storage.File, error) {
 	if err != nil {
 		return storage.File{}, err
 	}
-	files, err := storage.List(context.Background(), absolute)
-	if err != nil || len(files) != 1 {
+	listed, err := storage.Local().List(context.Background(), absolute)
+	if err != nil || len(listed.Files) != 1 {
 		return storage.File{}, errors.Join(fmt.Errorf("%s changed while it was read", path), err)
 	}
-	return files[0], nil
+	return listed.Files[0], nil
 }
 
 // InstalledPath returns where the pre-installed bundle of a name belongs.

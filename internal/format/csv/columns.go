@@ -169,7 +169,7 @@ func (f *Format) misfitsEverywhere(cells []string, columns []types.Field) bool {
 }
 
 // CheckColumns refuses a column that no header names while one names another, since it would be NULL throughout.
-func (f *Format) CheckColumns(ctx context.Context, files []storage.File, columns []types.Field, partitions []string) error {
+func (f *Format) CheckColumns(ctx context.Context, fsys *storage.System, files []storage.File, columns []types.Field, partitions []string) error {
 	all := slices.Clone(columns)
 	for _, name := range partitions {
 		all = append(all, types.Field{Name: name, Type: types.Of(types.String)})
@@ -177,7 +177,7 @@ func (f *Format) CheckColumns(ctx context.Context, files []storage.File, columns
 	held, undeclared, holder := make([]bool, len(columns)), []string(nil), ""
 	for _, file := range files {
 		l, err := storage.Cached(file, f.layoutName(all, len(partitions)), func() (*layout, int, error) {
-			r, err := storage.Open(ctx, file)
+			r, err := fsys.Open(ctx, file)
 			if err != nil {
 				return nil, 0, err
 			}

@@ -57,9 +57,9 @@ func (f *Format) checkCut(file storage.Reader, l *layout, part format.Part, buff
 
 // Cut divides a file between records. No guess could tell a quoted line break from another, so it reads the whole
 // file once, looking only at quotes.
-func (f *Format) Cut(ctx context.Context, file storage.File, partBytes int64) ([]int64, error) {
+func (f *Format) Cut(ctx context.Context, fsys *storage.System, file storage.File, partBytes int64) ([]int64, error) {
 	boundaries, err := storage.Cached(file, f.factName("csv boundaries ", nil), func() ([]int64, int, error) {
-		boundaries, err := f.findBoundaries(ctx, file, boundaryStride)
+		boundaries, err := f.findBoundaries(ctx, fsys, file, boundaryStride)
 		return boundaries, 8 * cap(boundaries), err
 	})
 	var cuts []int64
@@ -73,8 +73,8 @@ func (f *Format) Cut(ctx context.Context, file storage.File, partBytes int64) ([
 }
 
 // findBoundaries returns the first start of a record that follows an LF in each stride of a file but the first.
-func (f *Format) findBoundaries(ctx context.Context, file storage.File, stride int) ([]int64, error) {
-	r, err := storage.Open(ctx, file)
+func (f *Format) findBoundaries(ctx context.Context, fsys *storage.System, file storage.File, stride int) ([]int64, error) {
+	r, err := fsys.Open(ctx, file)
 	if err != nil {
 		return nil, err
 	}

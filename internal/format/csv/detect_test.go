@@ -16,7 +16,7 @@ import (
 // query infers a table, and spells its columns and then each row, or else the error.
 func query(t *testing.T, o options, files ...storage.File) string {
 	t.Helper()
-	columns, inferred, err := newFormat(t, o).Infer(t.Context(), files)
+	columns, inferred, err := newFormat(t, o).Infer(t.Context(), storage.Local(), files)
 	if err != nil {
 		return err.Error()
 	}

@@ -36,13 +36,13 @@ type union struct {
 }
 
 // Infer unites the columns of all the files.
-func (f *Format) Infer(ctx context.Context, files []storage.File) ([]types.Field, map[string]string, error) {
+func (f *Format) Infer(ctx context.Context, fsys *storage.System, files []storage.File) ([]types.Field, map[string]string, error) {
 	var u union
 	var partial []storage.File
 	for some := range slices.Chunk(files, samplesAtOnce) {
 		samples := make([]*sample, len(some))
 		err := storage.Parallel(ctx, some, func(ctx context.Context, i int) (err error) {
-			samples[i], err = f.sampleOf(ctx, some[i])
+			samples[i], err = f.sampleOf(ctx, fsys, some[i])
 			return err
 		})
 		for i := 0; i < len(some) && err == nil; i++ {
@@ -61,7 +61,7 @@ func (f *Format) Infer(ctx context.Context, files []storage.File) ([]types.Field
 		return nil, nil, fmt.Errorf("%s and %s start with other names; if these are data, set '%s' to 'false', and else declare the columns that you need with CREATE TABLE",
 			u.firstPath, u.other, optionHeader)
 	}
-	if err := f.typeEmptyColumns(ctx, &u, partial); err != nil {
+	if err := f.typeEmptyColumns(ctx, fsys, &u, partial); err != nil {
 		return nil, nil, err
 	}
 	var untyped []string
@@ -84,7 +84,7 @@ func (f *Format) Infer(ctx context.Context, files []storage.File) ([]types.Field
 }
 
 // typeEmptyColumns reads on in the largest files for the columns that no sample has a value of.
-func (f *Format) typeEmptyColumns(ctx context.Context, u *union, files []storage.File) error {
+func (f *Format) typeEmptyColumns(ctx context.Context, fsys *storage.System, u *union, files []storage.File) error {
 	var empty []types.Field
 	var positions []int
 	for c, v := range u.verdicts {
@@ -97,7 +97,7 @@ func (f *Format) typeEmptyColumns(ctx context.Context, u *union, files []storage
 	}
 	slices.SortStableFunc(files, func(a, b storage.File) int { return cmp.Compare(b.Size, a.Size) })
 	for _, file := range files[:min(len(files), furtherFiles)] {
-		verdicts, err := f.sampleFurther(ctx, file, empty)
+		verdicts, err := f.sampleFurther(ctx, fsys, file, empty)
 		if err != nil {
 			return err
 		}
@@ -157,11 +157,11 @@ func (u *union) merge(column int, v verdict) {
 }
 
 // WhyText names the first value of a column that is no number, or failing that the first that may be a code or a list.
-func (f *Format) WhyText(ctx context.Context, files []storage.File, column string) string {
+func (f *Format) WhyText(ctx context.Context, fsys *storage.System, files []storage.File, column string) string {
 	var doubtful string
 	for _, file := range files {
 		var certain string
-		known, err := f.sampleOf(ctx, file)
+		known, err := f.sampleOf(ctx, fsys, file)
 		if err != nil {
 			return ""
 		}
@@ -169,7 +169,7 @@ func (f *Format) WhyText(ctx context.Context, files []storage.File, column strin
 		if fields[0] < 0 || known.verdicts[fields[0]].columnType().Kind.IsNumeric() {
 			continue
 		}
-		_ = f.withSampler(ctx, file, func(s *sampler) error { // the sample has read the same rows
+		_ = f.withSampler(ctx, fsys, file, func(s *sampler) error { // the sample has read the same rows
 			var g guess
 			return s.eachRow(s.layout, func(w *window, r *record) error {
 				value := r.fields[fields[0]]

@@ -22,7 +22,7 @@ func TestInfer(t *testing.T) {
 		", a ,A\n0,x,\n":                                                           "column0 BIGINT, a STRING, A_1 STRING",
 	} {
 		file := write(t, content)
-		columns, o, err := newFormat(t, nil).Infer(t.Context(), []storage.File{file})
+		columns, o, err := newFormat(t, nil).Infer(t.Context(), storage.Local(), []storage.File{file})
 		var got []string
 		for _, c := range columns {
 			got = append(got, c.Name+" "+c.Type.String())
@@ -39,12 +39,12 @@ func TestInfer(t *testing.T) {
 func TestLateValueIsAnError(t *testing.T) {
 	for late, want := range map[string]string{"1.5": "`n` DOUBLE", "007": "`n` STRING", "few": "`n` STRING"} {
 		file := write(t, "n,s\n"+strings.Repeat("1,"+strings.Repeat("x", 600)+"\n", 2000)+late+",y\n")
-		columns, o, err := newFormat(t, nil).Infer(t.Context(), []storage.File{file})
+		columns, o, err := newFormat(t, nil).Infer(t.Context(), storage.Local(), []storage.File{file})
 		if err != nil {
 			t.Fatal(err)
 		}
 		f := newFormat(t, o)
-		cuts, err := f.Cut(t.Context(), file, 128<<10)
+		cuts, err := f.Cut(t.Context(), storage.Local(), file, 128<<10)
 		if err != nil || len(cuts) < 5 {
 			t.Fatalf("cuts %v, %v", cuts, err)
 		}

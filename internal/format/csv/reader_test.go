@@ -54,7 +54,7 @@ func readEveryWay(t *testing.T, f *Format, file storage.File, columns []types.Fi
 			return f.open(r, part, request, way.window)
 		}
 		var err error
-		if scan.Cuts, err = f.findBoundaries(t.Context(), file, way.stride); err != nil && wantErr == nil {
+		if scan.Cuts, err = f.findBoundaries(t.Context(), storage.Local(), file, way.stride); err != nil && wantErr == nil {
 			t.Fatal(err)
 		}
 		got, err := scan.Rows(t, file)

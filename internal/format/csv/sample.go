@@ -35,8 +35,8 @@ type sampler struct {
 }
 
 // withSampler opens a file for a look at its first rows.
-func (f *Format) withSampler(ctx context.Context, file storage.File, use func(*sampler) error) error {
-	r, err := storage.Open(ctx, file)
+func (f *Format) withSampler(ctx context.Context, fsys *storage.System, file storage.File, use func(*sampler) error) error {
+	r, err := fsys.Open(ctx, file)
 	if err != nil {
 		return err
 	}
@@ -89,10 +89,10 @@ func (s *sampler) findLayout() error {
 	return s.layout.setScreen(s.head, t, nil, true)
 }
 
-func (f *Format) sampleOf(ctx context.Context, file storage.File) (*sample, error) {
+func (f *Format) sampleOf(ctx context.Context, fsys *storage.System, file storage.File) (*sample, error) {
 	return storage.Cached(file, f.factName("csv sample ", nil), func() (*sample, int, error) {
 		result, size := &sample{}, 128
-		err := f.withSampler(ctx, file, func(s *sampler) error {
+		err := f.withSampler(ctx, fsys, file, func(s *sampler) error {
 			guesses, err := s.guessFields()
 			t := s.trial
 			result.delimiter, result.names, result.header = t.delimiter, s.names, s.layout.header != nil
@@ -109,10 +109,10 @@ func (f *Format) sampleOf(ctx context.Context, file storage.File) (*sample, erro
 }
 
 // sampleFurther gives the verdicts on some columns from more of a file than its sample.
-func (f *Format) sampleFurther(ctx context.Context, file storage.File, columns []types.Field) ([]verdict, error) {
+func (f *Format) sampleFurther(ctx context.Context, fsys *storage.System, file storage.File, columns []types.Field) ([]verdict, error) {
 	return storage.Cached(file, f.factName("csv further ", columns), func() ([]verdict, int, error) {
 		verdicts := make([]verdict, len(columns))
-		return verdicts, 128 * len(columns), f.withSampler(ctx, file, func(s *sampler) error {
+		return verdicts, 128 * len(columns), f.withSampler(ctx, fsys, file, func(s *sampler) error {
 			fields, _ := matchNames(s.names, columns)
 			l, guesses := s.layout, make([]guess, s.layout.width)
 			var w window

@@ -222,7 +222,7 @@ func TestTypesComeFromEveryFileInAnyOrder(t *testing.T) {
 	files, random := writeAll(t, pairs...), rand.New(rand.NewPCG(1, 2))
 	for range 3 {
 		slices.Reverse(files)
-		columns, _, err := newFormat(t, nil).Infer(t.Context(), files)
+		columns, _, err := newFormat(t, nil).Infer(t.Context(), storage.Local(), files)
 		if err != nil || columns[0].Type.Kind != types.Double || columns[1].Type.Kind != types.String {
 			t.Errorf("got %v, %v", columns, err)
 		}
@@ -233,7 +233,7 @@ func TestTypesComeFromEveryFileInAnyOrder(t *testing.T) {
 func TestWhyText(t *testing.T) {
 	files := writeAll(t, "a.csv", "n,code,ok\n+1,1,1\n", "b.csv", "n,code,ok\n2,+49,1\nNA,+1,2\nsoon,+7,3\nlater,+8,4\n")
 	for column, want := range map[string]string{"n": `b.csv, line 4, has "soon"`, "code": `b.csv, line 2, has "+49"`, "ok": "", "other": ""} {
-		if got := newFormat(t, nil).WhyText(t.Context(), files, column); !strings.HasSuffix(got, want) || want == "" && got != "" {
+		if got := newFormat(t, nil).WhyText(t.Context(), storage.Local(), files, column); !strings.HasSuffix(got, want) || want == "" && got != "" {
 			t.Errorf("%s: got %s", column, got)
 		}
 	}
@@ -249,7 +249,7 @@ func TestCheckColumns(t *testing.T) {
 		"<nil> for a new column":  {"a.csv", "first,second\n"},
 		`no column "third", and `: {"a.csv", "", "b.csv", "x,second,first\n"},
 	} {
-		err := newFormat(t, options{optionHeader: "true"}).CheckColumns(t.Context(), writeAll(t, contents...), threeTexts, []string{"day"})
+		err := newFormat(t, options{optionHeader: "true"}).CheckColumns(t.Context(), storage.Local(), writeAll(t, contents...), threeTexts, []string{"day"})
 		if want, _, _ = strings.Cut(want, " for "); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%q: got %v, want %s", contents, err, want)
 		}

@@ -9,15 +9,15 @@ import (
 )
 
 // Statistics estimates from the file's first rows.
-func (f *Format) Statistics(ctx context.Context, file storage.File, columns []types.Field) (*format.Stats, error) {
+func (f *Format) Statistics(ctx context.Context, fsys *storage.System, file storage.File, columns []types.Field) (*format.Stats, error) {
 	return storage.Cached(file, f.factName("csv statistics ", columns), func() (*format.Stats, int, error) {
-		stats, err := f.estimate(ctx, file, columns)
+		stats, err := f.estimate(ctx, fsys, file, columns)
 		return stats, 128 * len(columns), err
 	})
 }
 
-func (f *Format) estimate(ctx context.Context, file storage.File, columns []types.Field) (*format.Stats, error) {
-	source, err := storage.Open(ctx, file)
+func (f *Format) estimate(ctx context.Context, fsys *storage.System, file storage.File, columns []types.Field) (*format.Stats, error) {
+	source, err := fsys.Open(ctx, file)
 	if err != nil {
 		return nil, err
 	}

@@ -25,11 +25,11 @@ func Write(t testing.TB, path string, content []byte) storage.File {
 	if err := os.WriteFile(path, content, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	files, err := storage.List(t.Context(), path)
+	listed, err := storage.Local().List(t.Context(), path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return files[0]
+	return listed.Files[0]
 }
 
 // Scan says how to read a file.
@@ -50,7 +50,7 @@ type Scan struct {
 // values joined by "|", with <null> for NULL.
 func (s Scan) Rows(t testing.TB, file storage.File) (rows []string, err error) {
 	t.Helper()
-	source, err := storage.Open(t.Context(), file)
+	source, err := storage.Local().Open(t.Context(), file)
 	if err != nil {
 		return nil, err
 	}

@@ -15,15 +15,15 @@ const leastProbeBytes, mostProbeBytes = 4 << 10, 1 << 20
 
 // Cut divides a file at line breaks that stand between '}' and '{'. No string holds a line break and no value has
 // two objects without a comma, so these lie between records however the records are laid out.
-func (f *Format) Cut(ctx context.Context, file storage.File, partBytes int64) ([]int64, error) {
+func (f *Format) Cut(ctx context.Context, fsys *storage.System, file storage.File, partBytes int64) ([]int64, error) {
 	return storage.Cached(file, fmt.Sprint("json cuts ", f.encoding, partBytes), func() ([]int64, int, error) {
-		cuts, err := f.findCuts(ctx, file, partBytes)
+		cuts, err := f.findCuts(ctx, fsys, file, partBytes)
 		return cuts, 8 * cap(cuts), err
 	})
 }
 
-func (f *Format) findCuts(ctx context.Context, file storage.File, partBytes int64) ([]int64, error) {
-	r, err := storage.Open(ctx, file)
+func (f *Format) findCuts(ctx context.Context, fsys *storage.System, file storage.File, partBytes int64) ([]int64, error) {
+	r, err := fsys.Open(ctx, file)
 	if err != nil {
 		return nil, err
 	}

@@ -11,10 +11,10 @@ import (
 )
 
 // WhyText looks through the records that inference samples. If every value spells a number, it names the first in quotes.
-func (f *Format) WhyText(ctx context.Context, files []storage.File, column string) string {
+func (f *Format) WhyText(ctx context.Context, fsys *storage.System, files []storage.File, column string) string {
 	var quoted string
 	for _, file := range files {
-		if why := f.firstText(ctx, file, sampleBytes(files), column, &quoted); why != "" {
+		if why := f.firstText(ctx, fsys, file, sampleBytes(files), column, &quoted); why != "" {
 			return why
 		}
 	}
@@ -22,8 +22,8 @@ func (f *Format) WhyText(ctx context.Context, files []storage.File, column strin
 }
 
 // firstText describes the first value that is no number, and sets quoted, if it is empty, on meeting a number in quotes.
-func (f *Format) firstText(ctx context.Context, file storage.File, bytes int64, column string, quoted *string) string {
-	source, err := storage.Open(ctx, file)
+func (f *Format) firstText(ctx context.Context, fsys *storage.System, file storage.File, bytes int64, column string, quoted *string) string {
+	source, err := fsys.Open(ctx, file)
 	if err != nil {
 		return ""
 	}
@@ -63,7 +63,7 @@ func (f *Format) firstText(ctx context.Context, file storage.File, bytes int64, 
 }
 
 // CheckColumns goes by the start of each large file. It reads on only if that suggests a misspelling, which the rest may disprove.
-func (f *Format) CheckColumns(ctx context.Context, files []storage.File, columns []types.Field, partitions []string) error {
+func (f *Format) CheckColumns(ctx context.Context, fsys *storage.System, files []storage.File, columns []types.Field, partitions []string) error {
 	if f.inferred {
 		return nil
 	}
@@ -71,7 +71,7 @@ func (f *Format) CheckColumns(ctx context.Context, files []storage.File, columns
 	bySize.sampleRecords = 0
 	check := func(bytesOf func(storage.File) int64) error {
 		held := func(ctx context.Context, file storage.File) ([]types.Field, bool) {
-			s, err := bySize.cachedSample(ctx, file, bytesOf(file))
+			s, err := bySize.cachedSample(ctx, fsys, file, bytesOf(file))
 			if err != nil || s.holds == bareValues {
 				return nil, false
 			}

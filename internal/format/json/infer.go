@@ -45,19 +45,19 @@ func (w *window) inSample(n, bytes int64) bool {
 	return n < w.sampleRecords || w.sampleRecords == 0 && w.start+int64(w.at) < bytes
 }
 
-func (f *Format) cachedSample(ctx context.Context, file storage.File, bytes int64) (*sample, error) {
+func (f *Format) cachedSample(ctx context.Context, fsys *storage.System, file storage.File, bytes int64) (*sample, error) {
 	fact := fmt.Sprint("json sample ", f.encoding, f.ignoreErrors, f.sampleRecords, bytes)
-	return storage.Cached(file, fact, func() (*sample, int, error) { return f.sample(ctx, file, bytes) })
+	return storage.Cached(file, fact, func() (*sample, int, error) { return f.sample(ctx, fsys, file, bytes) })
 }
 
 // Infer takes the columns from the first records of every file, in the order in which they first appear.
-func (f *Format) Infer(ctx context.Context, files []storage.File) ([]types.Field, map[string]string, error) {
+func (f *Format) Infer(ctx context.Context, fsys *storage.System, files []storage.File) ([]types.Field, map[string]string, error) {
 	all, partial := &shape{kind: types.Row}, false
 	var holding [bareValues + 1]string
 	for group := range slices.Chunk(files, samplesAtOnce) {
 		samples := make([]*sample, len(group))
 		err := storage.Parallel(ctx, group, func(ctx context.Context, i int) (err error) {
-			samples[i], err = f.cachedSample(ctx, group[i], sampleBytes(files))
+			samples[i], err = f.cachedSample(ctx, fsys, group[i], sampleBytes(files))
 			return err
 		})
 		if err != nil {
@@ -109,8 +109,8 @@ type sampler struct {
 	scratch []byte
 }
 
-func (f *Format) sample(ctx context.Context, file storage.File, bytes int64) (*sample, int, error) {
-	r, err := storage.Open(ctx, file)
+func (f *Format) sample(ctx context.Context, fsys *storage.System, file storage.File, bytes int64) (*sample, int, error) {
+	r, err := fsys.Open(ctx, file)
 	if err != nil {
 		return nil, 0, err
 	}

@@ -106,8 +106,8 @@ func TestTypesDoNotDependOnTheOrderOfFiles(t *testing.T) {
 	for range 1000 {
 		pick := func() storage.File { return files[random.IntN(len(files))] }
 		a, b, c := pick(), pick(), pick()
-		one, _, err := f.Infer(t.Context(), []storage.File{a, b, c})
-		other, _, otherErr := f.Infer(t.Context(), []storage.File{c, a, b})
+		one, _, err := f.Infer(t.Context(), storage.Local(), []storage.File{a, b, c})
+		other, _, otherErr := f.Infer(t.Context(), storage.Local(), []storage.File{c, a, b})
 		if err != nil || otherErr != nil || !one[0].Type.Equal(other[0].Type) {
 			t.Fatalf("got %v, %v and %v, %v", one, err, other, otherErr)
 		}
@@ -121,7 +121,7 @@ func TestWhyText(t *testing.T) {
 		`null | "9" | "10"`: `t.json, line 2, has "9"`,
 		`null`:              "",
 	} {
-		got := (&Format{}).WhyText(t.Context(), []storage.File{write(t, records("3")), write(t, records(values))}, "v")
+		got := (&Format{}).WhyText(t.Context(), storage.Local(), []storage.File{write(t, records("3")), write(t, records(values))}, "v")
 		if !strings.HasSuffix(got, want) || (got == "") != (want == "") {
 			t.Errorf("%s: got %q, want %q", values, got, want)
 		}
@@ -142,7 +142,7 @@ func TestMisspeltColumns(t *testing.T) {
 		{Format{}, []types.Field{place("citty")}, `did you mean "place.city"`},
 		{Format{}, []types.Field{field("other", bigint)}, "not declared: id, amount"},
 	} {
-		if got := fmt.Sprint(c.f.CheckColumns(t.Context(), files, c.columns, nil)); !strings.Contains(got, c.want) {
+		if got := fmt.Sprint(c.f.CheckColumns(t.Context(), storage.Local(), files, c.columns, nil)); !strings.Contains(got, c.want) {
 			t.Errorf("%v: got %s, want %s", c.columns, got, c.want)
 		}
 	}
@@ -150,7 +150,7 @@ func TestMisspeltColumns(t *testing.T) {
 
 func TestInferenceCoversEveryFile(t *testing.T) {
 	files := []storage.File{write(t, `{"b":1,"r":{"x":1}}`), write(t, ""), write(t, `[{"a":true,"b":0.5,"r":{"y":[1]}}]`)}
-	columns, _, err := mustNew(t, nil).Infer(t.Context(), files)
+	columns, _, err := mustNew(t, nil).Infer(t.Context(), storage.Local(), files)
 	want := "ROW<`b` DOUBLE, `r` ROW<`x` BIGINT, `y` ARRAY<BIGINT>>, `a` BOOLEAN>"
 	if got := types.Nested(types.Row, columns...).String(); err != nil || got != want {
 		t.Errorf("got %s and error %v, want %s", got, err, want)
@@ -171,7 +171,7 @@ func TestStatistics(t *testing.T) {
 	}
 	columns := []types.Field{field("a", arrayOf(bigint)), field("n", bigint)}
 	for _, data := range []string{content.String(), gzipped(content.String())} {
-		stats, err := mustNew(t, nil).Statistics(t.Context(), write(t, data), columns)
+		stats, err := mustNew(t, nil).Statistics(t.Context(), storage.Local(), write(t, data), columns)
 		if err != nil {
 			t.Fatal(err)
 		}

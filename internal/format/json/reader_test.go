@@ -61,7 +61,7 @@ func (q *query) run(t testing.TB, file storage.File) (string, error) {
 	t.Helper()
 	f := mustNew(t, q.options)
 	if q.columns == nil {
-		columns, added, err := f.Infer(t.Context(), []storage.File{file})
+		columns, added, err := f.Infer(t.Context(), storage.Local(), []storage.File{file})
 		if err != nil {
 			return "", err
 		}
@@ -69,13 +69,13 @@ func (q *query) run(t testing.TB, file storage.File) (string, error) {
 		q.columns, f = columns, mustNew(t, added)
 	}
 	var cuts []int64
-	source, err := storage.Open(t.Context(), file)
+	source, err := storage.Local().Open(t.Context(), file)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer source.Close()
 	if q.partBytes > 0 {
-		if cuts, err = f.Cut(t.Context(), file, q.partBytes); err != nil {
+		if cuts, err = f.Cut(t.Context(), storage.Local(), file, q.partBytes); err != nil {
 			return "", err
 		}
 	}
@@ -314,7 +314,7 @@ func TestPartsAndWindows(t *testing.T) {
 			}
 		}
 	}
-	if cuts, err := mustNew(t, nil).Cut(t.Context(), write(t, pretty.String()), 50_000); err != nil || len(cuts) < 20 {
+	if cuts, err := mustNew(t, nil).Cut(t.Context(), storage.Local(), write(t, pretty.String()), 50_000); err != nil || len(cuts) < 20 {
 		t.Errorf("got %d cuts and error %v", len(cuts), err)
 	}
 	q, faulty := query{columns: []types.Field{field("i", bigint)}, partBytes: 50_000}, lines.String()+`{"i":"x"}`

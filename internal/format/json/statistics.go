@@ -10,19 +10,19 @@ import (
 )
 
 // Statistics estimates from the file's first records.
-func (f *Format) Statistics(ctx context.Context, file storage.File, columns []types.Field) (*format.Stats, error) {
+func (f *Format) Statistics(ctx context.Context, fsys *storage.System, file storage.File, columns []types.Field) (*format.Stats, error) {
 	fact := fmt.Append(nil, "json statistics ", f.encoding, f.inferred)
 	for _, c := range columns {
 		fact = fmt.Appendf(fact, " %q %d %d %d", c.Name, c.Type.Kind, c.Type.Precision, c.Type.Scale)
 	}
 	return storage.Cached(file, string(fact), func() (*format.Stats, int, error) {
-		stats, err := f.estimate(ctx, file, columns)
+		stats, err := f.estimate(ctx, fsys, file, columns)
 		return stats, 128 * len(columns), err
 	})
 }
 
-func (f *Format) estimate(ctx context.Context, file storage.File, columns []types.Field) (*format.Stats, error) {
-	source, err := storage.Open(ctx, file)
+func (f *Format) estimate(ctx context.Context, fsys *storage.System, file storage.File, columns []types.Field) (*format.Stats, error) {
+	source, err := fsys.Open(ctx, file)
 	if err != nil {
 		return nil, err
 	}

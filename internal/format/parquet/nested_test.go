@@ -225,7 +225,7 @@ func TestFieldsMergeAcrossFiles(t *testing.T) {
 		encode(t, []struct{ A []newer }{{[]newer{{[]string{"t"}, 1 << 40}}}}),
 	}
 	files := []storage.File{write(t, contents[0]), write(t, contents[1])}
-	columns, _, err := Format{}.Infer(t.Context(), files)
+	columns, _, err := Format{}.Infer(t.Context(), storage.Local(), files)
 	if want := "ARRAY<ROW<`ID` BIGINT, `Name` STRING, `Tags` ARRAY<STRING>>>"; err != nil || columns[0].Type.String() != want {
 		t.Fatalf("got %v, %v", columns, err)
 	}

@@ -44,9 +44,9 @@ func New(options map[string]string) (format.Format, error) {
 }
 
 // footerOf opens a file only if its footer is not cached.
-func (p Format) footerOf(ctx context.Context, file storage.File) (*footer, error) {
+func (p Format) footerOf(ctx context.Context, fsys *storage.System, file storage.File) (*footer, error) {
 	return p.cachedFooter(file, func() (*footer, int, error) {
-		r, err := storage.Open(ctx, file)
+		r, err := fsys.Open(ctx, file)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -56,10 +56,10 @@ func (p Format) footerOf(ctx context.Context, file storage.File) (*footer, error
 }
 
 // Infer returns the columns of all the files, matched by name, each in a type that holds its values in every file.
-func (p Format) Infer(ctx context.Context, files []storage.File) ([]types.Field, map[string]string, error) {
+func (p Format) Infer(ctx context.Context, fsys *storage.System, files []storage.File) ([]types.Field, map[string]string, error) {
 	sets := make([]*fieldSet, len(files))
 	err := storage.Parallel(ctx, files, func(ctx context.Context, i int) error {
-		footer, err := p.footerOf(ctx, files[i])
+		footer, err := p.footerOf(ctx, fsys, files[i])
 		if err == nil {
 			sets[i] = &footer.columns
 		}
@@ -76,9 +76,9 @@ func (p Format) Infer(ctx context.Context, files []storage.File) ([]types.Field,
 }
 
 // CheckColumns goes by the footers. It leaves a damaged one for the scan to report, if that needs the file.
-func (p Format) CheckColumns(ctx context.Context, files []storage.File, columns []types.Field, partitions []string) error {
+func (p Format) CheckColumns(ctx context.Context, fsys *storage.System, files []storage.File, columns []types.Field, partitions []string) error {
 	held := func(ctx context.Context, file storage.File) ([]types.Field, bool) {
-		footer, err := p.footerOf(ctx, file)
+		footer, err := p.footerOf(ctx, fsys, file)
 		if err != nil {
 			return nil, false
 		}
@@ -88,8 +88,8 @@ func (p Format) CheckColumns(ctx context.Context, files []storage.File, columns 
 }
 
 // Cut divides a file between row groups.
-func (p Format) Cut(ctx context.Context, file storage.File, partBytes int64) ([]int64, error) {
-	footer, err := p.footerOf(ctx, file)
+func (p Format) Cut(ctx context.Context, fsys *storage.System, file storage.File, partBytes int64) ([]int64, error) {
+	footer, err := p.footerOf(ctx, fsys, file)
 	if err != nil {
 		return nil, err
 	}

@@ -73,7 +73,7 @@ func write(t *testing.T, content []byte) storage.File {
 }
 
 func inferredScan(t *testing.T, file storage.File) (formattest.Scan, error) {
-	columns, _, err := Format{}.Infer(t.Context(), []storage.File{file})
+	columns, _, err := Format{}.Infer(t.Context(), storage.Local(), []storage.File{file})
 	return formattest.Scan{Open: Format{}.Open, Columns: columns, BatchSize: 100}, err
 }
 
@@ -89,7 +89,7 @@ func TestEncodingsCodecsAndSelections(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if scan.Cuts, err = (Format{}).Cut(t.Context(), file, 1); len(scan.Cuts) != 2 {
+			if scan.Cuts, err = (Format{}).Cut(t.Context(), storage.Local(), file, 1); len(scan.Cuts) != 2 {
 				t.Fatalf("cuts %v, %v", scan.Cuts, err)
 			}
 			for _, scan.BatchSize = range []int{1, 13, 2048} {
@@ -204,7 +204,7 @@ func TestChecksum(t *testing.T) {
 
 // withoutChecksums turns each page's checksum into a field of another type, so that damage reaches the decoders.
 func withoutChecksums(t *testing.T, content []byte) []byte {
-	footer, err := Format{}.footerOf(t.Context(), write(t, content))
+	footer, err := Format{}.footerOf(t.Context(), storage.Local(), write(t, content))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -244,7 +244,7 @@ func TestDamageFailsByName(t *testing.T) {
 			file := formattest.Write(t, path, content)
 			scan, err := inferredScan(t, file)
 			if err == nil {
-				_, err = Format{}.Statistics(t.Context(), file, scan.Columns)
+				_, err = Format{}.Statistics(t.Context(), storage.Local(), file, scan.Columns)
 			}
 			if err == nil {
 				scan.Keep = func(row int) bool { return run%2 == 0 || row > 110 }

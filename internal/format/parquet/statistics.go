@@ -105,8 +105,8 @@ type fieldSummary struct {
 }
 
 // Statistics estimates from the footer and from the sizes of dictionaries.
-func (p Format) Statistics(ctx context.Context, file storage.File, columns []types.Field) (*format.Stats, error) {
-	s, err := storage.Cached(file, "statistics of the "+footerFacts[p.zone], func() (*summary, int, error) { return p.summarize(ctx, file) })
+func (p Format) Statistics(ctx context.Context, fsys *storage.System, file storage.File, columns []types.Field) (*format.Stats, error) {
+	s, err := storage.Cached(file, "statistics of the "+footerFacts[p.zone], func() (*summary, int, error) { return p.summarize(ctx, fsys, file) })
 	if err != nil {
 		return nil, err
 	}
@@ -122,8 +122,8 @@ func (p Format) Statistics(ctx context.Context, file storage.File, columns []typ
 	return stats, nil
 }
 
-func (p Format) summarize(ctx context.Context, file storage.File) (*summary, int, error) {
-	r, err := storage.Open(ctx, file)
+func (p Format) summarize(ctx context.Context, fsys *storage.System, file storage.File) (*summary, int, error) {
+	r, err := fsys.Open(ctx, file)
 	if err != nil {
 		return nil, 0, err
 	}

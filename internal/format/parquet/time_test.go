@@ -44,7 +44,7 @@ func (c reading) check(t *testing.T) {
 func (c reading) checkFile(t *testing.T, file storage.File) {
 	t.Helper()
 	p := Format{zone: c.zone}
-	columns, _, err := p.Infer(t.Context(), []storage.File{file})
+	columns, _, err := p.Infer(t.Context(), storage.Local(), []storage.File{file})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -38,7 +38,7 @@ func TestTypesDoNotDependOnTheOrderOfFiles(t *testing.T) {
 			if order = append(order[1:], order[0]); turn == len(files) {
 				slices.Reverse(order)
 			}
-			columns, _, err := Format{}.Infer(t.Context(), order)
+			columns, _, err := Format{}.Infer(t.Context(), storage.Local(), order)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -108,7 +108,7 @@ func TestMisspeltColumns(t *testing.T) {
 		{named("id", "fresh"), nil, "not declared: Places, Old"},
 		{places("citty"), nil, `did you mean "places.City"`},
 	} {
-		if got := fmt.Sprint(Format{}.CheckColumns(t.Context(), files, c.columns, c.partitions)); !strings.Contains(got, c.want) {
+		if got := fmt.Sprint(Format{}.CheckColumns(t.Context(), storage.Local(), files, c.columns, c.partitions)); !strings.Contains(got, c.want) {
 			t.Errorf("%v: got %s, want %s", c.columns, got, c.want)
 		}
 	}

@@ -56,7 +56,7 @@ func read(t *testing.T, content, label string) (_ string, plain bool, _ error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	file, err := storage.Open(t.Context(), formattest.Write(t, filepath.Join(t.TempDir(), "t.txt"), []byte(content)))
+	file, err := storage.Local().Open(t.Context(), formattest.Write(t, filepath.Join(t.TempDir(), "t.txt"), []byte(content)))
 	if err != nil {
 		t.Fatal(err)
 	}

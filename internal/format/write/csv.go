@@ -30,15 +30,15 @@ type dialect struct {
 	header bool
 }
 
-func csvFormat(options map[string]string, columns []types.Field) (fileFormat, error) {
+func csvFormat(options map[string]string, columns []types.Field) (Format, error) {
 	d, err := newDialect(options)
 	if err != nil {
-		return fileFormat{}, err
+		return Format{}, err
 	}
-	f := fileFormat{extensions: []string{".csv", ".tsv", ".psv", ".tbl", ".txt"}}
-	f.newEncoder = func(int64) Encoder { return newCSVEncoder(d, columns) }
+	f := Format{Extensions: []string{".csv", ".tsv", ".psv", ".tbl", ".txt"}}
+	f.NewEncoder = func(int64) Encoder { return newCSVEncoder(d, columns) }
 	if d.delimiter == '\t' {
-		f.extensions[0], f.extensions[1] = ".tsv", ".csv"
+		f.Extensions[0], f.Extensions[1] = ".tsv", ".csv"
 	}
 	return f, refuseKinds("CSV", columns, types.Array, types.Map, types.Row, types.Null)
 }

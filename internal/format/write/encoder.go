@@ -1,4 +1,4 @@
-// Package write turns rows into the files of a table, and says what a write does to the files that are there.
+// Package write encodes rows as Parquet, CSV and JSON.
 package write
 
 import (
@@ -23,15 +23,16 @@ type Encoder interface {
 	Footprint() int64
 }
 
-// fileFormat is a format with a table's options and the columns of its files.
-type fileFormat struct {
-	// extensions are those that the format's files go by. New files get the first.
-	extensions []string
-	// newEncoder is given about how many bytes the Encoder may hold back.
-	newEncoder func(buffer int64) Encoder
+// Format is a format with a table's options and the columns of its files.
+type Format struct {
+	// Extensions are those that the format's files go by. New files get the first.
+	Extensions []string
+	// NewEncoder is given about how many bytes the Encoder may hold back.
+	NewEncoder func(buffer int64) Encoder
 }
 
-func newFormat(name string, options map[string]string, columns []types.Field) (fileFormat, error) {
+// NewFormat checks that a format can write some columns under a table's options.
+func NewFormat(name string, options map[string]string, columns []types.Field) (Format, error) {
 	switch strings.ToLower(name) {
 	case "parquet":
 		return parquetFormat(options, columns)
@@ -40,7 +41,7 @@ func newFormat(name string, options map[string]string, columns []types.Field) (f
 	case "json", "jsonl", "ndjson":
 		return jsonFormat(options, columns)
 	default:
-		return fileFormat{}, fmt.Errorf("format '%s' cannot be written; the formats are 'csv', 'json' and 'parquet'", name)
+		return Format{}, fmt.Errorf("format '%s' cannot be written; the formats are 'csv', 'json' and 'parquet'", name)
 	}
 }
 

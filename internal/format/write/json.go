@@ -31,9 +31,9 @@ type jsonStyle struct {
 	omitNulls bool
 }
 
-func jsonFormat(options map[string]string, columns []types.Field) (fileFormat, error) {
+func jsonFormat(options map[string]string, columns []types.Field) (Format, error) {
 	if err := requireUTF8(options, "json.encoding"); err != nil {
-		return fileFormat{}, err
+		return Format{}, err
 	}
 	style := jsonStyle{clock: ' ', utc: "+00", omitNulls: strings.EqualFold(options[optionOmitNulls], "true")}
 	switch strings.ToUpper(options[optionTimestamps]) {
@@ -43,16 +43,16 @@ func jsonFormat(options map[string]string, columns []types.Field) (fileFormat, e
 		style.clock, style.utc = 'T', "Z"
 	}
 	if style.omitNulls && strings.EqualFold(options[optionFailOnMissing], "true") {
-		return fileFormat{}, fmt.Errorf("option '%s' writes rows that '%s' refuses to read; remove one of them", optionOmitNulls, optionFailOnMissing)
+		return Format{}, fmt.Errorf("option '%s' writes rows that '%s' refuses to read; remove one of them", optionOmitNulls, optionFailOnMissing)
 	}
 	record := types.Nested(types.Row, columns...)
 	if mode, given := options[optionNullKeyMode]; given && !strings.EqualFold(mode, "FAIL") && contains(record, types.Map) {
-		return fileFormat{}, fmt.Errorf("option '%s' must be 'FAIL' to write a MAP, since a NULL key is an error wherever a MAP is made", optionNullKeyMode)
+		return Format{}, fmt.Errorf("option '%s' must be 'FAIL' to write a MAP, since a NULL key is an error wherever a MAP is made", optionNullKeyMode)
 	}
 	newEncoder := func(int64) Encoder {
 		return &jsonEncoder{jsonStyle: style, record: jsonPartOf(types.Field{Type: record})}
 	}
-	return fileFormat{[]string{".json", ".jsonl", ".ndjson"}, newEncoder}, refuseKinds("JSON", columns, types.Null)
+	return Format{[]string{".json", ".jsonl", ".ndjson"}, newEncoder}, refuseKinds("JSON", columns, types.Null)
 }
 
 // jsonPart is a column or a part of one.

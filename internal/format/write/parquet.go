@@ -35,7 +35,7 @@ const (
 
 var errNullKey = errors.New("a MAP in a Parquet file cannot have a NULL key")
 
-func parquetFormat(options map[string]string, columns []types.Field) (fileFormat, error) {
+func parquetFormat(options map[string]string, columns []types.Field) (Format, error) {
 	var codec compress.Codec
 	switch name := cmp.Or(options[optionCompression], "snappy"); strings.ToLower(name) {
 	case "snappy":
@@ -51,15 +51,15 @@ func parquetFormat(options map[string]string, columns []types.Field) (fileFormat
 	case "uncompressed", "none":
 		codec = &parquet.Uncompressed
 	default:
-		return fileFormat{}, fmt.Errorf("option '%s': %q is not one of snappy, zstd, gzip, brotli, lz4 and uncompressed", optionCompression, name)
+		return Format{}, fmt.Errorf("option '%s': %q is not one of snappy, zstd, gzip, brotli, lz4 and uncompressed", optionCompression, name)
 	}
 	for _, column := range columns {
 		if depth := schemaDepth(column.Type); depth > reader.MaxSchemaDepth {
-			return fileFormat{}, fmt.Errorf("column %q needs a Parquet schema %d deep, and the limit is %d; write JSON instead", column.Name, depth, reader.MaxSchemaDepth)
+			return Format{}, fmt.Errorf("column %q needs a Parquet schema %d deep, and the limit is %d; write JSON instead", column.Name, depth, reader.MaxSchemaDepth)
 		}
 	}
 	newEncoder := func(buffer int64) Encoder { return newParquetEncoder(columns, codec, buffer) }
-	return fileFormat{[]string{".parquet", ".parq", ".pq"}, newEncoder}, refuseKinds("Parquet", columns, types.Null, types.IntervalMonths, types.IntervalMicros)
+	return Format{[]string{".parquet", ".parq", ".pq"}, newEncoder}, refuseKinds("Parquet", columns, types.Null, types.IntervalMonths, types.IntervalMicros)
 }
 
 type parquetEncoder struct {

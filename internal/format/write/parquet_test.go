@@ -21,12 +21,12 @@ import (
 
 // encodeColumn writes a file with a column named v, and a batch for each vector. In Parquet each is a row group.
 func encodeColumn(name string, options map[string]string, batches ...*vector.Vector) ([]byte, error) {
-	f, err := newFormat(name, options, []types.Field{{Name: "v", Type: batches[0].Type}})
+	f, err := NewFormat(name, options, []types.Field{{Name: "v", Type: batches[0].Type}})
 	if err != nil {
 		return nil, err
 	}
 	var out bytes.Buffer
-	e := f.newEncoder(1)
+	e := f.NewEncoder(1)
 	e.Begin(&out)
 	for _, v := range batches {
 		if err := e.Write(&vector.Batch{Cols: []*vector.Vector{v}, Len: v.Len()}); err != nil {

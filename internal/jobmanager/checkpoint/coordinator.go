@@ -7,6 +7,7 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/state"
+	"github.com/flottdb/flott/internal/storage"
 	"github.com/flottdb/flott/internal/store"
 )
 
@@ -74,8 +75,8 @@ func (c *Coordinator) Complete(ctx context.Context, checkpoint *pb.Checkpoint) e
 }
 
 // Abandon removes the rows of an attempt that was never given to Complete.
-func (c *Coordinator) Abandon(ctx context.Context, stage *pb.Stage) error {
-	return RemoveDirectory(ctx, state.AttemptDirectory(c.directory, stage.Checkpoint))
+func (c *Coordinator) Abandon(ctx context.Context, fsys *storage.System, stage *pb.Stage) error {
+	return RemoveDirectory(ctx, fsys, state.AttemptDirectory(c.directory, stage.Checkpoint))
 }
 
 // Dispose removes the manifests and the counter.

@@ -22,8 +22,8 @@ func Directory(root, jobID, owner string) (string, error) {
 func Root(directory string) string { return directory[:max(strings.LastIndexByte(directory, '/'), 1)] }
 
 // RemoveDirectory removes a directory with all below it, if there is one.
-func RemoveDirectory(ctx context.Context, directory string) error {
-	store, err := storage.Own(ctx, directory)
+func RemoveDirectory(ctx context.Context, fsys *storage.System, directory string) error {
+	store, err := fsys.For(directory)
 	if err != nil {
 		return err
 	}
@@ -31,8 +31,8 @@ func RemoveDirectory(ctx context.Context, directory string) error {
 }
 
 // RemoveOrphans removes an owner's directories below root whose jobs are orphans, and returns how many there were.
-func RemoveOrphans(ctx context.Context, root, owner string, isOrphan func(jobID string) bool) (removed int, err error) {
-	store, err := storage.Own(ctx, root)
+func RemoveOrphans(ctx context.Context, fsys *storage.System, root, owner string, isOrphan func(jobID string) bool) (removed int, err error) {
+	store, err := fsys.For(root)
 	if err != nil {
 		return 0, err
 	}

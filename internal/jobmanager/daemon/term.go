@@ -46,11 +46,11 @@ func (c *candidate) lead(ctx context.Context, candidacy *ha.Candidacy, protocols
 	resignSoon := func() { time.AfterFunc(handOverWait, candidacy.Resign) }
 	opening := context.AfterFunc(ctx, resignSoon)
 	log := c.log.With(zap.Uint64("epoch", candidacy.Epoch))
-	remote := s3.New(c.cfg)
-	defer remote.Close()
+	files := s3.System(c.cfg)
+	defer files.Close()
 
 	var err error
-	t.manager, err = c.open(storage.WithS3(candidacy.Context(), remote), t)
+	t.manager, err = c.open(candidacy.Context(), files, t)
 	opening()
 	close(t.opened)
 	if err != nil {
@@ -83,14 +83,14 @@ func (c *candidate) lead(ctx context.Context, candidacy *ha.Candidacy, protocols
 	return err
 }
 
-func (c *candidate) open(ctx context.Context, t *term) (*jobmanager.JobManager, error) {
+func (c *candidate) open(ctx context.Context, files *storage.System, t *term) (*jobmanager.JobManager, error) {
 	fence := etcd.Leader{Client: c.etcd.Client, Prefix: c.etcd.Prefix, Key: t.candidacy.Key, CreateRevision: int64(t.candidacy.Epoch)}
-	stores, err := etcd.Open(ctx, fence, c.cfg, c.log)
+	stores, err := etcd.Open(ctx, files.Unconfined(), fence, c.cfg, c.log)
 	if err != nil {
 		return nil, err
 	}
 	home := jobmanager.Home{
-		Catalog: stores.Catalog, Index: stores.Index, Blobs: stores.Blobs, Jobs: stores.Jobs, Epoch: t.candidacy.Epoch, Leading: t.candidacy.Leading,
+		Catalog: stores.Catalog, Index: stores.Index, Blobs: stores.Blobs, Jobs: stores.Jobs, Files: files, Epoch: t.candidacy.Epoch, Leading: t.candidacy.Leading,
 	}
 	return jobmanager.OpenAt(ctx, c.cfg, home, c.log, t.metrics, c.process)
 }

@@ -116,7 +116,7 @@ func (d *Dispatcher) removeCheckpoints(p *plan) (err error) {
 	if d.leading() != nil {
 		return errors.Join(err, store.ErrFenced)
 	}
-	return errors.Join(err, checkpoint.RemoveDirectory(d.ctx, p.stored.Directory))
+	return errors.Join(err, checkpoint.RemoveDirectory(d.ctx, d.files.Unconfined(), p.stored.Directory))
 }
 
 var causes = map[Kind]pb.JobResult_Cause{KindCaller: pb.JobResult_CALLER, KindUnavailable: pb.JobResult_UNAVAILABLE, KindTimeout: pb.JobResult_TIMEOUT}

@@ -35,8 +35,7 @@ const maxTick = 50 * time.Millisecond
 
 // Dispatcher is safe for concurrent use.
 type Dispatcher struct {
-	s3      *s3.Store
-	files   *storage.Boundary
+	files   *storage.System
 	cfg     *config.Config
 	log     *zap.Logger
 	metrics metrics
@@ -86,6 +85,8 @@ type Dispatcher struct {
 // Options are what ties a dispatcher to those before and after it. With the zero value it ends with its process.
 type Options struct {
 	Stores *store.Jobs
+	// Files is the file system that the stores were opened on. The dispatcher closes it.
+	Files *storage.System
 	// Epoch is the leader's term, and Leading fails, without waiting, once that may be over. Both are zero without an election.
 	Epoch   uint64
 	Leading func() error
@@ -96,9 +97,12 @@ type Options struct {
 // New returns a dispatcher with no TaskManagers, which must be closed. The registerer may be nil.
 func New(cfg *config.Config, log *zap.Logger, registerer prometheus.Registerer, options Options) *Dispatcher {
 	storage.SizeCaches(cfg)
+	if options.Files == nil {
+		options.Files = s3.System(cfg)
+	}
 	d := &Dispatcher{
-		cfg: cfg, log: log, s3: s3.New(cfg), files: storage.NewBoundary(cfg), epoch: cmp.Or(options.Epoch, rand.Uint64()|1),
-		local: store.InMemory(cfg), leading: options.Leading, owner: config.ClusterID.Get(cfg),
+		cfg: cfg, log: log, files: options.Files, epoch: cmp.Or(options.Epoch, rand.Uint64()|1),
+		local: store.InMemory(options.Files.Unconfined(), cfg), leading: options.Leading, owner: config.ClusterID.Get(cfg),
 		submitting: map[string]chan struct{}{}, unreadable: map[string]*Error{},
 		scheduler: scheduler.New(scheduler.Limits{
 			Capacity: config.QueueCapacity.Get(cfg), Timeout: config.QueueTimeout.Get(cfg), NoWorkerTimeout: config.NoTaskManagerTimeout.Get(cfg),
@@ -115,7 +119,7 @@ func New(cfg *config.Config, log *zap.Logger, registerer prometheus.Registerer, 
 		d.owner += ".embedded"
 	}
 	d.registerMetrics(registerer)
-	d.ctx, d.cancel = context.WithCancel(storage.Confine(storage.WithS3(context.Background(), d.s3), d.files))
+	d.ctx, d.cancel = context.WithCancel(context.Background())
 	d.ticking.Go(d.keepTime)
 	return d
 }
@@ -138,7 +142,7 @@ func (d *Dispatcher) Serve(listener net.Listener) error {
 
 // Close suspends the jobs that another JobManager can resume, fails the others, and drops every TaskManager. Closing twice does no harm.
 func (d *Dispatcher) Close() {
-	defer d.s3.Close()
+	defer d.files.Close()
 	d.mu.Lock()
 	d.closed = true
 	for _, j := range d.active {

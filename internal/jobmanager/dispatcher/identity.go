@@ -7,7 +7,6 @@ import (
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/auth"
 	"github.com/flottdb/flott/internal/jobid"
-	"github.com/flottdb/flott/internal/storage"
 )
 
 // ErrDuplicate comes with the job that already has a submission's id. Nothing was run.
@@ -75,7 +74,7 @@ func (d *Dispatcher) unreserve(id string) {
 func (d *Dispatcher) findEnded(ctx context.Context, id string) (*Job, error) {
 	result, err := d.local.Results.Get(ctx, id)
 	if result == nil && d.stores != d.local {
-		result, err = d.stores.Results.Get(storage.WithS3(ctx, d.s3), id)
+		result, err = d.stores.Results.Get(ctx, id)
 	}
 	if err != nil {
 		return nil, storeError("cannot tell what became of job "+id, err)

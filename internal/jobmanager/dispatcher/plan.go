@@ -12,7 +12,6 @@ import (
 	"github.com/flottdb/flott/internal/jobid"
 	"github.com/flottdb/flott/internal/jobmanager/checkpoint"
 	"github.com/flottdb/flott/internal/jobmanager/scheduler"
-	"github.com/flottdb/flott/internal/storage"
 	"github.com/flottdb/flott/internal/store"
 )
 
@@ -50,7 +49,7 @@ func (p *plan) supervised() bool {
 }
 
 // chooseRecovery applies the two short-cuts.
-func (d *Dispatcher) chooseRecovery(ctx context.Context, j *Job) *Error {
+func (d *Dispatcher) chooseRecovery(j *Job) *Error {
 	stored, root := j.plan.stored, config.CheckpointDir.Get(j.Config)
 	master, slave := config.ShortCutOnMaster.Get(j.Config), config.ShortCutOnSlave.Get(j.Config)
 	j.plan.opensBackend = !slave
@@ -62,7 +61,7 @@ func (d *Dispatcher) chooseRecovery(ctx context.Context, j *Job) *Error {
 		// A TaskManager confines the checkpoints of a job that has the key.
 		delete(stored.Config, config.CheckpointDir.Name())
 	} else if err == nil {
-		err = storage.Permit(ctx, root)
+		err = d.files.Permit(root)
 	}
 	if err != nil {
 		return errorf(KindCaller, "%s: %v", config.CheckpointDir.Name(), err)
@@ -110,7 +109,7 @@ func (d *Dispatcher) store(ctx context.Context, j *Job, s Submission) *Error {
 	if !p.stores.Plans.Durable() {
 		return storeError("cannot store the job's plan", p.stores.Plans.Put(ctx, p.stored))
 	}
-	ctx, cancel := context.WithCancel(storage.WithS3(ctx, d.s3))
+	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(d.ctx, cancel)()
 	if err := p.stores.Plans.Put(ctx, p.stored); err != nil {
@@ -151,7 +150,7 @@ func (d *Dispatcher) sweepAgain() {
 }
 
 func (d *Dispatcher) removeOrphans(root string) {
-	removed, err := checkpoint.RemoveOrphans(d.ctx, root, d.owner, d.isOrphan)
+	removed, err := checkpoint.RemoveOrphans(d.ctx, d.files.Unconfined(), root, d.owner, d.isOrphan)
 	if err != nil {
 		d.log.Warn("cannot remove the checkpoints of jobs that are gone", zap.String("directory", root), zap.Error(err))
 	} else if removed > 0 {

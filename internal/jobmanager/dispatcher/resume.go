@@ -16,7 +16,7 @@ import (
 	"github.com/flottdb/flott/internal/bundle"
 	"github.com/flottdb/flott/internal/bundle/sharing"
 	"github.com/flottdb/flott/internal/config"
-	"github.com/flottdb/flott/internal/format/write"
+	"github.com/flottdb/flott/internal/connector/table"
 	"github.com/flottdb/flott/internal/graph"
 	"github.com/flottdb/flott/internal/jobmanager/checkpoint"
 	"github.com/flottdb/flott/internal/operator/pipeline"
@@ -187,7 +187,7 @@ func (d *Dispatcher) rebuild(stored *pb.ExecutionPlan, resumeCreate func([]byte)
 			return nil, err
 		}
 	}
-	transaction, err := write.Resume(sink, j.ID, config.LocalTimeZone.Get(j.Config), stored.Overwritten)
+	transaction, err := table.ProviderOf(sink.GetTable()).ResumeWrite(d.files, j.writeOf(g), stored.Overwritten)
 	j.writeThrough(transaction, around)
 	return j, err
 }

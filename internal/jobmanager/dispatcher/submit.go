@@ -14,8 +14,8 @@ import (
 	"github.com/flottdb/flott/internal/auth"
 	"github.com/flottdb/flott/internal/bundle/sharing"
 	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/connector/table"
 	"github.com/flottdb/flott/internal/expr"
-	"github.com/flottdb/flott/internal/format/table"
 	"github.com/flottdb/flott/internal/graph"
 	"github.com/flottdb/flott/internal/jobid"
 	"github.com/flottdb/flott/internal/jobmanager/results"
@@ -39,6 +39,8 @@ type Submission struct {
 	Graph *pb.JobGraph
 	// Config is the job's configuration. Nil means the cluster's with the graph's own keys.
 	Config *config.Config
+	// Files is the snapshot that the graph was planned on. Nil means a new one.
+	Files *storage.System
 	// Bundles finds those that the graph names. The job takes references of its own.
 	Bundles *sharing.Scope
 	// ID, if set, is one that ParseID returned. A job that has it already is not run again.
@@ -240,15 +242,14 @@ func chosen(message proto.Message) string {
 // prepare does the work that may be slow, and so runs without the lock.
 func (d *Dispatcher) prepare(ctx context.Context, j *Job, s Submission) *Error {
 	g, stored := s.Graph, j.plan.stored
-	ctx = storage.Confine(storage.WithS3(ctx, d.s3), d.files)
-	if err := cmp.Or(d.chooseRecovery(ctx, j), j.bind(g, s.Bundles)); err != nil {
+	if s.Files == nil {
+		s.Files = d.files.Snapshot()
+	}
+	if err := cmp.Or(d.chooseRecovery(j), j.bind(g, s.Bundles)); err != nil {
 		return err
 	}
 	stored.Bundles = j.plan.bundles.Bundles
-	if len(g.Vertices) > 1 || graph.Sink(g) != nil {
-		ctx = storage.Pin(ctx)
-	}
-	if err := j.listScans(ctx, g); err != nil {
+	if err := j.listScans(ctx, s.Files, g); err != nil {
 		return err
 	}
 	var err error
@@ -263,7 +264,7 @@ func (d *Dispatcher) prepare(ctx context.Context, j *Job, s Submission) *Error {
 	return j.prepareWrite(ctx, s)
 }
 
-func (j *Job) listScans(ctx context.Context, g *pb.JobGraph) *Error {
+func (j *Job) listScans(ctx context.Context, fsys *storage.System, g *pb.JobGraph) *Error {
 	defer j.watch.Lap("splits")
 	if j.timeout > 0 {
 		var cancel context.CancelFunc
@@ -274,7 +275,7 @@ func (j *Job) listScans(ctx context.Context, g *pb.JobGraph) *Error {
 		if v.GetScan() == nil {
 			continue
 		}
-		splits, err := listSplits(ctx, v, expr.Env{Config: j.Config, Start: j.submitted})
+		splits, err := listSplits(ctx, fsys, v, expr.Env{Config: j.Config, Start: j.submitted})
 		if errors.Is(err, context.DeadlineExceeded) {
 			return timedOut(j.timeout)
 		} else if err != nil {
@@ -289,8 +290,12 @@ func (j *Job) listScans(ctx context.Context, g *pb.JobGraph) *Error {
 	return nil
 }
 
-func listSplits(ctx context.Context, v *pb.Vertex, env expr.Env) ([]*pb.Split, error) {
-	splits, err := table.Splits(ctx, v.GetScan(), int(v.Parallelism), env)
+func listSplits(ctx context.Context, fsys *storage.System, v *pb.Vertex, env expr.Env) ([]*pb.Split, error) {
+	t, err := table.Resolve(ctx, fsys, v.GetScan().GetTable())
+	if err != nil {
+		return nil, err
+	}
+	splits, err := t.Splits(ctx, v.GetScan(), int(v.Parallelism), env)
 	for _, split := range splits {
 		// Protobuf would refuse it, and that would break the TaskManager's link.
 		if !utf8.ValidString(split.Path) {

@@ -10,7 +10,7 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/config"
-	"github.com/flottdb/flott/internal/format/write"
+	"github.com/flottdb/flott/internal/connector"
 	"github.com/flottdb/flott/internal/jobmanager/results"
 	"github.com/flottdb/flott/internal/jobmanager/scheduler"
 	"github.com/flottdb/flott/internal/state"
@@ -31,7 +31,7 @@ type attempt struct {
 func (j *Job) newAttempt(stage *pb.Stage) *attempt {
 	a := &attempt{stage: stage, ended: make(chan struct{})}
 	if j.plan.writing != nil {
-		a.reports = results.NewBuffer(write.ReportTypes, j.plan.resultCredit, j.credit)
+		a.reports = results.NewBuffer(connector.ReportTypes, j.plan.resultCredit, j.credit)
 	}
 	return a
 }
@@ -96,7 +96,7 @@ func (d *Dispatcher) complete(j *Job, p *plan, vertex int) bool {
 			return d.checkpoint(j, p, stage, files)
 		}
 		if a.lost != nil {
-			d.warnIf(p.coordinator.Abandon(d.ctx, stage), j, "cannot remove the rows of a lost attempt")
+			d.warnIf(p.coordinator.Abandon(d.ctx, d.files.Unconfined(), stage), j, "cannot remove the rows of a lost attempt")
 		}
 	}
 	return false
@@ -158,7 +158,7 @@ func (d *Dispatcher) deliver(j *Job, p *plan) {
 	}
 	d.locked(func() { j.enter("deliver") })
 	last := len(j.vertices) - 1
-	err := state.ReadResult(d.ctx, p.stored.Directory, p.coordinator.Completed(last).Id, j.vertices[last].parallelism,
+	err := state.ReadResult(d.ctx, d.files.Unconfined(), p.stored.Directory, p.coordinator.Completed(last).Id, j.vertices[last].parallelism,
 		func(encoded []byte) error { return j.result.Feed(d.ctx, encoded) })
 	d.failWith(j, storeError("cannot read the result", err))
 }

@@ -8,7 +8,8 @@ import (
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/catalog"
 	"github.com/flottdb/flott/internal/config"
-	"github.com/flottdb/flott/internal/format/write"
+	"github.com/flottdb/flott/internal/connector"
+	"github.com/flottdb/flott/internal/connector/table"
 	"github.com/flottdb/flott/internal/graph"
 	"github.com/flottdb/flott/internal/jobmanager/results"
 	"github.com/flottdb/flott/internal/memory"
@@ -31,7 +32,7 @@ type Commit = func(ctx context.Context, commitFiles func() (rows int64, err erro
 // writing is the state of a job that ends in a sink. Such a job outlives its tasks: its supervisor collects
 // their reports, commits or discards their files, and only then ends the job and tells the client.
 type writing struct {
-	transaction *write.Transaction
+	transaction connector.Transaction
 	around      Commit
 	// begun is set once some JobManager may have begun to commit.
 	begun bool
@@ -44,7 +45,7 @@ func (j *Job) prepareWrite(ctx context.Context, s Submission) *Error {
 	if sink == nil {
 		return nil
 	}
-	transaction, err := write.Begin(ctx, s.Graph, sink, j.ID, config.LocalTimeZone.Get(j.Config))
+	transaction, err := table.ProviderOf(sink.GetTable()).BeginWrite(ctx, s.Files, j.writeOf(s.Graph))
 	if err != nil {
 		return &Error{KindCaller, err.Error()}
 	}
@@ -65,13 +66,16 @@ func (j *Job) prepareWrite(ctx context.Context, s Submission) *Error {
 			return errWrittenBefore
 		}
 	}
-	j.plan.stored.Overwritten, j.plan.stored.Creates = transaction.Read, s.Creates
+	j.plan.stored.Overwritten, j.plan.stored.Creates = transaction.Read(), s.Creates
 	j.writeThrough(transaction, s.Commit)
 	return nil
 }
 
-func (j *Job) writeThrough(transaction *write.Transaction, around Commit) {
-	transaction.Digest = j.digest
+func (j *Job) writeOf(g *pb.JobGraph) connector.Write {
+	return connector.Write{Graph: g, JobID: j.ID, Digest: j.digest, Zone: config.LocalTimeZone.Get(j.Config)}
+}
+
+func (j *Job) writeThrough(transaction connector.Transaction, around Commit) {
 	j.plan.writing = &writing{transaction: transaction, around: around}
 	j.written, j.done = &pb.WriteResult{Column: j.Columns[0].Name}, make(chan struct{})
 }
@@ -86,7 +90,7 @@ func (d *Dispatcher) collect(j *Job, reports *results.Buffer) (files []*pb.Writt
 		case batch == nil:
 			return files
 		default:
-			files = write.AppendReports(files, batch)
+			files = connector.AppendReports(files, batch)
 		}
 	}
 }

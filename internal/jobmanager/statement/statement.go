@@ -100,7 +100,7 @@ func (r *Result) Close() {
 // Submission returns the job of a planned statement.
 func Submission(request sql.Request, planned sql.Outcome, bundles *sharing.Scope, watch telemetry.Stopwatch) dispatcher.Submission {
 	return dispatcher.Submission{
-		Digest: request.Digest(), Graph: planned.Graph, Config: planned.Config, Bundles: bundles, Stopwatch: watch,
+		Digest: request.Digest(), Graph: planned.Graph, Config: planned.Config, Files: planned.Files, Bundles: bundles, Stopwatch: watch,
 		Commit: planned.Commit, Creates: planned.Creates, Transient: planned.Report != nil && planned.Creates == nil,
 	}
 }

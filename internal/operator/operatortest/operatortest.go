@@ -15,6 +15,7 @@ import (
 	"github.com/flottdb/flott/internal/memory"
 	"github.com/flottdb/flott/internal/operator"
 	"github.com/flottdb/flott/internal/spill"
+	"github.com/flottdb/flott/internal/storage"
 	"github.com/flottdb/flott/internal/types"
 	"github.com/flottdb/flott/internal/vector"
 )
@@ -27,7 +28,7 @@ type Row = []types.Value
 func NewStep(t testing.TB, in, out []types.Type, batchSize int, budget int64) (*operator.Step, *Collector) {
 	t.Helper()
 	task := &operator.Task{
-		Config: config.Default(), CPU: CPU{}, Peers: &operator.Peers{Count: 1},
+		Config: config.Default(), CPU: CPU{}, Files: storage.Local(), Peers: &operator.Peers{Count: 1},
 		Memory: memory.NewBudget(budget).NewAccount(), Spill: &spill.Store{Dirs: []string{t.TempDir()}},
 	}
 	t.Cleanup(func() {

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/format/write"
+	"github.com/flottdb/flott/internal/connector"
 	"github.com/flottdb/flott/internal/function/user"
 	"github.com/flottdb/flott/internal/graph"
 	"github.com/flottdb/flott/internal/operator"
@@ -89,7 +89,7 @@ func operatorSchema(g *pb.JobGraph, schemas [][][]types.Type, spec *pb.Operator,
 		}
 		return out, nil
 	case *pb.Operator_Sink:
-		return write.ReportTypes, nil
+		return connector.ReportTypes, nil
 	case *pb.Operator_Window:
 		return window.Schema(op.Window, in, user.Declared(g))
 	case *pb.Operator_Aggregate:

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/connector/table"
 	"github.com/flottdb/flott/internal/expr"
-	"github.com/flottdb/flott/internal/format/table"
 	"github.com/flottdb/flott/internal/function/user"
 	"github.com/flottdb/flott/internal/graph"
 	"github.com/flottdb/flott/internal/redact"

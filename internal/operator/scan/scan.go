@@ -7,9 +7,10 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/connector"
+	"github.com/flottdb/flott/internal/connector/table"
 	"github.com/flottdb/flott/internal/expr"
 	"github.com/flottdb/flott/internal/format"
-	"github.com/flottdb/flott/internal/format/table"
 	"github.com/flottdb/flott/internal/graph"
 	"github.com/flottdb/flott/internal/memory"
 	"github.com/flottdb/flott/internal/operator"
@@ -24,7 +25,7 @@ type term struct {
 
 type source struct {
 	step       *operator.Step
-	opener     table.Opener
+	scanner    connector.Scanner
 	request    format.Request
 	terms      []term
 	keyFilters []*keyFilter
@@ -46,7 +47,7 @@ func New(step *operator.Step, spec *pb.Scan) (operator.Source, error) {
 		Columns: graph.Fields(spec.GetTable().GetColumns()), BatchSize: step.BatchSize, Zone: config.LocalTimeZone.Get(step.Config),
 	}}
 	var err error
-	if s.opener, err = table.NewOpener(spec, &s.request); err != nil {
+	if s.scanner, err = table.ProviderOf(spec.GetTable()).NewScanner(step.Files, spec, &s.request); err != nil {
 		return nil, err
 	}
 	wantedAt := make([]int, len(spec.GetColumns()))
@@ -119,7 +120,7 @@ func (s *source) read(ctx context.Context, split *pb.Split, out operator.Output)
 		return false, err
 	}
 	defer s.turns.leave()
-	return s.opener.Scan(ctx, split, s.step.CPU.Wait, func(r format.Reader) (bool, error) { return s.pushAll(ctx, r, out) })
+	return s.scanner.Scan(ctx, split, s.step.CPU.Wait, func(r format.Reader) (bool, error) { return s.pushAll(ctx, r, out) })
 }
 
 func (s *source) pushAll(ctx context.Context, r format.Reader, out operator.Output) (more bool, err error) {

@@ -16,12 +16,13 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/connector/table"
 	"github.com/flottdb/flott/internal/expr"
 	"github.com/flottdb/flott/internal/format/formattest"
-	"github.com/flottdb/flott/internal/format/table"
 	"github.com/flottdb/flott/internal/graph"
 	"github.com/flottdb/flott/internal/memory"
 	"github.com/flottdb/flott/internal/operator/operatortest"
+	"github.com/flottdb/flott/internal/storage"
 	"github.com/flottdb/flott/internal/types"
 )
 
@@ -37,18 +38,18 @@ type run struct {
 
 func (r run) rows(t *testing.T) ([]operatortest.Row, error) {
 	t.Helper()
-	resolved, err := table.Resolve(t.Context(), &pb.Table{Path: r.path})
+	resolved, err := table.Resolve(t.Context(), storage.Local(), &pb.Table{Path: r.path})
 	if err != nil {
 		t.Fatal(err)
 	}
-	spec := &pb.Scan{Table: resolved, Columns: r.columns, Filter: r.filter}
-	splits, err := table.Splits(t.Context(), spec, 4, expr.Env{})
+	spec := &pb.Scan{Table: resolved.Spec(), Columns: r.columns, Filter: r.filter}
+	splits, err := resolved.Splits(t.Context(), spec, 4, expr.Env{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	var out []types.Type
 	for _, c := range r.columns {
-		out = append(out, graph.Type(resolved.GetColumns()[c].GetType()))
+		out = append(out, graph.Type(resolved.Spec().GetColumns()[c].GetType()))
 	}
 	if r.budget == 0 {
 		r.budget = 64 << 20

@@ -11,6 +11,9 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/connector"
+	"github.com/flottdb/flott/internal/connector/files"
+	"github.com/flottdb/flott/internal/connector/table"
 	"github.com/flottdb/flott/internal/format/write"
 	"github.com/flottdb/flott/internal/function"
 	"github.com/flottdb/flott/internal/graph"
@@ -46,14 +49,18 @@ func Check(spec *pb.Sink, in []types.Type) error {
 	if slices.ContainsFunc(spec.GetNotNull(), func(c uint32) bool { return int(c) >= len(in) }) {
 		return errors.New("not_null names a column that the table lacks")
 	}
-	_, err := write.NewTarget(spec)
-	return err
+	if _, known := pb.Sink_Mode_name[int32(spec.GetMode())]; !known {
+		return fmt.Errorf("unknown mode of writing %d", spec.GetMode())
+	}
+	return table.ProviderOf(spec.GetTable()).CheckSink(spec)
 }
 
 // sink has one file open at a time, so its memory does not grow with the number of partitions.
 type sink struct {
-	step      *operator.Step
-	target    *write.Target
+	step    *operator.Step
+	columns []types.Field
+	// target is nil if the table keeps no rows.
+	target    *files.Target
 	notNull   []uint32
 	assigners []*function.Assigner
 	memory    *memory.Reservation
@@ -89,18 +96,21 @@ func (f *file) Write(p []byte) (int, error) {
 
 // New returns the operator of a checked sink.
 func New(step *operator.Step, spec *pb.Sink) (operator.Operator, error) {
-	target, err := write.NewTarget(spec)
-	if err != nil {
-		return nil, err
+	var target *files.Target
+	if spec.GetTable().GetPath() != "" {
+		var err error
+		if target, err = files.NewTarget(spec); err != nil {
+			return nil, err
+		}
 	}
 	var attempt [4]byte
 	rand.Read(attempt[:])
 	s := &sink{
-		step: step, target: target, notNull: spec.GetNotNull(), memory: step.Memory.Reserve("the file that is being written"),
-		run: vector.NewBatch(step.In), report: vector.NewBatch(write.ReportTypes), attempt: fmt.Sprintf("%04d-%x", step.Index, attempt),
+		step: step, columns: graph.Fields(spec.GetTable().GetColumns()), target: target, notNull: spec.GetNotNull(), memory: step.Memory.Reserve("the file that is being written"),
+		run: vector.NewBatch(step.In), report: vector.NewBatch(connector.ReportTypes), attempt: fmt.Sprintf("%04d-%x", step.Index, attempt),
 	}
 	s.row.Cols = make([]*vector.Vector, len(step.In))
-	for c, column := range target.Columns {
+	for c, column := range s.columns {
 		s.assigners = append(s.assigners, function.NewAssigner(step.In[c], column.Type, config.LocalTimeZone.Get(step.Config)))
 	}
 	return s, nil
@@ -124,6 +134,9 @@ func (s *sink) Push(ctx context.Context, b *vector.Batch) (bool, error) {
 
 // runLength counts the rows that have the partition values of the first.
 func (s *sink) runLength(b *vector.Batch, rows []int32) int {
+	if s.target == nil {
+		return len(rows)
+	}
 	first := int(rows[0])
 	for _, c := range s.target.Keys {
 		v := b.Cols[c]
@@ -142,7 +155,7 @@ func (s *sink) write(ctx context.Context, run *vector.Batch) error {
 	if err := s.assign(run); err != nil {
 		return err
 	}
-	if s.rows += int64(run.Len); s.target.Directory == "" {
+	if s.rows += int64(run.Len); s.target == nil {
 		return nil
 	}
 	partition, err := s.target.Partition(s.row.Cols, 0)
@@ -166,12 +179,12 @@ func (s *sink) assign(run *vector.Batch) (err error) {
 	s.row.Len = run.Len
 	for c, assigner := range s.assigners {
 		if s.row.Cols[c], err = assigner.Assign(run.Cols[c], vector.Sequence(run.Len)); err != nil {
-			return fmt.Errorf("column %q: %w", s.target.Columns[c].Name, err)
+			return fmt.Errorf("column %q: %w", s.columns[c].Name, err)
 		}
 	}
 	for _, c := range s.notNull {
 		if slices.ContainsFunc(s.row.Cols[c].Nulls, func(word uint64) bool { return word != 0 }) {
-			return fmt.Errorf("column %q is NOT NULL, and a row has NULL for it", s.target.Columns[c].Name)
+			return fmt.Errorf("column %q is NOT NULL, and a row has NULL for it", s.columns[c].Name)
 		}
 	}
 	return nil
@@ -194,7 +207,7 @@ func (s *sink) startFile(ctx context.Context, partition string) error {
 	if err := s.endFile(ctx); err != nil {
 		return err
 	}
-	store, err := storage.For(ctx, s.target.Directory)
+	store, err := s.step.Files.For(s.target.Directory)
 	if err != nil {
 		return err
 	}
@@ -246,7 +259,7 @@ func (s *sink) yield(ctx context.Context, f *file) error {
 }
 
 func (s *sink) Finish(ctx context.Context) error {
-	if s.target.Directory == "" {
+	if s.target == nil {
 		return s.yield(ctx, &file{rows: s.rows})
 	}
 	// Should no task have rows, this file tells other programs the columns of a table whose files all go.

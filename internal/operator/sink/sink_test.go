@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/format/table"
+	"github.com/flottdb/flott/internal/connector/files"
 	"github.com/flottdb/flott/internal/graph"
 	"github.com/flottdb/flott/internal/types"
 )
@@ -22,10 +22,10 @@ func TestCheckRefusesABadSink(t *testing.T) {
 		"cannot be written":    func(s *pb.Sink) { s.Table.Format = "" },
 		"is not one of snappy": func(s *pb.Sink) { s.Table.Options["parquet.compression"] = "lzo" },
 		"needs a literal":      func(s *pb.Sink) { s.Partition = []*pb.Expr{graph.Column(1, integer)} },
-		"none for the files":   func(s *pb.Sink) { s.Table.Options = table.WithPartitions(nil, []string{"a", "k"}) },
+		"none for the files":   func(s *pb.Sink) { s.Table.Options = files.WithPartitions(nil, []string{"a", "k"}) },
 	} {
 		spec := &pb.Sink{Mode: pb.Sink_OVERWRITE, Table: &pb.Table{
-			Path: t.TempDir(), Format: "parquet", Options: table.WithPartitions(nil, []string{"k"}),
+			Path: t.TempDir(), Format: "parquet", Options: files.WithPartitions(nil, []string{"k"}),
 			Columns: graph.FieldsProto([]types.Field{{Name: "a", Type: integer}, {Name: "k", Type: integer}}),
 		}}
 		damage(spec)

@@ -10,8 +10,8 @@ import (
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/subquery"
 	"github.com/flottdb/flott/internal/sql/syntax"
-	"github.com/flottdb/flott/internal/types"
 	"github.com/flottdb/flott/internal/suggest"
+	"github.com/flottdb/flott/internal/types"
 )
 
 // binder is the state of one statement, as seen from one query in it.
@@ -35,6 +35,14 @@ type binder struct {
 type relation struct {
 	node    plan.Node
 	columns scope
+}
+
+// Bind returns the plan of a query or an INSERT.
+func Bind(ctx context.Context, statement syntax.Statement, env Environment) (*plan.Plan, error) {
+	if insert, ok := statement.(*syntax.Insert); ok {
+		return Insert(ctx, insert, env)
+	}
+	return Query(ctx, statement.(*syntax.Query), env)
 }
 
 // Query returns the plan of a query.

@@ -8,6 +8,7 @@ import (
 	"github.com/flottdb/flott/internal/catalog"
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/sql/syntax"
+	"github.com/flottdb/flott/internal/storage"
 )
 
 // Environment is what a statement's names and parameters stand for.
@@ -20,6 +21,8 @@ type Environment struct {
 	// Params has a value for each ? of the statement.
 	Params []Param
 	Config *config.Config
+	// Files is the snapshot in which the statement resolves its tables.
+	Files *storage.System
 	// Bundles is nil if there are none.
 	Bundles bundle.Finder
 

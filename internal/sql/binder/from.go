@@ -6,7 +6,8 @@ import (
 	"strings"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/format/table"
+	"github.com/flottdb/flott/internal/connector"
+	"github.com/flottdb/flott/internal/connector/table"
 	"github.com/flottdb/flott/internal/graph"
 	"github.com/flottdb/flott/internal/redact"
 	"github.com/flottdb/flott/internal/sql/plan"
@@ -92,14 +93,15 @@ func (b *binder) fileRef(ref *syntax.FileRef) (relation, error) {
 	return b.scan(t, stem, ref)
 }
 
-func (b *binder) scan(t *pb.Table, qualifier string, at syntax.Node) (relation, error) {
-	inferred := len(t.GetColumns()) == 0
-	t, err := table.Resolve(b.ctx, t)
+func (b *binder) scan(spec *pb.Table, qualifier string, at syntax.Node) (relation, error) {
+	resolved, err := table.Resolve(b.ctx, b.env.Files, spec)
 	if err != nil {
 		return relation{}, errorAt(at, "%v", err)
 	}
+	t := resolved.Spec()
+	inferred, canInfer := resolved.(connector.Inferred)
 	n := &plan.Scan{Table: t, Ordinals: make([]uint32, len(t.GetColumns()))}
-	if n.Stats, err = table.Statistics(b.ctx, t); err != nil {
+	if n.Stats, err = resolved.Statistics(b.ctx); err != nil {
 		return relation{}, errorAt(at, "%v", err)
 	}
 	columns := make(scope, len(t.GetColumns()))
@@ -107,8 +109,8 @@ func (b *binder) scan(t *pb.Table, qualifier string, at syntax.Node) (relation, 
 	for i, field := range t.GetColumns() {
 		n.Ordinals[i] = uint32(i)
 		columns[i] = column{table: qualifier, name: field.GetName(), id: b.plan.NewColumn(field.GetName(), graph.Type(field.GetType()))}
-		if inferred && b.plan.Type(columns[i].id).Kind == types.String {
-			b.plan.MarkInferredText(columns[i].id, plan.Origin{Table: t, Column: field.GetName()})
+		if canInfer && len(spec.GetColumns()) == 0 && b.plan.Type(columns[i].id).Kind == types.String {
+			b.plan.MarkInferredText(columns[i].id, plan.Origin{Table: inferred, Column: field.GetName()})
 		}
 	}
 	n.Columns = columns.ids()

@@ -9,7 +9,9 @@ import (
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/catalog"
 	"github.com/flottdb/flott/internal/config"
-	"github.com/flottdb/flott/internal/format/table"
+	"github.com/flottdb/flott/internal/connector"
+	"github.com/flottdb/flott/internal/connector/files"
+	"github.com/flottdb/flott/internal/connector/table"
 	"github.com/flottdb/flott/internal/format/write"
 	"github.com/flottdb/flott/internal/function"
 	"github.com/flottdb/flott/internal/graph"
@@ -46,15 +48,17 @@ func Insert(ctx context.Context, s *syntax.Insert, env Environment) (*plan.Plan,
 	if err != nil {
 		return nil, err
 	}
-	if t, err = table.Resolve(ctx, t); err != nil {
+	resolved, err := table.Resolve(ctx, env.Files, t)
+	if err != nil {
 		return nil, errorAt(s.Table, "%v", err)
 	}
 	mode := pb.Sink_APPEND
 	if s.Overwrite {
 		mode = pb.Sink_OVERWRITE
 	}
-	if !s.Overwrite || len(table.PartitionColumns(t)) > 0 {
-		t = table.LikeItsFiles(ctx, t)
+	t = resolved.Spec()
+	if inferred, ok := resolved.(connector.Inferred); ok && (!s.Overwrite || len(files.PartitionColumns(t)) > 0) {
+		t = inferred.SpecForAppend(ctx)
 	}
 	w, err := b.newTableWrite(t, o.Table, mode, s.Table)
 	if err != nil {
@@ -125,12 +129,11 @@ func (b *binder) newTableWrite(t *pb.Table, entry *catalog.Table, mode pb.Sink_M
 			w.sink.NotNull = append(w.sink.NotNull, uint32(c))
 		}
 	}
-	target, err := write.NewTarget(w.sink)
-	if err != nil {
+	if err := table.ProviderOf(t).CheckSink(w.sink); err != nil {
 		return nil, errorAt(at, "cannot write %q: %v", t.GetName(), err)
 	}
-	if target.Directory != "" {
-		w.sink.Neighbours = b.neighbours(target.Directory, mode == pb.Sink_OVERWRITE)
+	if directory, err := storage.Absolute(t.GetPath()); err == nil && t.GetPath() != "" {
+		w.sink.Neighbours = b.neighbours(directory, mode == pb.Sink_OVERWRITE)
 	}
 	return w, nil
 }
@@ -177,7 +180,7 @@ func (w *tableWrite) checkAssignable(c int, from types.Type, at syntax.Node) err
 }
 
 func (w *tableWrite) bindPartition(values []syntax.PartitionValue) error {
-	keys := table.PartitionColumns(w.sink.GetTable())
+	keys := files.PartitionColumns(w.sink.GetTable())
 	var named []int
 	for _, v := range values {
 		c, err := w.position(v.Column)
@@ -277,7 +280,7 @@ func (w *tableWrite) finish(r relation, filled []int, q *syntax.Query) (*plan.Pl
 		p.Output[c] = p.NewColumn(column.name, value.Type)
 		constants = append(constants, plan.Assignment{Column: p.Output[c], Expr: value})
 	}
-	for _, c := range table.PartitionColumns(w.sink.GetTable()) {
+	for _, c := range files.PartitionColumns(w.sink.GetTable()) {
 		if slices.Contains(filled, c) && p.Type(p.Output[c]).Kind != types.Null {
 			p.SinkKeys = append(p.SinkKeys, c)
 		}

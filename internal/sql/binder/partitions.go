@@ -4,7 +4,9 @@ import (
 	"context"
 
 	"github.com/flottdb/flott/internal/catalog"
-	"github.com/flottdb/flott/internal/format/table"
+	"github.com/flottdb/flott/internal/connector"
+	"github.com/flottdb/flott/internal/connector/files"
+	"github.com/flottdb/flott/internal/connector/table"
 	"github.com/flottdb/flott/internal/sql/syntax"
 )
 
@@ -17,11 +19,15 @@ func Partitions(ctx context.Context, name syntax.Name, env Environment) ([]strin
 	if o.Table == nil || o.Database == catalog.InformationSchema {
 		return nil, errorAt(name, "%q is not a table of files, and so has no partitions", o.Name)
 	}
-	var names []string
-	t, err := table.Resolve(ctx, tableProto(o))
-	if err == nil {
-		names, err = table.Partitions(ctx, t)
+	t, err := table.Resolve(ctx, env.Files, tableProto(o))
+	if err != nil {
+		return nil, errorAt(name, "%v", err)
 	}
+	partitioned, ok := t.(connector.Partitioned)
+	if !ok || len(files.PartitionColumns(t.Spec())) == 0 {
+		return nil, errorAt(name, "table %q is not partitioned", o.Name)
+	}
+	names, err := partitioned.Partitions(ctx)
 	if err != nil {
 		return nil, errorAt(name, "%v", err)
 	}

@@ -8,7 +8,8 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/catalog"
-	"github.com/flottdb/flott/internal/format/table"
+	"github.com/flottdb/flott/internal/connector/files"
+	"github.com/flottdb/flott/internal/connector/table"
 	"github.com/flottdb/flott/internal/graph"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
@@ -49,9 +50,11 @@ func (b *binder) read(o Object, hints []syntax.Hint, at syntax.Node) (relation, 
 		return b.scan(t, o.Name, at)
 	}
 	if len(t.GetColumns()) == 0 {
-		if t, err = table.Resolve(b.ctx, t); err != nil {
+		resolved, err := table.Resolve(b.ctx, b.env.Files, t)
+		if err != nil {
 			return relation{}, errorAt(at, "%v", err)
 		}
+		t = resolved.Spec()
 	}
 	n, columns := b.noRows(o.Name, t.GetColumns())
 	return relation{node: n, columns: columns}, nil
@@ -66,7 +69,7 @@ func (b *binder) noRows(qualifier string, fields []*pb.Field) (*plan.Values, sco
 }
 
 func tableProto(o Object) *pb.Table {
-	t := &pb.Table{Name: o.Name, Path: o.Table.Path, Format: o.Table.Format, Options: table.WithPartitions(o.Table.Options, o.Table.PartitionedBy)}
+	t := &pb.Table{Name: o.Name, Path: o.Table.Path, Format: o.Table.Format, Options: files.WithPartitions(o.Table.Options, o.Table.PartitionedBy)}
 	fields := make([]pb.Field, len(o.Table.Columns))
 	t.Columns = make([]*pb.Field, len(fields))
 	for i, c := range o.Table.Columns {
@@ -111,19 +114,19 @@ func defineTable(s *syntax.CreateTable, yielded []types.Field) (*catalog.Relatio
 	for i, c := range t.Columns {
 		t.Columns[i].NotNull = c.NotNull || slices.Contains(t.PrimaryKey, c.Name)
 	}
-	files := tableProto(o)
+	spec := tableProto(o)
 	for _, option := range s.Options {
-		if err := setOption(files, option); err != nil {
+		if err := setOption(spec, option); err != nil {
 			return nil, err
 		}
 	}
-	if files.GetPath() == "" && !table.IsConnector(files) {
+	if spec.GetPath() == "" && !table.IsConnector(spec.GetFormat()) {
 		return nil, errorAt(s.Name, "table %q needs the place of its files: WITH ('path' = '...')", o.Name)
 	}
-	if err := table.Check(files); err != nil {
+	if err := table.Check(spec); err != nil {
 		return nil, errorAt(s.Name, "%v", err)
 	}
-	t.Path, t.Format, t.Options = files.GetPath(), files.GetFormat(), table.FormatOptions(files)
+	t.Path, t.Format, t.Options = spec.GetPath(), spec.GetFormat(), files.FormatOptions(spec)
 	return o.Relation, nil
 }
 
@@ -168,7 +171,7 @@ func setOption(t *pb.Table, option syntax.Option) (err error) {
 	case "connector":
 		switch {
 		case option.Value == "filesystem":
-		case option.Value != table.Datagen && option.Value != table.Blackhole:
+		case !table.IsConnector(option.Value):
 			return errorAt(option, "connector %q is not supported; the connectors are 'filesystem', 'datagen' and 'blackhole'", option.Value)
 		case t.GetFormat() != "" && t.GetFormat() != option.Value:
 			return errorAt(option, "connector '%s' takes no 'format'", option.Value)
@@ -180,7 +183,7 @@ func setOption(t *pb.Table, option syntax.Option) (err error) {
 			return errorAt(option, "path %q: %v", option.Value, err)
 		}
 	case "format":
-		if table.IsConnector(t) {
+		if table.IsConnector(t.GetFormat()) {
 			return errorAt(option, "connector '%s' takes no 'format'", t.GetFormat())
 		}
 		t.Format = option.Value

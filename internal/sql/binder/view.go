@@ -73,7 +73,7 @@ func (env *Environment) within(o Object, at syntax.Node) (Environment, error) {
 		return Environment{}, errorAt(at, "the statement expands to more than %d views or %d bytes of them", maxViewUses, maxExpandedBytes)
 	}
 	inner := Environment{
-		Catalog: env.Catalog, Database: o.Database, Config: env.Config, Bundles: env.Bundles, declared: env.declared,
+		Catalog: env.Catalog, Database: o.Database, Config: env.Config, Files: env.Files, Bundles: env.Bundles, declared: env.declared,
 		shapeOnly: env.shapeOnly, views: append(slices.Clip(env.views), o), spent: spent,
 	}
 	if o.Temporary {

@@ -3,7 +3,6 @@ package binder
 import (
 	"fmt"
 
-	"github.com/flottdb/flott/internal/format/table"
 	"github.com/flottdb/flott/internal/sql/plan"
 )
 
@@ -15,7 +14,7 @@ func (b *binder) whyText(args []*plan.Expr) string {
 			arg = arg.Args[0]
 		}
 		if origin, ok := b.plan.InferredText(arg.Column); ok {
-			if why := table.WhyText(b.ctx, origin.Table, origin.Column); why != "" {
+			if why := origin.Table.WhyText(b.ctx, origin.Column); why != "" {
 				return fmt.Sprintf("; column %q is text because %s. TRY_CAST makes such a value NULL", origin.Column, why)
 			}
 		}

@@ -5,7 +5,8 @@ import (
 	"testing"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/format/table"
+	"github.com/flottdb/flott/internal/connector"
+	"github.com/flottdb/flott/internal/format"
 	"github.com/flottdb/flott/internal/graph"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
@@ -16,11 +17,11 @@ var bigint = types.Of(types.BigInt)
 
 // scan returns one of a table whose columns each hold the numbers from 1 to a maximum.
 func scan(p *plan.Plan, rows int64, maxima ...int64) (*plan.Scan, []*plan.Expr) {
-	n := &plan.Scan{Table: &pb.Table{}, Stats: &table.Stats{Rows: rows}}
+	n := &plan.Scan{Table: &pb.Table{}, Stats: &connector.Stats{Stats: format.Stats{Rows: rows}}}
 	var refs []*plan.Expr
 	for i, most := range maxima {
 		n.Table.Columns = append(n.Table.Columns, &pb.Field{Type: graph.TypeProto(bigint)})
-		n.Stats.Columns = append(n.Stats.Columns, table.ColumnStats{HasRange: true, Min: types.Value{Int: 1}, Max: types.Value{Int: most}})
+		n.Stats.Columns = append(n.Stats.Columns, format.ColumnStats{HasRange: true, Min: types.Value{Int: 1}, Max: types.Value{Int: most}})
 		n.Columns, n.Ordinals = append(n.Columns, p.NewColumn("", bigint)), append(n.Ordinals, uint32(i))
 		refs = append(refs, p.Ref(n.Columns[i]))
 	}

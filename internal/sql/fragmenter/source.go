@@ -2,14 +2,13 @@ package fragmenter
 
 import (
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/format/table"
 	"github.com/flottdb/flott/internal/graph"
 	"github.com/flottdb/flott/internal/sql/plan"
 )
 
 func (f *fragmenter) scan(n *plan.Scan) *stream {
 	tasks := f.tasksFor(float64(n.Stats.Rows))
-	if f.Parallelism == 0 && table.Work(n.Table, n.Stats) >= parallelBytes {
+	if f.Parallelism == 0 && n.Stats.Work >= parallelBytes {
 		tasks = f.Cores
 	}
 	s := newStream(n.Table.GetName(), tasks, n.Columns)

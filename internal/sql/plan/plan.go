@@ -22,6 +22,7 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/connector"
 	"github.com/flottdb/flott/internal/types"
 )
 
@@ -78,7 +79,7 @@ func (p *Plan) CopyColumnAs(name string, id ColumnID) ColumnID {
 
 // Origin is a column of a table.
 type Origin struct {
-	Table  *pb.Table
+	Table  connector.Inferred
 	Column string
 }
 

@@ -5,13 +5,13 @@ import (
 	"slices"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/format/table"
+	"github.com/flottdb/flott/internal/connector"
 )
 
 // Scan reads a table.
 type Scan struct {
 	Table *pb.Table
-	Stats *table.Stats
+	Stats *connector.Stats
 	// Columns[i] is the table's column Ordinals[i].
 	Columns  []ColumnID
 	Ordinals []uint32

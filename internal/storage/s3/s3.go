@@ -48,6 +48,9 @@ func New(cfg *config.Config) *Store {
 	return s
 }
 
+// System returns the files that the queries of a cluster may use, S3 included. It must be closed.
+func System(cfg *config.Config) *storage.System { return storage.NewSystem(cfg, New(cfg)) }
+
 // Close hangs up the idle connections.
 func (s *Store) Close() {
 	s.close()

@@ -35,12 +35,12 @@ type Stores struct {
 	Blobs   blob.Store
 }
 
-// Open returns the stores that cfg chooses, once for each term. ctx must end with the term, and lead to S3 if a path does.
+// Open returns the stores that cfg chooses, once for each term. ctx must end with the term.
 // While etcd is away, calls wait until their own context or the term ends.
 //
 // Open refuses the directory of another cluster. It restores a catalog and shared bundles that etcd has lost, or else copies those in cluster.data-dir if
 // the cluster has none. It then removes the files that etcd does not point to.
-func Open(ctx context.Context, leader Leader, cfg *config.Config, log *zap.Logger) (*Stores, error) {
+func Open(ctx context.Context, fsys *storage.System, leader Leader, cfg *config.Config, log *zap.Logger) (*Stores, error) {
 	root, err := rootOf(cfg)
 	if err != nil {
 		return nil, err
@@ -48,7 +48,7 @@ func Open(ctx context.Context, leader Leader, cfg *config.Config, log *zap.Logge
 	t := &term{Leader: leader, ctx: ctx}
 	var shelves []*shelf
 	newShelf := func(name string, kind store.Kind) *shelf {
-		s := &shelf{term: t, prefix: leader.Prefix + "stores/" + name + "/", files: store.Directory(storage.Join(root, "etcd", name)), kind: kind}
+		s := &shelf{term: t, prefix: leader.Prefix + "stores/" + name + "/", files: store.Directory{Files: fsys, Root: storage.Join(root, "etcd", name)}, kind: kind}
 		shelves = append(shelves, s)
 		return s
 	}
@@ -56,7 +56,7 @@ func Open(ctx context.Context, leader Leader, cfg *config.Config, log *zap.Logge
 	tables, index := single{newShelf("catalog", store.KindCatalog)}, single{newShelf("bundle-index", store.KindBundleIndex)}
 	archives := blobs{newShelf("bundles", store.KindBundle)}
 
-	if err := claim(t, root, config.HAStorageTakeOver.Get(cfg), log, tables, index); err != nil {
+	if err := claim(t, fsys, root, config.HAStorageTakeOver.Get(cfg), log, tables, index); err != nil {
 		return nil, err
 	}
 	if err := restoreLost(ctx, tables.shelf, index.shelf, archives.shelf, log); err != nil {
@@ -74,7 +74,7 @@ func Open(ctx context.Context, leader Leader, cfg *config.Config, log *zap.Logge
 		}
 	}
 
-	jobs, err := store.OpenFiles(ctx, cfg, root, func(d store.Directory) store.Shelf { return fenced{d, t} })
+	jobs, err := store.OpenFiles(ctx, fsys, cfg, root, func(d store.Directory) store.Shelf { return fenced{d, t} })
 	if err != nil {
 		return nil, err
 	}

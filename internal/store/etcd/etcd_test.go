@@ -22,6 +22,7 @@ import (
 	"github.com/flottdb/flott/internal/bundle"
 	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/ha/etcdtest"
+	"github.com/flottdb/flott/internal/storage"
 	"github.com/flottdb/flott/internal/store"
 )
 
@@ -105,7 +106,7 @@ func (c *cluster) elect(ctx context.Context) (*Stores, error) {
 	leader.CreateRevision = must(c.server.Client.Put(ctx, leader.Key, ""))(c.t).Header.Revision
 	core, logs := observer.New(zap.WarnLevel)
 	c.logs = logs
-	return Open(ctx, leader, c.config(), zap.New(core))
+	return Open(ctx, storage.Local(), leader, c.config(), zap.New(core))
 }
 
 func (c *cluster) lead() *Stores {
@@ -201,6 +202,6 @@ func TestOpenReadsNoResult(t *testing.T) {
 }
 
 func TestOpenNeedsAStorageDirectory(t *testing.T) {
-	_, err := Open(t.Context(), Leader{}, config.Default(), zap.NewNop())
+	_, err := Open(t.Context(), storage.Local(), Leader{}, config.Default(), zap.NewNop())
 	mentions(t, err, "needs high-availability.storageDir")
 }

@@ -31,9 +31,9 @@ const (
 // it follows from the members' addresses and token, so two etcds can share it and a restored one can have another.
 //
 // A directory without an identity is marked, unless etcd points to none of the files that it holds of the singles.
-func claim(t *term, root, takeOver string, log *zap.Logger, singles ...single) error {
+func claim(t *term, fsys *storage.System, root, takeOver string, log *zap.Logger, singles ...single) error {
 	key, path := t.Prefix+identityName, storage.Join(root, identityName)
-	files, err := storage.Own(t.ctx, path)
+	files, err := fsys.For(path)
 	if err != nil {
 		return err
 	}

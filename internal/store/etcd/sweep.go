@@ -80,7 +80,7 @@ func (s *shelf) restore(ctx context.Context, lost strays, log *zap.Logger) error
 		sealed := s.kind.Seal(payload)
 		if i > 0 && !bytes.Equal(record, sealed) {
 			return fmt.Errorf("etcd has lost the %s, and %s holds several versions of it; move all but the right one, usually the newest, out of there",
-				s.kind, s.files)
+				s.kind, s.files.Root)
 		}
 		record = sealed
 	}

@@ -1,4 +1,4 @@
-package table
+package files
 
 import (
 	"bytes"
@@ -13,6 +13,7 @@ import (
 	"github.com/flottdb/flott/internal/format"
 	"github.com/flottdb/flott/internal/format/formattest"
 	"github.com/flottdb/flott/internal/graph"
+	"github.com/flottdb/flott/internal/storage"
 )
 
 func writeParquet[T any](t *testing.T, path string, rows ...T) {
@@ -24,11 +25,15 @@ func writeParquet[T any](t *testing.T, path string, rows ...T) {
 }
 
 func resolve(t *testing.T, path string) *pb.Table {
-	resolved, err := Resolve(t.Context(), &pb.Table{Path: path})
+	resolved, err := (Provider{}).Resolve(t.Context(), storage.Local(), &pb.Table{Path: path})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return resolved
+	return resolved.Spec()
+}
+
+func splitsOf(t *testing.T, scan *pb.Scan, tasks int) ([]*pb.Split, error) {
+	return (&Table{storage.Local(), scan.GetTable()}).Splits(t.Context(), scan, tasks, expr.Env{})
 }
 
 func TestRefusals(t *testing.T) {
@@ -50,7 +55,7 @@ func TestRefusals(t *testing.T) {
 		"cannot tell the format":                  {Path: "unknown"},
 		"holds no files":                          {Path: "empty"},
 	} {
-		if _, err := Resolve(t.Context(), table); !strings.Contains(fmt.Sprint(err), want) {
+		if _, err := (Provider{}).Resolve(t.Context(), storage.Local(), table); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
@@ -68,10 +73,10 @@ func TestParquetFilesThatDiffer(t *testing.T) {
 	if got := fmt.Sprint(graph.Fields(table.GetColumns())); got != "[{ID BIGINT} {tags ARRAY<STRING>}]" {
 		t.Errorf("got %s", got)
 	}
-	if splits, err := Splits(t.Context(), &pb.Scan{Table: table, Columns: []uint32{0}}, 4, expr.Env{}); len(splits) != 2 {
+	if splits, err := splitsOf(t, &pb.Scan{Table: table, Columns: []uint32{0}}, 4); len(splits) != 2 {
 		t.Errorf("got %v, %v", splits, err)
 	}
-	if _, err := Splits(t.Context(), &pb.Scan{Table: table, Columns: []uint32{2}}, 4, expr.Env{}); !strings.Contains(fmt.Sprint(err), "no column number 2") {
+	if _, err := splitsOf(t, &pb.Scan{Table: table, Columns: []uint32{2}}, 4); !strings.Contains(fmt.Sprint(err), "no column number 2") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -93,7 +98,7 @@ func TestStatistics(t *testing.T) {
 	writeParquet(t, "parts/2.parquet", rows[5000:]...)
 	formattest.Write(t, "whole.csv", text)
 	for _, path := range []string{"whole.parquet", "parts", "whole.csv"} {
-		s, err := Statistics(t.Context(), resolve(t, path))
+		s, err := (&Table{storage.Local(), resolve(t, path)}).Statistics(t.Context())
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -120,16 +125,16 @@ func TestChangeAfterListingFails(t *testing.T) {
 	t.Chdir(t.TempDir())
 	formattest.Write(t, "t.csv", []byte("1\n"))
 	scan := &pb.Scan{Table: resolve(t, "t.csv")}
-	splits, err := Splits(t.Context(), scan, 1, expr.Env{})
+	splits, err := splitsOf(t, scan, 1)
 	if err != nil {
 		t.Fatal(err)
 	}
-	opener, err := NewOpener(scan, &format.Request{Columns: graph.Fields(scan.GetTable().GetColumns()), BatchSize: 1})
+	scanner, err := Provider{}.NewScanner(storage.Local(), scan, &format.Request{Columns: graph.Fields(scan.GetTable().GetColumns()), BatchSize: 1})
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, when := range []string{"while reading", "before reading"} {
-		_, err := opener.Scan(t.Context(), splits[0], nil, func(format.Reader) (bool, error) {
+		_, err := scanner.Scan(t.Context(), splits[0], nil, func(format.Reader) (bool, error) {
 			formattest.Write(t, "t.csv", []byte("1\n2\n"))
 			return true, nil
 		})
@@ -145,7 +150,7 @@ func TestSmallFilesShareSplitsAndReachEveryTask(t *testing.T) {
 	for i := range files {
 		formattest.Write(t, fmt.Sprintf("t/%03d.csv", i), []byte("1\n"))
 	}
-	splits, err := Splits(t.Context(), &pb.Scan{Table: resolve(t, "t")}, tasks, expr.Env{})
+	splits, err := splitsOf(t, &pb.Scan{Table: resolve(t, "t")}, tasks)
 	if err != nil || len(splits) < 8*tasks || len(splits) > files/4 {
 		t.Fatalf("got %d splits, %v", len(splits), err)
 	}

@@ -1,4 +1,4 @@
-package table
+package files
 
 import (
 	"cmp"
@@ -15,25 +15,21 @@ import (
 	"github.com/flottdb/flott/internal/storage"
 )
 
-// ForWriting returns the files in the directory of a resolved table, and fails unless they lie as it would lay them out.
-func ForWriting(t *pb.Table, contents *storage.Contents, zone *time.Location) (*Files, error) {
-	f, err := formatOf(t)
-	if err != nil {
-		return nil, err
-	}
-	s, err := filesOf(t, f, contents, zone)
+// forWriting returns the files in the directory of a resolved table, and fails unless they lie as it would lay them out.
+func forWriting(fsys *storage.System, t *pb.Table, contents *storage.Contents, zone *time.Location) (*listing, error) {
+	s, err := listingOf(fsys, t, contents, zone)
 	for i := 0; err == nil && i < len(s.partitions); i++ {
 		err = s.partitions[i].check(partitionNames(t))
 	}
 	return s, err
 }
 
-// CheckAppend fails unless the table, and its path alone, can still be read once its new files lie beside those that are kept.
-func (s *Files) CheckAppend(ctx context.Context, kept []storage.File) error {
+// checkAppend fails unless the table, and its path alone, can still be read once its new files lie beside those that are kept.
+func (s *listing) checkAppend(ctx context.Context, kept []storage.File) error {
 	if len(kept) == 0 {
 		return nil
 	}
-	encoded, err := Definition(s.table)
+	encoded, err := encodeDefinition(s.table)
 	if err != nil {
 		return err
 	}
@@ -55,7 +51,7 @@ func (s *Files) CheckAppend(ctx context.Context, kept []storage.File) error {
 			return fmt.Errorf("%s was written %s", f.Path, difference)
 		}
 		definitions, tried = append(definitions, d), append(tried, f)
-		if _, err := mergeDefinitions(definitions); err != nil && !IsInferred(s.table) {
+		if _, err := mergeDefinitions(definitions); err != nil && !isInferred(s.table) {
 			return fmt.Errorf("%s was written under another declaration: %w", f.Path, err)
 		}
 	}
@@ -80,19 +76,19 @@ func (s *Files) CheckAppend(ctx context.Context, kept []storage.File) error {
 
 // checkCSVFiles refuses a declaration that leaves out or renames columns of other programs' files.
 // Files that only a declaration can read have no columns of their own to compare.
-func (s *Files) checkCSVFiles(ctx context.Context, files []storage.File, next *definition) error {
+func (s *listing) checkCSVFiles(ctx context.Context, files []storage.File, next *definition) error {
 	// If the files are no one table by path, the first stands for them.
 	for _, some := range [][]storage.File{files, files[:1]} {
-		if found, _, err := s.formats.plain.Infer(ctx, some); err == nil {
+		if found, _, err := s.formats.plain.Infer(ctx, s.fsys, some); err == nil {
 			return checkCSVColumns(storage.File{Path: s.Base}, found, next.stored, partitionNames(s.table), hasHeader(next.dialect))
 		}
 	}
 	return ctx.Err()
 }
 
-// CheckData fails unless each of some files that Flott did not write for this table can be shown to be its data: by an extension
+// checkData fails unless each of some files that Flott did not write for this table can be shown to be its data: by an extension
 // that only data has, or Parquet's first bytes, and by having the table's columns.
-func (s *Files) CheckData(ctx context.Context, files []storage.File) error {
+func (s *listing) checkData(ctx context.Context, files []storage.File) error {
 	for _, f := range files {
 		extension := text.Extension(f.Path)
 		if extension == ".txt" || !isFormat(s.table, formatByExtension[extension]) && (extension != "" || !isFormat(s.table, "parquet")) {
@@ -101,7 +97,7 @@ func (s *Files) CheckData(ctx context.Context, files []storage.File) error {
 	}
 	options := maps.Clone(s.table.GetOptions())
 	maps.DeleteFunc(options, func(name, _ string) bool { return isLenient(name) })
-	strict, err := ForWriting(&pb.Table{Path: s.table.GetPath(), Format: s.table.GetFormat(), Options: options, Columns: s.table.GetColumns()}, &s.Contents, s.zone)
+	strict, err := forWriting(s.fsys, &pb.Table{Path: s.table.GetPath(), Format: s.table.GetFormat(), Options: options, Columns: s.table.GetColumns()}, &s.Contents, s.zone)
 	if err != nil {
 		return err
 	}
@@ -118,8 +114,8 @@ func (s *Files) CheckData(ctx context.Context, files []storage.File) error {
 }
 
 // try reads the first rows of some files as the table. Unless values is set, a format that states its types reads none.
-func (s *Files) try(ctx context.Context, files []storage.File, values bool) error {
-	encoded, err := Definition(s.table)
+func (s *listing) try(ctx context.Context, files []storage.File, values bool) error {
+	encoded, err := encodeDefinition(s.table)
 	if err != nil {
 		return err
 	}
@@ -130,7 +126,7 @@ func (s *Files) try(ctx context.Context, files []storage.File, values bool) erro
 			for c := range s.table.GetColumns() {
 				request.Wanted = append(request.Wanted, c)
 			}
-			return true, 0, s.read(ctx, newOpener(s.table, s.formats.plain, request), files[i], false)
+			return true, 0, s.read(ctx, newScanner(s.fsys, s.table, s.formats.plain, request), files[i], false)
 		})
 		return err
 	})

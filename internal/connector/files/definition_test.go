@@ -1,4 +1,4 @@
-package table
+package files
 
 import (
 	"strings"
@@ -11,7 +11,7 @@ import (
 
 func TestDefinitionHasTheStoredForm(t *testing.T) {
 	const want = `{"format":"csv","options":{"csv.header":"true"},"columns":[{"name":"n","type":{"kind":"INT"}}]}`
-	got, err := Definition(&pb.Table{
+	got, err := encodeDefinition(&pb.Table{
 		Name: "t", Path: "/data/t", Format: "CSV", Options: map[string]string{"csv.header": "true", "csv.ignore-parse-errors": "true"},
 		Columns: graph.FieldsProto([]types.Field{{Name: "n", Type: types.Of(types.Int)}}),
 	})

@@ -1,4 +1,4 @@
-package write
+package files
 
 import (
 	"context"
@@ -11,21 +11,20 @@ import (
 	"strings"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/format/table"
 	"github.com/flottdb/flott/internal/format/text"
 	"github.com/flottdb/flott/internal/storage"
 	"github.com/flottdb/flott/internal/storage/hive"
 )
 
 // inspect returns what the table's directory holds, which need not exist. It fails if the path cannot be a table's.
-func (t *Target) inspect(ctx context.Context) (*storage.Contents, error) {
-	if err := storage.Permit(ctx, t.Directory); err != nil {
+func (t *Target) inspect(ctx context.Context, fsys *storage.System) (*storage.Contents, error) {
+	if err := fsys.Permit(t.Directory); err != nil {
 		return nil, err
 	}
-	if storage.IsGlob(t.Directory) && !t.isLiteral(ctx) {
+	if storage.IsGlob(t.Directory) && !t.isLiteral(ctx, fsys) {
 		return nil, patternError(t.Directory)
 	}
-	contents, err := storage.ListContents(ctx, t.Directory)
+	contents, err := fsys.List(ctx, t.Directory)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && (storage.IsRemote(t.Directory) || !exists(t.Directory)), errors.Is(err, storage.ErrNoMatch):
 		return &storage.Contents{Listing: storage.Listing{Base: t.Directory}}, nil
@@ -48,9 +47,9 @@ func patternError(path string) error {
 }
 
 // isLiteral reports whether the brackets and braces in the table's path are part of the names of directories that exist.
-func (t *Target) isLiteral(ctx context.Context) bool {
+func (t *Target) isLiteral(ctx context.Context, fsys *storage.System) bool {
 	base, _ := storage.SplitPattern(t.Directory+"/", func(directory string) bool {
-		store, err := storage.For(ctx, directory)
+		store, err := fsys.For(directory)
 		if err != nil || !storage.IsRemote(directory) {
 			return err == nil && exists(directory)
 		}
@@ -62,14 +61,14 @@ func (t *Target) isLiteral(ctx context.Context) bool {
 
 // check returns the files that the write takes out of the table if it replaces some partitions, as Partition spells them.
 // It fails if that could lose what is not the table's, or leave a table that cannot be read.
-func (t *Transaction) check(ctx context.Context, current *storage.Contents, partitions map[string]bool) (replaced []storage.File, err error) {
-	if err := t.target.checkAlone(ctx, current); err != nil {
+func (t *transaction) check(ctx context.Context, current *storage.Contents, partitions map[string]bool) (replaced []storage.File, err error) {
+	if err := t.target.checkAlone(ctx, t.write.System, current); err != nil {
 		return nil, err
 	}
 	if t.target.Mode == pb.Sink_CREATE && len(current.Files) > 0 {
 		return nil, fmt.Errorf("%s already has data, such as %s; choose another path, or declare the table and use INSERT OVERWRITE", t.target.Directory, current.Files[0].Path)
 	}
-	files, err := table.ForWriting(t.target.table, current, t.zone)
+	files, err := forWriting(t.write.System, t.target.table, current, t.zone)
 	if err != nil {
 		return nil, fmt.Errorf("nothing was written: %w", err)
 	}
@@ -94,7 +93,7 @@ func (t *Transaction) check(ctx context.Context, current *storage.Contents, part
 	if partitions == nil && t.target.Mode == pb.Sink_OVERWRITE {
 		return nil, nil
 	}
-	if err := files.CheckAppend(ctx, kept); err != nil {
+	if err := files.checkAppend(ctx, kept); err != nil {
 		return nil, fmt.Errorf("nothing was written, since the new files would not fit those in %s: %w; declare the table as its files are, or choose another path",
 			t.target.Directory, err)
 	}
@@ -102,7 +101,7 @@ func (t *Transaction) check(ctx context.Context, current *storage.Contents, part
 }
 
 // checkAlone fails if the table's directory holds another table, or lies in one.
-func (t *Target) checkAlone(ctx context.Context, current *storage.Contents) error {
+func (t *Target) checkAlone(ctx context.Context, fsys *storage.System, current *storage.Contents) error {
 	for _, other := range current.Tables {
 		if other != t.Directory && storage.Within(other, t.Directory) {
 			return fmt.Errorf("%s is another table inside %s, so nothing was written; give each table a directory of its own", other, t.Directory)
@@ -113,7 +112,7 @@ func (t *Target) checkAlone(ctx context.Context, current *storage.Contents) erro
 			return fmt.Errorf("%s lies inside another table, %q, whose format is '%s'; give each table a directory of its own", t.Directory, other.GetName(), other.GetFormat())
 		}
 	}
-	return storage.RefuseEnclosed(ctx, t.Directory)
+	return fsys.RefuseEnclosed(ctx, t.Directory)
 }
 
 // isIn reports whether a path below the table's directory is that of a file of another table.
@@ -122,7 +121,7 @@ func (t *Target) isIn(other *pb.Table, path string) bool {
 }
 
 // checkRemovable fails unless each file can be shown to be the table's data, and nothing else's.
-func (t *Target) checkRemovable(ctx context.Context, current *table.Files, files []storage.File) error {
+func (t *Target) checkRemovable(ctx context.Context, current *listing, files []storage.File) error {
 	var foreign []storage.File
 	for _, f := range files {
 		if link := current.LinkTo(f.Path); link != "" {
@@ -131,7 +130,7 @@ func (t *Target) checkRemovable(ctx context.Context, current *table.Files, files
 		if link := current.Aliases[f.Path]; link != "" {
 			return fmt.Errorf("the symbolic link %s leads to %s, which would be removed; remove the link", link, f.Path)
 		}
-		own := storage.IsWritten(f.Path) && slices.Contains(current.Tables, t.Directory) && slices.Contains(t.format.extensions, text.Extension(f.Path))
+		own := storage.IsWritten(f.Path) && slices.Contains(current.Tables, t.Directory) && slices.Contains(t.format.Extensions, text.Extension(f.Path))
 		for _, other := range t.neighbours {
 			if !own && t.isIn(other, f.Path) {
 				return fmt.Errorf("%s belongs to another table too, %q; drop that table, or give each a directory of its own", f.Path, other.GetName())
@@ -149,7 +148,7 @@ func (t *Target) checkRemovable(ctx context.Context, current *table.Files, files
 	if len(foreign) == 0 {
 		return nil
 	}
-	if err := current.CheckData(ctx, foreign); err != nil {
+	if err := current.checkData(ctx, foreign); err != nil {
 		return fmt.Errorf("a file cannot be shown to be the table's data: %w; move it away or remove it", err)
 	}
 	return nil

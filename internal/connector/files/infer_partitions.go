@@ -1,4 +1,4 @@
-package table
+package files
 
 import (
 	"fmt"
@@ -111,7 +111,7 @@ func spellsAll(t types.Type, partitions []partition, level int) (found bool) {
 			continue
 		}
 		v.Fill(value, 1)
-		if spelled = AppendPartitionValue(spelled[:0], v, 0); string(spelled) == text {
+		if spelled = appendPartitionValue(spelled[:0], v, 0); string(spelled) == text {
 			long = long || strings.HasSuffix(text, ".0")
 		} else if short = true; t.Kind != types.Double || string(spelled) != text+".0" {
 			return false

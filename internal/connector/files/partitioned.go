@@ -1,4 +1,4 @@
-package table
+package files
 
 import (
 	"context"
@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/graph"
@@ -104,12 +105,9 @@ func without[T any](all []T, positions []int) []T {
 	return kept
 }
 
-// Partitions returns the partitions of a resolved table that hold files, in order, each spelled as column=value/...
-func Partitions(ctx context.Context, t *pb.Table) ([]string, error) {
-	if len(partitionNames(t)) == 0 {
-		return nil, fmt.Errorf("table %q is not partitioned", t.GetName())
-	}
-	s, err := listResolved(ctx, t)
+// Partitions implements connector.Partitioned.
+func (t *Table) Partitions(ctx context.Context) ([]string, error) {
+	s, err := t.list(ctx, time.UTC)
 	if err != nil {
 		return nil, err
 	}

@@ -1,4 +1,4 @@
-package table
+package files
 
 import (
 	"cmp"
@@ -21,7 +21,7 @@ const (
 )
 
 // checkColumns refuses a declaration under which a scan of some of the files would read a column as missing, or as another.
-func (s *Files) checkColumns(ctx context.Context, scanned []storage.File) error {
+func (s *listing) checkColumns(ctx context.Context, scanned []storage.File) error {
 	if err := cmp.Or(s.checkOrder(), s.checkNamedDirectories(ctx, scanned)); err != nil || s.checkNames(ctx, scanned) == nil {
 		return err
 	}
@@ -29,26 +29,26 @@ func (s *Files) checkColumns(ctx context.Context, scanned []storage.File) error 
 	return s.checkNames(ctx, append(slices.Clip(scanned), s.Files...))
 }
 
-func (s *Files) checkNames(ctx context.Context, files []storage.File) error {
+func (s *listing) checkNames(ctx context.Context, files []storage.File) error {
 	checker, ok := s.formats.plain.(format.ColumnChecker)
 	if isFormat(s.table, "csv") && len(s.definitions) > 0 {
 		files = undefined(&s.Contents, files)
 	}
-	if !ok || len(files) == 0 || IsInferred(s.table) {
+	if !ok || len(files) == 0 || isInferred(s.table) {
 		return nil
 	}
-	return checker.CheckColumns(ctx, files, storedFields(s.table), partitionNames(s.table))
+	return checker.CheckColumns(ctx, s.fsys, files, storedFields(s.table), partitionNames(s.table))
 }
 
 // checkOrder refuses a column that is declared in another place than CSV files without a header were written with.
-func (s *Files) checkOrder() error {
+func (s *listing) checkOrder() error {
 	for _, d := range s.definitions {
 		if d.dialect == "" || hasHeader(d.dialect) {
 			continue
 		}
 		declared := storedFields(s.table)
 		for c, column := range declared {
-			if at := indexOf(d.stored, column.Name); at >= 0 && at != c && len(declared) == len(d.stored) && !IsInferred(s.table) {
+			if at := indexOf(d.stored, column.Name); at >= 0 && at != c && len(declared) == len(d.stored) && !isInferred(s.table) {
 				return fmt.Errorf("%s was written with the columns (%.200s) and no header, so %q must be column %d; declare them in that order",
 					s.table.GetPath(), namesOf(d.stored), column.Name, at+1)
 			}
@@ -59,7 +59,7 @@ func (s *Files) checkOrder() error {
 
 // checkNamedDirectories refuses a file that lacks a column after which one of its directories is named, at any height,
 // unless that is a partition column.
-func (s *Files) checkNamedDirectories(ctx context.Context, files []storage.File) error {
+func (s *listing) checkNamedDirectories(ctx context.Context, files []storage.File) error {
 	if len(s.partitions) == 0 || len(partitionNames(s.table)) > 0 && !strings.Contains(s.Base, "=") {
 		return nil
 	}
@@ -78,11 +78,11 @@ func (s *Files) checkNamedDirectories(ctx context.Context, files []storage.File)
 }
 
 // lacks reports whether a file is known not to hold a column. The scan reports one that cannot be read.
-func (s *Files) lacks(ctx context.Context, file storage.File, column string, width int) bool {
+func (s *listing) lacks(ctx context.Context, file storage.File, column string, width int) bool {
 	if d := s.definitionOf(file); d != nil {
 		return indexOf(d.stored, column) < 0
 	}
-	held, learnt, err := s.formats.plain.Infer(ctx, []storage.File{file})
+	held, learnt, err := s.formats.plain.Infer(ctx, s.fsys, []storage.File{file})
 	if err != nil || indexOf(held, column) >= 0 {
 		return false
 	}
@@ -93,7 +93,7 @@ func (s *Files) lacks(ctx context.Context, file storage.File, column string, wid
 // checkPruned fails if a file that its directory ruled out holds another value than the directory says.
 // Where inference saw a partition column in the files, it reads that column of each, once for each version.
 // A declared layout is taken at its word once the first rows of two files agree with it.
-func (s *Files) checkPruned(ctx context.Context, ruledOut []partition) error {
+func (s *listing) checkPruned(ctx context.Context, ruledOut []partition) error {
 	whole := s.table.GetOptions()[optionInFiles] != ""
 	var files []storage.File
 	for _, p := range ruledOut {
@@ -110,9 +110,9 @@ func (s *Files) checkPruned(ctx context.Context, ruledOut []partition) error {
 	return storage.Parallel(ctx, files, func(ctx context.Context, i int) error {
 		_, err := storage.Cached(files[i], fact, func() (bool, int, error) {
 			request := &format.Request{Wanted: PartitionColumns(s.table), BatchSize: checkRows}
-			opener := newOpener(s.table, s.formats.plain, request)
-			opener.partitioned.checksOnly = true
-			return true, 0, s.read(ctx, opener, files[i], whole)
+			scanner := newScanner(s.fsys, s.table, s.formats.plain, request)
+			scanner.partitioned.checksOnly = true
+			return true, 0, s.read(ctx, scanner, files[i], whole)
 		})
 		if whole || errors.Is(err, errOtherValue) {
 			return err
@@ -122,8 +122,8 @@ func (s *Files) checkPruned(ctx context.Context, ruledOut []partition) error {
 }
 
 // read decodes the wanted columns of a file's first batch, or of all its batches, for the errors that this gives.
-func (s *Files) read(ctx context.Context, opener Opener, file storage.File, whole bool) error {
-	request := opener.request
+func (s *listing) read(ctx context.Context, scanner scanner, file storage.File, whole bool) error {
+	request := scanner.request
 	request.Columns, request.Zone = graph.Fields(s.table.GetColumns()), s.zone
 	var arena vector.Arena
 	defer arena.Release()
@@ -131,7 +131,7 @@ func (s *Files) read(ctx context.Context, opener Opener, file storage.File, whol
 	for i, column := range request.Wanted {
 		vectors[i] = arena.New(request.Columns[column].Type)
 	}
-	_, err := opener.Scan(ctx, s.splitOf(file, 0, 0), nil, func(r format.Reader) (bool, error) {
+	_, err := scanner.Scan(ctx, s.splitOf(file, 0, 0), nil, func(r format.Reader) (bool, error) {
 		for {
 			rows, err := r.Next()
 			for i := 0; i < len(vectors) && rows > 0 && err == nil; i++ {

@@ -1,11 +1,12 @@
-package table
+package files
 
 import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
-	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/connector"
 	"github.com/flottdb/flott/internal/format"
 	"github.com/flottdb/flott/internal/storage"
 	"github.com/flottdb/flott/internal/types"
@@ -14,30 +15,16 @@ import (
 // sampledFiles is the most files of a table that are looked at for its statistics.
 const sampledFiles = 16
 
-// Stats estimates the contents of a table.
-type Stats struct {
-	Rows, Bytes int64
-	// Columns has an entry for each of the table's columns. It may be shared, and must not be changed.
-	Columns []ColumnStats
-	Files   int
-}
-
-// ColumnStats estimates the values of a column.
-type ColumnStats = format.ColumnStats
-
-// Statistics estimates the contents of a resolved table.
-func Statistics(ctx context.Context, t *pb.Table) (*Stats, error) {
-	if IsConnector(t) {
-		return connectorStatistics(t)
-	}
-	s, err := listResolved(ctx, t)
+// Statistics implements connector.Table.
+func (t *Table) Statistics(ctx context.Context) (*connector.Stats, error) {
+	s, err := t.list(ctx, time.UTC)
 	if err != nil {
 		return nil, err
 	}
-	positions, columns := PartitionColumns(t), storedFields(t)
+	positions, columns := PartitionColumns(t.spec), storedFields(t.spec)
 	var stored *format.Stats
 	if len(s.Files) == 1 && len(positions) == 0 {
-		stored, err = s.formatOf(s.Files[0]).Statistics(ctx, s.Files[0], columns)
+		stored, err = s.formatOf(s.Files[0]).Statistics(ctx, s.fsys, s.Files[0], columns)
 	} else {
 		stored, err = s.sample(ctx, columns, len(positions) > 0)
 	}
@@ -48,7 +35,7 @@ func Statistics(ctx context.Context, t *pb.Table) (*Stats, error) {
 	if err != nil {
 		return nil, err
 	}
-	total := &Stats{Rows: stored.Rows, Bytes: stored.Bytes, Columns: stored.Columns, Files: len(s.Files)}
+	total := &connector.Stats{Stats: *stored, Work: stored.Bytes + int64(len(s.Files))*sizingOf(t.spec.GetPath()).open}
 	for _, position := range slices.Sorted(slices.Values(positions)) {
 		total.Columns = slices.Insert(total.Columns, position, levelStats(s.partitions, slices.Index(positions, position), total))
 	}
@@ -65,11 +52,11 @@ func spreadOver(files []storage.File, n int) []storage.File {
 }
 
 // sample estimates from a few of the files. A query that may not read them all must not fail on one here.
-func (s *Files) sample(ctx context.Context, columns []types.Field, prunable bool) (*format.Stats, error) {
+func (s *listing) sample(ctx context.Context, columns []types.Field, prunable bool) (*format.Stats, error) {
 	sampled := spreadOver(s.Files, sampledFiles)
 	parts := make([]*format.Stats, len(sampled))
 	err := storage.Parallel(ctx, sampled, func(ctx context.Context, i int) error {
-		part, err := s.formatOf(sampled[i]).Statistics(ctx, sampled[i], columns)
+		part, err := s.formatOf(sampled[i]).Statistics(ctx, s.fsys, sampled[i], columns)
 		if err == nil {
 			parts[i] = part
 		} else if prunable {
@@ -80,7 +67,7 @@ func (s *Files) sample(ctx context.Context, columns []types.Field, prunable bool
 	if err != nil {
 		return nil, err
 	}
-	total := &format.Stats{Columns: make([]ColumnStats, len(columns))}
+	total := &format.Stats{Columns: make([]format.ColumnStats, len(columns))}
 	for _, part := range parts {
 		if part != nil {
 			merge(total, part)
@@ -91,7 +78,7 @@ func (s *Files) sample(ctx context.Context, columns []types.Field, prunable bool
 }
 
 // levelStats describes a partition column.
-func levelStats(partitions []partition, level int, table *Stats) (c ColumnStats) {
+func levelStats(partitions []partition, level int, table *connector.Stats) (c format.ColumnStats) {
 	distinct, nullBytes := map[string]struct{}{}, int64(0)
 	for _, p := range partitions {
 		value := p.values[level]

@@ -1,4 +1,4 @@
-package write
+package files
 
 import (
 	"errors"
@@ -9,7 +9,7 @@ import (
 	"time"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/format/table"
+	"github.com/flottdb/flott/internal/format/write"
 	"github.com/flottdb/flott/internal/graph"
 	"github.com/flottdb/flott/internal/storage"
 	"github.com/flottdb/flott/internal/storage/hive"
@@ -22,7 +22,6 @@ const maxNameBytes = 255
 
 // Target is the table of a sink.
 type Target struct {
-	// Directory is empty for a table that discards its rows.
 	Directory string
 	Columns   []types.Field
 	// Keys are the positions of the partition columns, outermost first, and Stored those of the others.
@@ -34,24 +33,24 @@ type Target struct {
 	neighbours []*pb.Table
 	// realDirectory returns Directory without the symbolic links in it.
 	realDirectory func() string
-	format        fileFormat
+	format        write.Format
 	definition    []byte
 	// named is the partition that the sink replaces in any case, or "".
 	named string
 }
 
-// NewTarget checks a sink, whose column types must be valid, without touching a file.
+// CheckSink implements connector.Provider.
+func (Provider) CheckSink(sink *pb.Sink) error {
+	_, err := NewTarget(sink)
+	return err
+}
+
+// NewTarget checks a sink, whose column types and mode must be valid, without touching a file.
 func NewTarget(sink *pb.Sink) (*Target, error) {
 	spec := sink.GetTable()
 	t := &Target{Columns: graph.Fields(spec.GetColumns()), Mode: sink.GetMode(), table: spec, neighbours: sink.GetNeighbours()}
-	if _, known := pb.Sink_Mode_name[int32(t.Mode)]; !known {
-		return nil, fmt.Errorf("unknown mode of writing %d", t.Mode)
-	}
-	if err := table.Check(spec); err != nil || spec.GetFormat() == table.Blackhole {
-		return t, err
-	}
-	if spec.GetPath() == "" {
-		return nil, fmt.Errorf("a %s table can only be read", spec.GetFormat())
+	if err := check(spec); err != nil {
+		return nil, err
 	}
 	if strings.ContainsAny(spec.GetPath(), "*?") {
 		return nil, patternError(spec.GetPath())
@@ -61,7 +60,7 @@ func NewTarget(sink *pb.Sink) (*Target, error) {
 		return nil, err
 	}
 	t.realDirectory = sync.OnceValue(func() string { return storage.RealPath(t.Directory) })
-	t.Keys = table.PartitionColumns(spec)
+	t.Keys = PartitionColumns(spec)
 	var stored []types.Field
 	for c, column := range t.Columns {
 		switch kind := column.Type.Kind; {
@@ -74,10 +73,10 @@ func NewTarget(sink *pb.Sink) (*Target, error) {
 	if err := checkNames(t.Columns); err != nil {
 		return nil, err
 	}
-	if t.format, err = newFormat(spec.GetFormat(), table.FormatOptions(spec), stored); err != nil {
+	if t.format, err = write.NewFormat(spec.GetFormat(), FormatOptions(spec), stored); err != nil {
 		return nil, err
 	}
-	if t.definition, err = table.Definition(spec); err != nil {
+	if t.definition, err = encodeDefinition(spec); err != nil {
 		return nil, err
 	}
 	return t, t.name(sink.GetPartition())
@@ -131,11 +130,11 @@ func (t *Target) name(partition []*pb.Expr) (err error) {
 }
 
 // NewEncoder returns an encoder of the stored columns, which holds back about so many bytes at most.
-func (t *Target) NewEncoder(buffer int64) Encoder { return t.format.newEncoder(buffer) }
+func (t *Target) NewEncoder(buffer int64) write.Encoder { return t.format.NewEncoder(buffer) }
 
 // Suffix returns the end of a new file's name, which leads to its definition in the table's record, with its extension.
 func (t *Target) Suffix() string {
-	return "-" + storage.DefinitionID(t.definition) + t.format.extensions[0]
+	return "-" + storage.DefinitionID(t.definition) + t.format.Extensions[0]
 }
 
 // Partition returns the directory, below the table's, for a row of all the table's columns.
@@ -153,12 +152,12 @@ func level(column string, v *vector.Vector, row int) string {
 	if v.IsNull(row) {
 		return hive.Directory(column, "", true)
 	}
-	return hive.Directory(column, string(table.AppendPartitionValue(nil, v, row)), false)
+	return hive.Directory(column, string(appendPartitionValue(nil, v, row)), false)
 }
 
 // partitionOf spells the partition of a file in the table as Partition would, whichever program named its directories.
 func (t *Target) partitionOf(path string, zone *time.Location) (string, error) {
-	values, err := table.PartitionValues(t.table, path, zone)
+	values, err := partitionValues(t.table, path, zone)
 	levels := make([]string, len(values))
 	for i, value := range values {
 		column := t.Columns[t.Keys[i]]

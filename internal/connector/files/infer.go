@@ -1,4 +1,4 @@
-package table
+package files
 
 import (
 	"context"
@@ -14,7 +14,7 @@ import (
 )
 
 // infer gives t the columns of its files and their directories. It guesses nothing of a file that has a definition.
-func infer(ctx context.Context, t *pb.Table, c *storage.Contents, definitions []*definition) (err error) {
+func infer(ctx context.Context, fsys *storage.System, t *pb.Table, c *storage.Contents, definitions []*definition) (err error) {
 	names := partitionNames(t)
 	var partitions []partition
 	if len(c.Files) == 0 && len(names) == 0 {
@@ -26,9 +26,9 @@ func infer(ctx context.Context, t *pb.Table, c *storage.Contents, definitions []
 	}
 	var columns []types.Field
 	if len(definitions) > 0 && !slices.ContainsFunc(definitions, func(d *definition) bool { return !agree(t, d) }) {
-		columns, err = recall(ctx, t, c, definitions, names)
+		columns, err = recall(ctx, fsys, t, c, definitions, names)
 	} else if len(c.Files) > 0 {
-		columns, err = inferFrom(ctx, t, c.Files)
+		columns, err = inferFrom(ctx, fsys, t, c.Files)
 	} else {
 		err = fmt.Errorf("%s holds no files, and was written with another format or other options; declare its columns with CREATE TABLE", t.GetPath())
 	}
@@ -57,12 +57,12 @@ func agree(t *pb.Table, d *definition) bool {
 }
 
 // inferFrom returns the columns of some files, and adds the options to read them so to t.
-func inferFrom(ctx context.Context, t *pb.Table, files []storage.File) ([]types.Field, error) {
+func inferFrom(ctx context.Context, fsys *storage.System, t *pb.Table, files []storage.File) ([]types.Field, error) {
 	f, err := formatOf(t)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", t.GetPath(), err)
 	}
-	columns, learnt, err := f.Infer(ctx, files)
+	columns, learnt, err := f.Infer(ctx, fsys, files)
 	t.Options = joinOptions(t.GetOptions(), learnt)
 	return columns, err
 }
@@ -77,18 +77,18 @@ func joinOptions(layers ...map[string]string) map[string]string {
 }
 
 // recall is inferFrom for files of which some have definitions. Those that other programs added must fit them.
-func recall(ctx context.Context, t *pb.Table, c *storage.Contents, definitions []*definition, partitions []string) ([]types.Field, error) {
+func recall(ctx context.Context, fsys *storage.System, t *pb.Table, c *storage.Contents, definitions []*definition, partitions []string) ([]types.Field, error) {
 	others := undefined(c, c.Files)
 	columns, err := mergeDefinitions(definitions)
 	switch {
 	case isFormat(t, "parquet") && (err != nil || len(others) > 0):
-		return inferFrom(ctx, t, c.Files)
+		return inferFrom(ctx, fsys, t, c.Files)
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w; choose the files with a glob, or declare the columns with CREATE TABLE", t.GetPath(), err)
 	}
 	first := definitions[0]
 	// Types that were only inferred for a write say nothing that the other files, as they are today, do not.
-	declared := slices.ContainsFunc(definitions, func(d *definition) bool { return !IsInferred(d.table) })
+	declared := slices.ContainsFunc(definitions, func(d *definition) bool { return !isInferred(d.table) })
 	if (declared || len(others) == 0) && !slices.ContainsFunc(definitions, func(d *definition) bool { return d.dialect != first.dialect }) {
 		if t.Options = joinOptions(statedOptions(first.table), t.GetOptions()); len(others) == 0 && first.dialect != "" {
 			t.Options = withDialect(t, first.dialect)
@@ -98,7 +98,7 @@ func recall(ctx context.Context, t *pb.Table, c *storage.Contents, definitions [
 		return columns, nil
 	}
 	stated := t.GetOptions()
-	found, err := inferFrom(ctx, t, others)
+	found, err := inferFrom(ctx, fsys, t, others)
 	if err != nil {
 		return nil, err
 	}

@@ -1,4 +1,4 @@
-package table
+package files
 
 import (
 	"context"
@@ -20,9 +20,10 @@ var formatByExtension = map[string]string{
 	".json": "json", ".jsonl": "json", ".ndjson": "json", ".avro": "avro", ".orc": "orc",
 }
 
-// Files is what a resolved table holds at one moment.
-type Files struct {
+// listing is what a resolved table holds at one moment.
+type listing struct {
 	storage.Contents
+	fsys  *storage.System
 	table *pb.Table
 	// zone is that of a partition value without an offset.
 	zone *time.Location
@@ -33,25 +34,21 @@ type Files struct {
 	formats     formats
 }
 
-func list(ctx context.Context, t *pb.Table, f format.Format, zone *time.Location) (*Files, error) {
-	contents, err := storage.ListContents(ctx, t.GetPath())
+// list reads partition values that have no offset in a zone.
+func (t *Table) list(ctx context.Context, zone *time.Location) (*listing, error) {
+	contents, err := t.fsys.List(ctx, t.spec.GetPath())
 	if err != nil {
 		return nil, err
 	}
-	return filesOf(t, f, &contents, zone)
+	return listingOf(t.fsys, t.spec, &contents, zone)
 }
 
-// listResolved is list for a caller to whom the instants of partitions do not matter.
-func listResolved(ctx context.Context, t *pb.Table) (*Files, error) {
+func listingOf(fsys *storage.System, t *pb.Table, contents *storage.Contents, zone *time.Location) (*listing, error) {
 	f, err := formatOf(t)
 	if err != nil {
 		return nil, err
 	}
-	return list(ctx, t, f, time.UTC)
-}
-
-func filesOf(t *pb.Table, f format.Format, contents *storage.Contents, zone *time.Location) (_ *Files, err error) {
-	s := &Files{Contents: *contents, table: t, zone: zone, formats: formats{table: t, plain: f}}
+	s := &listing{Contents: *contents, fsys: fsys, table: t, zone: zone, formats: formats{table: t, plain: f}}
 	if err := refuseStrays(&s.Listing, t.GetFormat()); err != nil {
 		return nil, err
 	}
@@ -68,21 +65,21 @@ func filesOf(t *pb.Table, f format.Format, contents *storage.Contents, zone *tim
 }
 
 // definitionOf returns nil for a file that no record describes.
-func (s *Files) definitionOf(f storage.File) *definition {
+func (s *listing) definitionOf(f storage.File) *definition {
 	if id, text := s.Definition(f); text != nil {
 		return s.definitions[slices.IndexFunc(s.definitions, func(d *definition) bool { return d.id == id })]
 	}
 	return nil
 }
 
-func (s *Files) dialectOf(f storage.File) string {
+func (s *listing) dialectOf(f storage.File) string {
 	if d := s.definitionOf(f); d != nil {
 		return d.dialect
 	}
 	return ""
 }
 
-func (s *Files) formatOf(f storage.File) format.Format {
+func (s *listing) formatOf(f storage.File) format.Format {
 	built, _ := s.formats.of(s.dialectOf(f))
 	return built
 }

@@ -1,4 +1,4 @@
-package table
+package files
 
 import (
 	"fmt"
@@ -29,7 +29,7 @@ type partition struct {
 }
 
 // readLayout checks that each file lies in a partition of the table, and reads the partitions' values.
-func (s *Files) readLayout() (err error) {
+func (s *listing) readLayout() (err error) {
 	names := partitionNames(s.table)
 	if len(names) == 0 && !hasPartitionNames(s.Files) {
 		return nil
@@ -136,8 +136,8 @@ func (p *partition) value(level int, t types.Type, zone *time.Location) (types.V
 	return value, err
 }
 
-// PartitionValues returns the values of a table's partition columns for a file, whose last directories must be the table's.
-func PartitionValues(t *pb.Table, path string, zone *time.Location) ([]types.Value, error) {
+// partitionValues returns the values of a table's partition columns for a file, whose last directories must be the table's.
+func partitionValues(t *pb.Table, path string, zone *time.Location) ([]types.Value, error) {
 	return valuesAt(path, partitionFields(t), zone)
 }
 
@@ -150,8 +150,8 @@ func valuesAt(path string, fields []types.Field, zone *time.Location) ([]types.V
 	return p.parse(fields, zone)
 }
 
-// AppendPartitionValue spells a row of v, which is not NULL, for the name of a directory.
-func AppendPartitionValue(dst []byte, v *vector.Vector, row int) []byte {
+// appendPartitionValue spells a row of v, which is not NULL, for the name of a directory.
+func appendPartitionValue(dst []byte, v *vector.Vector, row int) []byte {
 	if dst = lexical.Append(dst, v, row); v.Type.Kind == types.TimestampLTZ {
 		dst = append(dst, "+00"...)
 	}

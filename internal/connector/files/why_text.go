@@ -1,28 +1,27 @@
-package table
+package files
 
 import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
-	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/format"
 	"github.com/flottdb/flott/internal/storage/hive"
 	"github.com/flottdb/flott/internal/types"
 )
 
-// WhyText names the value, and its place, that kept a column of a resolved table from being inferred as numbers.
-// It returns "" if nothing is known. It may read the files, so it is for the wording of an error only.
-func WhyText(ctx context.Context, t *pb.Table, column string) string {
-	s, err := listResolved(ctx, t)
+// WhyText implements connector.Inferred.
+func (t *Table) WhyText(ctx context.Context, column string) string {
+	s, err := t.list(ctx, time.UTC)
 	if err != nil {
 		return ""
 	}
-	if level := slices.Index(partitionNames(t), column); level >= 0 {
+	if level := slices.Index(partitionNames(t.spec), column); level >= 0 {
 		return whyLevelIsText(s.partitions, level)
 	}
 	if explainer, ok := s.formats.plain.(format.TextExplainer); ok && len(s.definitions) == 0 && len(s.Files) > 0 {
-		return explainer.WhyText(ctx, s.Files, column)
+		return explainer.WhyText(ctx, s.fsys, s.Files, column)
 	}
 	return ""
 }

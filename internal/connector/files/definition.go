@@ -1,4 +1,4 @@
-package table
+package files
 
 import (
 	"bytes"
@@ -30,8 +30,8 @@ type definition struct {
 
 var parsedDefinitions = cache.New[string, *definition](cache.Limits{Entries: 1024, Bytes: 8 << 20})
 
-// Definition returns what a commit record keeps of a resolved table: a job graph's Table in JSON, without its name and path.
-func Definition(t *pb.Table) ([]byte, error) {
+// encodeDefinition returns what a commit record keeps of a resolved table: a job graph's Table in JSON, without its name and path.
+func encodeDefinition(t *pb.Table) ([]byte, error) {
 	options := maps.Clone(t.GetOptions())
 	maps.DeleteFunc(options, func(name, _ string) bool { return name == optionInFiles || isLenient(name) })
 	spaced, err := protojson.Marshal(&pb.Table{Format: strings.ToLower(t.GetFormat()), Options: options, Columns: t.GetColumns()})
@@ -45,8 +45,8 @@ func Definition(t *pb.Table) ([]byte, error) {
 // isLenient reports whether an option lets a reader pass over what it cannot read.
 func isLenient(option string) bool { return strings.HasSuffix(option, ".ignore-parse-errors") }
 
-// IsInferred reports whether the types of a table's columns were worked out from text.
-func IsInferred(t *pb.Table) bool { return t.GetOptions()[inferredOption(t)] == "true" }
+// isInferred reports whether the types of a table's columns were worked out from text.
+func isInferred(t *pb.Table) bool { return t.GetOptions()[inferredOption(t)] == "true" }
 
 func inferredOption(t *pb.Table) string { return strings.ToLower(t.GetFormat()) + ".inferred" }
 
@@ -62,7 +62,7 @@ func parseDefinition(id string, text []byte, place string) (*definition, error) 
 		}
 	}
 	if d.table.Path = place; err == nil {
-		err = Check(d.table)
+		err = check(d.table)
 	}
 	if err == nil && len(d.table.GetColumns()) == 0 {
 		err = errors.New("it has no columns")

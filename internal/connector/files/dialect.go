@@ -1,4 +1,4 @@
-package table
+package files
 
 import (
 	"cmp"
@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/format"
@@ -137,26 +138,26 @@ func (f *formats) of(dialect string) (format.Format, error) {
 	return built, nil
 }
 
-// LikeItsFiles returns a resolved table with the CSV options that it leaves open set as its files have them,
-// so that the files that it adds are like those that are there. The write itself reports what is wrong with them.
-func LikeItsFiles(ctx context.Context, t *pb.Table) *pb.Table {
-	if !isFormat(t, "csv") || IsInferred(t) {
-		return t
+// SpecForAppend implements connector.Inferred. The CSV options that the table leaves open are set as its files have them.
+func (t *Table) SpecForAppend(ctx context.Context) *pb.Table {
+	spec := t.spec
+	if !isFormat(spec, "csv") || isInferred(spec) {
+		return spec
 	}
-	s, err := listResolved(ctx, t)
+	s, err := t.list(ctx, time.UTC)
 	if err != nil {
-		return t
+		return spec
 	}
 	var dialect string
 	if others := undefined(&s.Contents, s.Files); len(s.definitions) > 0 {
 		dialect = s.definitions[0].dialect
 	} else if len(others) > 0 {
-		columns, learnt, err := s.formats.plain.Infer(ctx, others[:1])
-		if err == nil && learnt[optionHeader] == "true" && sameNames(columns, storedFields(t), false) {
+		columns, learnt, err := s.formats.plain.Infer(ctx, s.fsys, others[:1])
+		if err == nil && learnt[optionHeader] == "true" && sameNames(columns, storedFields(spec), false) {
 			dialect = dialectOf(&pb.Table{Format: "csv", Options: map[string]string{optionHeader: "true", optionDelimiter: learnt[optionDelimiter]}})
 		}
 	}
-	return &pb.Table{Name: t.GetName(), Path: t.GetPath(), Format: t.GetFormat(), Columns: t.GetColumns(), Options: WithPartitions(withDialect(t, dialect), partitionNames(t))}
+	return &pb.Table{Name: spec.GetName(), Path: spec.GetPath(), Format: spec.GetFormat(), Columns: spec.GetColumns(), Options: WithPartitions(withDialect(spec, dialect), partitionNames(spec))}
 }
 
 // sameNames reports whether two lists of columns have the same names as a CSV header matches them, and in the same order if need be.

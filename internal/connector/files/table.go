@@ -1,6 +1,6 @@
-// Package table answers what planners, schedulers and scans ask about a table, whatever its format and storage.
+// Package files is the provider of the tables that are a file, a directory or a glob, in any format and storage.
 // It caches what it learns of each file, and is never stale, so callers cache nothing.
-package table
+package files
 
 import (
 	"context"
@@ -11,32 +11,40 @@ import (
 	"strings"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/connector"
 	"github.com/flottdb/flott/internal/format"
 	"github.com/flottdb/flott/internal/format/csv"
 	"github.com/flottdb/flott/internal/format/json"
 	"github.com/flottdb/flott/internal/format/parquet"
 	"github.com/flottdb/flott/internal/format/text"
-	"github.com/flottdb/flott/internal/graph"
 	"github.com/flottdb/flott/internal/storage"
 	"github.com/flottdb/flott/internal/suggest"
 )
 
-// Check validates a table's path, format, options and columns without touching a file.
-// The format and the columns may be left out.
-func Check(t *pb.Table) error {
-	if t.GetPath() == "" && !IsConnector(t) {
+// Provider implements connector.Provider.
+type Provider struct{}
+
+// Table implements connector.Table. It stands for one version of its files if its file system is a snapshot.
+type Table struct {
+	fsys *storage.System
+	spec *pb.Table
+}
+
+// Spec implements connector.Table.
+func (t *Table) Spec() *pb.Table { return t.spec }
+
+// Check implements connector.Provider. The format and the columns may be left out.
+func (Provider) Check(t *pb.Table) error { return check(t) }
+
+func check(t *pb.Table) error {
+	if t.GetPath() == "" {
 		return errors.New("the table needs a 'path': a file, a directory or a glob")
 	}
 	if err := storage.CheckGiven(t.GetPath()); err != nil {
 		return err
 	}
-	for _, column := range t.GetColumns() {
-		if err := graph.Type(column.GetType()).Validate(); err != nil {
-			return fmt.Errorf("column %q: %w", column.GetName(), err)
-		}
-	}
-	if IsConnector(t) {
-		return checkConnector(t)
+	if err := connector.CheckColumns(t); err != nil {
+		return err
 	}
 	if len(t.GetColumns()) > 0 {
 		if err := checkPartitions(t); err != nil {
@@ -70,16 +78,20 @@ func newFormat(name string, options map[string]string) (format.Format, error) {
 	}
 }
 
-// Resolve checks t and returns it with a format and columns. If it lacks either, the result is a copy
-// that is completed from the table's record and files.
-func Resolve(ctx context.Context, t *pb.Table) (*pb.Table, error) {
-	if err := Check(t); err != nil {
+// Resolve implements connector.Provider.
+func (Provider) Resolve(ctx context.Context, fsys *storage.System, t *pb.Table) (_ connector.Table, err error) {
+	if err = check(t); err == nil && (t.GetFormat() == "" || len(t.GetColumns()) == 0) {
+		t, err = complete(ctx, fsys, t)
+	}
+	if err != nil {
 		return nil, err
 	}
-	if IsConnector(t) || t.GetFormat() != "" && len(t.GetColumns()) > 0 {
-		return t, nil
-	}
-	contents, err := storage.ListContents(ctx, t.GetPath())
+	return &Table{fsys, t}, nil
+}
+
+// complete returns a copy of t with the format and columns that it lacks, from the table's record and files.
+func complete(ctx context.Context, fsys *storage.System, t *pb.Table) (*pb.Table, error) {
+	contents, err := fsys.List(ctx, t.GetPath())
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +111,7 @@ func Resolve(ctx context.Context, t *pb.Table) (*pb.Table, error) {
 	case len(contents.Files) == 0:
 		out.Format = definitions[0].table.GetFormat()
 	default:
-		if out.Format, err = detectFormat(ctx, contents.Files); err != nil {
+		if out.Format, err = detectFormat(ctx, fsys, contents.Files); err != nil {
 			return nil, err
 		}
 	}
@@ -112,14 +124,14 @@ func Resolve(ctx context.Context, t *pb.Table) (*pb.Table, error) {
 	if err := refuseStrays(&contents.Listing, out.Format); err != nil {
 		return nil, err
 	}
-	if err := infer(ctx, out, &contents, definitions); err != nil {
+	if err := infer(ctx, fsys, out, &contents, definitions); err != nil {
 		return nil, err
 	}
 	return out, nil
 }
 
 // detectFormat goes by the files' extensions, and failing those by the first file's first bytes.
-func detectFormat(ctx context.Context, files []storage.File) (string, error) {
+func detectFormat(ctx context.Context, fsys *storage.System, files []storage.File) (string, error) {
 	var found, foundIn string
 	for _, file := range files {
 		name := formatByExtension[text.Extension(file.Path)]
@@ -133,7 +145,7 @@ func detectFormat(ctx context.Context, files []storage.File) (string, error) {
 	if found != "" {
 		return found, nil
 	}
-	r, err := storage.Open(ctx, files[0])
+	r, err := fsys.Open(ctx, files[0])
 	if err != nil {
 		return "", err
 	}
@@ -148,7 +160,7 @@ func detectFormat(ctx context.Context, files []storage.File) (string, error) {
 	return "", fmt.Errorf("cannot tell the format of %s; name it with CREATE TABLE ... WITH ('format' = 'csv', ...)", files[0].Path)
 }
 
-// checkScan validates what a job graph says of a scan's table, and returns its format unless it is a connector.
+// checkScan validates what a job graph says of a scan's table, and returns its format.
 func checkScan(scan *pb.Scan) (format.Format, error) {
 	t := scan.GetTable()
 	if err := storage.CheckGiven(t.GetPath()); err != nil {
@@ -158,9 +170,6 @@ func checkScan(scan *pb.Scan) (format.Format, error) {
 		if int(c) >= len(t.GetColumns()) {
 			return nil, fmt.Errorf("%s has no column number %d", t.GetPath(), c)
 		}
-	}
-	if IsConnector(t) {
-		return nil, checkConnector(t)
 	}
 	if err := checkPartitions(t); err != nil {
 		return nil, err

@@ -1,4 +1,4 @@
-package table
+package files
 
 import (
 	"context"
@@ -6,16 +6,13 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/connector"
 	"github.com/flottdb/flott/internal/expr"
 	"github.com/flottdb/flott/internal/storage"
 )
 
-const (
-	// splitsPerTask is enough for tasks of unequal speed to finish together.
-	splitsPerTask = 16
-	// maxFollowers keeps the splits that go out with a job small.
-	maxFollowers = 31
-)
+// maxFollowers keeps the splits that go out with a job small.
+const maxFollowers = 31
 
 // sizing is what work costs in a store, in bytes read: a split's bounds, and the opening of a file.
 type sizing struct{ minSplit, maxSplit, open int64 }
@@ -27,24 +24,17 @@ func sizingOf(location string) sizing {
 	return sizing{minSplit: 64 << 10, maxSplit: 8 << 20, open: 16 << 10}
 }
 
-// Work returns the bytes that would take as long to read as a table does, with the opening of its files.
-func Work(t *pb.Table, s *Stats) int64 { return s.Bytes + int64(s.Files)*sizingOf(t.GetPath()).open }
-
-// Splits divides the files that a scan reads among so many tasks. It leaves out the partitions that the filter rules
-// out under env, which must be the job's. A single task gets whole files, none of which is opened.
-func Splits(ctx context.Context, scan *pb.Scan, tasks int, env expr.Env) ([]*pb.Split, error) {
-	f, err := checkScan(scan)
-	if err != nil {
+// Splits implements connector.Table. It leaves out the partitions that the filter rules out.
+// A single task gets whole files, none of which is opened.
+func (t *Table) Splits(ctx context.Context, scan *pb.Scan, tasks int, env expr.Env) ([]*pb.Split, error) {
+	if _, err := checkScan(scan); err != nil {
 		return nil, err
-	}
-	if IsConnector(scan.GetTable()) {
-		return connectorSplits(scan.GetTable(), tasks)
 	}
 	zone := time.UTC
 	if env.Config != nil {
 		zone = config.LocalTimeZone.Get(env.Config)
 	}
-	s, err := list(ctx, scan.GetTable(), f, zone)
+	s, err := t.list(ctx, zone)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +51,7 @@ func Splits(ctx context.Context, scan *pb.Scan, tasks int, env expr.Env) ([]*pb.
 	}
 	size := sizingOf(scan.GetTable().GetPath())
 	work := totalBytes(files) + int64(len(files))*size.open
-	partBytes := min(max(work/int64(max(tasks, 1)*splitsPerTask), size.minSplit), size.maxSplit)
+	partBytes := min(max(work/int64(max(tasks, 1)*connector.SplitsPerTask), size.minSplit), size.maxSplit)
 	var cuts [][]int64
 	if tasks > 1 {
 		if cuts, err = s.cutAll(ctx, files, partBytes); err != nil {
@@ -90,17 +80,17 @@ func Splits(ctx context.Context, scan *pb.Scan, tasks int, env expr.Env) ([]*pb.
 	return splits, nil
 }
 
-func (s *Files) cutAll(ctx context.Context, files []storage.File, partBytes int64) ([][]int64, error) {
+func (s *listing) cutAll(ctx context.Context, files []storage.File, partBytes int64) ([][]int64, error) {
 	cuts := make([][]int64, len(files))
 	return cuts, storage.Parallel(ctx, files, func(ctx context.Context, i int) (err error) {
 		if files[i].Size > partBytes {
-			cuts[i], err = s.formatOf(files[i]).Cut(ctx, files[i], partBytes)
+			cuts[i], err = s.formatOf(files[i]).Cut(ctx, s.fsys, files[i], partBytes)
 		}
 		return err
 	})
 }
 
-func (s *Files) splitOf(file storage.File, begin, end int64) *pb.Split {
+func (s *listing) splitOf(file storage.File, begin, end int64) *pb.Split {
 	return &pb.Split{
 		Path: file.Path, FileSize: file.Size, ModifiedNanos: file.ModifiedNanos, ChangedNanos: file.ChangedNanos, Etag: file.ETag,
 		Begin: begin, End: end, Dialect: s.dialectOf(file),

@@ -1,0 +1,2 @@
+// Package connector says what a table is.
+package connector

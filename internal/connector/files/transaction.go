@@ -1,0 +1,152 @@
+package files
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/connector"
+	"github.com/flottdb/flott/internal/graph"
+	"github.com/flottdb/flott/internal/storage"
+)
+
+// transaction implements connector.Transaction.
+type transaction struct {
+	// read has the files that the table had for the job's scans. It is nil if they do not matter.
+	read   *pb.FileSizes
+	digest []byte
+
+	target *Target
+	write  storage.Write
+	// zone is the job's, in which other programs' partition directories are read.
+	zone *time.Location
+}
+
+// BeginWrite implements connector.Provider.
+func (Provider) BeginWrite(ctx context.Context, fsys *storage.System, w connector.Write) (connector.Transaction, error) {
+	t, err := newTransaction(fsys, w, nil)
+	if err != nil {
+		return nil, err
+	}
+	current, err := t.target.inspect(ctx, fsys)
+	if err != nil {
+		return nil, err
+	}
+	var certain map[string]bool
+	if t.target.named != "" || len(t.target.Keys) == 0 {
+		certain = map[string]bool{t.target.named: true}
+	}
+	if _, err := t.check(ctx, current, certain); err != nil || t.target.Mode != pb.Sink_OVERWRITE {
+		return t, err
+	}
+	for _, v := range w.Graph.GetVertices() {
+		source := v.GetScan().GetTable()
+		if !t.target.isReadAs(ctx, fsys, source) {
+			continue
+		}
+		if isInferred(source) || isInferred(t.target.table) {
+			return nil, fmt.Errorf("nothing was overwritten: the types of %s are inferred from its text, and the rows that are kept would be spelled anew, "+
+				"as 1.10 is as 1.1; declare the columns with CREATE TABLE, as STRING where the spelling matters", t.target.Directory)
+		}
+		t.read = &pb.FileSizes{}
+	}
+	if t.read != nil {
+		for _, f := range current.Files {
+			t.read.Files = append(t.read.Files, &pb.FileSizes_File{Path: []byte(f.Path), Size: f.Size})
+		}
+	}
+	return t, nil
+}
+
+// ResumeWrite implements connector.Provider.
+func (Provider) ResumeWrite(fsys *storage.System, w connector.Write, read *pb.FileSizes) (connector.Transaction, error) {
+	return newTransaction(fsys, w, read)
+}
+
+func newTransaction(fsys *storage.System, w connector.Write, read *pb.FileSizes) (*transaction, error) {
+	target, err := NewTarget(graph.Sink(w.Graph))
+	if err != nil {
+		return nil, err
+	}
+	return &transaction{read: read, digest: w.Digest, target: target, zone: w.Zone, write: storage.Write{System: fsys.Live(), Directory: target.Directory, ID: w.JobID}}, nil
+}
+
+func (t *transaction) Read() *pb.FileSizes { return t.read }
+
+// isReadAs reports whether a scan of some table reads this one, by whatever path.
+func (t *Target) isReadAs(ctx context.Context, fsys *storage.System, source *pb.Table) bool {
+	if source.GetPath() == "" {
+		return false
+	}
+	read, err := fsys.List(ctx, source.GetPath())
+	if err != nil {
+		return true
+	}
+	base := storage.RealPath(read.Base)
+	return storage.Within(base, t.realDirectory()) || slices.ContainsFunc(read.Files, func(f storage.File) bool {
+		if read.LinkTo(f.Path) != "" {
+			return storage.Within(storage.RealPath(f.Path), t.realDirectory())
+		}
+		return storage.Within(base+f.Path[len(read.Base):], t.realDirectory())
+	})
+}
+
+func (t *transaction) Settle(ctx context.Context) (bool, error) {
+	return t.write.Settle(ctx)
+}
+
+func (t *transaction) CommittedDigest(ctx context.Context) ([]byte, error) {
+	return t.write.CommittedDigest(ctx)
+}
+
+func (t *transaction) Commit(ctx context.Context, written []*pb.WrittenFile, seal func() error, warn func(error)) (rows int64, err error) {
+	var full, empty []storage.Staged
+	for _, f := range written {
+		if file := (storage.Staged{Name: f.Name, Partition: string(f.Partition)}); f.Rows > 0 {
+			full, rows = append(full, file), rows+f.Rows
+		} else {
+			empty = append(empty, file)
+		}
+	}
+	files := full
+	if len(files) == 0 {
+		// A file without rows still tells the columns.
+		files = empty
+	}
+	// A table without partitions has the one partition "", as does a sink that names none.
+	partitions := map[string]bool{t.target.named: true}
+	for _, f := range full {
+		// An earlier release may have run the tasks, and spelled the partition in its way.
+		partition, err := t.target.partitionOf(storage.WrittenName(storage.Join(t.target.Directory, f.Partition), ""), t.zone)
+		if err != nil {
+			return 0, err
+		}
+		partitions[partition] = true
+	}
+	replace := func(current *storage.Contents) ([]storage.File, error) {
+		replaced, err := t.check(ctx, current, partitions)
+		return replaced, cmp.Or(err, t.checkRead(replaced))
+	}
+	return rows, t.write.Commit(ctx, storage.Change{Digest: t.digest, Files: files, Definition: t.target.definition, Replace: replace, Seal: seal, Warn: warn})
+}
+
+// checkRead fails if the job read its table, and a file that it replaces is not one that it saw.
+func (t *transaction) checkRead(replaced []storage.File) error {
+	read := map[string]int64{}
+	for _, f := range t.read.GetFiles() {
+		read[string(f.Path)] = f.Size
+	}
+	for _, f := range replaced {
+		if size, wasRead := read[f.Path]; t.read != nil && (!wasRead || size != f.Size) {
+			return fmt.Errorf("another write changed %s after this one had read it, so nothing was overwritten; run the statement again", t.target.Directory)
+		}
+	}
+	return nil
+}
+
+func (t *transaction) Discard(ctx context.Context) error {
+	return t.write.Discard(ctx)
+}
