@@ -8,7 +8,6 @@ package exchange
 
 import (
 	"context"
-	"crypto/tls"
 	"fmt"
 	"slices"
 	"sync"
@@ -24,8 +23,8 @@ import (
 
 // Node is a TaskManager's end of all exchanges. It is safe for concurrent use.
 type Node struct {
-	// Security, if set before the first run, is the TLS of the links to other nodes.
-	Security *tls.Config
+	// Handshake, if set before the first run, begins each link to another node.
+	Handshake wire.Handshake
 	// Address, if set before the node serves, is the one that it advertises. It refuses a link that was meant for another.
 	Address string
 
@@ -180,7 +179,7 @@ func (n *Node) connect(r *Run) {
 
 // keep runs a link until it breaks, and then fails the runs that use it.
 func (n *Node) keep(p *peer, address string) {
-	link := wire.Dial[pb.DataMessage, *pb.DataMessage, *pb.DataMessage](address, pb.ExchangeService_Link_FullMethodName, n.patience, n.Security)
+	link := wire.Dial[pb.DataMessage, *pb.DataMessage, *pb.DataMessage](address, pb.ExchangeService_Link_FullMethodName, n.patience, n.Handshake)
 	cause := link(addressedTo(n.ctx, address), p.out, func(m *pb.DataMessage, payload []byte) error {
 		n.receive(m, payload)
 		return nil

@@ -53,9 +53,11 @@ func (tm *TaskManager) Serve(parent context.Context, gatherer prometheus.Gathere
 	if err != nil {
 		return err
 	}
-	if tm.node.Security, err = transport.OpenInternal(tm.cfg, tm.log); err != nil {
+	security, err := transport.OpenInternal(tm.cfg, tm.log)
+	if err != nil {
 		return err
 	}
+	tm.node.Handshake = transport.Handshake(tm.cfg, security)
 	data, dataPort, err := tm.listen(config.TaskManagerDataPort)
 	if err != nil {
 		return err
@@ -85,7 +87,7 @@ func (tm *TaskManager) Serve(parent context.Context, gatherer prometheus.Gathere
 	dataServer := tm.node.NewServer()
 	statusServer := tm.statusServer(status, gatherer)
 	var servers sync.WaitGroup
-	servers.Go(func() { fail(dataServer.Serve(transport.Secure(data, tm.node.Security))) })
+	servers.Go(func() { fail(dataServer.Serve(transport.Secure(data, security))) })
 	servers.Go(func() { fail(statusServer.Serve(transport.Limit(status, tm.cfg, func() {}))) })
 
 	if tm.Finder == nil {
@@ -105,7 +107,7 @@ func (tm *TaskManager) Serve(parent context.Context, gatherer prometheus.Gathere
 
 func (tm *TaskManager) dial(address string) Link {
 	return wire.Dial[pb.JobManagerMessage, *pb.JobManagerMessage, *pb.TaskManagerMessage](
-		address, pb.JobManagerService_Link_FullMethodName, config.HeartbeatTimeout.Get(tm.cfg), tm.node.Security)
+		address, pb.JobManagerService_Link_FullMethodName, config.HeartbeatTimeout.Get(tm.cfg), tm.node.Handshake)
 }
 
 func (tm *TaskManager) serveLeader(ctx context.Context, address string, epoch uint64) error {

@@ -2,7 +2,6 @@ package wire
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -75,13 +74,16 @@ func Accept[In any, PIn Message[In], Out proto.Message](s grpc.ServerStream) Lin
 	}
 }
 
-// Dial returns a link to a streaming method. Each use of it makes a connection of its own, in TLS unless security is nil.
-func Dial[In any, PIn Message[In], Out proto.Message](address, method string, patience time.Duration, security *tls.Config) Link[PIn, Out] {
+// Handshake makes sure who is at the other end of a new connection, and returns the connection to use.
+type Handshake = func(context.Context, net.Conn) (net.Conn, error)
+
+// Dial returns a link to a streaming method. Each use of it makes a connection of its own. The handshake may be nil.
+func Dial[In any, PIn Message[In], Out proto.Message](address, method string, patience time.Duration, handshake Handshake) Link[PIn, Out] {
 	return func(ctx context.Context, out *Outbox[Out], handle Handler[PIn]) error {
 		defer out.close()
 		var reached atomic.Bool
 		conn, err := grpc.NewClient("passthrough:///"+address,
-			grpc.WithContextDialer(dialer(security, &reached)), grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithDisableRetry(),
+			grpc.WithContextDialer(dialer(handshake, &reached)), grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithDisableRetry(),
 			grpc.WithStaticStreamWindowSize(windowSize), grpc.WithStaticConnWindowSize(windowSize),
 			grpc.WithReadBufferSize(bufferSize), grpc.WithWriteBufferSize(bufferSize),
 			grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: pingInterval, Timeout: patience}),
@@ -110,22 +112,21 @@ func Dial[In any, PIn Message[In], Out proto.Message](address, method string, pa
 	}
 }
 
-// dialer lays TLS beneath gRPC, as the listeners do. It sets reached once the port accepts, since gRPC keeps only the text of an error.
-func dialer(security *tls.Config, reached *atomic.Bool) func(context.Context, string) (net.Conn, error) {
+// dialer lays the handshake beneath gRPC, as the listeners do. It sets reached once the port accepts, since gRPC keeps only the text of an error.
+func dialer(handshake Handshake, reached *atomic.Bool) func(context.Context, string) (net.Conn, error) {
 	return func(ctx context.Context, address string) (net.Conn, error) {
 		conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
 		if err != nil {
 			return nil, err
 		}
-		if reached.Store(true); security == nil {
+		if reached.Store(true); handshake == nil {
 			return conn, nil
 		}
-		secure := tls.Client(conn, security)
-		if err := secure.HandshakeContext(ctx); err != nil {
+		secure, err := handshake(ctx, conn)
+		if err != nil {
 			_ = conn.Close()
-			return nil, err
 		}
-		return secure, nil
+		return secure, err
 	}
 }
 
