@@ -20,81 +20,93 @@ linters:
     gocritic:
       disabled-checks: [ifElseChain]
     depguard:
-      # Imports point one way: cmd > cli > pkg > daemons > sql | operator > expr, sorter, format > graph, vector > types.
-      # Each rule keeps one layer from everything below it. Tests follow the same rules.
+      # Imports point down the folders of internal/, in the order of these rules. Only tests may reach up, to start a cluster.
       rules:
         programs:
           deny:
             - {pkg: github.com/flottdb/flott/cmd, desc: nothing imports a program}
-        below-data:
-          files: ["**/internal/{types,decimal}/**"]
+        public:
+          files: ["**/internal/**", "!**/internal/cli/**", "!**/testdata/**", "!$test"]
           deny:
-            - {pkg: github.com/flottdb/flott/internal/vector, desc: it is in a higher layer}
-            - {pkg: github.com/flottdb/flott/internal/memory, desc: it is in a higher layer}
-            - {pkg: github.com/flottdb/flott/internal/spill, desc: it is in a higher layer}
-            - {pkg: github.com/flottdb/flott/internal/graph, desc: it is in a higher layer}
-            - {pkg: github.com/flottdb/flott/internal/lexical, desc: it is in a higher layer}
-            - {pkg: github.com/flottdb/flott/internal/function, desc: it is in a higher layer}
-            - {pkg: github.com/flottdb/flott/internal/resultformat, desc: it is in a higher layer}
-        below-kernels:
-          files: ["**/internal/{types,decimal,vector,memory,spill,graph,lexical,function,resultformat}/**"]
-          deny:
-            - {pkg: github.com/flottdb/flott/internal/expr, desc: it is in a higher layer}
-            - {pkg: github.com/flottdb/flott/internal/sorter, desc: it is in a higher layer}
-            - {pkg: github.com/flottdb/flott/internal/format, desc: it is in a higher layer}
-            - {pkg: github.com/flottdb/flott/internal/storage, desc: it is in a higher layer}
-        below-engine:
-          files: ["**/internal/{types,decimal,vector,memory,spill,graph,lexical,function,resultformat,expr,joinfilter,sorter,format,storage}/**"]
-          deny:
-            - {pkg: github.com/flottdb/flott/internal/sql, desc: it is in a higher layer}
-            - {pkg: github.com/flottdb/flott/internal/catalog, desc: it is in a higher layer}
-            - {pkg: github.com/flottdb/flott/internal/operator, desc: it is in a higher layer}
-        below-daemons:
-          files: ["**/internal/{types,decimal,vector,memory,spill,graph,lexical,function,resultformat,expr,joinfilter,sorter,format,storage,sql,catalog,operator}/**"]
-          deny:
-            - {pkg: github.com/flottdb/flott/internal/jobmanager, desc: it is in a higher layer}
-            - {pkg: github.com/flottdb/flott/internal/taskmanager, desc: it is in a higher layer}
-            - {pkg: github.com/flottdb/flott/internal/exchange, desc: it is in a higher layer}
-            - {pkg: github.com/flottdb/flott/internal/wire, desc: it is in a higher layer}
-        below-embedding:
-          files: ["**/internal/{types,decimal,vector,memory,spill,graph,lexical,function,resultformat,expr,joinfilter,sorter,format,storage,sql,catalog,operator,jobmanager,taskmanager,exchange,wire}/**"]
-          deny:
-            - {pkg: github.com/flottdb/flott/internal/minicluster, desc: it is in a higher layer}
-            - {pkg: github.com/flottdb/flott/internal/client, desc: it is in a higher layer}
-            - {pkg: github.com/flottdb/flott/internal/localcluster, desc: it is in a higher layer}
-            - {pkg: github.com/flottdb/flott/pkg, desc: it is in a higher layer}
+            - {pkg: github.com/flottdb/flott/pkg, desc: pkg is built on internal}
         below-cli:
-          files: ["**/internal/{types,decimal,vector,memory,spill,graph,lexical,function,resultformat,expr,joinfilter,sorter,format,storage,sql,catalog,operator,jobmanager,taskmanager,exchange,wire,minicluster,client,localcluster}/**", "**/pkg/{client,jobgraph,minicluster,sqldriver,udf}/**"]
+          files: ["**/internal/{launch,client,frontend,cluster,sql,exec,connector,compute,udf,jobgraph,fs,data,base}/**", "!$test"]
           deny:
-            - {pkg: github.com/flottdb/flott/internal/cli$, desc: it is in a higher layer}
-        etcd-server:
-          files: ["!$test", "!**/internal/ha/etcdtest/**", "!**/test/**"]
+            - {pkg: github.com/flottdb/flott/internal/cli$, desc: it is in a higher folder}
+            - {pkg: github.com/flottdb/flott/internal/cli/, desc: it is in a higher folder}
+        below-launch:
+          files: ["**/internal/{client,frontend,cluster,sql,exec,connector,compute,udf,jobgraph,fs,data,base}/**", "!$test"]
           deny:
-            - {pkg: go.etcd.io/etcd/server, desc: only tests embed etcd}
-            - {pkg: github.com/flottdb/flott/internal/ha/etcdtest, desc: only tests embed etcd}
-        etcd-client:
-          files: ["!$test", "!**/internal/{ha,store/etcd,jobmanager/daemon}/**", "!**/cmd/{jobmanager,taskmanager}/**", "!**/test/**"]
+            - {pkg: github.com/flottdb/flott/internal/launch, desc: it is in a higher folder}
+        below-client:
+          files: ["**/internal/{frontend,cluster,sql,exec,connector,compute,udf,jobgraph,fs,data,base}/**", "!$test"]
           deny:
-            - {pkg: go.etcd.io, desc: the client must start fast and so links no etcd}
-            - {pkg: github.com/flottdb/flott/internal/ha, desc: the client must start fast and so links no etcd}
-            - {pkg: github.com/flottdb/flott/internal/store/etcd, desc: the client must start fast and so links no etcd}
-            - {pkg: github.com/flottdb/flott/internal/jobmanager/daemon, desc: the client must start fast and so links no etcd}
-        sandbox:
-          files: ["**/internal/{sql,catalog,operator,expr,graph,function}/**", "**/internal/bundle/*.go", "**/internal/bundle/invoke/**", "!$test"]
+            - {pkg: github.com/flottdb/flott/internal/client, desc: it is in a higher folder}
+        below-frontend:
+          files: ["**/internal/{cluster,sql,exec,connector,compute,udf,jobgraph,fs,data,base}/**", "!$test"]
           deny:
-            - {pkg: github.com/flottdb/flott/internal/bundle/loader, desc: the engine calls user functions through package invoke}
-            - {pkg: github.com/flottdb/flott/internal/bundle/host, desc: the engine calls user functions through package invoke}
+            - {pkg: github.com/flottdb/flott/internal/frontend, desc: it is in a higher folder}
+        below-cluster:
+          files: ["**/internal/{sql,exec,connector,compute,udf,jobgraph,fs,data,base}/**", "!$test"]
+          deny:
+            - {pkg: github.com/flottdb/flott/internal/cluster, desc: it is in a higher folder}
+        below-sql:
+          files: ["**/internal/{exec,connector,compute,udf,jobgraph,fs,data,base}/**", "!$test"]
+          deny:
+            - {pkg: github.com/flottdb/flott/internal/sql, desc: it is in a higher folder}
+        below-exec:
+          files: ["**/internal/{connector,compute,udf,jobgraph,fs,data,base}/**", "!$test"]
+          deny:
+            - {pkg: github.com/flottdb/flott/internal/exec, desc: it is in a higher folder}
+        below-connector:
+          files: ["**/internal/{compute,udf,jobgraph,fs,data,base}/**", "!$test"]
+          deny:
+            - {pkg: github.com/flottdb/flott/internal/connector, desc: it is in a higher folder}
+        below-compute:
+          files: ["**/internal/{udf,jobgraph,fs,data,base}/**", "!$test"]
+          deny:
+            - {pkg: github.com/flottdb/flott/internal/compute, desc: it is in a higher folder}
+        below-udf:
+          files: ["**/internal/{jobgraph,fs,data,base}/**", "!$test"]
+          deny:
+            - {pkg: github.com/flottdb/flott/internal/udf, desc: it is in a higher folder}
+        below-jobgraph:
+          files: ["**/internal/{fs,data,base}/**", "!$test"]
+          deny:
+            - {pkg: github.com/flottdb/flott/internal/jobgraph, desc: it is in a higher folder}
+        below-fs:
+          files: ["**/internal/{data,base}/**", "!$test"]
+          deny:
+            - {pkg: github.com/flottdb/flott/internal/fs, desc: it is in a higher folder}
+        below-data:
+          files: ["**/internal/base/**", "!$test"]
+          deny:
+            - {pkg: github.com/flottdb/flott/internal/data, desc: it is in a higher folder}
         planner:
-          files:
-            - "**/internal/{sql,catalog}/**"
+          files: ["**/internal/sql/**"]
           deny:
-            - {pkg: github.com/flottdb/flott/internal/operator, desc: the planner and the operators meet only in the job graph}
-        operators:
-          files:
-            - "**/internal/{operator,taskmanager,exchange,wire}/**"
+            - {pkg: github.com/flottdb/flott/internal/exec, desc: the planner and the operators meet only in the job graph}
+        taskmanager:
+          files: ["**/internal/cluster/taskmanager/**"]
           deny:
             - {pkg: github.com/flottdb/flott/internal/sql, desc: TaskManagers never see SQL}
-            - {pkg: github.com/flottdb/flott/internal/catalog, desc: TaskManagers never see SQL}
+        etcd-server:
+          files: ["!$test", "!**/internal/cluster/ha/etcdtest/**", "!**/test/**"]
+          deny:
+            - {pkg: go.etcd.io/etcd/server, desc: only tests embed etcd}
+            - {pkg: github.com/flottdb/flott/internal/cluster/ha/etcdtest, desc: only tests embed etcd}
+        etcd-client:
+          files: ["!$test", "!**/internal/{cluster/ha,cluster/store/etcd,launch/daemon}/**", "!**/cmd/{jobmanager,taskmanager}/**", "!**/test/**"]
+          deny:
+            - {pkg: go.etcd.io, desc: the client must start fast and so links no etcd}
+            - {pkg: github.com/flottdb/flott/internal/cluster/ha, desc: the client must start fast and so links no etcd}
+            - {pkg: github.com/flottdb/flott/internal/cluster/store/etcd, desc: the client must start fast and so links no etcd}
+            - {pkg: github.com/flottdb/flott/internal/launch/daemon, desc: the client must start fast and so links no etcd}
+        sandbox:
+          files: ["**/internal/{sql,exec,compute,jobgraph,udf/bundle,udf/invoke}/**", "!$test"]
+          deny:
+            - {pkg: github.com/flottdb/flott/internal/udf/loader, desc: the engine calls user functions through package invoke}
+            - {pkg: github.com/flottdb/flott/internal/udf/host, desc: the engine calls user functions through package invoke}
   exclusions:
     presets: [std-error-handling]
 formatters:

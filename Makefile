@@ -1,9 +1,9 @@
 export CGO_ENABLED = 0
 
 VERSION ?= $(shell git describe --tags --always 2>/dev/null || echo devel)
-BUILD = go build -buildvcs=false -ldflags '-s -X github.com/flottdb/flott/internal/program.Version=$(VERSION)'
+BUILD = go build -buildvcs=false -ldflags '-s -X github.com/flottdb/flott/internal/launch/program.Version=$(VERSION)'
 PROGRAMS = ./cmd/jobmanager ./cmd/taskmanager ./cmd/client
-CONCURRENT = auth bundle/blob bundle/sharing cache client exchange ha jobmanager joinfilter memory minicluster operator/join operator/pipeline procs reload storage store taskmanager transport wire
+CONCURRENT = base/auth base/cache base/procs base/reload client cluster data/memory data/wire exec/exchange exec/join exec/joinfilter exec/pipeline frontend fs launch udf/blob udf/sharing
 
 PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 DIST = dist

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/base/config"
 )
 
 const (

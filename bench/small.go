@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"strconv"
 
+	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/client"
-	"github.com/flottdb/flott/internal/config"
 )
 
 // Row i of the small table is ("k" + i mod smallGroups, i * smallStep).

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/base/config"
 )
 
 // suite is a set of tables and of queries over them, both of which DuckDB supplies.

@@ -14,8 +14,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/flottdb/flott/internal/bundle"
-	"github.com/flottdb/flott/internal/bundle/bundletest"
+	"github.com/flottdb/flott/internal/udf/bundle"
+	"github.com/flottdb/flott/internal/udf/bundletest"
 	"github.com/flottdb/flott/test/harness"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/flottdb/flott/internal/jobid"
+	"github.com/flottdb/flott/internal/base/jobid"
 	"github.com/flottdb/flott/test/harness"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/flottdb/flott/internal/format/formattest"
+	"github.com/flottdb/flott/internal/connector/format/formattest"
 	"github.com/flottdb/flott/test/harness"
 )
 

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/flottdb/flott/internal/sample"
+	"github.com/flottdb/flott/internal/launch/sample"
 	"github.com/flottdb/flott/test/harness"
 )
 

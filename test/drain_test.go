@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/flottdb/flott/internal/localcluster"
+	"github.com/flottdb/flott/internal/launch/localcluster"
 	"github.com/flottdb/flott/test/harness"
 )
 

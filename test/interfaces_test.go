@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/flottdb/flott/internal/sample"
+	"github.com/flottdb/flott/internal/launch/sample"
 	_ "github.com/flottdb/flott/pkg/sqldriver"
 	"github.com/flottdb/flott/test/harness"
 )

@@ -15,7 +15,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/flottdb/flott/internal/sample"
+	"github.com/flottdb/flott/internal/launch/sample"
 	"github.com/flottdb/flott/test/harness"
 )
 

@@ -19,7 +19,7 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/ha/etcdtest"
+	"github.com/flottdb/flott/internal/cluster/ha/etcdtest"
 	"github.com/flottdb/flott/test/harness"
 )
 

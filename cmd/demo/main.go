@@ -17,10 +17,10 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
-	"github.com/flottdb/flott/internal/config"
-	"github.com/flottdb/flott/internal/localcluster"
-	"github.com/flottdb/flott/internal/program"
-	"github.com/flottdb/flott/internal/sample"
+	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/launch/localcluster"
+	"github.com/flottdb/flott/internal/launch/program"
+	"github.com/flottdb/flott/internal/launch/sample"
 )
 
 const taskManagers = 2

@@ -5,8 +5,8 @@ import (
 	"os"
 	"runtime/debug"
 
-	"github.com/flottdb/flott/internal/jobmanager/daemon"
-	"github.com/flottdb/flott/internal/program"
+	"github.com/flottdb/flott/internal/launch/daemon"
+	"github.com/flottdb/flott/internal/launch/program"
 )
 
 // gcPercent is above Go's default because the live heap is a few megabytes, which queries would fill many times a second.

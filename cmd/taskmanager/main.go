@@ -7,11 +7,11 @@ import (
 
 	"go.uber.org/zap"
 
-	"github.com/flottdb/flott/internal/config"
-	"github.com/flottdb/flott/internal/ha"
-	"github.com/flottdb/flott/internal/program"
-	"github.com/flottdb/flott/internal/taskmanager"
-	"github.com/flottdb/flott/internal/telemetry"
+	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/base/telemetry"
+	"github.com/flottdb/flott/internal/cluster/ha"
+	"github.com/flottdb/flott/internal/cluster/taskmanager"
+	"github.com/flottdb/flott/internal/launch/program"
 )
 
 func main() {

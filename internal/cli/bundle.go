@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/flottdb/flott/internal/bundle/disk"
 	"github.com/flottdb/flott/internal/cli/display"
+	"github.com/flottdb/flott/internal/udf/disk"
 )
 
 func (a *app) bundleCommand() *cobra.Command {

@@ -11,9 +11,9 @@ import (
 	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 
-	"github.com/flottdb/flott/internal/bundle"
-	"github.com/flottdb/flott/internal/bundle/build"
-	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/udf/build"
+	"github.com/flottdb/flott/internal/udf/bundle"
 )
 
 func (a *app) bundleBuildCommand() *cobra.Command {

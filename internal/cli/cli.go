@@ -1,4 +1,3 @@
-// Package cli is the client program: its commands, its shell and its ways of printing a result.
 package cli
 
 import (
@@ -14,13 +13,13 @@ import (
 	"go.uber.org/zap/zapcore"
 	"golang.org/x/term"
 
+	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/base/telemetry"
 	"github.com/flottdb/flott/internal/cli/display"
 	"github.com/flottdb/flott/internal/cli/editor"
 	"github.com/flottdb/flott/internal/client"
-	"github.com/flottdb/flott/internal/config"
-	"github.com/flottdb/flott/internal/minicluster"
-	"github.com/flottdb/flott/internal/program"
-	"github.com/flottdb/flott/internal/telemetry"
+	"github.com/flottdb/flott/internal/launch/minicluster"
+	"github.com/flottdb/flott/internal/launch/program"
 )
 
 // app holds the streams and the flags that every command shares.

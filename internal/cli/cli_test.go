@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/flottdb/flott/internal/minicluster/clustertest"
+	"github.com/flottdb/flott/internal/launch/minicluster/clustertest"
 )
 
 func runClient(stdin string, args ...string) (status int, stdout, stderr string) {

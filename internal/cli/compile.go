@@ -12,11 +12,11 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/bundle"
-	"github.com/flottdb/flott/internal/bundle/disk"
-	"github.com/flottdb/flott/internal/catalog"
-	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/sql"
+	"github.com/flottdb/flott/internal/sql/catalog"
+	"github.com/flottdb/flott/internal/udf/bundle"
+	"github.com/flottdb/flott/internal/udf/disk"
 )
 
 func (a *app) compileCommand() *cobra.Command {

@@ -3,10 +3,10 @@ package cli
 import (
 	"fmt"
 
-	"github.com/flottdb/flott/internal/bundle"
-	"github.com/flottdb/flott/internal/bundle/disk"
+	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/client"
-	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/udf/bundle"
+	"github.com/flottdb/flott/internal/udf/disk"
 )
 
 // compileBundles finds the manifests for planning on this machine: in pipeline.jars, and then in this machine's

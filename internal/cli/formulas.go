@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/flottdb/flott/internal/resultformat"
+	"github.com/flottdb/flott/internal/data/resultformat"
 )
 
 // appendInertField appends a CSV field that a spreadsheet takes for text or a number, and never for a formula.

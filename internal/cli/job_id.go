@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/flottdb/flott/internal/jobid"
+	"github.com/flottdb/flott/internal/base/jobid"
 	"github.com/flottdb/flott/internal/sql/syntax"
 )
 

@@ -12,8 +12,8 @@ import (
 	"github.com/jedib0t/go-pretty/v6/text"
 	"github.com/spf13/cobra"
 
+	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/cli/display"
-	"github.com/flottdb/flott/internal/config"
 )
 
 const nameWidth = 60

@@ -8,11 +8,11 @@ import (
 
 	"go.uber.org/zap/zapcore"
 
+	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/base/telemetry"
 	"github.com/flottdb/flott/internal/client"
-	"github.com/flottdb/flott/internal/config"
-	"github.com/flottdb/flott/internal/minicluster"
+	"github.com/flottdb/flott/internal/launch/minicluster"
 	"github.com/flottdb/flott/internal/sql"
-	"github.com/flottdb/flott/internal/telemetry"
 )
 
 // localSession returns a session in this process for a statement that the cluster of -m is not needed for, and else nil.

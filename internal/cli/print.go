@@ -12,7 +12,7 @@ import (
 
 	"github.com/flottdb/flott/internal/cli/display"
 	"github.com/flottdb/flott/internal/client"
-	"github.com/flottdb/flott/internal/resultformat"
+	"github.com/flottdb/flott/internal/data/resultformat"
 )
 
 // outputFormat is the value of --format.

@@ -9,9 +9,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/cli/display"
 	"github.com/flottdb/flott/internal/client"
-	"github.com/flottdb/flott/internal/config"
 )
 
 const (

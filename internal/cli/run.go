@@ -13,7 +13,7 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/client"
-	"github.com/flottdb/flott/internal/graph"
+	"github.com/flottdb/flott/internal/jobgraph"
 )
 
 func (a *app) runCommand() *cobra.Command {
@@ -73,7 +73,7 @@ func (a *app) runGraph(ctx context.Context, conn *connection, job *pb.JobGraph, 
 		return err
 	}
 	// Ctrl-C waits for the job's id, without which the job could not be cancelled.
-	id, err := conn.Submit(context.WithoutCancel(ctx), client.Submission{Graph: serialized, JobID: string(a.jobID), ReadOnly: graph.Sink(job) == nil}, cfg)
+	id, err := conn.Submit(context.WithoutCancel(ctx), client.Submission{Graph: serialized, JobID: string(a.jobID), ReadOnly: jobgraph.Sink(job) == nil}, cfg)
 	if err != nil {
 		return err
 	}

@@ -10,12 +10,12 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/cli/display"
 	"github.com/flottdb/flott/internal/cli/editor"
 	"github.com/flottdb/flott/internal/cli/history"
 	"github.com/flottdb/flott/internal/client"
-	"github.com/flottdb/flott/internal/config"
-	"github.com/flottdb/flott/internal/program"
+	"github.com/flottdb/flott/internal/launch/program"
 	"github.com/flottdb/flott/internal/sql/complete"
 	"github.com/flottdb/flott/internal/sql/syntax"
 )

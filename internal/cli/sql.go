@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/cli/display"
 	"github.com/flottdb/flott/internal/client"
-	"github.com/flottdb/flott/internal/config"
 	"github.com/flottdb/flott/internal/sql/syntax"
 )
 

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/flottdb/flott/internal/base/telemetry"
 	"github.com/flottdb/flott/internal/cli/display"
 	"github.com/flottdb/flott/internal/client"
-	"github.com/flottdb/flott/internal/telemetry"
 )
 
 // timing is the client's side of one statement or job graph.

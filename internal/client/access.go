@@ -9,7 +9,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/sql/syntax"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/base/config"
 )
 
 const (

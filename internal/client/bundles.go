@@ -13,9 +13,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/flottdb/flott/internal/bundle"
-	"github.com/flottdb/flott/internal/bundle/disk"
-	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/udf/bundle"
+	"github.com/flottdb/flott/internal/udf/disk"
 )
 
 const (

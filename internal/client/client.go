@@ -1,4 +1,3 @@
-// Package client calls a JobManager's REST API.
 package client
 
 import (
@@ -13,8 +12,8 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/flottdb/flott/internal/bundle/disk"
-	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/udf/disk"
 )
 
 const (

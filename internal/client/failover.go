@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/base/config"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/base/config"
 )
 
 func TestPushResumesAfterConnectionsThatBreakInsideAPage(t *testing.T) {

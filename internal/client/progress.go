@@ -4,7 +4,7 @@ import (
 	"context"
 	"sync/atomic"
 
-	"github.com/flottdb/flott/internal/jobid"
+	"github.com/flottdb/flott/internal/base/jobid"
 )
 
 // Tracker learns the id of a statement's job before the statement is sent, so that another goroutine can ask how far it has come.

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 
-	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/base/config"
 )
 
 // Session runs statements one after another, and carries what each leaves behind to the next: the keys of SET,

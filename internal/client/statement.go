@@ -8,8 +8,8 @@ import (
 	"net/http"
 	"unicode/utf8"
 
-	"github.com/flottdb/flott/internal/config"
-	"github.com/flottdb/flott/internal/jobid"
+	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/base/jobid"
 )
 
 const queryPath = "/v1/query"

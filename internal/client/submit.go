@@ -11,8 +11,8 @@ import (
 	"net/url"
 	"os"
 
-	"github.com/flottdb/flott/internal/config"
-	"github.com/flottdb/flott/internal/jobid"
+	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/base/jobid"
 )
 
 // Submission is a job graph to run.

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/flottdb/flott/internal/telemetry"
+	"github.com/flottdb/flott/internal/base/telemetry"
 )
 
 type stopwatchKey struct{}

@@ -11,7 +11,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/base/config"
 )
 
 const (

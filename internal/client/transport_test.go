@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/flottdb/flott/internal/transport/tlstest"
+	"github.com/flottdb/flott/internal/cluster/transport/tlstest"
 )
 
 // serveTLS admits someToken, under a certificate for the host. It offers HTTP/2 too.

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/flottdb/flott/internal/govalue"
-	"github.com/flottdb/flott/internal/lexical"
-	"github.com/flottdb/flott/internal/types"
+	"github.com/flottdb/flott/internal/data/govalue"
+	"github.com/flottdb/flott/internal/data/lexical"
+	"github.com/flottdb/flott/internal/data/types"
 )
 
 // Value returns the Go value of a cell of type t. The zone is that of Rows.TimeZone, or nil if there is none.

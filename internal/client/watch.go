@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/base/config"
 )
 
 // probeInterval is how often the JobManager of an open request is asked for a sign of life, and how long that may take.

@@ -5,10 +5,10 @@ import (
 	"fmt"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/expr"
-	"github.com/flottdb/flott/internal/format"
-	"github.com/flottdb/flott/internal/graph"
-	"github.com/flottdb/flott/internal/storage"
+	"github.com/flottdb/flott/internal/compute/expr"
+	"github.com/flottdb/flott/internal/connector/format"
+	"github.com/flottdb/flott/internal/fs"
+	"github.com/flottdb/flott/internal/jobgraph"
 )
 
 // SplitsPerTask is enough for tasks of unequal speed to finish together.
@@ -21,13 +21,13 @@ type Provider interface {
 	Check(spec *pb.Table) error
 	CheckSink(sink *pb.Sink) error
 	// Resolve checks a spec, and finds what it leaves out. Under one snapshot of the file system, it always gives the same table.
-	Resolve(ctx context.Context, fsys *storage.System, spec *pb.Table) (Table, error)
+	Resolve(ctx context.Context, fsys *fs.System, spec *pb.Table) (Table, error)
 	// NewScanner returns a Scanner whose readers serve the request, which may be filled in until the first Scan.
-	NewScanner(fsys *storage.System, scan *pb.Scan, request *format.Request) (Scanner, error)
+	NewScanner(fsys *fs.System, scan *pb.Scan, request *format.Request) (Scanner, error)
 	// BeginWrite refuses early what the commit would. fsys should be the snapshot that the job's scans were listed in.
-	BeginWrite(ctx context.Context, fsys *storage.System, w Write) (Transaction, error)
+	BeginWrite(ctx context.Context, fsys *fs.System, w Write) (Transaction, error)
 	// ResumeWrite returns a transaction that another JobManager began, given what its Read returned there.
-	ResumeWrite(fsys *storage.System, w Write, read *pb.FileSizes) (Transaction, error)
+	ResumeWrite(fsys *fs.System, w Write, read *pb.FileSizes) (Transaction, error)
 }
 
 // Table is one version of a table.
@@ -76,7 +76,7 @@ type ReadFunc = func(format.Reader) (more bool, err error)
 // CheckColumns validates the types of a table's columns.
 func CheckColumns(spec *pb.Table) error {
 	for _, column := range spec.GetColumns() {
-		if err := graph.Type(column.GetType()).Validate(); err != nil {
+		if err := jobgraph.Type(column.GetType()).Validate(); err != nil {
 			return fmt.Errorf("column %q: %w", column.GetName(), err)
 		}
 	}

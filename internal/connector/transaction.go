@@ -6,8 +6,8 @@ import (
 	"time"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/types"
-	"github.com/flottdb/flott/internal/vector"
+	"github.com/flottdb/flott/internal/data/types"
+	"github.com/flottdb/flott/internal/data/vector"
 )
 
 // Write is a job whose graph is valid and ends in a sink.

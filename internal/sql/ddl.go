@@ -3,9 +3,9 @@ package sql
 import (
 	"strings"
 
-	"github.com/flottdb/flott/internal/auth"
-	"github.com/flottdb/flott/internal/catalog"
+	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/sql/binder"
+	"github.com/flottdb/flott/internal/sql/catalog"
 	"github.com/flottdb/flott/internal/sql/syntax"
 )
 

@@ -6,8 +6,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/flottdb/flott/internal/catalog"
-	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/sql/catalog"
 )
 
 func TestViewExpansionIsBounded(t *testing.T) {

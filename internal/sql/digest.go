@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/flottdb/flott/internal/catalog"
-	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/sql/catalog"
 )
 
 // Digest is a hash of what a request asks for: its text and parameters, and the database, time zone and temporary objects

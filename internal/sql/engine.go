@@ -1,5 +1,3 @@
-// Package sql takes a statement from its text to a job graph, or answers it on the spot.
-// A query passes through the packages below this one in order: syntax, binder, optimizer and fragmenter.
 package sql
 
 import (
@@ -13,18 +11,18 @@ import (
 	"go.uber.org/zap"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/bundle"
-	"github.com/flottdb/flott/internal/catalog"
-	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/data/types"
+	"github.com/flottdb/flott/internal/data/vector"
+	"github.com/flottdb/flott/internal/fs"
+	"github.com/flottdb/flott/internal/fs/s3"
 	"github.com/flottdb/flott/internal/sql/binder"
+	"github.com/flottdb/flott/internal/sql/catalog"
 	"github.com/flottdb/flott/internal/sql/fragmenter"
 	"github.com/flottdb/flott/internal/sql/optimizer"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
-	"github.com/flottdb/flott/internal/storage"
-	"github.com/flottdb/flott/internal/storage/s3"
-	"github.com/flottdb/flott/internal/types"
-	"github.com/flottdb/flott/internal/vector"
+	"github.com/flottdb/flott/internal/udf/bundle"
 )
 
 // ErrInternal marks a failure of the planner itself.
@@ -41,7 +39,7 @@ type Engine struct {
 	catalog *catalog.Catalog
 	config  *config.Config
 	plans   *planCache
-	files   *storage.System
+	files   *fs.System
 }
 
 // NewEngine returns an engine over a catalog, with the cluster's configuration.
@@ -99,7 +97,7 @@ type Outcome struct {
 	// Config is the one that the statement ran under, and that its job must.
 	Config *config.Config
 	// Files is the snapshot that the statement was planned on, and that its job should read.
-	Files *storage.System
+	Files *fs.System
 }
 
 // run is the state of one statement.
@@ -153,7 +151,7 @@ func (e *Engine) begin(ctx context.Context, request Request) (*run, error) {
 func (e *Engine) blame(ctx context.Context, err *error) {
 	if cause := recover(); cause != nil {
 		stack := zap.Stack("stack")
-		if worker, ok := cause.(*storage.WorkerPanic); ok {
+		if worker, ok := cause.(*fs.WorkerPanic); ok {
 			stack = zap.ByteString("stack", worker.Stack)
 		}
 		e.Log.Error("the planner panicked", zap.Any("cause", cause), stack)

@@ -16,9 +16,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/flottdb/flott/internal/catalog"
-	"github.com/flottdb/flott/internal/config"
-	"github.com/flottdb/flott/internal/graph"
+	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/jobgraph"
+	"github.com/flottdb/flott/internal/sql/catalog"
 )
 
 var rewrite = flag.Bool("rewrite", false, "rewrite the transcripts in testdata")
@@ -119,7 +119,7 @@ func answer(t *testing.T, e *Engine, statement string) string {
 		return outcome.Rows.Cols[0].Value(0).Text
 	}
 	var columns []string
-	for _, c := range graph.Fields(outcome.Graph.GetColumns()) {
+	for _, c := range jobgraph.Fields(outcome.Graph.GetColumns()) {
 		columns = append(columns, c.Name+" "+c.Type.String())
 	}
 	return strings.Join(columns, ", ")

@@ -3,8 +3,8 @@ package sql
 import (
 	"strings"
 
-	"github.com/flottdb/flott/internal/catalog"
 	"github.com/flottdb/flott/internal/sql/binder"
+	"github.com/flottdb/flott/internal/sql/catalog"
 	"github.com/flottdb/flott/internal/sql/syntax"
 )
 

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/flottdb/flott/internal/bundle"
-	"github.com/flottdb/flott/internal/catalog"
-	"github.com/flottdb/flott/internal/config"
-	"github.com/flottdb/flott/internal/graph"
+	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/jobgraph"
+	"github.com/flottdb/flott/internal/sql/catalog"
+	"github.com/flottdb/flott/internal/udf/bundle"
 )
 
 // shelf holds, by the name of a bundle, the result type of its one function.
@@ -69,7 +69,7 @@ func TestCachedPlansFollowBundlesAndFunctions(t *testing.T) {
 	want := func(result string) {
 		t.Helper()
 		g := cachedGraph(t, e, request)
-		if got := graph.Type(g.GetColumns()[0].GetType()).String(); got != result || len(g.GetFunctions()) != 1 {
+		if got := jobgraph.Type(g.GetColumns()[0].GetType()).String(); got != result || len(g.GetFunctions()) != 1 {
 			t.Errorf("got %s and %v, want %s", got, g.GetFunctions(), result)
 		}
 	}

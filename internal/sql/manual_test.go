@@ -3,10 +3,10 @@ package sql
 import (
 	"testing"
 
-	"github.com/flottdb/flott/internal/catalog"
-	"github.com/flottdb/flott/internal/config"
-	"github.com/flottdb/flott/internal/expr"
-	"github.com/flottdb/flott/internal/function"
+	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/compute/expr"
+	"github.com/flottdb/flott/internal/compute/function"
+	"github.com/flottdb/flott/internal/sql/catalog"
 )
 
 func TestExamplesOfTheFunctionManual(t *testing.T) {

@@ -11,10 +11,10 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/cache"
-	"github.com/flottdb/flott/internal/config"
-	"github.com/flottdb/flott/internal/graph"
-	"github.com/flottdb/flott/internal/storage"
+	"github.com/flottdb/flott/internal/base/cache"
+	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/fs"
+	"github.com/flottdb/flott/internal/jobgraph"
 )
 
 const (
@@ -38,7 +38,7 @@ type planKey struct {
 
 type cachedPlan struct {
 	graph *pb.JobGraph
-	files storage.Listings
+	files fs.Listings
 	// directory is the one that relative paths started from.
 	directory string
 }
@@ -90,7 +90,7 @@ func (c *planCache) outcome(r *run, base *config.Config) (Outcome, error) {
 	p := cachedPlan{directory: workingDirectory()}
 	outcome, err := r.prepare()
 	p.files, ok = r.env.Files.Listings()
-	if p.graph = outcome.Graph; err == nil && p.graph != nil && outcome.Report == nil && graph.Sink(p.graph) == nil && ok {
+	if p.graph = outcome.Graph; err == nil && p.graph != nil && outcome.Report == nil && jobgraph.Sink(p.graph) == nil && ok {
 		size := planEntryBytes + len(key.text) + len(key.circumstances) + graphExpansion*proto.Size(p.graph)
 		c.plans.Put(key, p, int64(size)+p.files.Bytes())
 	}

@@ -1,8 +1,8 @@
 package sql
 
 import (
-	"github.com/flottdb/flott/internal/types"
-	"github.com/flottdb/flott/internal/vector"
+	"github.com/flottdb/flott/internal/data/types"
+	"github.com/flottdb/flott/internal/data/vector"
 )
 
 // tabulate returns the outcome of a statement that is answered on the spot.

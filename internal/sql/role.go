@@ -1,8 +1,8 @@
 package sql
 
 import (
-	"github.com/flottdb/flott/internal/auth"
-	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/base/auth"
+	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/sql/syntax"
 )
 

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/flottdb/flott/internal/auth"
-	"github.com/flottdb/flott/internal/catalog"
-	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/base/auth"
+	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/sql/catalog"
 )
 
 func TestQueryRole(t *testing.T) {

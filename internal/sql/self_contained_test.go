@@ -3,7 +3,7 @@ package sql
 import (
 	"testing"
 
-	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/base/config"
 )
 
 func TestSelfContained(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/flottdb/flott/internal/catalog"
-	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/sql/catalog"
 )
 
 // inSession runs statements that must succeed, and returns the last outcome with the session that they leave.

@@ -4,14 +4,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/flottdb/flott/internal/catalog"
-	"github.com/flottdb/flott/internal/expr"
-	"github.com/flottdb/flott/internal/function"
-	"github.com/flottdb/flott/internal/function/aggregate"
-	"github.com/flottdb/flott/internal/graph"
+	"github.com/flottdb/flott/internal/compute/expr"
+	"github.com/flottdb/flott/internal/compute/function"
+	"github.com/flottdb/flott/internal/compute/function/aggregate"
+	"github.com/flottdb/flott/internal/data/types"
+	"github.com/flottdb/flott/internal/jobgraph"
 	"github.com/flottdb/flott/internal/sql/binder"
+	"github.com/flottdb/flott/internal/sql/catalog"
 	"github.com/flottdb/flott/internal/sql/syntax"
-	"github.com/flottdb/flott/internal/types"
 )
 
 func (r *run) show(s *syntax.Show) (Outcome, error) {
@@ -99,10 +99,10 @@ func filtered(columns []types.Field, rows [][]types.Value, filter *syntax.ShowFi
 	if filter.IgnoreCase {
 		operator = "ILIKE"
 	}
-	pattern := graph.Literal(types.Value{Text: filter.Pattern}, text)
+	pattern := jobgraph.Literal(types.Value{Text: filter.Pattern}, text)
 	var kept [][]types.Value
 	for _, row := range rows {
-		matches, err := expr.Fold(graph.Call(operator, types.Of(types.Boolean), graph.Literal(row[0], text), pattern), expr.Env{})
+		matches, err := expr.Fold(jobgraph.Call(operator, types.Of(types.Boolean), jobgraph.Literal(row[0], text), pattern), expr.Env{})
 		if err != nil {
 			return Outcome{}, err
 		}

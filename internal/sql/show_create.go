@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/flottdb/flott/internal/catalog"
-	"github.com/flottdb/flott/internal/redact"
+	"github.com/flottdb/flott/internal/base/redact"
+	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/binder"
+	"github.com/flottdb/flott/internal/sql/catalog"
 	"github.com/flottdb/flott/internal/sql/syntax"
-	"github.com/flottdb/flott/internal/types"
 )
 
 // showCreate returns a statement that makes the same object again, whatever the current database is.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/operator/pipeline" //nolint:depguard // No release has this file.
+	"github.com/flottdb/flott/internal/exec/pipeline" //nolint:depguard // No release has this file.
 )
 
 // validate holds a planned graph to the rules for a submitted one.

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"testing"
 
-	"github.com/flottdb/flott/internal/catalog"
-	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/sql/catalog"
 )
 
 func TestInvalidPlannedGraphIsThePlannersFault(t *testing.T) {

@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/flottdb/flott/internal/auth"
-	"github.com/flottdb/flott/internal/catalog"
-	"github.com/flottdb/flott/internal/graph"
+	"github.com/flottdb/flott/internal/base/auth"
+	"github.com/flottdb/flott/internal/data/types"
+	"github.com/flottdb/flott/internal/jobgraph"
 	"github.com/flottdb/flott/internal/sql/binder"
+	"github.com/flottdb/flott/internal/sql/catalog"
 	"github.com/flottdb/flott/internal/sql/syntax"
-	"github.com/flottdb/flott/internal/types"
 )
 
 // createTableAs plans the job that fills the table. The name is reserved while its files are committed,
@@ -57,7 +57,7 @@ func (r *run) createTableAs(s *syntax.CreateTable) (Outcome, error) {
 		return err
 	}
 	report := func(Profile) Outcome {
-		result := tabulate(graph.Fields(g.GetColumns()), [][]types.Value{{{Int: rows}}})
+		result := tabulate(jobgraph.Fields(g.GetColumns()), [][]types.Value{{{Int: rows}}})
 		result.Session = created.Session
 		return result
 	}

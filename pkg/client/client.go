@@ -9,8 +9,8 @@ import (
 	"crypto/tls"
 	"maps"
 
+	"github.com/flottdb/flott/internal/base/config"
 	rest "github.com/flottdb/flott/internal/client"
-	"github.com/flottdb/flott/internal/config"
 )
 
 // Options say where a cluster is and how to use it. Later releases add fields, so name those that you set.

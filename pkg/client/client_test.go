@@ -18,7 +18,7 @@ import (
 	"go.uber.org/goleak"
 
 	rest "github.com/flottdb/flott/internal/client"
-	"github.com/flottdb/flott/internal/minicluster/clustertest"
+	"github.com/flottdb/flott/internal/launch/minicluster/clustertest"
 	"github.com/flottdb/flott/pkg/client"
 	"github.com/flottdb/flott/pkg/minicluster"
 )
@@ -271,7 +271,7 @@ func TestDriversLinkNoEngine(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	engine := regexp.MustCompile(`.*(flott/internal/(operator|function|format|jobmanager|sql/binder)|wazero|parquet|arrow).*`)
+	engine := regexp.MustCompile(`.*(flott/internal/(exec|compute|connector|cluster|sql/binder)|wazero|parquet|arrow).*`)
 	if linked := engine.FindAllString(string(packages), -1); linked != nil {
 		t.Error(linked)
 	}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"log"
 
-	"github.com/flottdb/flott/internal/minicluster/clustertest"
+	"github.com/flottdb/flott/internal/launch/minicluster/clustertest"
 	"github.com/flottdb/flott/pkg/client"
 )
 

@@ -11,9 +11,9 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/base/jobid"
 	rest "github.com/flottdb/flott/internal/client"
-	"github.com/flottdb/flott/internal/graph"
-	"github.com/flottdb/flott/internal/jobid"
+	"github.com/flottdb/flott/internal/jobgraph"
 )
 
 // Job is a job graph to run. Later releases add fields, so name those that you set.
@@ -52,7 +52,7 @@ func (c *Client) Submit(ctx context.Context, job Job) (*Rows, error) {
 	if err != nil {
 		return nil, invalid(err)
 	}
-	writes := graph.Sink(g) != nil
+	writes := jobgraph.Sink(g) != nil
 	if id, err = c.api.Submit(ctx, rest.Submission{Graph: serialized, JobID: id, ReadOnly: !writes}, cfg); err != nil {
 		return nil, classify(ctx, err, writes)
 	}

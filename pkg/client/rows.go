@@ -7,9 +7,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/flottdb/flott/internal/base/config"
 	rest "github.com/flottdb/flott/internal/client"
-	"github.com/flottdb/flott/internal/config"
-	"github.com/flottdb/flott/internal/types"
+	"github.com/flottdb/flott/internal/data/types"
 )
 
 // zones holds the time zones seen so far by name, since loading one reads a file.

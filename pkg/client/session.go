@@ -7,7 +7,7 @@ import (
 	"fmt"
 
 	rest "github.com/flottdb/flott/internal/client"
-	"github.com/flottdb/flott/internal/govalue"
+	"github.com/flottdb/flott/internal/data/govalue"
 )
 
 // Statement is one SQL statement. Later releases add fields, so name those that you set.

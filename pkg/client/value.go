@@ -1,6 +1,6 @@
 package client
 
-import "github.com/flottdb/flott/internal/govalue"
+import "github.com/flottdb/flott/internal/data/govalue"
 
 // Column describes one column of a result by its Name and its Type, which is spelled as in SQL, such as "DECIMAL(15,2)".
 type Column = govalue.Column

@@ -11,13 +11,13 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/catalog"
-	"github.com/flottdb/flott/internal/config"
-	"github.com/flottdb/flott/internal/operator/pipeline"
+	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/exec/pipeline"
+	"github.com/flottdb/flott/internal/fs/s3"
 	"github.com/flottdb/flott/internal/sql"
 	"github.com/flottdb/flott/internal/sql/binder"
+	"github.com/flottdb/flott/internal/sql/catalog"
 	"github.com/flottdb/flott/internal/sql/syntax"
-	"github.com/flottdb/flott/internal/storage/s3"
 )
 
 // Options say how a graph is built. Later releases add fields, so name those that you set.

@@ -12,7 +12,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/minicluster/clustertest"
+	"github.com/flottdb/flott/internal/launch/minicluster/clustertest"
 	"github.com/flottdb/flott/pkg/client"
 	jg "github.com/flottdb/flott/pkg/jobgraph"
 )

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/flottdb/flott/internal/govalue"
+	"github.com/flottdb/flott/internal/data/govalue"
 	"github.com/flottdb/flott/internal/sql/binder"
 	"github.com/flottdb/flott/internal/sql/syntax"
 )

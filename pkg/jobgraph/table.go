@@ -6,9 +6,9 @@ import (
 	"path"
 	"slices"
 
-	"github.com/flottdb/flott/internal/catalog"
-	"github.com/flottdb/flott/internal/govalue"
+	"github.com/flottdb/flott/internal/data/govalue"
 	"github.com/flottdb/flott/internal/sql/binder"
+	"github.com/flottdb/flott/internal/sql/catalog"
 	"github.com/flottdb/flott/internal/sql/syntax"
 )
 

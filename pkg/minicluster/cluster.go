@@ -10,8 +10,8 @@ import (
 
 	"go.uber.org/zap"
 
-	"github.com/flottdb/flott/internal/govalue"
-	embedded "github.com/flottdb/flott/internal/minicluster"
+	"github.com/flottdb/flott/internal/data/govalue"
+	embedded "github.com/flottdb/flott/internal/launch/minicluster"
 	"github.com/flottdb/flott/internal/sql"
 	"github.com/flottdb/flott/internal/sql/syntax"
 )

@@ -5,10 +5,10 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/flottdb/flott/internal/config"
-	"github.com/flottdb/flott/internal/govalue"
-	"github.com/flottdb/flott/internal/jobmanager/statement"
-	"github.com/flottdb/flott/internal/vector"
+	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/data/govalue"
+	"github.com/flottdb/flott/internal/data/vector"
+	"github.com/flottdb/flott/internal/frontend/statement"
 )
 
 // Rows is a result, which is produced as it is read. It is complete only if Err is nil once Next has returned false.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"log"
 
-	"github.com/flottdb/flott/internal/minicluster/clustertest"
+	"github.com/flottdb/flott/internal/launch/minicluster/clustertest"
 	_ "github.com/flottdb/flott/pkg/sqldriver"
 )
 

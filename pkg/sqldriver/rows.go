@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/flottdb/flott/internal/govalue"
-	"github.com/flottdb/flott/internal/types"
+	"github.com/flottdb/flott/internal/data/govalue"
+	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/pkg/client"
 )
 

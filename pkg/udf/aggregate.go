@@ -3,7 +3,7 @@ package udf
 import (
 	"reflect"
 
-	"github.com/flottdb/flott/internal/abi"
+	"github.com/flottdb/flott/internal/udf/abi"
 )
 
 // Aggregate registers a function that gives one value for each group of rows.

@@ -3,7 +3,7 @@ package udf
 import (
 	"unsafe"
 
-	"github.com/flottdb/flott/internal/abi"
+	"github.com/flottdb/flott/internal/udf/abi"
 )
 
 var requestBuffer []byte

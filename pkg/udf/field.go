@@ -9,7 +9,7 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/flottdb/flott/internal/abi"
+	"github.com/flottdb/flott/internal/udf/abi"
 )
 
 // field is where one column lies in a Go value. Reflection finds that once, and rows are then moved by offset.

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/flottdb/flott/internal/abi"
+	"github.com/flottdb/flott/internal/udf/abi"
 )
 
 type function struct {

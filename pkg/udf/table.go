@@ -3,7 +3,7 @@ package udf
 import (
 	"iter"
 
-	"github.com/flottdb/flott/internal/abi"
+	"github.com/flottdb/flott/internal/udf/abi"
 )
 
 // Table registers a function that gives any number of rows for each row, by calling emit for each of them.

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/flottdb/flott/internal/abi"
+	"github.com/flottdb/flott/internal/udf/abi"
 )
 
 func TestStatesSurviveSerialising(t *testing.T) {

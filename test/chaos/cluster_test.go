@@ -19,8 +19,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/flottdb/flott/internal/ha/etcdtest"
-	"github.com/flottdb/flott/internal/localcluster"
+	"github.com/flottdb/flott/internal/cluster/ha/etcdtest"
+	"github.com/flottdb/flott/internal/launch/localcluster"
 	"github.com/flottdb/flott/test/harness"
 )
 

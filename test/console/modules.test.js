@@ -2,9 +2,9 @@
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { layOut } from '../../internal/jobmanager/console/static/layout.js';
-import { ResultScanner } from '../../internal/jobmanager/console/static/scanner.js';
-import { split } from '../../internal/jobmanager/console/static/sql.js';
+import { layOut } from '../../internal/frontend/console/static/layout.js';
+import { ResultScanner } from '../../internal/frontend/console/static/scanner.js';
+import { split } from '../../internal/frontend/console/static/sql.js';
 
 const columns = [{ name: ',"rows":[', type: 'STRING' }];
 const answer = `{"columns":${JSON.stringify(columns)},"rows":[["\\\\",1.50,null],["],\\"",{"a":[1,"]"]},"null"]],"stats":{"elapsedMs":1}}`;

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/base/config"
 )
 
 func writeTemp(t *testing.T, name, text string) string {

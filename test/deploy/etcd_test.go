@@ -12,7 +12,7 @@ import (
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"go.uber.org/zap"
 
-	"github.com/flottdb/flott/internal/ha/etcdtest"
+	"github.com/flottdb/flott/internal/cluster/ha/etcdtest"
 	"github.com/flottdb/flott/test/harness"
 )
 

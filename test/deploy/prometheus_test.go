@@ -20,8 +20,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/flottdb/flott/internal/ha/etcdtest"
-	"github.com/flottdb/flott/internal/transport/tlstest"
+	"github.com/flottdb/flott/internal/cluster/ha/etcdtest"
+	"github.com/flottdb/flott/internal/cluster/transport/tlstest"
 	"github.com/flottdb/flott/test/harness"
 )
 

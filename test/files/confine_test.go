@@ -5,8 +5,8 @@ import (
 	"os"
 	"testing"
 
-	"github.com/flottdb/flott/internal/format/formattest"
-	"github.com/flottdb/flott/internal/storage/s3/s3test"
+	"github.com/flottdb/flott/internal/connector/format/formattest"
+	"github.com/flottdb/flott/internal/fs/s3/s3test"
 )
 
 func TestDataBesideTheDataDirectory(t *testing.T) {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
-	"github.com/flottdb/flott/internal/format/formattest"
-	"github.com/flottdb/flott/internal/storage/s3/s3test"
+	"github.com/flottdb/flott/internal/connector/format/formattest"
+	"github.com/flottdb/flott/internal/fs/s3/s3test"
 	"github.com/flottdb/flott/pkg/minicluster"
 )
 

@@ -8,7 +8,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/flottdb/flott/internal/client"
-	"github.com/flottdb/flott/internal/minicluster"
+	"github.com/flottdb/flott/internal/launch/minicluster"
 )
 
 type cluster struct {

@@ -3,8 +3,8 @@ package functions
 import (
 	"testing"
 
-	"github.com/flottdb/flott/internal/function"
-	"github.com/flottdb/flott/internal/function/aggregate"
+	"github.com/flottdb/flott/internal/compute/function"
+	"github.com/flottdb/flott/internal/compute/function/aggregate"
 )
 
 func TestExamplesOfTheManual(t *testing.T) {

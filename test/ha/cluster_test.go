@@ -14,9 +14,9 @@ import (
 	"go.etcd.io/etcd/api/v3/mvccpb"
 	clientv3 "go.etcd.io/etcd/client/v3"
 
-	"github.com/flottdb/flott/internal/ha/etcdtest"
-	"github.com/flottdb/flott/internal/localcluster"
-	"github.com/flottdb/flott/internal/sample"
+	"github.com/flottdb/flott/internal/cluster/ha/etcdtest"
+	"github.com/flottdb/flott/internal/launch/localcluster"
+	"github.com/flottdb/flott/internal/launch/sample"
 	"github.com/flottdb/flott/test/harness"
 )
 

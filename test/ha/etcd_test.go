@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/flottdb/flott/internal/ha/etcdtest"
+	"github.com/flottdb/flott/internal/cluster/ha/etcdtest"
 	"github.com/flottdb/flott/test/harness"
 )
 

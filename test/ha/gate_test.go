@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/flottdb/flott/internal/sample"
+	"github.com/flottdb/flott/internal/launch/sample"
 	"github.com/flottdb/flott/test/harness"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/flottdb/flott/internal/bundle/bundletest"
+	"github.com/flottdb/flott/internal/udf/bundletest"
 	"github.com/flottdb/flott/test/harness"
 )
 

@@ -17,8 +17,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/flottdb/flott/internal/localcluster"
-	"github.com/flottdb/flott/internal/sample"
+	"github.com/flottdb/flott/internal/launch/localcluster"
+	"github.com/flottdb/flott/internal/launch/sample"
 )
 
 const patience = 30 * time.Second

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/flottdb/flott/internal/client"
-	"github.com/flottdb/flott/internal/localcluster"
-	"github.com/flottdb/flott/internal/transport/tlstest"
+	"github.com/flottdb/flott/internal/cluster/transport/tlstest"
+	"github.com/flottdb/flott/internal/launch/localcluster"
 )
 
 // The tokens of a secured cluster: those of ada, an admin, and of quinn and olga, who have the query role.

@@ -21,10 +21,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/flottdb/flott/internal/ha/etcdtest"
-	"github.com/flottdb/flott/internal/localcluster"
-	"github.com/flottdb/flott/internal/sample"
-	"github.com/flottdb/flott/internal/transport/tlstest"
+	"github.com/flottdb/flott/internal/cluster/ha/etcdtest"
+	"github.com/flottdb/flott/internal/cluster/transport/tlstest"
+	"github.com/flottdb/flott/internal/launch/localcluster"
+	"github.com/flottdb/flott/internal/launch/sample"
 	"github.com/flottdb/flott/test/harness"
 )
 

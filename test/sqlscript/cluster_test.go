@@ -19,15 +19,15 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/flottdb/flott/internal/bundle/bundletest"
-	"github.com/flottdb/flott/internal/bundle/sharing"
-	"github.com/flottdb/flott/internal/catalog"
+	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/client"
-	"github.com/flottdb/flott/internal/config"
-	"github.com/flottdb/flott/internal/jobmanager"
-	"github.com/flottdb/flott/internal/minicluster"
+	"github.com/flottdb/flott/internal/cluster/taskmanager"
+	"github.com/flottdb/flott/internal/launch/jobmanager"
+	"github.com/flottdb/flott/internal/launch/minicluster"
 	"github.com/flottdb/flott/internal/sql"
-	"github.com/flottdb/flott/internal/taskmanager"
+	"github.com/flottdb/flott/internal/sql/catalog"
+	"github.com/flottdb/flott/internal/udf/bundletest"
+	"github.com/flottdb/flott/internal/udf/sharing"
 )
 
 type graphEncoding struct {

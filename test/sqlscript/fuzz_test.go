@@ -12,10 +12,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/flottdb/flott/internal/catalog"
-	"github.com/flottdb/flott/internal/config"
-	"github.com/flottdb/flott/internal/operator/pipeline"
+	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/exec/pipeline"
 	"github.com/flottdb/flott/internal/sql"
+	"github.com/flottdb/flott/internal/sql/catalog"
 )
 
 // corpus is a script's queries, with an engine that knows its tables.

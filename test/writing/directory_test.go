@@ -14,7 +14,7 @@ import (
 
 	"github.com/minio/minio-go/v7"
 
-	"github.com/flottdb/flott/internal/storage/s3/s3test"
+	"github.com/flottdb/flott/internal/fs/s3/s3test"
 )
 
 // files has contents by path. A content that starts with linkTo is a symbolic link.

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/flottdb/flott/internal/storage/s3/s3test"
+	"github.com/flottdb/flott/internal/fs/s3/s3test"
 	"github.com/flottdb/flott/pkg/minicluster"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/flottdb/flott/internal/storage/s3/s3test"
+	"github.com/flottdb/flott/internal/fs/s3/s3test"
 )
 
 func TestOverwriteSaysThatReplacedFilesStayOnS3(t *testing.T) {

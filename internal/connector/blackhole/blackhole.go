@@ -8,10 +8,10 @@ import (
 	"slices"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/compute/expr"
 	"github.com/flottdb/flott/internal/connector"
-	"github.com/flottdb/flott/internal/expr"
-	"github.com/flottdb/flott/internal/format"
-	"github.com/flottdb/flott/internal/storage"
+	"github.com/flottdb/flott/internal/connector/format"
+	"github.com/flottdb/flott/internal/fs"
 )
 
 // Provider implements connector.Provider.
@@ -29,22 +29,22 @@ func (Provider) Check(spec *pb.Table) error {
 func (p Provider) CheckSink(sink *pb.Sink) error { return p.Check(sink.GetTable()) }
 
 // Resolve returns a table that cannot be read.
-func (p Provider) Resolve(_ context.Context, _ *storage.System, spec *pb.Table) (connector.Table, error) {
+func (p Provider) Resolve(_ context.Context, _ *fs.System, spec *pb.Table) (connector.Table, error) {
 	return table{spec}, p.Check(spec)
 }
 
 // NewScanner fails.
-func (Provider) NewScanner(_ *storage.System, scan *pb.Scan, _ *format.Request) (connector.Scanner, error) {
+func (Provider) NewScanner(_ *fs.System, scan *pb.Scan, _ *format.Request) (connector.Scanner, error) {
 	return nil, table{scan.GetTable()}.unreadable()
 }
 
 // BeginWrite has nothing to prepare.
-func (Provider) BeginWrite(context.Context, *storage.System, connector.Write) (connector.Transaction, error) {
+func (Provider) BeginWrite(context.Context, *fs.System, connector.Write) (connector.Transaction, error) {
 	return transaction{}, nil
 }
 
 // ResumeWrite has nothing to restore.
-func (Provider) ResumeWrite(*storage.System, connector.Write, *pb.FileSizes) (connector.Transaction, error) {
+func (Provider) ResumeWrite(*fs.System, connector.Write, *pb.FileSizes) (connector.Transaction, error) {
 	return transaction{}, nil
 }
 

@@ -7,10 +7,10 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/flottdb/flott/internal/decimal"
-	"github.com/flottdb/flott/internal/lexical"
-	"github.com/flottdb/flott/internal/types"
-	"github.com/flottdb/flott/internal/vector"
+	"github.com/flottdb/flott/internal/data/decimal"
+	"github.com/flottdb/flott/internal/data/lexical"
+	"github.com/flottdb/flott/internal/data/types"
+	"github.com/flottdb/flott/internal/data/vector"
 )
 
 const (

@@ -8,9 +8,9 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/flottdb/flott/internal/format"
-	"github.com/flottdb/flott/internal/types"
-	"github.com/flottdb/flott/internal/vector"
+	"github.com/flottdb/flott/internal/connector/format"
+	"github.com/flottdb/flott/internal/data/types"
+	"github.com/flottdb/flott/internal/data/vector"
 )
 
 // Table generates rows.

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/flottdb/flott/internal/format"
-	"github.com/flottdb/flott/internal/types"
-	"github.com/flottdb/flott/internal/vector"
+	"github.com/flottdb/flott/internal/connector/format"
+	"github.com/flottdb/flott/internal/data/types"
+	"github.com/flottdb/flott/internal/data/vector"
 )
 
 func oneColumn(t types.Type, pairs ...string) (*Table, error) {

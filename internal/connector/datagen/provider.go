@@ -5,11 +5,11 @@ import (
 	"errors"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/compute/expr"
 	"github.com/flottdb/flott/internal/connector"
-	"github.com/flottdb/flott/internal/expr"
-	"github.com/flottdb/flott/internal/format"
-	"github.com/flottdb/flott/internal/graph"
-	"github.com/flottdb/flott/internal/storage"
+	"github.com/flottdb/flott/internal/connector/format"
+	"github.com/flottdb/flott/internal/fs"
+	"github.com/flottdb/flott/internal/jobgraph"
 )
 
 // minSplit is the fewest rows that are worth a split of their own.
@@ -24,7 +24,7 @@ func tableOf(spec *pb.Table) (table, error) {
 	if err := connector.CheckWithoutFiles(spec); err != nil {
 		return table{}, err
 	}
-	rows, err := New(graph.Fields(spec.GetColumns()), spec.GetOptions())
+	rows, err := New(jobgraph.Fields(spec.GetColumns()), spec.GetOptions())
 	return table{spec, rows}, err
 }
 
@@ -35,12 +35,12 @@ func (Provider) Check(spec *pb.Table) error {
 }
 
 // Resolve does no I/O.
-func (Provider) Resolve(_ context.Context, _ *storage.System, spec *pb.Table) (connector.Table, error) {
+func (Provider) Resolve(_ context.Context, _ *fs.System, spec *pb.Table) (connector.Table, error) {
 	return tableOf(spec)
 }
 
 // NewScanner returns one that never waits.
-func (Provider) NewScanner(_ *storage.System, scan *pb.Scan, request *format.Request) (connector.Scanner, error) {
+func (Provider) NewScanner(_ *fs.System, scan *pb.Scan, request *format.Request) (connector.Scanner, error) {
 	t, err := tableOf(scan.GetTable())
 	return scanner{t.rows, request}, err
 }
@@ -49,12 +49,12 @@ func (Provider) NewScanner(_ *storage.System, scan *pb.Scan, request *format.Req
 func (Provider) CheckSink(*pb.Sink) error { return errReadOnly }
 
 // BeginWrite fails.
-func (Provider) BeginWrite(context.Context, *storage.System, connector.Write) (connector.Transaction, error) {
+func (Provider) BeginWrite(context.Context, *fs.System, connector.Write) (connector.Transaction, error) {
 	return nil, errReadOnly
 }
 
 // ResumeWrite fails.
-func (Provider) ResumeWrite(*storage.System, connector.Write, *pb.FileSizes) (connector.Transaction, error) {
+func (Provider) ResumeWrite(*fs.System, connector.Write, *pb.FileSizes) (connector.Transaction, error) {
 	return nil, errReadOnly
 }
 

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/flottdb/flott/internal/format"
-	"github.com/flottdb/flott/internal/graph"
-	"github.com/flottdb/flott/internal/storage"
-	"github.com/flottdb/flott/internal/vector"
+	"github.com/flottdb/flott/internal/connector/format"
+	"github.com/flottdb/flott/internal/data/vector"
+	"github.com/flottdb/flott/internal/fs"
+	"github.com/flottdb/flott/internal/jobgraph"
 )
 
 const (
@@ -21,7 +21,7 @@ const (
 )
 
 // checkColumns refuses a declaration under which a scan of some of the files would read a column as missing, or as another.
-func (s *listing) checkColumns(ctx context.Context, scanned []storage.File) error {
+func (s *listing) checkColumns(ctx context.Context, scanned []fs.File) error {
 	if err := cmp.Or(s.checkOrder(), s.checkNamedDirectories(ctx, scanned)); err != nil || s.checkNames(ctx, scanned) == nil {
 		return err
 	}
@@ -29,7 +29,7 @@ func (s *listing) checkColumns(ctx context.Context, scanned []storage.File) erro
 	return s.checkNames(ctx, append(slices.Clip(scanned), s.Files...))
 }
 
-func (s *listing) checkNames(ctx context.Context, files []storage.File) error {
+func (s *listing) checkNames(ctx context.Context, files []fs.File) error {
 	checker, ok := s.formats.plain.(format.ColumnChecker)
 	if isFormat(s.table, "csv") && len(s.definitions) > 0 {
 		files = undefined(&s.Contents, files)
@@ -59,12 +59,12 @@ func (s *listing) checkOrder() error {
 
 // checkNamedDirectories refuses a file that lacks a column after which one of its directories is named, at any height,
 // unless that is a partition column.
-func (s *listing) checkNamedDirectories(ctx context.Context, files []storage.File) error {
+func (s *listing) checkNamedDirectories(ctx context.Context, files []fs.File) error {
 	if len(s.partitions) == 0 || len(partitionNames(s.table)) > 0 && !strings.Contains(s.Base, "=") {
 		return nil
 	}
 	declared := storedFields(s.table)
-	return storage.Parallel(ctx, files, func(ctx context.Context, i int) error {
+	return fs.Parallel(ctx, files, func(ctx context.Context, i int) error {
 		directory := directoryOf(files[i].Path)
 		levels := levelsIn(directory)
 		for _, level := range levels {
@@ -78,11 +78,11 @@ func (s *listing) checkNamedDirectories(ctx context.Context, files []storage.Fil
 }
 
 // lacks reports whether a file is known not to hold a column. The scan reports one that cannot be read.
-func (s *listing) lacks(ctx context.Context, file storage.File, column string, width int) bool {
+func (s *listing) lacks(ctx context.Context, file fs.File, column string, width int) bool {
 	if d := s.definitionOf(file); d != nil {
 		return indexOf(d.stored, column) < 0
 	}
-	held, learnt, err := s.formats.plain.Infer(ctx, s.fsys, []storage.File{file})
+	held, learnt, err := s.formats.plain.Infer(ctx, s.fsys, []fs.File{file})
 	if err != nil || indexOf(held, column) >= 0 {
 		return false
 	}
@@ -95,7 +95,7 @@ func (s *listing) lacks(ctx context.Context, file storage.File, column string, w
 // A declared layout is taken at its word once the first rows of two files agree with it.
 func (s *listing) checkPruned(ctx context.Context, ruledOut []partition) error {
 	whole := s.table.GetOptions()[optionInFiles] != ""
-	var files []storage.File
+	var files []fs.File
 	for _, p := range ruledOut {
 		if whole || !p.written {
 			files = append(files, p.files...)
@@ -107,8 +107,8 @@ func (s *listing) checkPruned(ctx context.Context, ruledOut []partition) error {
 		files = spreadOver(files, 2)
 	}
 	fact := fmt.Sprint("agrees with its directory ", partitionFields(s.table), s.zone, s.table.GetOptions())
-	return storage.Parallel(ctx, files, func(ctx context.Context, i int) error {
-		_, err := storage.Cached(files[i], fact, func() (bool, int, error) {
+	return fs.Parallel(ctx, files, func(ctx context.Context, i int) error {
+		_, err := fs.Cached(files[i], fact, func() (bool, int, error) {
 			request := &format.Request{Wanted: PartitionColumns(s.table), BatchSize: checkRows}
 			scanner := newScanner(s.fsys, s.table, s.formats.plain, request)
 			scanner.partitioned.checksOnly = true
@@ -122,9 +122,9 @@ func (s *listing) checkPruned(ctx context.Context, ruledOut []partition) error {
 }
 
 // read decodes the wanted columns of a file's first batch, or of all its batches, for the errors that this gives.
-func (s *listing) read(ctx context.Context, scanner scanner, file storage.File, whole bool) error {
+func (s *listing) read(ctx context.Context, scanner scanner, file fs.File, whole bool) error {
 	request := scanner.request
-	request.Columns, request.Zone = graph.Fields(s.table.GetColumns()), s.zone
+	request.Columns, request.Zone = jobgraph.Fields(s.table.GetColumns()), s.zone
 	var arena vector.Arena
 	defer arena.Release()
 	vectors := make([]*vector.Vector, len(request.Wanted))

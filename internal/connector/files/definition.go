@@ -12,10 +12,10 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/cache"
-	"github.com/flottdb/flott/internal/graph"
-	"github.com/flottdb/flott/internal/storage"
-	"github.com/flottdb/flott/internal/types"
+	"github.com/flottdb/flott/internal/base/cache"
+	"github.com/flottdb/flott/internal/data/types"
+	"github.com/flottdb/flott/internal/fs"
+	"github.com/flottdb/flott/internal/jobgraph"
 )
 
 // definition is a table as it was declared when some of its files were written. The commit record keeps it.
@@ -58,7 +58,7 @@ func parseDefinition(id string, text []byte, place string) (*definition, error) 
 	err := protojson.Unmarshal(text, d.table)
 	for _, column := range d.table.GetColumns() {
 		if err == nil {
-			err = graph.CheckType(column.GetType())
+			err = jobgraph.CheckType(column.GetType())
 		}
 	}
 	if d.table.Path = place; err == nil {
@@ -77,7 +77,7 @@ func parseDefinition(id string, text []byte, place string) (*definition, error) 
 }
 
 // definitionsOf returns the distinct definitions of some files.
-func definitionsOf(c *storage.Contents, files []storage.File) (definitions []*definition, err error) {
+func definitionsOf(c *fs.Contents, files []fs.File) (definitions []*definition, err error) {
 	for _, f := range files {
 		id, text := c.Definition(f)
 		if text == nil || slices.ContainsFunc(definitions, func(d *definition) bool { return d.id == id }) {

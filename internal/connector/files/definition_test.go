@@ -5,15 +5,15 @@ import (
 	"testing"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/graph"
-	"github.com/flottdb/flott/internal/types"
+	"github.com/flottdb/flott/internal/data/types"
+	"github.com/flottdb/flott/internal/jobgraph"
 )
 
 func TestDefinitionHasTheStoredForm(t *testing.T) {
 	const want = `{"format":"csv","options":{"csv.header":"true"},"columns":[{"name":"n","type":{"kind":"INT"}}]}`
 	got, err := encodeDefinition(&pb.Table{
 		Name: "t", Path: "/data/t", Format: "CSV", Options: map[string]string{"csv.header": "true", "csv.ignore-parse-errors": "true"},
-		Columns: graph.FieldsProto([]types.Field{{Name: "n", Type: types.Of(types.Int)}}),
+		Columns: jobgraph.FieldsProto([]types.Field{{Name: "n", Type: types.Of(types.Int)}}),
 	})
 	if err != nil || string(got) != want {
 		t.Errorf("got %s, %v", got, err)

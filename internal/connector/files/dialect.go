@@ -12,8 +12,8 @@ import (
 	"time"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/format"
-	"github.com/flottdb/flott/internal/types"
+	"github.com/flottdb/flott/internal/connector/format"
+	"github.com/flottdb/flott/internal/data/types"
 )
 
 // A dialect is the options under which a CSV file was written, as a URL's query. It leaves out those that have

@@ -4,30 +4,29 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/format/text"
-	"github.com/flottdb/flott/internal/storage"
-	"github.com/flottdb/flott/internal/storage/hive"
+	"github.com/flottdb/flott/internal/connector/format/text"
+	"github.com/flottdb/flott/internal/fs"
+	"github.com/flottdb/flott/internal/fs/hive"
 )
 
 // inspect returns what the table's directory holds, which need not exist. It fails if the path cannot be a table's.
-func (t *Target) inspect(ctx context.Context, fsys *storage.System) (*storage.Contents, error) {
+func (t *Target) inspect(ctx context.Context, fsys *fs.System) (*fs.Contents, error) {
 	if err := fsys.Permit(t.Directory); err != nil {
 		return nil, err
 	}
-	if storage.IsGlob(t.Directory) && !t.isLiteral(ctx, fsys) {
+	if fs.IsGlob(t.Directory) && !t.isLiteral(ctx, fsys) {
 		return nil, patternError(t.Directory)
 	}
 	contents, err := fsys.List(ctx, t.Directory)
 	switch {
-	case errors.Is(err, fs.ErrNotExist) && (storage.IsRemote(t.Directory) || !exists(t.Directory)), errors.Is(err, storage.ErrNoMatch):
-		return &storage.Contents{Listing: storage.Listing{Base: t.Directory}}, nil
+	case errors.Is(err, os.ErrNotExist) && (fs.IsRemote(t.Directory) || !exists(t.Directory)), errors.Is(err, fs.ErrNoMatch):
+		return &fs.Contents{Listing: fs.Listing{Base: t.Directory}}, nil
 	case err != nil:
 		return nil, err
 	case contents.IsFile():
@@ -39,7 +38,7 @@ func (t *Target) inspect(ctx context.Context, fsys *storage.System) (*storage.Co
 
 func exists(path string) bool {
 	_, err := os.Stat(path)
-	return !errors.Is(err, fs.ErrNotExist)
+	return !errors.Is(err, os.ErrNotExist)
 }
 
 func patternError(path string) error {
@@ -47,21 +46,21 @@ func patternError(path string) error {
 }
 
 // isLiteral reports whether the brackets and braces in the table's path are part of the names of directories that exist.
-func (t *Target) isLiteral(ctx context.Context, fsys *storage.System) bool {
-	base, _ := storage.SplitPattern(t.Directory+"/", func(directory string) bool {
+func (t *Target) isLiteral(ctx context.Context, fsys *fs.System) bool {
+	base, _ := fs.SplitPattern(t.Directory+"/", func(directory string) bool {
 		store, err := fsys.For(directory)
-		if err != nil || !storage.IsRemote(directory) {
+		if err != nil || !fs.IsRemote(directory) {
 			return err == nil && exists(directory)
 		}
 		entries, _ := store.Entries(ctx, directory)
 		return len(entries) > 0
 	})
-	return strings.HasPrefix(t.Directory, base) && !storage.IsGlob(t.Directory[len(base):])
+	return strings.HasPrefix(t.Directory, base) && !fs.IsGlob(t.Directory[len(base):])
 }
 
 // check returns the files that the write takes out of the table if it replaces some partitions, as Partition spells them.
 // It fails if that could lose what is not the table's, or leave a table that cannot be read.
-func (t *transaction) check(ctx context.Context, current *storage.Contents, partitions map[string]bool) (replaced []storage.File, err error) {
+func (t *transaction) check(ctx context.Context, current *fs.Contents, partitions map[string]bool) (replaced []fs.File, err error) {
 	if err := t.target.checkAlone(ctx, t.write.System, current); err != nil {
 		return nil, err
 	}
@@ -101,14 +100,14 @@ func (t *transaction) check(ctx context.Context, current *storage.Contents, part
 }
 
 // checkAlone fails if the table's directory holds another table, or lies in one.
-func (t *Target) checkAlone(ctx context.Context, fsys *storage.System, current *storage.Contents) error {
+func (t *Target) checkAlone(ctx context.Context, fsys *fs.System, current *fs.Contents) error {
 	for _, other := range current.Tables {
-		if other != t.Directory && storage.Within(other, t.Directory) {
+		if other != t.Directory && fs.Within(other, t.Directory) {
 			return fmt.Errorf("%s is another table inside %s, so nothing was written; give each table a directory of its own", other, t.Directory)
 		}
 	}
 	for _, other := range t.neighbours {
-		if other.GetFormat() != "" && !strings.EqualFold(other.GetFormat(), t.table.GetFormat()) && t.isIn(other, storage.Join(t.Directory, "part"+t.Suffix())) {
+		if other.GetFormat() != "" && !strings.EqualFold(other.GetFormat(), t.table.GetFormat()) && t.isIn(other, fs.Join(t.Directory, "part"+t.Suffix())) {
 			return fmt.Errorf("%s lies inside another table, %q, whose format is '%s'; give each table a directory of its own", t.Directory, other.GetName(), other.GetFormat())
 		}
 	}
@@ -117,12 +116,12 @@ func (t *Target) checkAlone(ctx context.Context, fsys *storage.System, current *
 
 // isIn reports whether a path below the table's directory is that of a file of another table.
 func (t *Target) isIn(other *pb.Table, path string) bool {
-	return storage.Covers(other.GetPath(), path) || storage.Covers(other.GetPath(), t.realDirectory()+path[len(t.Directory):])
+	return fs.Covers(other.GetPath(), path) || fs.Covers(other.GetPath(), t.realDirectory()+path[len(t.Directory):])
 }
 
 // checkRemovable fails unless each file can be shown to be the table's data, and nothing else's.
-func (t *Target) checkRemovable(ctx context.Context, current *listing, files []storage.File) error {
-	var foreign []storage.File
+func (t *Target) checkRemovable(ctx context.Context, current *listing, files []fs.File) error {
+	var foreign []fs.File
 	for _, f := range files {
 		if link := current.LinkTo(f.Path); link != "" {
 			return fmt.Errorf("%s is a symbolic link, and an overwrite removes nothing through one; remove the link", link)
@@ -130,7 +129,7 @@ func (t *Target) checkRemovable(ctx context.Context, current *listing, files []s
 		if link := current.Aliases[f.Path]; link != "" {
 			return fmt.Errorf("the symbolic link %s leads to %s, which would be removed; remove the link", link, f.Path)
 		}
-		own := storage.IsWritten(f.Path) && slices.Contains(current.Tables, t.Directory) && slices.Contains(t.format.Extensions, text.Extension(f.Path))
+		own := fs.IsWritten(f.Path) && slices.Contains(current.Tables, t.Directory) && slices.Contains(t.format.Extensions, text.Extension(f.Path))
 		for _, other := range t.neighbours {
 			if !own && t.isIn(other, f.Path) {
 				return fmt.Errorf("%s belongs to another table too, %q; drop that table, or give each a directory of its own", f.Path, other.GetName())

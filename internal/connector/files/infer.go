@@ -8,13 +8,13 @@ import (
 	"strings"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/graph"
-	"github.com/flottdb/flott/internal/storage"
-	"github.com/flottdb/flott/internal/types"
+	"github.com/flottdb/flott/internal/data/types"
+	"github.com/flottdb/flott/internal/fs"
+	"github.com/flottdb/flott/internal/jobgraph"
 )
 
 // infer gives t the columns of its files and their directories. It guesses nothing of a file that has a definition.
-func infer(ctx context.Context, fsys *storage.System, t *pb.Table, c *storage.Contents, definitions []*definition) (err error) {
+func infer(ctx context.Context, fsys *fs.System, t *pb.Table, c *fs.Contents, definitions []*definition) (err error) {
 	names := partitionNames(t)
 	var partitions []partition
 	if len(c.Files) == 0 && len(names) == 0 {
@@ -41,7 +41,7 @@ func infer(ctx context.Context, fsys *storage.System, t *pb.Table, c *storage.Co
 			return err
 		}
 	}
-	t.Columns, t.Options = graph.FieldsProto(columns), WithPartitions(t.GetOptions(), names)
+	t.Columns, t.Options = jobgraph.FieldsProto(columns), WithPartitions(t.GetOptions(), names)
 	if len(columns) < stored+len(names) {
 		t.Options[optionInFiles] = "true"
 	}
@@ -57,7 +57,7 @@ func agree(t *pb.Table, d *definition) bool {
 }
 
 // inferFrom returns the columns of some files, and adds the options to read them so to t.
-func inferFrom(ctx context.Context, fsys *storage.System, t *pb.Table, files []storage.File) ([]types.Field, error) {
+func inferFrom(ctx context.Context, fsys *fs.System, t *pb.Table, files []fs.File) ([]types.Field, error) {
 	f, err := formatOf(t)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", t.GetPath(), err)
@@ -77,7 +77,7 @@ func joinOptions(layers ...map[string]string) map[string]string {
 }
 
 // recall is inferFrom for files of which some have definitions. Those that other programs added must fit them.
-func recall(ctx context.Context, fsys *storage.System, t *pb.Table, c *storage.Contents, definitions []*definition, partitions []string) ([]types.Field, error) {
+func recall(ctx context.Context, fsys *fs.System, t *pb.Table, c *fs.Contents, definitions []*definition, partitions []string) ([]types.Field, error) {
 	others := undefined(c, c.Files)
 	columns, err := mergeDefinitions(definitions)
 	switch {
@@ -125,7 +125,7 @@ func recall(ctx context.Context, fsys *storage.System, t *pb.Table, c *storage.C
 }
 
 // checkCSVColumns fails unless the columns that were inferred from another program's file are those that Flott writes.
-func checkCSVColumns(file storage.File, found, written []types.Field, partitions []string, byName bool) error {
+func checkCSVColumns(file fs.File, found, written []types.Field, partitions []string, byName bool) error {
 	found = slices.DeleteFunc(slices.Clone(found), func(f types.Field) bool {
 		return slices.ContainsFunc(partitions, func(name string) bool { return strings.EqualFold(name, f.Name) })
 	})

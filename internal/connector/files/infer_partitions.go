@@ -6,15 +6,15 @@ import (
 	"strings"
 	"time"
 
-	"github.com/flottdb/flott/internal/decimal"
-	"github.com/flottdb/flott/internal/storage"
-	"github.com/flottdb/flott/internal/storage/hive"
-	"github.com/flottdb/flott/internal/types"
-	"github.com/flottdb/flott/internal/vector"
+	"github.com/flottdb/flott/internal/data/decimal"
+	"github.com/flottdb/flott/internal/data/types"
+	"github.com/flottdb/flott/internal/data/vector"
+	"github.com/flottdb/flott/internal/fs"
+	"github.com/flottdb/flott/internal/fs/hive"
 )
 
 // inferLayout returns the partitions and the names of their columns, which may have been declared.
-func inferLayout(c *storage.Contents, names []string) ([]partition, []string, error) {
+func inferLayout(c *fs.Contents, names []string) ([]partition, []string, error) {
 	partitions := divide(c.Base, c.Files)
 	if len(names) == 0 {
 		deepest := slices.MaxFunc(partitions, func(a, b partition) int { return len(a.levels) - len(b.levels) })

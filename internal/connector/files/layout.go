@@ -8,18 +8,18 @@ import (
 	"unicode/utf8"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/graph"
-	"github.com/flottdb/flott/internal/lexical"
-	"github.com/flottdb/flott/internal/storage"
-	"github.com/flottdb/flott/internal/storage/hive"
-	"github.com/flottdb/flott/internal/types"
-	"github.com/flottdb/flott/internal/vector"
+	"github.com/flottdb/flott/internal/data/lexical"
+	"github.com/flottdb/flott/internal/data/types"
+	"github.com/flottdb/flott/internal/data/vector"
+	"github.com/flottdb/flott/internal/fs"
+	"github.com/flottdb/flott/internal/fs/hive"
+	"github.com/flottdb/flott/internal/jobgraph"
 )
 
 // partition is a run of files in one directory.
 type partition struct {
 	directory string
-	files     []storage.File
+	files     []fs.File
 	// written tells that Flott wrote the files, and so named the directory: it spells NULL in one way, and instants in UTC.
 	written bool
 	// levels are the partition directories between the table's path and the files, outermost first.
@@ -50,15 +50,15 @@ func (s *listing) readLayout() (err error) {
 
 func directoryOf(path string) string { return path[:max(strings.LastIndexByte(path, '/'), 0)] }
 
-func hasPartitionNames(files []storage.File) bool {
-	return slices.ContainsFunc(files, func(f storage.File) bool { return strings.Contains(directoryOf(f.Path), "=") })
+func hasPartitionNames(files []fs.File) bool {
+	return slices.ContainsFunc(files, func(f fs.File) bool { return strings.Contains(directoryOf(f.Path), "=") })
 }
 
 // divide groups files by their directories. Those that the base spells out are not the table's.
-func divide(base string, files []storage.File) (partitions []partition) {
+func divide(base string, files []fs.File) (partitions []partition) {
 	for len(files) > 0 {
-		p, n := partition{directory: directoryOf(files[0].Path), written: storage.IsWritten(files[0].Path)}, 1
-		for n < len(files) && directoryOf(files[n].Path) == p.directory && storage.IsWritten(files[n].Path) == p.written {
+		p, n := partition{directory: directoryOf(files[0].Path), written: fs.IsWritten(files[0].Path)}, 1
+		for n < len(files) && directoryOf(files[n].Path) == p.directory && fs.IsWritten(files[n].Path) == p.written {
 			n++
 		}
 		p.files, p.levels = files[:n], levelsIn(p.directory[min(len(base), len(p.directory)):])
@@ -103,7 +103,7 @@ func (p *partition) check(names []string) error {
 func partitionFields(t *pb.Table) (fields []types.Field) {
 	for _, position := range PartitionColumns(t) {
 		column := t.GetColumns()[position]
-		fields = append(fields, types.Field{Name: column.GetName(), Type: graph.Type(column.GetType())})
+		fields = append(fields, types.Field{Name: column.GetName(), Type: jobgraph.Type(column.GetType())})
 	}
 	return fields
 }
@@ -142,7 +142,7 @@ func partitionValues(t *pb.Table, path string, zone *time.Location) ([]types.Val
 }
 
 func valuesAt(path string, fields []types.Field, zone *time.Location) ([]types.Value, error) {
-	p := partition{directory: directoryOf(path), written: storage.IsWritten(path), levels: levelsIn(directoryOf(path))}
+	p := partition{directory: directoryOf(path), written: fs.IsWritten(path), levels: levelsIn(directoryOf(path))}
 	if len(p.levels) < len(fields) {
 		return nil, fmt.Errorf("%s is not a partition directory", p.directory)
 	}

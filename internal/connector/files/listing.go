@@ -9,9 +9,9 @@ import (
 	"time"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/format"
-	"github.com/flottdb/flott/internal/format/text"
-	"github.com/flottdb/flott/internal/storage"
+	"github.com/flottdb/flott/internal/connector/format"
+	"github.com/flottdb/flott/internal/connector/format/text"
+	"github.com/flottdb/flott/internal/fs"
 )
 
 var formatByExtension = map[string]string{
@@ -22,8 +22,8 @@ var formatByExtension = map[string]string{
 
 // listing is what a resolved table holds at one moment.
 type listing struct {
-	storage.Contents
-	fsys  *storage.System
+	fs.Contents
+	fsys  *fs.System
 	table *pb.Table
 	// zone is that of a partition value without an offset.
 	zone *time.Location
@@ -43,7 +43,7 @@ func (t *Table) list(ctx context.Context, zone *time.Location) (*listing, error)
 	return listingOf(t.fsys, t.spec, &contents, zone)
 }
 
-func listingOf(fsys *storage.System, t *pb.Table, contents *storage.Contents, zone *time.Location) (*listing, error) {
+func listingOf(fsys *fs.System, t *pb.Table, contents *fs.Contents, zone *time.Location) (*listing, error) {
 	f, err := formatOf(t)
 	if err != nil {
 		return nil, err
@@ -65,27 +65,27 @@ func listingOf(fsys *storage.System, t *pb.Table, contents *storage.Contents, zo
 }
 
 // definitionOf returns nil for a file that no record describes.
-func (s *listing) definitionOf(f storage.File) *definition {
+func (s *listing) definitionOf(f fs.File) *definition {
 	if id, text := s.Definition(f); text != nil {
 		return s.definitions[slices.IndexFunc(s.definitions, func(d *definition) bool { return d.id == id })]
 	}
 	return nil
 }
 
-func (s *listing) dialectOf(f storage.File) string {
+func (s *listing) dialectOf(f fs.File) string {
 	if d := s.definitionOf(f); d != nil {
 		return d.dialect
 	}
 	return ""
 }
 
-func (s *listing) formatOf(f storage.File) format.Format {
+func (s *listing) formatOf(f fs.File) format.Format {
 	built, _ := s.formats.of(s.dialectOf(f))
 	return built
 }
 
 // undefined returns the files with content that no record describes, such as those of other programs.
-func undefined(c *storage.Contents, files []storage.File) (others []storage.File) {
+func undefined(c *fs.Contents, files []fs.File) (others []fs.File) {
 	for _, f := range files {
 		if _, text := c.Definition(f); text == nil && f.Size > 0 {
 			others = append(others, f)
@@ -96,7 +96,7 @@ func undefined(c *storage.Contents, files []storage.File) (others []storage.File
 
 // refuseStrays fails if a directory has a file such as a.csv.old or notes.md among those that are named for its format.
 // Whether that is data only the user can say, with a glob. The files that Flott adds prove nothing of the others' names.
-func refuseStrays(l *storage.Listing, formatName string) error {
+func refuseStrays(l *fs.Listing, formatName string) error {
 	if l.IsGlob || len(l.Files) < 2 {
 		return nil
 	}
@@ -105,7 +105,7 @@ func refuseStrays(l *storage.Listing, formatName string) error {
 	for _, f := range l.Files {
 		switch extension := text.Extension(f.Path); {
 		case extension == "":
-		case formatByExtension[extension] == formatName && storage.IsWritten(f.Path):
+		case formatByExtension[extension] == formatName && fs.IsWritten(f.Path):
 			written = f.Path
 		case formatByExtension[extension] == formatName:
 			proper = f.Path
@@ -120,7 +120,7 @@ func refuseStrays(l *storage.Listing, formatName string) error {
 	}
 	if stray != "" && proper != "" {
 		return fmt.Errorf("%s has another extension than %s, and may be no data; move it away, or choose the files with a glob such as %s",
-			stray, filepath.Base(proper), storage.Join(l.Base, "**", "*"+filepath.Ext(proper)))
+			stray, filepath.Base(proper), fs.Join(l.Base, "**", "*"+filepath.Ext(proper)))
 	}
 	return nil
 }

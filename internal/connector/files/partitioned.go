@@ -10,9 +10,9 @@ import (
 	"time"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/graph"
-	"github.com/flottdb/flott/internal/storage/hive"
-	"github.com/flottdb/flott/internal/types"
+	"github.com/flottdb/flott/internal/data/types"
+	"github.com/flottdb/flott/internal/fs/hive"
+	"github.com/flottdb/flott/internal/jobgraph"
 )
 
 // PartitionOption is the option in which a job graph names a table's partition columns: escaped, outermost first,
@@ -76,8 +76,8 @@ func checkPartitions(t *pb.Table) error {
 			return fmt.Errorf("partition column %q is not a column of the table", name)
 		case slices.Index(positions, position) < level:
 			return fmt.Errorf("the table is partitioned by %q twice", name)
-		case !canPartition(graph.Type(t.GetColumns()[position].GetType())):
-			return fmt.Errorf("partition column %q cannot have the type %s", name, graph.Type(t.GetColumns()[position].GetType()))
+		case !canPartition(jobgraph.Type(t.GetColumns()[position].GetType())):
+			return fmt.Errorf("partition column %q cannot have the type %s", name, jobgraph.Type(t.GetColumns()[position].GetType()))
 		}
 	}
 	if len(positions) == len(t.GetColumns()) && len(positions) > 0 {
@@ -88,7 +88,7 @@ func checkPartitions(t *pb.Table) error {
 
 // storedFields returns the columns that a table's files hold.
 func storedFields(t *pb.Table) []types.Field {
-	return without(graph.Fields(t.GetColumns()), PartitionColumns(t))
+	return without(jobgraph.Fields(t.GetColumns()), PartitionColumns(t))
 }
 
 // without returns the elements at all but some positions.

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/flottdb/flott/internal/format"
-	"github.com/flottdb/flott/internal/lexical"
-	"github.com/flottdb/flott/internal/storage"
-	"github.com/flottdb/flott/internal/types"
-	"github.com/flottdb/flott/internal/vector"
+	"github.com/flottdb/flott/internal/connector/format"
+	"github.com/flottdb/flott/internal/data/lexical"
+	"github.com/flottdb/flott/internal/data/types"
+	"github.com/flottdb/flott/internal/data/vector"
+	"github.com/flottdb/flott/internal/fs"
 )
 
 // errOtherValue ends the error for a file that contradicts its directory.
@@ -82,7 +82,7 @@ func (p *partitionedReader) mayDisagree(bounds func(int) format.Bounds) bool {
 
 // enter takes the values from a file's directories. The listing has checked that the last of them are the table's.
 func (p *partitionedReader) enter(path string) (err error) {
-	if p.values == nil || directoryOf(path) != directoryOf(p.path) || storage.IsWritten(path) != storage.IsWritten(p.path) {
+	if p.values == nil || directoryOf(path) != directoryOf(p.path) || fs.IsWritten(path) != fs.IsWritten(p.path) {
 		p.values, err = valuesAt(path, p.fields, cmp.Or(p.stored.Zone, time.UTC))
 	}
 	p.path = path

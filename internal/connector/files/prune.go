@@ -4,23 +4,23 @@ import (
 	"slices"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/expr"
-	"github.com/flottdb/flott/internal/function"
-	"github.com/flottdb/flott/internal/graph"
-	"github.com/flottdb/flott/internal/storage"
-	"github.com/flottdb/flott/internal/types"
-	"github.com/flottdb/flott/internal/vector"
+	"github.com/flottdb/flott/internal/compute/expr"
+	"github.com/flottdb/flott/internal/compute/function"
+	"github.com/flottdb/flott/internal/data/types"
+	"github.com/flottdb/flott/internal/data/vector"
+	"github.com/flottdb/flott/internal/fs"
+	"github.com/flottdb/flott/internal/jobgraph"
 )
 
 // prune returns the files of the partitions that a scan's filter does not rule out, and the other partitions.
-func prune(scan *pb.Scan, partitions []partition, env expr.Env) (files []storage.File, others []partition) {
+func prune(scan *pb.Scan, partitions []partition, env expr.Env) (files []fs.File, others []partition) {
 	env.Arena = &vector.Arena{}
 	defer env.Arena.Release()
 	positions := PartitionColumns(scan.GetTable())
 	// levels gives each of the scan's columns its level among the directories, or -1.
 	levels, input := make([]int, len(scan.GetColumns())), make([]types.Type, len(scan.GetColumns()))
 	for i, column := range scan.GetColumns() {
-		levels[i], input[i] = slices.Index(positions, int(column)), graph.Type(scan.GetTable().GetColumns()[column].GetType())
+		levels[i], input[i] = slices.Index(positions, int(column)), jobgraph.Type(scan.GetTable().GetColumns()[column].GetType())
 	}
 	var filters []*expr.Filter
 	for _, term := range necessaryTerms(scan.GetFilter(), levels) {
@@ -70,10 +70,10 @@ func necessaryTerms(e *pb.Expr, levels []int) (terms []*pb.Expr) {
 			case 1:
 				branches[i] = necessary[0]
 			default:
-				branches[i] = graph.Call("AND", graph.Type(e.GetType()), necessary...)
+				branches[i] = jobgraph.Call("AND", jobgraph.Type(e.GetType()), necessary...)
 			}
 		}
-		terms = []*pb.Expr{graph.Call("OR", graph.Type(e.GetType()), branches...)}
+		terms = []*pb.Expr{jobgraph.Call("OR", jobgraph.Type(e.GetType()), branches...)}
 	}
 	return terms
 }

@@ -5,8 +5,8 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/connector"
-	"github.com/flottdb/flott/internal/format"
-	"github.com/flottdb/flott/internal/storage"
+	"github.com/flottdb/flott/internal/connector/format"
+	"github.com/flottdb/flott/internal/fs"
 )
 
 // filesAhead is how many of a split's small objects are fetched while an earlier one is read.
@@ -14,7 +14,7 @@ const filesAhead = 8
 
 // scanner implements connector.Scanner.
 type scanner struct {
-	fsys    *storage.System
+	fsys    *fs.System
 	table   *pb.Table
 	formats *formats
 	request *format.Request
@@ -23,7 +23,7 @@ type scanner struct {
 }
 
 // NewScanner implements connector.Provider.
-func (Provider) NewScanner(fsys *storage.System, scan *pb.Scan, request *format.Request) (connector.Scanner, error) {
+func (Provider) NewScanner(fsys *fs.System, scan *pb.Scan, request *format.Request) (connector.Scanner, error) {
 	f, err := checkScan(scan)
 	if err != nil {
 		return nil, err
@@ -31,7 +31,7 @@ func (Provider) NewScanner(fsys *storage.System, scan *pb.Scan, request *format.
 	return newScanner(fsys, scan.GetTable(), f, request), nil
 }
 
-func newScanner(fsys *storage.System, t *pb.Table, f format.Format, request *format.Request) scanner {
+func newScanner(fsys *fs.System, t *pb.Table, f format.Format, request *format.Request) scanner {
 	s := scanner{fsys: fsys, table: t, formats: &formats{table: t, plain: f}, request: request}
 	if positions := PartitionColumns(t); len(positions) > 0 {
 		s.partitioned = &partitionedReader{positions: positions, fields: partitionFields(t)}
@@ -44,8 +44,8 @@ func (s scanner) Scan(ctx context.Context, split *pb.Split, wait connector.Wait,
 	if s.partitioned != nil {
 		s.request = s.partitioned.storedPart(s.request)
 	}
-	if storage.IsRemote(split.GetPath()) {
-		return s.scanRemote(storage.WithTask(ctx, storage.Task{Wait: wait, Charge: s.request.Buffers.Charge}), split, read)
+	if fs.IsRemote(split.GetPath()) {
+		return s.scanRemote(fs.WithTask(ctx, fs.Task{Wait: wait, Charge: s.request.Buffers.Charge}), split, read)
 	}
 	for i := 0; ; i++ {
 		part := partOf(split, i)
@@ -66,7 +66,7 @@ func (s scanner) Scan(ctx context.Context, split *pb.Split, wait connector.Wait,
 }
 
 func (s scanner) scanRemote(ctx context.Context, split *pb.Split, read connector.ReadFunc) (bool, error) {
-	var opened []storage.Reader
+	var opened []fs.Reader
 	defer func() {
 		for _, file := range opened {
 			file.Close()
@@ -78,7 +78,7 @@ func (s scanner) scanRemote(ctx context.Context, split *pb.Split, read connector
 			if err != nil {
 				return false, err
 			}
-			storage.Prefetch(file)
+			fs.Prefetch(file)
 			opened = append(opened, file)
 		}
 		file := opened[0]
@@ -102,14 +102,14 @@ func partOf(split *pb.Split, i int) *pb.Split {
 	}
 }
 
-func (s scanner) open(ctx context.Context, part *pb.Split) (storage.Reader, error) {
-	return s.fsys.Open(ctx, storage.File{
+func (s scanner) open(ctx context.Context, part *pb.Split) (fs.Reader, error) {
+	return s.fsys.Open(ctx, fs.File{
 		Path: part.GetPath(), Size: part.GetFileSize(), ModifiedNanos: part.GetModifiedNanos(), ChangedNanos: part.GetChangedNanos(), ETag: part.GetEtag(),
 	})
 }
 
 // scanFile closes the file.
-func (s scanner) scanFile(file storage.Reader, part *pb.Split, read connector.ReadFunc) (more bool, err error) {
+func (s scanner) scanFile(file fs.Reader, part *pb.Split, read connector.ReadFunc) (more bool, err error) {
 	defer file.Close()
 	if s.partitioned != nil {
 		if err := s.partitioned.enter(part.GetPath()); err != nil {

@@ -5,10 +5,10 @@ import (
 	"time"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/compute/expr"
 	"github.com/flottdb/flott/internal/connector"
-	"github.com/flottdb/flott/internal/expr"
-	"github.com/flottdb/flott/internal/storage"
+	"github.com/flottdb/flott/internal/fs"
 )
 
 // maxFollowers keeps the splits that go out with a job small.
@@ -18,7 +18,7 @@ const maxFollowers = 31
 type sizing struct{ minSplit, maxSplit, open int64 }
 
 func sizingOf(location string) sizing {
-	if storage.IsRemote(location) {
+	if fs.IsRemote(location) {
 		return sizing{minSplit: 4 << 20, maxSplit: 64 << 20, open: 256 << 10}
 	}
 	return sizing{minSplit: 64 << 10, maxSplit: 8 << 20, open: 16 << 10}
@@ -80,9 +80,9 @@ func (t *Table) Splits(ctx context.Context, scan *pb.Scan, tasks int, env expr.E
 	return splits, nil
 }
 
-func (s *listing) cutAll(ctx context.Context, files []storage.File, partBytes int64) ([][]int64, error) {
+func (s *listing) cutAll(ctx context.Context, files []fs.File, partBytes int64) ([][]int64, error) {
 	cuts := make([][]int64, len(files))
-	return cuts, storage.Parallel(ctx, files, func(ctx context.Context, i int) (err error) {
+	return cuts, fs.Parallel(ctx, files, func(ctx context.Context, i int) (err error) {
 		if files[i].Size > partBytes {
 			cuts[i], err = s.formatOf(files[i]).Cut(ctx, s.fsys, files[i], partBytes)
 		}
@@ -90,14 +90,14 @@ func (s *listing) cutAll(ctx context.Context, files []storage.File, partBytes in
 	})
 }
 
-func (s *listing) splitOf(file storage.File, begin, end int64) *pb.Split {
+func (s *listing) splitOf(file fs.File, begin, end int64) *pb.Split {
 	return &pb.Split{
 		Path: file.Path, FileSize: file.Size, ModifiedNanos: file.ModifiedNanos, ChangedNanos: file.ChangedNanos, Etag: file.ETag,
 		Begin: begin, End: end, Dialect: s.dialectOf(file),
 	}
 }
 
-func totalBytes(files []storage.File) (total int64) {
+func totalBytes(files []fs.File) (total int64) {
 	for _, file := range files {
 		total += file.Size
 	}

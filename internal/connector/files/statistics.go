@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/flottdb/flott/internal/connector"
-	"github.com/flottdb/flott/internal/format"
-	"github.com/flottdb/flott/internal/storage"
-	"github.com/flottdb/flott/internal/types"
+	"github.com/flottdb/flott/internal/connector/format"
+	"github.com/flottdb/flott/internal/data/types"
+	"github.com/flottdb/flott/internal/fs"
 )
 
 // sampledFiles is the most files of a table that are looked at for its statistics.
@@ -43,8 +43,8 @@ func (t *Table) Statistics(ctx context.Context) (*connector.Stats, error) {
 }
 
 // spreadOver returns at most n of the files. The first and last are among them, since they hold the extremes of ordered data.
-func spreadOver(files []storage.File, n int) []storage.File {
-	chosen := make([]storage.File, min(len(files), n))
+func spreadOver(files []fs.File, n int) []fs.File {
+	chosen := make([]fs.File, min(len(files), n))
 	for i := range chosen {
 		chosen[i] = files[i*(len(files)-1)/max(len(chosen)-1, 1)]
 	}
@@ -55,7 +55,7 @@ func spreadOver(files []storage.File, n int) []storage.File {
 func (s *listing) sample(ctx context.Context, columns []types.Field, prunable bool) (*format.Stats, error) {
 	sampled := spreadOver(s.Files, sampledFiles)
 	parts := make([]*format.Stats, len(sampled))
-	err := storage.Parallel(ctx, sampled, func(ctx context.Context, i int) error {
+	err := fs.Parallel(ctx, sampled, func(ctx context.Context, i int) error {
 		part, err := s.formatOf(sampled[i]).Statistics(ctx, s.fsys, sampled[i], columns)
 		if err == nil {
 			parts[i] = part

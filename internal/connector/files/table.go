@@ -11,14 +11,14 @@ import (
 	"strings"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/base/suggest"
 	"github.com/flottdb/flott/internal/connector"
-	"github.com/flottdb/flott/internal/format"
-	"github.com/flottdb/flott/internal/format/csv"
-	"github.com/flottdb/flott/internal/format/json"
-	"github.com/flottdb/flott/internal/format/parquet"
-	"github.com/flottdb/flott/internal/format/text"
-	"github.com/flottdb/flott/internal/storage"
-	"github.com/flottdb/flott/internal/suggest"
+	"github.com/flottdb/flott/internal/connector/format"
+	"github.com/flottdb/flott/internal/connector/format/csv"
+	"github.com/flottdb/flott/internal/connector/format/json"
+	"github.com/flottdb/flott/internal/connector/format/parquet"
+	"github.com/flottdb/flott/internal/connector/format/text"
+	"github.com/flottdb/flott/internal/fs"
 )
 
 // Provider implements connector.Provider.
@@ -26,7 +26,7 @@ type Provider struct{}
 
 // Table implements connector.Table. It stands for one version of its files if its file system is a snapshot.
 type Table struct {
-	fsys *storage.System
+	fsys *fs.System
 	spec *pb.Table
 }
 
@@ -40,7 +40,7 @@ func check(t *pb.Table) error {
 	if t.GetPath() == "" {
 		return errors.New("the table needs a 'path': a file, a directory or a glob")
 	}
-	if err := storage.CheckGiven(t.GetPath()); err != nil {
+	if err := fs.CheckGiven(t.GetPath()); err != nil {
 		return err
 	}
 	if err := connector.CheckColumns(t); err != nil {
@@ -79,7 +79,7 @@ func newFormat(name string, options map[string]string) (format.Format, error) {
 }
 
 // Resolve implements connector.Provider.
-func (Provider) Resolve(ctx context.Context, fsys *storage.System, t *pb.Table) (_ connector.Table, err error) {
+func (Provider) Resolve(ctx context.Context, fsys *fs.System, t *pb.Table) (_ connector.Table, err error) {
 	if err = check(t); err == nil && (t.GetFormat() == "" || len(t.GetColumns()) == 0) {
 		t, err = complete(ctx, fsys, t)
 	}
@@ -90,7 +90,7 @@ func (Provider) Resolve(ctx context.Context, fsys *storage.System, t *pb.Table) 
 }
 
 // complete returns a copy of t with the format and columns that it lacks, from the table's record and files.
-func complete(ctx context.Context, fsys *storage.System, t *pb.Table) (*pb.Table, error) {
+func complete(ctx context.Context, fsys *fs.System, t *pb.Table) (*pb.Table, error) {
 	contents, err := fsys.List(ctx, t.GetPath())
 	if err != nil {
 		return nil, err
@@ -131,7 +131,7 @@ func complete(ctx context.Context, fsys *storage.System, t *pb.Table) (*pb.Table
 }
 
 // detectFormat goes by the files' extensions, and failing those by the first file's first bytes.
-func detectFormat(ctx context.Context, fsys *storage.System, files []storage.File) (string, error) {
+func detectFormat(ctx context.Context, fsys *fs.System, files []fs.File) (string, error) {
 	var found, foundIn string
 	for _, file := range files {
 		name := formatByExtension[text.Extension(file.Path)]
@@ -163,7 +163,7 @@ func detectFormat(ctx context.Context, fsys *storage.System, files []storage.Fil
 // checkScan validates what a job graph says of a scan's table, and returns its format.
 func checkScan(scan *pb.Scan) (format.Format, error) {
 	t := scan.GetTable()
-	if err := storage.CheckGiven(t.GetPath()); err != nil {
+	if err := fs.CheckGiven(t.GetPath()); err != nil {
 		return nil, err
 	}
 	for _, c := range scan.GetColumns() {

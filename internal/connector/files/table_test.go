@@ -9,11 +9,11 @@ import (
 	"github.com/parquet-go/parquet-go"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/expr"
-	"github.com/flottdb/flott/internal/format"
-	"github.com/flottdb/flott/internal/format/formattest"
-	"github.com/flottdb/flott/internal/graph"
-	"github.com/flottdb/flott/internal/storage"
+	"github.com/flottdb/flott/internal/compute/expr"
+	"github.com/flottdb/flott/internal/connector/format"
+	"github.com/flottdb/flott/internal/connector/format/formattest"
+	"github.com/flottdb/flott/internal/fs"
+	"github.com/flottdb/flott/internal/jobgraph"
 )
 
 func writeParquet[T any](t *testing.T, path string, rows ...T) {
@@ -25,7 +25,7 @@ func writeParquet[T any](t *testing.T, path string, rows ...T) {
 }
 
 func resolve(t *testing.T, path string) *pb.Table {
-	resolved, err := (Provider{}).Resolve(t.Context(), storage.Local(), &pb.Table{Path: path})
+	resolved, err := (Provider{}).Resolve(t.Context(), fs.Local(), &pb.Table{Path: path})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -33,7 +33,7 @@ func resolve(t *testing.T, path string) *pb.Table {
 }
 
 func splitsOf(t *testing.T, scan *pb.Scan, tasks int) ([]*pb.Split, error) {
-	return (&Table{storage.Local(), scan.GetTable()}).Splits(t.Context(), scan, tasks, expr.Env{})
+	return (&Table{fs.Local(), scan.GetTable()}).Splits(t.Context(), scan, tasks, expr.Env{})
 }
 
 func TestRefusals(t *testing.T) {
@@ -55,7 +55,7 @@ func TestRefusals(t *testing.T) {
 		"cannot tell the format":                  {Path: "unknown"},
 		"holds no files":                          {Path: "empty"},
 	} {
-		if _, err := (Provider{}).Resolve(t.Context(), storage.Local(), table); !strings.Contains(fmt.Sprint(err), want) {
+		if _, err := (Provider{}).Resolve(t.Context(), fs.Local(), table); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
@@ -70,7 +70,7 @@ func TestParquetFilesThatDiffer(t *testing.T) {
 		ID   int64    `parquet:"id"`
 	}{nil, 2})
 	table := resolve(t, "t")
-	if got := fmt.Sprint(graph.Fields(table.GetColumns())); got != "[{ID BIGINT} {tags ARRAY<STRING>}]" {
+	if got := fmt.Sprint(jobgraph.Fields(table.GetColumns())); got != "[{ID BIGINT} {tags ARRAY<STRING>}]" {
 		t.Errorf("got %s", got)
 	}
 	if splits, err := splitsOf(t, &pb.Scan{Table: table, Columns: []uint32{0}}, 4); len(splits) != 2 {
@@ -98,7 +98,7 @@ func TestStatistics(t *testing.T) {
 	writeParquet(t, "parts/2.parquet", rows[5000:]...)
 	formattest.Write(t, "whole.csv", text)
 	for _, path := range []string{"whole.parquet", "parts", "whole.csv"} {
-		s, err := (&Table{storage.Local(), resolve(t, path)}).Statistics(t.Context())
+		s, err := (&Table{fs.Local(), resolve(t, path)}).Statistics(t.Context())
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -129,7 +129,7 @@ func TestChangeAfterListingFails(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	scanner, err := Provider{}.NewScanner(storage.Local(), scan, &format.Request{Columns: graph.Fields(scan.GetTable().GetColumns()), BatchSize: 1})
+	scanner, err := Provider{}.NewScanner(fs.Local(), scan, &format.Request{Columns: jobgraph.Fields(scan.GetTable().GetColumns()), BatchSize: 1})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,12 +9,12 @@ import (
 	"time"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/format/write"
-	"github.com/flottdb/flott/internal/graph"
-	"github.com/flottdb/flott/internal/storage"
-	"github.com/flottdb/flott/internal/storage/hive"
-	"github.com/flottdb/flott/internal/types"
-	"github.com/flottdb/flott/internal/vector"
+	"github.com/flottdb/flott/internal/connector/format/write"
+	"github.com/flottdb/flott/internal/data/types"
+	"github.com/flottdb/flott/internal/data/vector"
+	"github.com/flottdb/flott/internal/fs"
+	"github.com/flottdb/flott/internal/fs/hive"
+	"github.com/flottdb/flott/internal/jobgraph"
 )
 
 // maxNameBytes is the longest name that file systems take.
@@ -48,7 +48,7 @@ func (Provider) CheckSink(sink *pb.Sink) error {
 // NewTarget checks a sink, whose column types and mode must be valid, without touching a file.
 func NewTarget(sink *pb.Sink) (*Target, error) {
 	spec := sink.GetTable()
-	t := &Target{Columns: graph.Fields(spec.GetColumns()), Mode: sink.GetMode(), table: spec, neighbours: sink.GetNeighbours()}
+	t := &Target{Columns: jobgraph.Fields(spec.GetColumns()), Mode: sink.GetMode(), table: spec, neighbours: sink.GetNeighbours()}
 	if err := check(spec); err != nil {
 		return nil, err
 	}
@@ -56,10 +56,10 @@ func NewTarget(sink *pb.Sink) (*Target, error) {
 		return nil, patternError(spec.GetPath())
 	}
 	var err error
-	if t.Directory, err = storage.Absolute(spec.GetPath()); err != nil {
+	if t.Directory, err = fs.Absolute(spec.GetPath()); err != nil {
 		return nil, err
 	}
-	t.realDirectory = sync.OnceValue(func() string { return storage.RealPath(t.Directory) })
+	t.realDirectory = sync.OnceValue(func() string { return fs.RealPath(t.Directory) })
 	t.Keys = PartitionColumns(spec)
 	var stored []types.Field
 	for c, column := range t.Columns {
@@ -118,8 +118,8 @@ func (t *Target) name(partition []*pb.Expr) (err error) {
 	}
 	row := make([]*vector.Vector, len(t.Columns))
 	for i, c := range t.Keys {
-		value, ok := graph.LiteralValue(partition[i])
-		if !ok || !graph.Type(partition[i].GetType()).Equal(t.Columns[c].Type) {
+		value, ok := jobgraph.LiteralValue(partition[i])
+		if !ok || !jobgraph.Type(partition[i].GetType()).Equal(t.Columns[c].Type) {
 			return wrong
 		}
 		row[c] = vector.FromValues(t.Columns[c].Type, value)
@@ -134,7 +134,7 @@ func (t *Target) NewEncoder(buffer int64) write.Encoder { return t.format.NewEnc
 
 // Suffix returns the end of a new file's name, which leads to its definition in the table's record, with its extension.
 func (t *Target) Suffix() string {
-	return "-" + storage.DefinitionID(t.definition) + t.format.Extensions[0]
+	return "-" + fs.DefinitionID(t.definition) + t.format.Extensions[0]
 }
 
 // Partition returns the directory, below the table's, for a row of all the table's columns.

@@ -9,8 +9,8 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/connector"
-	"github.com/flottdb/flott/internal/graph"
-	"github.com/flottdb/flott/internal/storage"
+	"github.com/flottdb/flott/internal/fs"
+	"github.com/flottdb/flott/internal/jobgraph"
 )
 
 // transaction implements connector.Transaction.
@@ -20,13 +20,13 @@ type transaction struct {
 	digest []byte
 
 	target *Target
-	write  storage.Write
+	write  fs.Write
 	// zone is the job's, in which other programs' partition directories are read.
 	zone *time.Location
 }
 
 // BeginWrite implements connector.Provider.
-func (Provider) BeginWrite(ctx context.Context, fsys *storage.System, w connector.Write) (connector.Transaction, error) {
+func (Provider) BeginWrite(ctx context.Context, fsys *fs.System, w connector.Write) (connector.Transaction, error) {
 	t, err := newTransaction(fsys, w, nil)
 	if err != nil {
 		return nil, err
@@ -62,22 +62,22 @@ func (Provider) BeginWrite(ctx context.Context, fsys *storage.System, w connecto
 }
 
 // ResumeWrite implements connector.Provider.
-func (Provider) ResumeWrite(fsys *storage.System, w connector.Write, read *pb.FileSizes) (connector.Transaction, error) {
+func (Provider) ResumeWrite(fsys *fs.System, w connector.Write, read *pb.FileSizes) (connector.Transaction, error) {
 	return newTransaction(fsys, w, read)
 }
 
-func newTransaction(fsys *storage.System, w connector.Write, read *pb.FileSizes) (*transaction, error) {
-	target, err := NewTarget(graph.Sink(w.Graph))
+func newTransaction(fsys *fs.System, w connector.Write, read *pb.FileSizes) (*transaction, error) {
+	target, err := NewTarget(jobgraph.Sink(w.Graph))
 	if err != nil {
 		return nil, err
 	}
-	return &transaction{read: read, digest: w.Digest, target: target, zone: w.Zone, write: storage.Write{System: fsys.Live(), Directory: target.Directory, ID: w.JobID}}, nil
+	return &transaction{read: read, digest: w.Digest, target: target, zone: w.Zone, write: fs.Write{System: fsys.Live(), Directory: target.Directory, ID: w.JobID}}, nil
 }
 
 func (t *transaction) Read() *pb.FileSizes { return t.read }
 
 // isReadAs reports whether a scan of some table reads this one, by whatever path.
-func (t *Target) isReadAs(ctx context.Context, fsys *storage.System, source *pb.Table) bool {
+func (t *Target) isReadAs(ctx context.Context, fsys *fs.System, source *pb.Table) bool {
 	if source.GetPath() == "" {
 		return false
 	}
@@ -85,12 +85,12 @@ func (t *Target) isReadAs(ctx context.Context, fsys *storage.System, source *pb.
 	if err != nil {
 		return true
 	}
-	base := storage.RealPath(read.Base)
-	return storage.Within(base, t.realDirectory()) || slices.ContainsFunc(read.Files, func(f storage.File) bool {
+	base := fs.RealPath(read.Base)
+	return fs.Within(base, t.realDirectory()) || slices.ContainsFunc(read.Files, func(f fs.File) bool {
 		if read.LinkTo(f.Path) != "" {
-			return storage.Within(storage.RealPath(f.Path), t.realDirectory())
+			return fs.Within(fs.RealPath(f.Path), t.realDirectory())
 		}
-		return storage.Within(base+f.Path[len(read.Base):], t.realDirectory())
+		return fs.Within(base+f.Path[len(read.Base):], t.realDirectory())
 	})
 }
 
@@ -103,9 +103,9 @@ func (t *transaction) CommittedDigest(ctx context.Context) ([]byte, error) {
 }
 
 func (t *transaction) Commit(ctx context.Context, written []*pb.WrittenFile, seal func() error, warn func(error)) (rows int64, err error) {
-	var full, empty []storage.Staged
+	var full, empty []fs.Staged
 	for _, f := range written {
-		if file := (storage.Staged{Name: f.Name, Partition: string(f.Partition)}); f.Rows > 0 {
+		if file := (fs.Staged{Name: f.Name, Partition: string(f.Partition)}); f.Rows > 0 {
 			full, rows = append(full, file), rows+f.Rows
 		} else {
 			empty = append(empty, file)
@@ -120,21 +120,21 @@ func (t *transaction) Commit(ctx context.Context, written []*pb.WrittenFile, sea
 	partitions := map[string]bool{t.target.named: true}
 	for _, f := range full {
 		// An earlier release may have run the tasks, and spelled the partition in its way.
-		partition, err := t.target.partitionOf(storage.WrittenName(storage.Join(t.target.Directory, f.Partition), ""), t.zone)
+		partition, err := t.target.partitionOf(fs.WrittenName(fs.Join(t.target.Directory, f.Partition), ""), t.zone)
 		if err != nil {
 			return 0, err
 		}
 		partitions[partition] = true
 	}
-	replace := func(current *storage.Contents) ([]storage.File, error) {
+	replace := func(current *fs.Contents) ([]fs.File, error) {
 		replaced, err := t.check(ctx, current, partitions)
 		return replaced, cmp.Or(err, t.checkRead(replaced))
 	}
-	return rows, t.write.Commit(ctx, storage.Change{Digest: t.digest, Files: files, Definition: t.target.definition, Replace: replace, Seal: seal, Warn: warn})
+	return rows, t.write.Commit(ctx, fs.Change{Digest: t.digest, Files: files, Definition: t.target.definition, Replace: replace, Seal: seal, Warn: warn})
 }
 
 // checkRead fails if the job read its table, and a file that it replaces is not one that it saw.
-func (t *transaction) checkRead(replaced []storage.File) error {
+func (t *transaction) checkRead(replaced []fs.File) error {
 	read := map[string]int64{}
 	for _, f := range t.read.GetFiles() {
 		read[string(f.Path)] = f.Size

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/flottdb/flott/internal/format"
-	"github.com/flottdb/flott/internal/storage/hive"
-	"github.com/flottdb/flott/internal/types"
+	"github.com/flottdb/flott/internal/connector/format"
+	"github.com/flottdb/flott/internal/data/types"
+	"github.com/flottdb/flott/internal/fs/hive"
 )
 
 // WhyText implements connector.Inferred.

@@ -10,13 +10,13 @@ import (
 	"time"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/format"
-	"github.com/flottdb/flott/internal/format/text"
-	"github.com/flottdb/flott/internal/storage"
+	"github.com/flottdb/flott/internal/connector/format"
+	"github.com/flottdb/flott/internal/connector/format/text"
+	"github.com/flottdb/flott/internal/fs"
 )
 
 // forWriting returns the files in the directory of a resolved table, and fails unless they lie as it would lay them out.
-func forWriting(fsys *storage.System, t *pb.Table, contents *storage.Contents, zone *time.Location) (*listing, error) {
+func forWriting(fsys *fs.System, t *pb.Table, contents *fs.Contents, zone *time.Location) (*listing, error) {
 	s, err := listingOf(fsys, t, contents, zone)
 	for i := 0; err == nil && i < len(s.partitions); i++ {
 		err = s.partitions[i].check(partitionNames(t))
@@ -25,7 +25,7 @@ func forWriting(fsys *storage.System, t *pb.Table, contents *storage.Contents, z
 }
 
 // checkAppend fails unless the table, and its path alone, can still be read once its new files lie beside those that are kept.
-func (s *listing) checkAppend(ctx context.Context, kept []storage.File) error {
+func (s *listing) checkAppend(ctx context.Context, kept []fs.File) error {
 	if len(kept) == 0 {
 		return nil
 	}
@@ -33,7 +33,7 @@ func (s *listing) checkAppend(ctx context.Context, kept []storage.File) error {
 	if err != nil {
 		return err
 	}
-	next, err := parseDefinition(storage.DefinitionID(encoded), encoded, s.Base)
+	next, err := parseDefinition(fs.DefinitionID(encoded), encoded, s.Base)
 	if err != nil {
 		return err
 	}
@@ -55,8 +55,8 @@ func (s *listing) checkAppend(ctx context.Context, kept []storage.File) error {
 			return fmt.Errorf("%s was written under another declaration: %w", f.Path, err)
 		}
 	}
-	added := storage.File{Path: storage.WrittenName(s.Base, "."+next.table.GetFormat())}
-	if err := refuseStrays(&storage.Listing{Base: s.Base, Files: append(slices.Clip(kept), added)}, s.table.GetFormat()); err != nil {
+	added := fs.File{Path: fs.WrittenName(s.Base, "."+next.table.GetFormat())}
+	if err := refuseStrays(&fs.Listing{Base: s.Base, Files: append(slices.Clip(kept), added)}, s.table.GetFormat()); err != nil {
 		return err
 	}
 	if err := cmp.Or(s.checkNamedDirectories(ctx, tried), s.try(ctx, tried, true)); err != nil {
@@ -76,11 +76,11 @@ func (s *listing) checkAppend(ctx context.Context, kept []storage.File) error {
 
 // checkCSVFiles refuses a declaration that leaves out or renames columns of other programs' files.
 // Files that only a declaration can read have no columns of their own to compare.
-func (s *listing) checkCSVFiles(ctx context.Context, files []storage.File, next *definition) error {
+func (s *listing) checkCSVFiles(ctx context.Context, files []fs.File, next *definition) error {
 	// If the files are no one table by path, the first stands for them.
-	for _, some := range [][]storage.File{files, files[:1]} {
+	for _, some := range [][]fs.File{files, files[:1]} {
 		if found, _, err := s.formats.plain.Infer(ctx, s.fsys, some); err == nil {
-			return checkCSVColumns(storage.File{Path: s.Base}, found, next.stored, partitionNames(s.table), hasHeader(next.dialect))
+			return checkCSVColumns(fs.File{Path: s.Base}, found, next.stored, partitionNames(s.table), hasHeader(next.dialect))
 		}
 	}
 	return ctx.Err()
@@ -88,7 +88,7 @@ func (s *listing) checkCSVFiles(ctx context.Context, files []storage.File, next 
 
 // checkData fails unless each of some files that Flott did not write for this table can be shown to be its data: by an extension
 // that only data has, or Parquet's first bytes, and by having the table's columns.
-func (s *listing) checkData(ctx context.Context, files []storage.File) error {
+func (s *listing) checkData(ctx context.Context, files []fs.File) error {
 	for _, f := range files {
 		extension := text.Extension(f.Path)
 		if extension == ".txt" || !isFormat(s.table, formatByExtension[extension]) && (extension != "" || !isFormat(s.table, "parquet")) {
@@ -101,11 +101,11 @@ func (s *listing) checkData(ctx context.Context, files []storage.File) error {
 	if err != nil {
 		return err
 	}
-	files = slices.DeleteFunc(slices.Clone(files), func(f storage.File) bool { return f.Size == 0 && text.Extension(f.Path) != "" })
+	files = slices.DeleteFunc(slices.Clone(files), func(f fs.File) bool { return f.Size == 0 && text.Extension(f.Path) != "" })
 	if err := strict.try(ctx, files, false); err != nil {
 		return err
 	}
-	return storage.Parallel(ctx, files, func(ctx context.Context, i int) error {
+	return fs.Parallel(ctx, files, func(ctx context.Context, i int) error {
 		if err := strict.checkNames(ctx, files[i:i+1]); err != nil {
 			return fmt.Errorf("%s: %w", files[i].Path, err)
 		}
@@ -114,14 +114,14 @@ func (s *listing) checkData(ctx context.Context, files []storage.File) error {
 }
 
 // try reads the first rows of some files as the table. Unless values is set, a format that states its types reads none.
-func (s *listing) try(ctx context.Context, files []storage.File, values bool) error {
+func (s *listing) try(ctx context.Context, files []fs.File, values bool) error {
 	encoded, err := encodeDefinition(s.table)
 	if err != nil {
 		return err
 	}
-	fact := fmt.Sprint("fits ", storage.DefinitionID(encoded), values, slices.ContainsFunc(slices.Collect(maps.Keys(s.table.GetOptions())), isLenient))
-	return storage.Parallel(ctx, files, func(ctx context.Context, i int) error {
-		_, err := storage.Cached(files[i], fact, func() (bool, int, error) {
+	fact := fmt.Sprint("fits ", fs.DefinitionID(encoded), values, slices.ContainsFunc(slices.Collect(maps.Keys(s.table.GetOptions())), isLenient))
+	return fs.Parallel(ctx, files, func(ctx context.Context, i int) error {
+		_, err := fs.Cached(files[i], fact, func() (bool, int, error) {
 			request := &format.Request{BatchSize: trialRows, MayMatch: func(func(int) format.Bounds) bool { return values }}
 			for c := range s.table.GetColumns() {
 				request.Wanted = append(request.Wanted, c)

@@ -9,7 +9,7 @@ import (
 	"github.com/flottdb/flott/internal/connector/blackhole"
 	"github.com/flottdb/flott/internal/connector/datagen"
 	"github.com/flottdb/flott/internal/connector/files"
-	"github.com/flottdb/flott/internal/storage"
+	"github.com/flottdb/flott/internal/fs"
 )
 
 // withoutFiles has the providers whose tables have no path, by the name that stands in place of a format.
@@ -30,6 +30,6 @@ func ProviderOf(spec *pb.Table) connector.Provider {
 func Check(spec *pb.Table) error { return ProviderOf(spec).Check(spec) }
 
 // Resolve is that of the table's provider.
-func Resolve(ctx context.Context, fsys *storage.System, spec *pb.Table) (connector.Table, error) {
+func Resolve(ctx context.Context, fsys *fs.System, spec *pb.Table) (connector.Table, error) {
 	return ProviderOf(spec).Resolve(ctx, fsys, spec)
 }

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/flottdb/flott/internal/function/aggregate"
+	"github.com/flottdb/flott/internal/compute/function/aggregate"
+	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
-	"github.com/flottdb/flott/internal/types"
 )
 
 // countIf is COUNT(*) with its argument as a filter.

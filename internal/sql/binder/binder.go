@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/flottdb/flott/internal/base/suggest"
+	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/subquery"
 	"github.com/flottdb/flott/internal/sql/syntax"
-	"github.com/flottdb/flott/internal/suggest"
-	"github.com/flottdb/flott/internal/types"
 )
 
 // binder is the state of one statement, as seen from one query in it.

@@ -3,12 +3,12 @@ package binder
 import (
 	"slices"
 
-	"github.com/flottdb/flott/internal/decimal"
-	"github.com/flottdb/flott/internal/function"
-	"github.com/flottdb/flott/internal/function/aggregate"
+	"github.com/flottdb/flott/internal/compute/function"
+	"github.com/flottdb/flott/internal/compute/function/aggregate"
+	"github.com/flottdb/flott/internal/data/decimal"
+	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
-	"github.com/flottdb/flott/internal/types"
 )
 
 // maxExprSize bounds an expression, which can outgrow its text where aliases or operands are repeated.

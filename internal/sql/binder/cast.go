@@ -3,10 +3,10 @@ package binder
 import (
 	"slices"
 
-	"github.com/flottdb/flott/internal/function"
+	"github.com/flottdb/flott/internal/compute/function"
+	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
-	"github.com/flottdb/flott/internal/types"
 )
 
 func (x *exprBinder) cast(e *syntax.Cast) (*plan.Expr, error) {

@@ -3,7 +3,7 @@ package binder
 import (
 	"context"
 
-	"github.com/flottdb/flott/internal/catalog"
+	"github.com/flottdb/flott/internal/sql/catalog"
 	"github.com/flottdb/flott/internal/sql/syntax"
 )
 

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/flottdb/flott/internal/bundle"
-	"github.com/flottdb/flott/internal/catalog"
-	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/fs"
+	"github.com/flottdb/flott/internal/sql/catalog"
 	"github.com/flottdb/flott/internal/sql/syntax"
-	"github.com/flottdb/flott/internal/storage"
+	"github.com/flottdb/flott/internal/udf/bundle"
 )
 
 // Environment is what a statement's names and parameters stand for.
@@ -22,7 +22,7 @@ type Environment struct {
 	Params []Param
 	Config *config.Config
 	// Files is the snapshot in which the statement resolves its tables.
-	Files *storage.System
+	Files *fs.System
 	// Bundles is nil if there are none.
 	Bundles bundle.Finder
 

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
-	"github.com/flottdb/flott/internal/types"
 )
 
 const fieldFunction = "FIELD"

@@ -4,11 +4,11 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/flottdb/flott/internal/decimal"
-	"github.com/flottdb/flott/internal/lexical"
+	"github.com/flottdb/flott/internal/data/decimal"
+	"github.com/flottdb/flott/internal/data/lexical"
+	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
-	"github.com/flottdb/flott/internal/types"
 )
 
 // Offsets are cut down to these, which reach from any date to beyond any other.

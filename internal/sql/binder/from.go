@@ -6,13 +6,13 @@ import (
 	"strings"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/base/redact"
 	"github.com/flottdb/flott/internal/connector"
 	"github.com/flottdb/flott/internal/connector/table"
-	"github.com/flottdb/flott/internal/graph"
-	"github.com/flottdb/flott/internal/redact"
+	"github.com/flottdb/flott/internal/data/types"
+	"github.com/flottdb/flott/internal/jobgraph"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
-	"github.com/flottdb/flott/internal/types"
 )
 
 func (b *binder) from(from syntax.TableExpr) (r relation, err error) {
@@ -108,7 +108,7 @@ func (b *binder) scan(spec *pb.Table, qualifier string, at syntax.Node) (relatio
 	b.plan.Reserve(len(columns))
 	for i, field := range t.GetColumns() {
 		n.Ordinals[i] = uint32(i)
-		columns[i] = column{table: qualifier, name: field.GetName(), id: b.plan.NewColumn(field.GetName(), graph.Type(field.GetType()))}
+		columns[i] = column{table: qualifier, name: field.GetName(), id: b.plan.NewColumn(field.GetName(), jobgraph.Type(field.GetType()))}
 		if canInfer && len(spec.GetColumns()) == 0 && b.plan.Type(columns[i].id).Kind == types.String {
 			b.plan.MarkInferredText(columns[i].id, plan.Origin{Table: inferred, Column: field.GetName()})
 		}

@@ -6,12 +6,12 @@ import (
 	"strings"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/bundle"
-	"github.com/flottdb/flott/internal/catalog"
-	"github.com/flottdb/flott/internal/function"
-	"github.com/flottdb/flott/internal/function/aggregate"
-	"github.com/flottdb/flott/internal/function/user"
+	"github.com/flottdb/flott/internal/compute/function"
+	"github.com/flottdb/flott/internal/compute/function/aggregate"
+	"github.com/flottdb/flott/internal/compute/function/user"
+	"github.com/flottdb/flott/internal/sql/catalog"
 	"github.com/flottdb/flott/internal/sql/syntax"
+	"github.com/flottdb/flott/internal/udf/bundle"
 )
 
 // Function is a user function in its place. Database is catalog.System for a system function.

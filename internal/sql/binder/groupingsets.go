@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/flottdb/flott/internal/function/aggregate"
+	"github.com/flottdb/flott/internal/compute/function/aggregate"
+	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
-	"github.com/flottdb/flott/internal/types"
 )
 
 const (

@@ -3,10 +3,10 @@ package binder
 import (
 	"strings"
 
-	"github.com/flottdb/flott/internal/catalog"
+	"github.com/flottdb/flott/internal/data/types"
+	"github.com/flottdb/flott/internal/sql/catalog"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
-	"github.com/flottdb/flott/internal/types"
 )
 
 // informationRelations declares the tables of information_schema. A column marked # is an INT.

@@ -7,19 +7,19 @@ import (
 	"strings"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/catalog"
-	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/compute/function"
 	"github.com/flottdb/flott/internal/connector"
 	"github.com/flottdb/flott/internal/connector/files"
+	"github.com/flottdb/flott/internal/connector/format/write"
 	"github.com/flottdb/flott/internal/connector/table"
-	"github.com/flottdb/flott/internal/format/write"
-	"github.com/flottdb/flott/internal/function"
-	"github.com/flottdb/flott/internal/graph"
+	"github.com/flottdb/flott/internal/data/types"
+	"github.com/flottdb/flott/internal/data/vector"
+	"github.com/flottdb/flott/internal/fs"
+	"github.com/flottdb/flott/internal/jobgraph"
+	"github.com/flottdb/flott/internal/sql/catalog"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
-	"github.com/flottdb/flott/internal/storage"
-	"github.com/flottdb/flott/internal/types"
-	"github.com/flottdb/flott/internal/vector"
 )
 
 // tableWrite is a write that is being bound.
@@ -132,7 +132,7 @@ func (b *binder) newTableWrite(t *pb.Table, entry *catalog.Table, mode pb.Sink_M
 	if err := table.ProviderOf(t).CheckSink(w.sink); err != nil {
 		return nil, errorAt(at, "cannot write %q: %v", t.GetName(), err)
 	}
-	if directory, err := storage.Absolute(t.GetPath()); err == nil && t.GetPath() != "" {
+	if directory, err := fs.Absolute(t.GetPath()); err == nil && t.GetPath() != "" {
 		w.sink.Neighbours = b.neighbours(directory, mode == pb.Sink_OVERWRITE)
 	}
 	return w, nil
@@ -141,18 +141,18 @@ func (b *binder) newTableWrite(t *pb.Table, entry *catalog.Table, mode pb.Sink_M
 // neighbours returns the tables whose paths lie inside or around a directory. Following their symbolic links takes system
 // calls for each table in the catalog, which only an overwrite is worth.
 func (b *binder) neighbours(directory string, followLinks bool) (found []*pb.Table) {
-	same := []string{directory, storage.RealPath(directory)}
+	same := []string{directory, fs.RealPath(directory)}
 	for _, snapshot := range []*catalog.Snapshot{b.env.Catalog, &b.env.Temporary} {
 		for database := range snapshot.Databases {
 			for name, r := range snapshot.Relations(database) {
 				if r.Table == nil || r.Table.Path == "" {
 					continue
 				}
-				path, err := storage.Absolute(r.Table.Path)
+				path, err := fs.Absolute(r.Table.Path)
 				if followLinks {
-					path = storage.RealPath(path)
+					path = fs.RealPath(path)
 				}
-				overlaps := func(own string) bool { return storage.Within(path, own) || storage.Within(own, path) }
+				overlaps := func(own string) bool { return fs.Within(path, own) || fs.Within(own, path) }
 				if err == nil && !slices.Contains(same, path) && slices.ContainsFunc(same, overlaps) {
 					found = append(found, &pb.Table{Name: name, Path: path, Format: r.Table.Format})
 				}
@@ -169,7 +169,7 @@ func (w *tableWrite) position(name syntax.Ident) (int, error) {
 }
 
 func (w *tableWrite) typeOf(c int) types.Type {
-	return graph.Type(w.sink.GetTable().GetColumns()[c].GetType())
+	return jobgraph.Type(w.sink.GetTable().GetColumns()[c].GetType())
 }
 
 func (w *tableWrite) checkAssignable(c int, from types.Type, at syntax.Node) error {

@@ -3,10 +3,10 @@ package binder
 import (
 	"slices"
 
-	"github.com/flottdb/flott/internal/lexical"
+	"github.com/flottdb/flott/internal/data/lexical"
+	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
-	"github.com/flottdb/flott/internal/types"
 )
 
 // intervalParts returns the literals that add up to an interval: its months, its microseconds, or both.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/function"
+	"github.com/flottdb/flott/internal/compute/function"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
 )

@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/flottdb/flott/internal/lexical"
+	"github.com/flottdb/flott/internal/data/lexical"
+	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
-	"github.com/flottdb/flott/internal/types"
 )
 
 // Param is the value of a ?.

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/flottdb/flott/internal/config"
-	"github.com/flottdb/flott/internal/lexical"
+	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/data/lexical"
 	"github.com/flottdb/flott/internal/sql/syntax"
 )
 

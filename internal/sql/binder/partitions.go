@@ -3,10 +3,10 @@ package binder
 import (
 	"context"
 
-	"github.com/flottdb/flott/internal/catalog"
 	"github.com/flottdb/flott/internal/connector"
 	"github.com/flottdb/flott/internal/connector/files"
 	"github.com/flottdb/flott/internal/connector/table"
+	"github.com/flottdb/flott/internal/sql/catalog"
 	"github.com/flottdb/flott/internal/sql/syntax"
 )
 

@@ -3,9 +3,9 @@ package binder
 import (
 	"context"
 
+	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
-	"github.com/flottdb/flott/internal/types"
 )
 
 // placeholders learns the types of parameters from the conversions that their values undergo. A nil one learns nothing.

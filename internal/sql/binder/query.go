@@ -1,9 +1,9 @@
 package binder
 
 import (
+	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
-	"github.com/flottdb/flott/internal/types"
 )
 
 func (b *binder) query(q *syntax.Query) (r relation, err error) {

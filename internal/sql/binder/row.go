@@ -3,11 +3,11 @@ package binder
 import (
 	"slices"
 
-	"github.com/flottdb/flott/internal/function"
+	"github.com/flottdb/flott/internal/compute/function"
+	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/subquery"
 	"github.com/flottdb/flott/internal/sql/syntax"
-	"github.com/flottdb/flott/internal/types"
 )
 
 // maxOrderedFields bounds the rows of a comparison such as <, which nests once for each field.

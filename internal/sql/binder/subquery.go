@@ -3,10 +3,10 @@ package binder
 import (
 	"slices"
 
+	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/subquery"
 	"github.com/flottdb/flott/internal/sql/syntax"
-	"github.com/flottdb/flott/internal/types"
 )
 
 // innerQuery is a bound subquery with the outer values that it reads.

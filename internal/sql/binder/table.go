@@ -7,13 +7,13 @@ import (
 	"strings"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/catalog"
 	"github.com/flottdb/flott/internal/connector/files"
 	"github.com/flottdb/flott/internal/connector/table"
-	"github.com/flottdb/flott/internal/graph"
+	"github.com/flottdb/flott/internal/data/types"
+	"github.com/flottdb/flott/internal/jobgraph"
+	"github.com/flottdb/flott/internal/sql/catalog"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
-	"github.com/flottdb/flott/internal/types"
 )
 
 // catalogRef reads the table or view with a name.
@@ -63,7 +63,7 @@ func (b *binder) read(o Object, hints []syntax.Hint, at syntax.Node) (relation, 
 func (b *binder) noRows(qualifier string, fields []*pb.Field) (*plan.Values, scope) {
 	columns := make(scope, len(fields))
 	for i, f := range fields {
-		columns[i] = column{table: qualifier, name: f.GetName(), id: b.plan.NewColumn(f.GetName(), graph.Type(f.GetType()))}
+		columns[i] = column{table: qualifier, name: f.GetName(), id: b.plan.NewColumn(f.GetName(), jobgraph.Type(f.GetType()))}
 	}
 	return &plan.Values{Columns: columns.ids()}, columns
 }
@@ -74,7 +74,7 @@ func tableProto(o Object) *pb.Table {
 	t.Columns = make([]*pb.Field, len(fields))
 	for i, c := range o.Table.Columns {
 		t.Columns[i] = &fields[i]
-		fields[i].Name, fields[i].Type = c.Name, graph.TypeProto(c.Type.Type)
+		fields[i].Name, fields[i].Type = c.Name, jobgraph.TypeProto(c.Type.Type)
 	}
 	return t
 }

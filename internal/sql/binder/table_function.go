@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/function/user"
-	"github.com/flottdb/flott/internal/graph"
+	"github.com/flottdb/flott/internal/compute/function/user"
+	"github.com/flottdb/flott/internal/jobgraph"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
 )
@@ -42,7 +42,7 @@ func (b *binder) tableCall(from syntax.TableExpr, left scope) (tableCall, error)
 	}
 	columns := make(scope, len(f.GetColumns()))
 	for i, c := range f.GetColumns() {
-		columns[i] = column{name: c.GetName(), id: b.plan.NewColumn(c.GetName(), graph.Type(c.GetType()))}
+		columns[i] = column{name: c.GetName(), id: b.plan.NewColumn(c.GetName(), jobgraph.Type(c.GetType()))}
 	}
 	columns, err = columns.aliased(t.Alias)
 	return tableCall{call: plan.UserCall(f, t.Call.Pos, args...), columns: columns, made: columns.ids()}, err

@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/flottdb/flott/internal/function"
+	"github.com/flottdb/flott/internal/compute/function"
+	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/syntax"
-	"github.com/flottdb/flott/internal/types"
 )
 
 var typeKinds = map[string]types.Kind{

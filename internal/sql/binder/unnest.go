@@ -1,10 +1,10 @@
 package binder
 
 import (
-	"github.com/flottdb/flott/internal/graph"
+	"github.com/flottdb/flott/internal/data/types"
+	"github.com/flottdb/flott/internal/jobgraph"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
-	"github.com/flottdb/flott/internal/types"
 )
 
 // unnest binds an UNNEST, whose arguments can read the columns to its left.
@@ -23,9 +23,9 @@ func (b *binder) unnest(u *syntax.Unnest, left scope) (c tableCall, err error) {
 	if len(parts) == 1 && u.Alias.Name.Text != "" {
 		parts[0].Name = u.Alias.Name.Text
 	}
-	name := graph.Unnest
+	name := jobgraph.Unnest
 	if u.Ordinality {
-		name, parts = graph.UnnestWithOrdinality, append(parts, types.Field{Name: "ordinality", Type: types.Of(types.Int)})
+		name, parts = jobgraph.UnnestWithOrdinality, append(parts, types.Field{Name: "ordinality", Type: types.Of(types.Int)})
 	}
 	c.call = plan.Call(name, types.Type{}, u.Pos, args...)
 	for _, part := range parts {

@@ -4,12 +4,12 @@ import (
 	"slices"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/function"
-	"github.com/flottdb/flott/internal/function/user"
-	"github.com/flottdb/flott/internal/graph"
+	"github.com/flottdb/flott/internal/compute/function"
+	"github.com/flottdb/flott/internal/compute/function/user"
+	"github.com/flottdb/flott/internal/data/types"
+	"github.com/flottdb/flott/internal/jobgraph"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
-	"github.com/flottdb/flott/internal/types"
 )
 
 func (x *exprBinder) userCall(call *syntax.Call, f *pb.UserFunction) (*plan.Expr, error) {
@@ -65,7 +65,7 @@ func (x *exprBinder) plainArguments(call *syntax.Call, f *pb.UserFunction) ([]*p
 
 // convertArguments casts each of args, in place, to the type of its parameter.
 func (b *binder) convertArguments(call *syntax.Call, f *pb.UserFunction, args []*plan.Expr) error {
-	params := graph.Types(f.GetParameters())
+	params := jobgraph.Types(f.GetParameters())
 	if !slices.EqualFunc(args, params, isConvertible) {
 		given := make([]types.Type, len(args))
 		for i, arg := range args {

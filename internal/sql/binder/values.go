@@ -1,10 +1,10 @@
 package binder
 
 import (
-	"github.com/flottdb/flott/internal/function"
+	"github.com/flottdb/flott/internal/compute/function"
+	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
-	"github.com/flottdb/flott/internal/types"
 )
 
 func (b *binder) values(v *syntax.Values) (relation, error) {

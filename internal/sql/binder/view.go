@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/flottdb/flott/internal/catalog"
+	"github.com/flottdb/flott/internal/sql/catalog"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/subquery"
 	"github.com/flottdb/flott/internal/sql/syntax"

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/plan"
-	"github.com/flottdb/flott/internal/types"
 )
 
 // place is a column in the output of a node.

@@ -6,11 +6,11 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/connector"
-	"github.com/flottdb/flott/internal/format"
-	"github.com/flottdb/flott/internal/graph"
+	"github.com/flottdb/flott/internal/connector/format"
+	"github.com/flottdb/flott/internal/data/types"
+	"github.com/flottdb/flott/internal/jobgraph"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
-	"github.com/flottdb/flott/internal/types"
 )
 
 var bigint = types.Of(types.BigInt)
@@ -20,7 +20,7 @@ func scan(p *plan.Plan, rows int64, maxima ...int64) (*plan.Scan, []*plan.Expr) 
 	n := &plan.Scan{Table: &pb.Table{}, Stats: &connector.Stats{Stats: format.Stats{Rows: rows}}}
 	var refs []*plan.Expr
 	for i, most := range maxima {
-		n.Table.Columns = append(n.Table.Columns, &pb.Field{Type: graph.TypeProto(bigint)})
+		n.Table.Columns = append(n.Table.Columns, &pb.Field{Type: jobgraph.TypeProto(bigint)})
 		n.Stats.Columns = append(n.Stats.Columns, format.ColumnStats{HasRange: true, Min: types.Value{Int: 1}, Max: types.Value{Int: most}})
 		n.Columns, n.Ordinals = append(n.Columns, p.NewColumn("", bigint)), append(n.Ordinals, uint32(i))
 		refs = append(refs, p.Ref(n.Columns[i]))

@@ -3,9 +3,9 @@ package cardinality
 import (
 	"slices"
 
-	"github.com/flottdb/flott/internal/lexical"
+	"github.com/flottdb/flott/internal/data/lexical"
+	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/plan"
-	"github.com/flottdb/flott/internal/types"
 )
 
 // The shares of rows taken to pass a condition that the statistics say nothing about.

@@ -8,7 +8,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/sql/syntax"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/graph"
+	"github.com/flottdb/flott/internal/jobgraph"
 	"github.com/flottdb/flott/internal/sql/cardinality"
 	"github.com/flottdb/flott/internal/sql/plan"
 )
@@ -37,7 +37,7 @@ type fragmenter struct {
 
 // Fragment returns the job graph of a plan, without a name or configuration.
 func Fragment(p *plan.Plan, options Options) *pb.JobGraph {
-	f := &fragmenter{Options: options, plan: p, graph: &pb.JobGraph{Version: graph.Version, Bundles: p.Bundles, Functions: p.Functions}}
+	f := &fragmenter{Options: options, plan: p, graph: &pb.JobGraph{Version: jobgraph.Version, Bundles: p.Bundles, Functions: p.Functions}}
 	s := f.node(p.Root, plan.SetOf(p.Output...))
 	f.arrange(s, p.Output)
 	if p.Sink != nil {
@@ -46,7 +46,7 @@ func Fragment(p *plan.Plan, options Options) *pb.JobGraph {
 	f.finish(s)
 	f.graph.Columns = make([]*pb.Field, len(p.Output))
 	for i, id := range p.Output {
-		f.graph.Columns[i] = &pb.Field{Name: p.Names[i], Type: graph.TypeProto(p.Type(id))}
+		f.graph.Columns[i] = &pb.Field{Name: p.Names[i], Type: jobgraph.TypeProto(p.Type(id))}
 	}
 	f.blockForks()
 	return f.graph
@@ -113,7 +113,7 @@ func (f *fragmenter) compute(s *stream, needed plan.ColumnSet, assignments []pla
 	columns := s.among(needed)
 	exprs := make([]*pb.Expr, 0, len(columns)+len(assignments))
 	for _, id := range columns {
-		exprs = append(exprs, graph.Column(int(s.position(id)), f.plan.Type(id)))
+		exprs = append(exprs, jobgraph.Column(int(s.position(id)), f.plan.Type(id)))
 	}
 	for _, a := range assignments {
 		columns, exprs = append(columns, a.Column), append(exprs, s.expr(a.Expr))
@@ -137,7 +137,7 @@ func (f *fragmenter) arrange(s *stream, columns []plan.ColumnID) {
 	default:
 		exprs := make([]*pb.Expr, len(columns))
 		for i, id := range columns {
-			exprs[i] = graph.Column(int(positions[i]), f.plan.Type(id))
+			exprs[i] = jobgraph.Column(int(positions[i]), f.plan.Type(id))
 		}
 		s.add(&pb.Operator{Op: &pb.Operator_Project{Project: &pb.Project{Exprs: exprs}}})
 	}

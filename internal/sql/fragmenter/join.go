@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/sql/plan"
 )
 

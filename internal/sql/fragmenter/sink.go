@@ -2,9 +2,9 @@ package fragmenter
 
 import (
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/graph"
+	"github.com/flottdb/flott/internal/data/types"
+	"github.com/flottdb/flott/internal/jobgraph"
 	"github.com/flottdb/flott/internal/sql/plan"
-	"github.com/flottdb/flott/internal/types"
 )
 
 // sink writes s, which carries the table's columns. Each partition goes to one task in one run, and so to one file.
@@ -19,7 +19,7 @@ func (f *fragmenter) sink(s *stream) *pb.JobGraph {
 	}
 	s.add(&pb.Operator{Op: &pb.Operator_Sink{Sink: f.plan.Sink}})
 	f.finish(s)
-	f.graph.Columns = []*pb.Field{{Name: "rows", Type: graph.TypeProto(types.Of(types.BigInt))}}
+	f.graph.Columns = []*pb.Field{{Name: "rows", Type: jobgraph.TypeProto(types.Of(types.BigInt))}}
 	f.blockForks()
 	return f.graph
 }

@@ -2,7 +2,7 @@ package fragmenter
 
 import (
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/graph"
+	"github.com/flottdb/flott/internal/jobgraph"
 	"github.com/flottdb/flott/internal/sql/plan"
 )
 
@@ -36,7 +36,7 @@ func (f *fragmenter) values(n *plan.Values) *stream {
 func (f *fragmenter) types(columns []plan.ColumnID) []*pb.Type {
 	list := make([]*pb.Type, len(columns))
 	for i, id := range columns {
-		list[i] = graph.TypeProto(f.plan.Type(id))
+		list[i] = jobgraph.TypeProto(f.plan.Type(id))
 	}
 	return list
 }

@@ -4,10 +4,10 @@ import (
 	"testing"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/optimizer"
 	"github.com/flottdb/flott/internal/sql/plan"
-	"github.com/flottdb/flott/internal/types"
 )
 
 func TestSharedSubplanRunsOnce(t *testing.T) {

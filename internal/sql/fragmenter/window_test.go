@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/catalog"
-	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/sql"
+	"github.com/flottdb/flott/internal/sql/catalog"
 )
 
 // stages plans a query over a table t(a, b, x) for two tasks a stage. It lists the vertices' costly steps and outgoing edges.

@@ -3,10 +3,10 @@ package optimizer
 import (
 	"testing"
 
-	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
-	"github.com/flottdb/flott/internal/types"
 )
 
 func TestRandomValuesAreDrawnWhereTheyWereWritten(t *testing.T) {

@@ -1,6 +1,6 @@
 package plan
 
-import "github.com/flottdb/flott/internal/function/aggregate"
+import "github.com/flottdb/flott/internal/compute/function/aggregate"
 
 // Aggregate yields its keys and its calls, one row for each group. Without keys it yields exactly one row.
 type Aggregate struct {

@@ -3,9 +3,9 @@ package plan
 import (
 	"slices"
 
-	"github.com/flottdb/flott/internal/function"
-	"github.com/flottdb/flott/internal/graph"
-	"github.com/flottdb/flott/internal/types"
+	"github.com/flottdb/flott/internal/compute/function"
+	"github.com/flottdb/flott/internal/data/types"
+	"github.com/flottdb/flott/internal/jobgraph"
 )
 
 // effects are what limits where an expression may be evaluated.
@@ -33,7 +33,7 @@ func ownEffects(e *Expr) (own effects) {
 	mayFail := false
 	switch e.Function {
 	case "+", "-", "*", "ABS", "ROUND", "TRY_CAST", "||", "CONCAT", "CONCAT_WS", "ARRAY", "ARRAY_JOIN", "SPLIT":
-	case function.Pack, function.Unpack, graph.Unnest, graph.UnnestWithOrdinality:
+	case function.Pack, function.Unpack, jobgraph.Unnest, jobgraph.UnnestWithOrdinality:
 	case "SUBQUERY", "OUTER VALUE":
 		// Only the binder has these calls, and they have no effects of their own.
 	case "CAST":

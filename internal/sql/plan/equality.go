@@ -1,8 +1,8 @@
 package plan
 
 import (
-	"github.com/flottdb/flott/internal/function"
-	"github.com/flottdb/flott/internal/types"
+	"github.com/flottdb/flott/internal/compute/function"
+	"github.com/flottdb/flott/internal/data/types"
 )
 
 // Equality is a condition in the form of a hash join's key. Its two sides have the same values.

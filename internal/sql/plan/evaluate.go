@@ -4,23 +4,23 @@ import (
 	"slices"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/expr"
-	"github.com/flottdb/flott/internal/graph"
+	"github.com/flottdb/flott/internal/compute/expr"
+	"github.com/flottdb/flott/internal/jobgraph"
 )
 
 // Proto converts e to the job graph's form, given the position of each column.
 func (e *Expr) Proto(position func(ColumnID) uint32) *pb.Expr {
 	if e.IsColumn() {
-		return graph.Column(int(position(e.Column)), e.Type)
+		return jobgraph.Column(int(position(e.Column)), e.Type)
 	}
 	if e.IsLiteral() {
-		return graph.Literal(e.Value, e.Type)
+		return jobgraph.Literal(e.Value, e.Type)
 	}
 	args := make([]*pb.Expr, len(e.Args))
 	for i, arg := range e.Args {
 		args[i] = arg.Proto(position)
 	}
-	call := graph.Call(e.Function, e.Type, args...)
+	call := jobgraph.Call(e.Function, e.Type, args...)
 	call.Line, call.Character = uint32(e.Pos.Line), uint32(e.Pos.Column)
 	return call
 }

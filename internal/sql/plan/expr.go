@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/syntax"
-	"github.com/flottdb/flott/internal/types"
 )
 
 // Expr is a column reference, a call or a literal. Make one with Plan.Ref, Call or Literal, and never change it.

@@ -21,9 +21,9 @@ import (
 	"slices"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/connector"
-	"github.com/flottdb/flott/internal/types"
+	"github.com/flottdb/flott/internal/data/types"
 )
 
 // ColumnID identifies a column within a Plan. Zero is no column.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/flottdb/flott/internal/lexical"
+	"github.com/flottdb/flott/internal/data/lexical"
 )
 
 // maxListed is how many values or rows are shown of a long list.

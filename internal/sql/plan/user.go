@@ -4,15 +4,15 @@ import (
 	"slices"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/function/aggregate"
-	"github.com/flottdb/flott/internal/graph"
+	"github.com/flottdb/flott/internal/compute/function/aggregate"
+	"github.com/flottdb/flott/internal/data/types"
+	"github.com/flottdb/flott/internal/jobgraph"
 	"github.com/flottdb/flott/internal/sql/syntax"
-	"github.com/flottdb/flott/internal/types"
 )
 
 // UserCall is Call for a user function.
 func UserCall(f *pb.UserFunction, pos syntax.Pos, args ...*Expr) *Expr {
-	return (&Expr{Type: graph.Type(f.GetResult()), Function: f.GetName(), Pos: pos, user: f}).WithArgs(args)
+	return (&Expr{Type: jobgraph.Type(f.GetResult()), Function: f.GetName(), Pos: pos, user: f}).WithArgs(args)
 }
 
 // UserFunction returns the one of the plan's Functions that has a name, or nil.

@@ -3,7 +3,7 @@ package plan
 import (
 	"fmt"
 
-	"github.com/flottdb/flott/internal/function/aggregate"
+	"github.com/flottdb/flott/internal/compute/function/aggregate"
 )
 
 // Window adds a column for each call to its input's. It needs no order of its input, and promises none.

@@ -3,9 +3,9 @@ package subquery
 import (
 	"slices"
 
-	"github.com/flottdb/flott/internal/function/aggregate"
+	"github.com/flottdb/flott/internal/compute/function/aggregate"
+	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/plan"
-	"github.com/flottdb/flott/internal/types"
 )
 
 // probe asks whether an outer row has a match in a subquery, or in a summary of it, that passes some tests.

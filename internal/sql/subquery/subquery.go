@@ -15,9 +15,9 @@ package subquery
 import (
 	"context"
 
+	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
-	"github.com/flottdb/flott/internal/types"
 )
 
 // Limits of one statement, counted after each named query and view has been put in the places that use it.

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/flottdb/flott/internal/catalog"
-	"github.com/flottdb/flott/internal/config"
+	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/sql"
+	"github.com/flottdb/flott/internal/sql/catalog"
 )
 
 const (

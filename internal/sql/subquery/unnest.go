@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/function/aggregate"
+	"github.com/flottdb/flott/internal/compute/function/aggregate"
+	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
-	"github.com/flottdb/flott/internal/types"
 )
 
 // unnester rewrites a subplan to yield its rows for all values of its parameters at once, each row with those values.

@@ -3,7 +3,7 @@ package syntax
 import (
 	"strings"
 
-	"github.com/flottdb/flott/internal/suggest"
+	"github.com/flottdb/flott/internal/base/suggest"
 )
 
 // statement returns nil after an error.

@@ -3,7 +3,7 @@ package syntax
 import (
 	"strings"
 
-	"github.com/flottdb/flott/internal/redact"
+	"github.com/flottdb/flott/internal/base/redact"
 )
 
 // Redact masks the credentials in a statement's URLs, and the values of options such as 's3.secret-key' = '...'.

@@ -1,0 +1,208 @@
+package dispatcher
+
+import (
+	"cmp"
+	"maps"
+	"net"
+	"slices"
+	"strconv"
+	"time"
+
+	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/base/auth"
+	"github.com/flottdb/flott/internal/base/telemetry"
+)
+
+// State is a job's state, by Flink's name for it.
+type State string
+
+// The states. A job is failing or cancelling until its tasks have stopped, and restarting from a loss until
+// its next attempt is deployed. A suspended one is left for the next JobManager.
+const (
+	StateCreated    State = "CREATED"
+	StateRunning    State = "RUNNING"
+	StateFinished   State = "FINISHED"
+	StateFailing    State = "FAILING"
+	StateFailed     State = "FAILED"
+	StateCancelling State = "CANCELLING"
+	StateCanceled   State = "CANCELED"
+	StateRestarting State = "RESTARTING"
+	StateSuspended  State = "SUSPENDED"
+)
+
+// TaskManagerPhases is how a TaskManager spent its part of the job's phase "run".
+type TaskManagerPhases struct {
+	ID     string
+	Phases []telemetry.Phase
+}
+
+// JobInfo is a snapshot of a job. A TaskManager's statistics are in it once its tasks have stopped.
+type JobInfo struct {
+	ID, Name, Owner string
+	State           State
+	// Started and Ended are zero until then. Modified is the last change of state.
+	Submitted, Started, Ended, Modified time.Time
+	Err                                 *Error
+	// Phases add up to Elapsed, which ends when the result has been fetched or else when the job has ended.
+	Phases       []telemetry.Phase
+	Elapsed      time.Duration
+	TaskManagers int
+	// PeakMemory adds up the peaks on each TaskManager. ExchangedBytes went from one TaskManager to another.
+	SpilledBytes, PeakMemory, ExchangedBytes int64
+	Sorters                                  []string
+	Vertices                                 []VertexInfo
+	// Restarts counts the losses that the job has outlived.
+	Recovery pb.ExecutionPlan_Recovery
+	Restarts int
+}
+
+// VertexInfo is a snapshot of a vertex. Its steps are the source and then the operators.
+type VertexInfo struct {
+	Name        string
+	Parallelism int
+	Inputs      []InputInfo
+	Steps       []StepInfo
+	// Runs counts this JobManager's deploys of the vertex. Checkpoint is 0 until it has one.
+	Runs       int
+	Checkpoint uint64
+}
+
+// InputInfo is an edge that leads to a vertex from an earlier one.
+type InputInfo struct {
+	Vertex       int
+	Distribution string
+	Blocking     bool
+}
+
+// StepInfo is what a step did, summed over the vertex's tasks.
+type StepInfo struct {
+	Name                      string
+	Rows, Bytes, SpilledBytes int64
+	FilteredRows              int64
+	Busy                      time.Duration
+	Sorters                   []string
+}
+
+// TaskManagerInfo is a snapshot of a registered TaskManager.
+type TaskManagerInfo struct {
+	ID, DataAddress         string
+	DataPort, MetricsPort   int
+	Slots, FreeSlots, Cores int
+	// UsedMemory is as of the last heartbeat.
+	PhysicalMemory, ManagedMemory, UsedMemory int64
+	LastHeartbeat                             time.Time
+	Draining                                  bool
+}
+
+// Overview counts the cluster's resources and jobs. Running includes Queued, and a draining TaskManager is left out.
+type Overview struct {
+	TaskManagers, Slots, FreeSlots, Cores       int
+	Queued, Running, Finished, Canceled, Failed int
+}
+
+// Info returns a snapshot of the job.
+func (j *Job) Info() JobInfo {
+	j.dispatcher.mu.Lock()
+	defer j.dispatcher.mu.Unlock()
+	info := JobInfo{
+		ID: j.ID, Name: j.name, Owner: j.Owner, State: j.state, Err: j.err, Phases: slices.Clip(j.watch.Phases), Elapsed: j.watch.Mark.Sub(j.submitted),
+		Submitted: j.submitted, Started: j.started, Ended: j.ended, Modified: j.modified,
+		TaskManagers: j.taskManagers, SpilledBytes: j.spooled, PeakMemory: j.peakMemory, ExchangedBytes: j.exchanged,
+		Vertices: make([]VertexInfo, len(j.vertices)), Recovery: j.recovery, Restarts: j.restarts,
+	}
+	if j.plan != nil {
+		open := telemetry.Phase{Name: j.plan.phase, Duration: time.Since(j.watch.Mark)}
+		info.Phases, info.Elapsed = append(info.Phases, open), info.Elapsed+open.Duration
+	}
+	for i := range j.vertices {
+		v := &j.vertices[i]
+		steps := make([]StepInfo, len(v.steps))
+		for k, name := range v.steps {
+			steps[k].Name = name
+		}
+		for k, stats := range v.stats.Steps[:min(len(v.stats.Steps), len(steps))] {
+			steps[k] = StepInfo{
+				Name: v.steps[k], Rows: stats.Rows, Bytes: stats.Bytes, SpilledBytes: stats.SpilledBytes, FilteredRows: stats.FilteredRows,
+				Busy: time.Duration(stats.BusyNanos), Sorters: slices.Clone(stats.Sorters),
+			}
+			info.SpilledBytes += stats.SpilledBytes
+			info.Sorters = append(info.Sorters, stats.Sorters...)
+		}
+		info.Vertices[i] = VertexInfo{Name: v.name, Parallelism: v.parallelism, Inputs: slices.Clone(v.inputs), Steps: steps, Runs: v.runs, Checkpoint: v.checkpoint}
+	}
+	slices.Sort(info.Sorters)
+	info.Sorters = slices.Compact(info.Sorters)
+	return info
+}
+
+// TaskManagerPhases returns what the TaskManagers that have stopped the job reported.
+func (j *Job) TaskManagerPhases() []TaskManagerPhases {
+	j.dispatcher.mu.Lock()
+	defer j.dispatcher.mu.Unlock()
+	hosts := make([]TaskManagerPhases, len(j.hostPhases))
+	for i, host := range j.hostPhases {
+		hosts[i].ID = host.taskManager
+		for _, phase := range host.phases {
+			hosts[i].Phases = append(hosts[i].Phases, telemetry.Phase{Name: phase.Name, Duration: time.Duration(phase.Nanos)})
+		}
+	}
+	return hosts
+}
+
+// Jobs returns the jobs that are running or remembered and that the caller may see, newest first.
+func (d *Dispatcher) Jobs(caller auth.Caller) []JobInfo {
+	d.mu.Lock()
+	jobs := slices.Collect(maps.Values(d.jobs))
+	d.mu.Unlock()
+	jobs = slices.DeleteFunc(jobs, func(j *Job) bool { return !caller.Sees(j.Owner) })
+	slices.SortFunc(jobs, func(a, b *Job) int { return cmp.Compare(b.number, a.number) })
+	infos := make([]JobInfo, len(jobs))
+	for i, j := range jobs {
+		infos[i] = j.Info()
+	}
+	return infos
+}
+
+// TaskManagers returns the TaskManagers in the order of their registration.
+func (d *Dispatcher) TaskManagers() []TaskManagerInfo {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	infos := make([]TaskManagerInfo, 0, len(d.sessions))
+	for _, id := range slices.Sorted(maps.Keys(d.sessions)) {
+		s := d.sessions[id]
+		if !s.attached {
+			continue
+		}
+		info := TaskManagerInfo{
+			ID: s.info.Id, DataAddress: s.info.DataAddress, MetricsPort: int(s.info.MetricsPort),
+			Slots: int(s.info.Slots), FreeSlots: d.scheduler.FreeSlots(id), Cores: int(s.info.Cores),
+			PhysicalMemory: s.info.PhysicalMemory, ManagedMemory: s.info.ManagedMemory, UsedMemory: s.usedMemory, LastHeartbeat: s.heard,
+			Draining: s.draining,
+		}
+		// An embedded TaskManager has no address, and shows port 0.
+		if _, port, err := net.SplitHostPort(info.DataAddress); err == nil {
+			info.DataPort, _ = strconv.Atoi(port)
+		}
+		infos = append(infos, info)
+	}
+	return infos
+}
+
+// Overview returns the current counts. It is cheap enough to call for every query.
+func (d *Dispatcher) Overview() Overview {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	o := Overview{
+		Queued: d.scheduler.Queued(), Running: len(d.active),
+		Finished: d.ended[StateFinished], Canceled: d.ended[StateCanceled], Failed: d.ended[StateFailed],
+	}
+	for id, s := range d.sessions {
+		if s.attached && !s.draining {
+			o.TaskManagers++
+			o.Slots += int(s.info.Slots)
+			o.FreeSlots += d.scheduler.FreeSlots(id)
+			o.Cores += int(s.info.Cores)
+		}
+	}
+	return o
+}

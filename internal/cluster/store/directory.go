@@ -1,0 +1,112 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"os"
+	"strings"
+
+	"github.com/flottdb/flott/internal/fs"
+)
+
+// unfinishedPrefix starts the name of a local file until it is whole.
+const unfinishedPrefix = ".unfinished-"
+
+// Directory is a Shelf with a file for each record, in a local directory or under an S3 prefix.
+// The first Put makes it.
+type Directory struct {
+	Files *fs.System
+	// Root is spelled as storage.Absolute returns it.
+	Root string
+}
+
+// Path returns the file of a record.
+func (d Directory) Path(name string) string { return fs.Join(d.Root, name) }
+
+// Put implements Shelf.
+func (d Directory) Put(ctx context.Context, name string, record []byte) error {
+	files, err := d.Files.For(d.Root)
+	if err != nil {
+		return err
+	}
+	if fs.IsRemote(d.Root) {
+		return write(ctx, files, d.Path(name), record) // an object appears whole
+	}
+	unfinished := d.Path(unfinishedPrefix + rand.Text())
+	if err := write(ctx, files, unfinished, record); err != nil {
+		return err
+	}
+	if err := files.Rename(ctx, unfinished, d.Path(name)); err != nil {
+		return errors.Join(err, files.Remove(ctx, unfinished))
+	}
+	return files.Sync(ctx, d.Root)
+}
+
+func write(ctx context.Context, files fs.Store, path string, content []byte) error {
+	w, err := files.Create(ctx, path)
+	if err != nil {
+		return err
+	}
+	defer w.Abort()
+	if _, err := w.Write(content); err != nil {
+		return err
+	}
+	return w.Commit()
+}
+
+// Get implements Shelf.
+func (d Directory) Get(ctx context.Context, name string) (record []byte, place string, err error) {
+	place = d.Path(name)
+	files, err := d.Files.For(place)
+	if err != nil {
+		return nil, place, err
+	}
+	reader, ok := files.(fs.RecordStore)
+	if !ok {
+		return nil, place, &os.PathError{Op: "read", Path: place, Err: errors.ErrUnsupported}
+	}
+	record, _, err = reader.LoadRecord(ctx, place)
+	return record, place, err
+}
+
+// Remove implements Shelf.
+func (d Directory) Remove(ctx context.Context, name string) error {
+	files, err := d.Files.For(d.Root)
+	if err != nil {
+		return err
+	}
+	if err := files.Remove(ctx, d.Path(name)); err != nil {
+		return err
+	}
+	return files.Sync(ctx, d.Root)
+}
+
+// List implements Shelf. It has hidden files only if the prefix starts with a dot.
+func (d Directory) List(ctx context.Context, prefix string) (names []string, err error) {
+	files, err := d.Files.For(d.Root)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := files.Entries(ctx, d.Root)
+	for _, e := range entries {
+		if !e.Directory && strings.HasPrefix(e.Name, prefix) && (prefix != "" || e.Name[0] != '.') {
+			names = append(names, e.Name)
+		}
+	}
+	return names, err
+}
+
+// RemoveUnfinished removes what interrupted Puts left. It does so through shelf, which is d or a guard around it.
+func (d Directory) RemoveUnfinished(ctx context.Context, shelf Shelf) error {
+	if fs.IsRemote(d.Root) {
+		return nil
+	}
+	names, err := d.List(ctx, unfinishedPrefix)
+	for _, name := range names {
+		if err := shelf.Remove(ctx, name); err != nil {
+			return err
+		}
+	}
+	return err
+}

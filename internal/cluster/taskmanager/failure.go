@@ -1,0 +1,84 @@
+package taskmanager
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"go.uber.org/zap"
+
+	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/cluster/statebackend"
+	"github.com/flottdb/flott/internal/cluster/taskmanager/cpu"
+	"github.com/flottdb/flott/internal/data/memory"
+	"github.com/flottdb/flott/internal/exec/exchange"
+	"github.com/flottdb/flott/internal/exec/pipeline"
+)
+
+const maxFailureBytes = 8 << 10
+
+// clusterFault marks an error that is not of the caller's making.
+type clusterFault interface{ ClusterFault() }
+
+// deployError reports that a job which the JobManager accepted could not be set up.
+type deployError struct{ error }
+
+func (e deployError) Unwrap() error { return e.error }
+
+// ClusterFault marks the error.
+func (deployError) ClusterFault() {}
+
+// fail stops the run and keeps its root cause: the first error that is not the mere echo of a cancellation.
+func (r *run) fail(err error) {
+	if stack := panicStack(err); stack != nil {
+		r.session.tm.log.Error("a task panicked", zap.String("job", r.jobID), zap.Error(err), zap.ByteString("stack", stack))
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	defer r.cancel()
+	if r.stopped || r.failure != nil && !errors.Is(r.failure, context.Canceled) {
+		return
+	}
+	r.failure = err
+	if !errors.Is(err, context.Canceled) {
+		failed := &pb.RunFailed{Run: r.id, Failure: r.describe(err)}
+		r.session.control.Send(&pb.TaskManagerMessage{Kind: &pb.TaskManagerMessage_RunFailed{RunFailed: failed}}, nil)
+	}
+}
+
+func panicStack(err error) []byte {
+	if p, ok := errors.AsType[*pipeline.PanicError](err); ok {
+		return p.Stack
+	}
+	if p, ok := errors.AsType[*cpu.PanicError](err); ok {
+		return p.Stack
+	}
+	return nil
+}
+
+func (r *run) describe(err error) *pb.Failure {
+	if err == nil {
+		return nil
+	}
+	var (
+		fault     clusterFault
+		exhausted *memory.ExhaustedError
+		link      *exchange.LinkError
+		backend   *statebackend.Error
+	)
+	blame, message := pb.Failure_CALLER, err.Error()
+	switch {
+	case errors.Is(err, context.Canceled):
+		blame, message = pb.Failure_UNAVAILABLE, fmt.Sprintf("TaskManager %s stopped the job's tasks", r.session.tm.identity.Id)
+	case errors.As(err, &exhausted), errors.As(err, &link), errors.As(err, &backend):
+		blame = pb.Failure_UNAVAILABLE
+	case errors.As(err, &fault):
+		blame = pb.Failure_INTERNAL
+	}
+	if len(message) > maxFailureBytes {
+		message = message[:maxFailureBytes] + "..."
+	}
+	// A message may quote damaged data, and protobuf refuses strings that are not UTF-8.
+	return &pb.Failure{Blame: blame, Message: strings.ToValidUTF8(message, "\uFFFD")}
+}

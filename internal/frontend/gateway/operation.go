@@ -1,0 +1,212 @@
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+	"go.uber.org/zap"
+
+	"github.com/flottdb/flott/internal/base/auth"
+	"github.com/flottdb/flott/internal/cluster/dispatcher"
+	"github.com/flottdb/flott/internal/frontend/rest"
+	"github.com/flottdb/flott/internal/frontend/statement"
+	"github.com/flottdb/flott/internal/sql"
+	"github.com/flottdb/flott/internal/sql/syntax"
+)
+
+// The statuses of an operation. As in Flink, a query's has finished once its result can be fetched.
+const (
+	statusPending  = "PENDING"
+	statusRunning  = "RUNNING"
+	statusFinished = "FINISHED"
+	statusCanceled = "CANCELED"
+	statusClosed   = "CLOSED"
+	statusError    = "ERROR"
+)
+
+var errCanceled = rest.Errorf(http.StatusConflict, "the operation was cancelled")
+
+// operation is one statement. Its goroutine lasts until it is closed, and then frees the result.
+type operation struct {
+	session      *session
+	handle, text string
+	settings     map[string]string
+	// A statement that does not parse has only an error, and is no update.
+	parsed   syntax.Statement
+	unparsed error
+	update   bool
+	// A query runs while it is wanted, which ends with close. An update runs while it is allowed, which only a cancel ends.
+	allowed, wanted context.Context
+	forbid, close   context.CancelFunc
+
+	// ready is closed once there is an error or a result.
+	ready  chan struct{}
+	result *pages
+
+	mu     sync.Mutex
+	status string
+	err    error
+	told   bool // the last page, or the error, has been fetched
+	// touched is when the status changed or a page was fetched, and zero once there is nothing more to fetch.
+	touched time.Time
+}
+
+func newOperation(s *session, caller auth.Caller, text string, settings map[string]string) *operation {
+	o := &operation{session: s, handle: uuid.NewString(), text: text, settings: settings, ready: make(chan struct{}), status: statusPending}
+	o.parsed, o.unparsed = syntax.Parse(text)
+	if mistake, ok := errors.AsType[*syntax.Error](o.unparsed); ok && mistake.Unfinished {
+		// These words make Flink's SQL client read on.
+		o.unparsed = fmt.Errorf(`%w (Encountered "<EOF>")`, mistake)
+	}
+	o.update = o.unparsed == nil && sql.EffectsOfParsed(o.parsed).Update
+	ctx := auth.With(context.Background(), caller)
+	o.allowed, o.forbid = context.WithCancel(ctx)
+	o.wanted, o.close = context.WithCancel(ctx)
+	return o
+}
+
+// run waits for before, and closes after once the next statement may begin.
+func (o *operation) run(before <-chan struct{}, after chan<- struct{}) {
+	defer o.forbid()
+	<-before
+	o.advance(statusRunning, nil)
+	result, finishWrite, err := o.begin()
+	if err == nil {
+		o.result = newPages(result, o.parsed, &o.session.gateway.keptBytes)
+		o.advance(statusFinished, nil)
+	}
+	o.fail(err)
+	close(o.ready)
+	o.session.waiting.Add(-1)
+	close(after)
+	if finishWrite != nil {
+		o.fail(finishWrite())
+	}
+	if o.result != nil {
+		<-o.wanted.Done()
+		o.result.close()
+	}
+}
+
+// fail logs the failure of an update whose client has left, which nothing else may record.
+func (o *operation) fail(err error) {
+	failure, ofJob := errors.AsType[*dispatcher.Error](err)
+	switch {
+	case err == nil:
+	case o.allowed.Err() != nil && (errors.Is(err, context.Canceled) || ofJob && failure.Kind == dispatcher.KindCanceled):
+		o.advance(statusCanceled, errCanceled)
+	default:
+		if o.advance(statusError, err); o.update && o.wanted.Err() != nil {
+			o.session.gateway.log.Warn("a statement failed after its gateway operation was closed", zap.Error(err))
+		}
+	}
+}
+
+// begin returns the statement's result and, for a write that its client does not wait for, what does wait for it.
+func (o *operation) begin() (result *statement.Result, finishWrite func() error, err error) {
+	defer o.session.gateway.survive(&err)
+	ctx := o.wanted
+	if o.update {
+		ctx = o.allowed
+	}
+	if err := cmp.Or(o.unparsed, ctx.Err()); err != nil {
+		return nil, nil, err
+	}
+	if result, err = o.session.execute(ctx, o.parsed, o.text, o.settings); err != nil || result.Job == nil || !result.Job.Writes() {
+		return result, nil, err
+	}
+	write := result
+	finishWrite = func() error {
+		// A cancel reaches the job by itself, and the job's word is the last.
+		_, err := write.Complete(context.WithoutCancel(ctx))
+		return err
+	}
+	result = o.session.textResult([]string{"job id"}, []string{write.Job.ID})
+	if properties, _ := o.session.snapshot(); strings.EqualFold(cmp.Or(o.settings[dmlSync], properties[dmlSync]), "false") {
+		return result, finishWrite, nil
+	}
+	return result, nil, finishWrite()
+}
+
+// advance never leaves an error or a cancel behind.
+func (o *operation) advance(status string, err error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.status != statusCanceled && o.status != statusError {
+		o.status, o.err, o.touched = status, err, time.Now()
+	}
+}
+
+func (o *operation) state() (string, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.status, o.err
+}
+
+// stop waits for an update that has begun, since that may commit all the same.
+func (o *operation) stop(ctx context.Context) {
+	o.forbid()
+	if status, _ := o.state(); !o.update || status == statusPending {
+		o.advance(statusCanceled, errCanceled)
+		o.close()
+		return
+	}
+	select {
+	case <-o.ready:
+	case <-ctx.Done():
+	}
+}
+
+// spent reports whether the client has heard all that there is, or has given up.
+func (o *operation) spent() bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.told || o.status == statusCanceled
+}
+
+// owing reports whether the statement is under way, or its client can be expected back.
+func (o *operation) owing(since time.Time) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.status == statusPending || o.status == statusRunning || o.status != statusCanceled && o.touched.After(since)
+}
+
+// fetch returns the JSON of a page. next is the URI of a token.
+func (o *operation) fetch(ctx context.Context, token int, format rowFormat, next func(token int) string) (page []byte, err error) {
+	ctx, release := context.WithTimeout(ctx, pageWait)
+	defer release()
+	defer context.AfterFunc(o.wanted, release)()
+	select {
+	case <-o.ready:
+	case <-ctx.Done():
+	}
+	status, err := o.state()
+	last := err != nil
+	switch {
+	case err != nil:
+	case status != statusFinished && token == 0:
+		return fmt.Appendf(nil, `{"resultType":"NOT_READY","nextResultUri":%q}`, next(0)), nil
+	case status != statusFinished:
+		return nil, wrongToken(token, 0)
+	default:
+		<-o.ready
+		if page, last, err = o.result.fetch(ctx, token, format, next); last && err != nil {
+			o.advance(statusError, err)
+		}
+	}
+	var touched time.Time
+	if !last || err == nil && !o.result.ended() {
+		touched = time.Now()
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.told, o.touched = o.told || last, touched
+	return page, err
+}

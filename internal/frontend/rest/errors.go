@@ -1,0 +1,69 @@
+package rest
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/flottdb/flott/internal/base/auth"
+	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/cluster/dispatcher"
+	"github.com/flottdb/flott/internal/data/resultformat"
+)
+
+// statusError is an error that knows its HTTP status.
+type statusError struct {
+	status  int
+	message string
+}
+
+func (e *statusError) Error() string { return e.message }
+
+// Errorf returns an error that is answered with the given status.
+func Errorf(status int, format string, args ...any) error {
+	return &statusError{status: status, message: fmt.Sprintf(format, args...)}
+}
+
+func badRequest(err error) error { return Errorf(http.StatusBadRequest, "%v", err) }
+
+// BadBody explains why a request's body, which should hold the thing named, could not be read.
+func BadBody(thing string, err error) error {
+	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return Errorf(http.StatusRequestEntityTooLarge, "the request is larger than the %d bytes that %s allows", tooLarge.Limit, config.RestMaxContentLength.Name())
+	}
+	return Errorf(http.StatusBadRequest, "malformed %s: %v", thing, err)
+}
+
+// KnownStatus returns the status of an error of Errorf, or of a role that does not suffice.
+func KnownStatus(err error) (status int, ok bool) {
+	if known, ok := errors.AsType[*statusError](err); ok {
+		return known.status, true
+	}
+	return http.StatusForbidden, errors.Is(err, auth.ErrForbidden)
+}
+
+func statusOf(err error) int {
+	if status, ok := KnownStatus(err); ok {
+		return status
+	}
+	if failure, ok := errors.AsType[*dispatcher.Error](err); ok {
+		switch failure.Kind {
+		case dispatcher.KindCaller:
+			return http.StatusBadRequest
+		case dispatcher.KindCanceled, dispatcher.KindGone, dispatcher.KindConflict:
+			return http.StatusConflict
+		case dispatcher.KindQueueFull:
+			return http.StatusTooManyRequests
+		case dispatcher.KindUnavailable:
+			return http.StatusServiceUnavailable
+		case dispatcher.KindTimeout:
+			return http.StatusGatewayTimeout
+		}
+	}
+	return http.StatusInternalServerError
+}
+
+// appendErrors appends the "errors" member and ends the object.
+func appendErrors(dst []byte, err error) []byte {
+	return append(resultformat.AppendString(append(dst, `"errors":[`...), err.Error()), "]}\n"...)
+}

@@ -1,0 +1,98 @@
+package fs
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+)
+
+// Snapshot returns a System that lists each location once, so that a statement plans and runs on the same files.
+func (s *System) Snapshot() *System {
+	return &System{boundary: s.boundary, remote: s.remote, listed: &listed{}}
+}
+
+// Live returns a System that lists anew each time, and does not keep the listings of a snapshot in memory.
+func (s *System) Live() *System { return &System{boundary: s.boundary, remote: s.remote} }
+
+// listed is what a snapshot has seen. A nil one keeps nothing.
+type listed struct {
+	mu       sync.Mutex
+	listings Listings
+	failed   bool
+}
+
+func (l *listed) get(location string) (Contents, bool) {
+	if l == nil {
+		return Contents{}, false
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if contents, ok := l.listings[location]; ok {
+		return contents.clone(), true
+	}
+	return Contents{}, false
+}
+
+// put returns the listing that came first.
+func (l *listed) put(location string, contents Contents) Contents {
+	if l == nil {
+		return contents
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.listings == nil {
+		l.listings = Listings{}
+	}
+	if l.listings[location] == nil {
+		l.listings[location] = &contents
+	}
+	return l.listings[location].clone()
+}
+
+func (l *listed) noteFailure() {
+	if l != nil {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.failed = true
+	}
+}
+
+// Listings are the contents of some locations at one time. They never change.
+type Listings map[string]*Contents
+
+// Listings returns what a snapshot has listed so far. It reports false if a change to that could go unnoticed,
+// because a call failed or a file had not settled.
+func (s *System) Listings() (Listings, bool) {
+	s.listed.mu.Lock()
+	defer s.listed.mu.Unlock()
+	for _, contents := range s.listed.listings {
+		if slices.ContainsFunc(contents.Files, func(f File) bool { return !f.Settled }) {
+			return nil, false
+		}
+	}
+	return maps.Clone(s.listed.listings), !s.listed.failed
+}
+
+// HoldIn reports whether a System lists the same versions of the same files.
+func (l Listings) HoldIn(ctx context.Context, s *System) bool {
+	for location, seen := range l {
+		if now, err := s.List(ctx, location); err != nil || !now.equal(seen) {
+			return false
+		}
+	}
+	return true
+}
+
+// Bytes estimates the memory that the listings take.
+func (l Listings) Bytes() int64 {
+	const perFile = 64
+	bytes := entryBytes
+	for location, contents := range l {
+		bytes += entryBytes + len(location) + len(contents.Latest)
+		for _, f := range contents.Files {
+			bytes += perFile + len(f.Path)
+		}
+	}
+	return int64(bytes)
+}

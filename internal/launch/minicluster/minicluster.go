@@ -1,0 +1,73 @@
+// Package minicluster runs a JobManager and a TaskManager in the calling process, with no sockets between them or to them.
+package minicluster
+
+import (
+	"context"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"go.uber.org/zap"
+
+	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/cluster/taskmanager"
+	"github.com/flottdb/flott/internal/frontend/statement"
+	"github.com/flottdb/flott/internal/launch/jobmanager"
+	"github.com/flottdb/flott/internal/sql"
+	"github.com/flottdb/flott/internal/sql/catalog"
+)
+
+// Cluster is an http.RoundTripper that answers the JobManager's REST API.
+type Cluster struct {
+	handlerTransport
+	manager *jobmanager.JobManager
+	stop    context.CancelFunc
+	stopped chan struct{}
+}
+
+// Defaults returns the configuration on which a mini cluster's own is built: that of the olap profile.
+func Defaults() *config.Config {
+	cfg, err := config.Default().With(map[string]string{config.Profile.Name(): config.ProfileOLAP})
+	if err != nil {
+		panic(err)
+	}
+	return cfg
+}
+
+// Start returns a cluster whose TaskManager has registered. Its catalog and its bundles are in memory unless cluster.data-dir is set.
+func Start(ctx context.Context, cfg *config.Config, log *zap.Logger) (*Cluster, error) {
+	cfg = cfg.InProcess()
+	var manager *jobmanager.JobManager
+	if config.DataDir.IsSet(cfg) {
+		var err error
+		if manager, err = jobmanager.Open(cfg, log, prometheus.NewRegistry()); err != nil {
+			return nil, err
+		}
+	} else {
+		manager = jobmanager.New(cfg, catalog.New(), log, prometheus.NewRegistry())
+	}
+	worker := taskmanager.New(cfg, log, prometheus.NewRegistry())
+	life, stop := context.WithCancel(context.WithoutCancel(ctx))
+	c := &Cluster{handlerTransport: handlerTransport{manager.Handler}, manager: manager, stop: stop, stopped: make(chan struct{})}
+	go func() {
+		defer close(c.stopped)
+		worker.Run(life, manager.Dispatcher.Connect)
+	}()
+	if err := manager.Dispatcher.AwaitTaskManagers(ctx, 1); err != nil {
+		c.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+// Close ends every job, and returns when their tasks have stopped.
+func (c *Cluster) Close() {
+	c.stop()
+	<-c.stopped
+	c.manager.Close()
+}
+
+// Execute begins a statement, whose job is cancelled if ctx ends. Its bundles may be the files of pipeline.jars.
+func (c *Cluster) Execute(ctx context.Context, request sql.Request) (*statement.Result, error) {
+	runner := c.manager.Statements
+	runner.Scope = c.manager.Bundles.LocalScope
+	return runner.Start(ctx, request)
+}
