@@ -93,10 +93,10 @@ func compile(ctx context.Context, text script, base *config.Config, tables *cata
 	var session *sql.Session
 	prepare := func(statement string) (*pb.JobGraph, error) {
 		outcome, err := engine.Prepare(ctx, sql.Request{SQL: statement, Session: session, Bundles: bundles})
-		if outcome.Commit != nil {
+		if outcome.Creates != nil {
 			return nil, errors.New("CREATE TABLE AS cannot be compiled, since a job graph changes no catalog; use CREATE TABLE and INSERT")
 		}
-		if outcome.Report != nil {
+		if outcome.HasSummary() {
 			return nil, errors.New("EXPLAIN ANALYZE cannot be compiled; compile its query, run that, and use 'client profile'")
 		}
 		session = cmp.Or(outcome.Session, session)

@@ -16,6 +16,7 @@ import (
 	"github.com/flottdb/flott/internal/data/vector"
 	"github.com/flottdb/flott/internal/fs"
 	"github.com/flottdb/flott/internal/fs/s3"
+	"github.com/flottdb/flott/internal/jobgraph"
 	"github.com/flottdb/flott/internal/sql/binder"
 	"github.com/flottdb/flott/internal/sql/catalog"
 	"github.com/flottdb/flott/internal/sql/fragmenter"
@@ -85,19 +86,31 @@ type Outcome struct {
 	Graph   *pb.JobGraph
 	Columns []types.Field
 	Rows    *vector.Batch
-	// Report, if set, gives the statement's result once the job has run. The job's own rows are to be discarded.
-	Report func(Profile) Outcome
-	// Commit, if set, must be what commits the files that the job writes. It is given the function that does so.
-	// It may wait for another statement until ctx ends.
-	Commit func(ctx context.Context, commitFiles func() (rows int64, err error)) error
-	// Creates, if set, lets another JobManager have the same Commit from ResumeCreate.
-	Creates []byte
+	// Creates is the table of a CREATE TABLE AS. Whatever commits the job's files makes the entry.
+	Creates *catalog.Entry
 	// Session, if set, is the one for the caller's next statement.
 	Session *Session
 	// Config is the one that the statement ran under, and that its job must.
 	Config *config.Config
 	// Files is the snapshot that the statement was planned on, and that its job should read.
 	Files *fs.System
+
+	// analyzed is set for an EXPLAIN ANALYZE, and sessionAfterJob for a CREATE TEMPORARY TABLE AS.
+	analyzed        func(Profile) Outcome
+	sessionAfterJob *Session
+}
+
+// HasSummary reports whether the statement's result is its Summary, and not the rows of its job.
+func (o Outcome) HasSummary() bool { return o.analyzed != nil || o.Creates != nil }
+
+// Summary returns the result of an EXPLAIN ANALYZE or a CREATE TABLE AS whose job has finished.
+func (o Outcome) Summary(profile Profile) Outcome {
+	if o.analyzed != nil {
+		return o.analyzed(profile)
+	}
+	result := tabulate(jobgraph.Fields(o.Graph.GetColumns()), [][]types.Value{{{Int: profile.WrittenRows}}})
+	result.Session = o.sessionAfterJob
+	return result
 }
 
 // run is the state of one statement.

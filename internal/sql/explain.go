@@ -26,7 +26,7 @@ func (r *run) explain(s *syntax.Explain) (Outcome, error) {
 	if !s.Analyze {
 		return textResult(explained(func(int, int) string { return "" })), nil
 	}
-	return Outcome{Graph: g, Report: func(profile Profile) Outcome {
+	return Outcome{Graph: g, analyzed: func(profile Profile) Outcome {
 		return textResult(explained(profile.note) + "\n== Job ==\n" + profile.summary())
 	}}, nil
 }

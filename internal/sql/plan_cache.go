@@ -90,7 +90,7 @@ func (c *planCache) outcome(r *run, base *config.Config) (Outcome, error) {
 	p := cachedPlan{directory: workingDirectory()}
 	outcome, err := r.prepare()
 	p.files, ok = r.env.Files.Listings()
-	if p.graph = outcome.Graph; err == nil && p.graph != nil && outcome.Report == nil && jobgraph.Sink(p.graph) == nil && ok {
+	if p.graph = outcome.Graph; err == nil && p.graph != nil && !outcome.HasSummary() && jobgraph.Sink(p.graph) == nil && ok {
 		size := planEntryBytes + len(key.text) + len(key.circumstances) + graphExpansion*proto.Size(p.graph)
 		c.plans.Put(key, p, int64(size)+p.files.Bytes())
 	}

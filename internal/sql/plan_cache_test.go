@@ -172,7 +172,7 @@ func TestPlanCacheIsBounded(t *testing.T) {
 func TestOnlyQueriesAreCached(t *testing.T) {
 	e := engineWith(t, catalog.New(), nil)
 	for range 5 {
-		if prepare(t, e, "EXPLAIN ANALYZE SELECT 1").Report == nil || prepare(t, e, "SHOW TABLES").Rows == nil {
+		if !prepare(t, e, "EXPLAIN ANALYZE SELECT 1").HasSummary() || prepare(t, e, "SHOW TABLES").Rows == nil {
 			t.Fatal("a statement lost its result")
 		}
 	}

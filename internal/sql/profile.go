@@ -6,11 +6,12 @@ import (
 	"time"
 )
 
-// Profile is what the job of an EXPLAIN ANALYZE did.
+// Profile is what the job of an EXPLAIN ANALYZE or a CREATE TABLE AS did.
 type Profile struct {
 	Elapsed                                  time.Duration
 	TaskManagers                             int
 	PeakMemory, ExchangedBytes, SpilledBytes int64
+	WrittenRows                              int64
 	Phases                                   []Phase
 	TaskManagerPhases                        []TaskManagerPhases
 	// Steps has, for each vertex of the graph, its source and then its operators.

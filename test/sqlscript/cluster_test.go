@@ -124,7 +124,7 @@ func (c *cluster) run(ctx context.Context, statement string) (*client.Rows, erro
 	defer scope.Close()
 	outcome, err := c.compiler.Prepare(ctx, sql.Request{SQL: statement, Session: c.compilerSession, Bundles: scope, Cluster: sql.Cluster{TaskManagers: 2, Cores: 4}})
 	c.compilerSession = cmp.Or(outcome.Session, c.compilerSession)
-	if err != nil || outcome.Graph == nil || outcome.Report != nil {
+	if err != nil || outcome.Graph == nil || outcome.HasSummary() {
 		return c.session.Query(ctx, statement)
 	}
 	encoded, err := c.encode.marshal(outcome.Graph)

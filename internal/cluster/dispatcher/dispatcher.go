@@ -27,6 +27,7 @@ import (
 	"github.com/flottdb/flott/internal/data/wire"
 	"github.com/flottdb/flott/internal/fs"
 	"github.com/flottdb/flott/internal/fs/s3"
+	"github.com/flottdb/flott/internal/sql/catalog"
 	"github.com/flottdb/flott/internal/udf/blob"
 )
 
@@ -36,6 +37,7 @@ const maxTick = 50 * time.Millisecond
 // Dispatcher is safe for concurrent use.
 type Dispatcher struct {
 	files   *fs.System
+	catalog *catalog.Catalog
 	cfg     *config.Config
 	log     *zap.Logger
 	metrics metrics
@@ -85,6 +87,8 @@ type Dispatcher struct {
 // Options are what ties a dispatcher to those before and after it. With the zero value it ends with its process.
 type Options struct {
 	Stores *store.Jobs
+	// Catalog gets the tables that jobs create.
+	Catalog *catalog.Catalog
 	// Files is the file system that the stores were opened on. The dispatcher closes it.
 	Files *fs.System
 	// Epoch is the leader's term, and Leading fails, without waiting, once that may be over. Both are zero without an election.
@@ -101,7 +105,7 @@ func New(cfg *config.Config, log *zap.Logger, registerer prometheus.Registerer, 
 		options.Files = s3.System(cfg)
 	}
 	d := &Dispatcher{
-		cfg: cfg, log: log, files: options.Files, epoch: cmp.Or(options.Epoch, rand.Uint64()|1),
+		cfg: cfg, log: log, files: options.Files, catalog: options.Catalog, epoch: cmp.Or(options.Epoch, rand.Uint64()|1),
 		local: store.InMemory(options.Files.Unconfined(), cfg), leading: options.Leading, owner: config.ClusterID.Get(cfg),
 		submitting: map[string]chan struct{}{}, unreadable: map[string]*Error{},
 		scheduler: scheduler.New(scheduler.Limits{

@@ -20,6 +20,7 @@ import (
 	"github.com/flottdb/flott/internal/connector/table"
 	"github.com/flottdb/flott/internal/exec/pipeline"
 	"github.com/flottdb/flott/internal/jobgraph"
+	"github.com/flottdb/flott/internal/sql/catalog"
 	"github.com/flottdb/flott/internal/udf/bundle"
 	"github.com/flottdb/flott/internal/udf/sharing"
 )
@@ -68,8 +69,8 @@ func (b Backlog) Bundles() (bundles []*pb.BoundBundle) {
 }
 
 // Resume goes on with the recoverable jobs of a backlog, ends the others, and removes the checkpoints that belong to none.
-// Call it once, before any submission. resumeCreate turns a Submission's Creates back into its Commit.
-func (d *Dispatcher) Resume(backlog Backlog, bundles *sharing.SharedJarManager, resumeCreate func([]byte) (Commit, error)) error {
+// Call it once, before any submission.
+func (d *Dispatcher) Resume(backlog Backlog, bundles *sharing.SharedJarManager) error {
 	roots := []string{}
 	if root := config.CheckpointDir.Get(d.cfg); root != "" {
 		directory, err := checkpoint.Directory(root, "", d.owner)
@@ -79,7 +80,7 @@ func (d *Dispatcher) Resume(backlog Backlog, bundles *sharing.SharedJarManager, 
 		roots = append(roots, checkpoint.Root(directory))
 	}
 	for _, stored := range backlog.plans {
-		err := d.resume(stored, bundles.Adopt(stored.Bundles), resumeCreate)
+		err := d.resume(stored, bundles.Adopt(stored.Bundles))
 		if errors.Is(err, store.ErrUnreadable) || errors.Is(err, errUnfit) {
 			backlog.unreadable[stored.JobId] = err
 		} else if err != nil {
@@ -109,8 +110,8 @@ func (d *Dispatcher) Resume(backlog Backlog, bundles *sharing.SharedJarManager, 
 	return nil
 }
 
-func (d *Dispatcher) resume(stored *pb.ExecutionPlan, bundles sharing.Binding, resumeCreate func([]byte) (Commit, error)) error {
-	j, err := d.rebuild(stored, resumeCreate)
+func (d *Dispatcher) resume(stored *pb.ExecutionPlan, bundles sharing.Binding) error {
+	j, err := d.rebuild(stored)
 	if err != nil {
 		return fmt.Errorf("%w; %w", err, errUnfit)
 	}
@@ -158,7 +159,7 @@ func (d *Dispatcher) resume(stored *pb.ExecutionPlan, bundles sharing.Binding, r
 	return nil
 }
 
-func (d *Dispatcher) rebuild(stored *pb.ExecutionPlan, resumeCreate func([]byte) (Commit, error)) (*Job, error) {
+func (d *Dispatcher) rebuild(stored *pb.ExecutionPlan) (*Job, error) {
 	g := &pb.JobGraph{}
 	if err := proto.Unmarshal(stored.Graph, g); err != nil {
 		return nil, err
@@ -181,14 +182,14 @@ func (d *Dispatcher) rebuild(stored *pb.ExecutionPlan, resumeCreate func([]byte)
 	if sink == nil {
 		return j, nil
 	}
-	var around Commit
+	var creates *catalog.Entry
 	if stored.Creates != nil {
-		if around, err = resumeCreate(stored.Creates); err != nil {
-			return nil, err
+		if creates, err = catalog.DecodeEntry(stored.Creates); err != nil {
+			return nil, fmt.Errorf("cannot read the table that it creates: %w", err)
 		}
 	}
 	transaction, err := table.ProviderOf(sink.GetTable()).ResumeWrite(d.files, j.writeOf(g), stored.Overwritten)
-	j.writeThrough(transaction, around)
+	j.writeThrough(transaction, creates)
 	return j, err
 }
 
@@ -225,8 +226,8 @@ func (d *Dispatcher) settleLost(j *Job, p *plan) {
 		d.failWith(j, errorf(KindInternal, "%v, and the table has either all of its rows or none: %v", errManagerLost, err))
 	case committed:
 		j.written.Rows = unknownRows
-		if around := p.writing.around; around != nil {
-			d.failWith(j, p.commitError(around(d.ctx, func() (int64, error) { return unknownRows, nil })))
+		if p.writing.creates != nil {
+			d.failWith(j, p.commitError(d.catalog.Create(d.ctx, p.writing.creates, func() error { return nil })))
 		}
 	default:
 		d.failWith(j, errManagerLost)

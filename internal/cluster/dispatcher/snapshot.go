@@ -51,6 +51,8 @@ type JobInfo struct {
 	SpilledBytes, PeakMemory, ExchangedBytes int64
 	Sorters                                  []string
 	Vertices                                 []VertexInfo
+	// WrittenRows is the count of a write that has ended.
+	WrittenRows int64
 	// Restarts counts the losses that the job has outlived.
 	Recovery pb.ExecutionPlan_Recovery
 	Restarts int
@@ -113,6 +115,8 @@ func (j *Job) Info() JobInfo {
 	if j.plan != nil {
 		open := telemetry.Phase{Name: j.plan.phase, Duration: time.Since(j.watch.Mark)}
 		info.Phases, info.Elapsed = append(info.Phases, open), info.Elapsed+open.Duration
+	} else {
+		info.WrittenRows = j.written.GetRows()
 	}
 	for i := range j.vertices {
 		v := &j.vertices[i]

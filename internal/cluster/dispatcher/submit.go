@@ -22,6 +22,7 @@ import (
 	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/fs"
 	"github.com/flottdb/flott/internal/jobgraph"
+	"github.com/flottdb/flott/internal/sql/catalog"
 	"github.com/flottdb/flott/internal/udf/sharing"
 )
 
@@ -47,9 +48,8 @@ type Submission struct {
 	ID string
 	// Digest stands for what was asked, so that a repeat of the id can be told from its use for something else.
 	Digest []byte
-	// Commit is optional. Creates is stored with the plan, and stands for it after a change of JobManager.
-	Commit  Commit
-	Creates []byte
+	// Creates, if set, is the table that the job fills. Unless it is temporary, the catalog gets it when the files are committed.
+	Creates *catalog.Entry
 	// Transient says that only this caller can make sense of the result, so no other JobManager is to resume the job.
 	Transient bool
 	// Stopwatch, if it was started, has the phases that the job has been through already. The job takes it over.
@@ -92,7 +92,7 @@ func (d *Dispatcher) Submit(ctx context.Context, s Submission) (*Job, error) {
 		p.bundles.Release()
 		return nil, err
 	}
-	if failure == errWrittenBefore && s.Commit == nil {
+	if failure == errWrittenBefore && s.Creates == nil {
 		p.bundles.Release()
 		if err := j.CheckRepeat(s.Digest); err != nil {
 			return nil, err

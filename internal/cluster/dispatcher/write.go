@@ -26,14 +26,11 @@ var (
 	errWrittenBefore = &Error{KindGone, "the table's directory has taken a write with this job id before; a new id runs the statement again"}
 )
 
-// Commit is called in place of committing the files that a job has written, with the function that does so.
-type Commit = func(ctx context.Context, commitFiles func() (rows int64, err error)) error
-
 // writing is the state of a job that ends in a sink. Such a job outlives its tasks: its supervisor collects
 // their reports, commits or discards their files, and only then ends the job and tells the client.
 type writing struct {
 	transaction connector.Transaction
-	around      Commit
+	creates     *catalog.Entry // nil unless the catalog is to name the table
 	// begun is set once some JobManager may have begun to commit.
 	begun bool
 	// stopWaiting, if set, ends a commit that is not sealed. The dispatcher's lock guards it.
@@ -66,8 +63,13 @@ func (j *Job) prepareWrite(ctx context.Context, s Submission) *Error {
 			return errWrittenBefore
 		}
 	}
-	j.plan.stored.Overwritten, j.plan.stored.Creates = transaction.Read(), s.Creates
-	j.writeThrough(transaction, s.Commit)
+	j.plan.stored.Overwritten = transaction.Read()
+	if s.Creates == nil || s.Creates.Temporary {
+		s.Creates = nil
+	} else if j.plan.stored.Creates, err = s.Creates.Encode(); err != nil {
+		return &Error{KindCaller, err.Error()}
+	}
+	j.writeThrough(transaction, s.Creates)
 	return nil
 }
 
@@ -75,8 +77,8 @@ func (j *Job) writeOf(g *pb.JobGraph) connector.Write {
 	return connector.Write{Graph: g, JobID: j.ID, Digest: j.digest, Zone: config.LocalTimeZone.Get(j.Config)}
 }
 
-func (j *Job) writeThrough(transaction connector.Transaction, around Commit) {
-	j.plan.writing = &writing{transaction: transaction, around: around}
+func (j *Job) writeThrough(transaction connector.Transaction, creates *catalog.Entry) {
+	j.plan.writing = &writing{transaction: transaction, creates: creates}
 	j.written, j.done = &pb.WriteResult{Column: j.Columns[0].Name}, make(chan struct{})
 }
 
@@ -116,15 +118,14 @@ func (d *Dispatcher) commit(j *Job, p *plan, files []*pb.WrittenFile) error {
 		return nil
 	}
 	warn := func(err error) { d.warnIf(err, j, "cannot remove files that are no longer part of a table") }
-	commitFiles := func() (_ int64, err error) {
+	commitFiles := func() (err error) {
 		j.written.Rows, err = p.writing.transaction.Commit(ctx, files, seal, warn)
-		return j.written.Rows, err
+		return err
 	}
-	if p.writing.around != nil {
-		return p.writing.around(ctx, commitFiles)
+	if p.writing.creates != nil {
+		return d.catalog.Create(ctx, p.writing.creates, commitFiles)
 	}
-	_, err := commitFiles()
-	return err
+	return commitFiles()
 }
 
 func (p *plan) commitError(err error) *Error {

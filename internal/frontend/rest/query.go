@@ -105,7 +105,7 @@ func (s *server) query(w *response, r *http.Request) error {
 		return err
 	}
 	w.jobID = job.ID
-	if request.Paged && outcome.Report == nil {
+	if request.Paged && !outcome.HasSummary() {
 		w.format = resultformat.JSON
 		return accepted(w, job)
 	}
@@ -113,7 +113,7 @@ func (s *server) query(w *response, r *http.Request) error {
 		return err
 	}
 	defer job.Close()
-	if outcome.Report != nil {
+	if outcome.HasSummary() {
 		report, err := statement.Analyze(ctx, job, outcome)
 		if err != nil {
 			return err

@@ -20,7 +20,7 @@ func explainedPhases(phases []telemetry.Phase) []sql.Phase {
 func profileOf(info dispatcher.JobInfo, hosts []dispatcher.TaskManagerPhases) sql.Profile {
 	profile := sql.Profile{
 		Elapsed: info.Elapsed.Round(time.Microsecond), Phases: explainedPhases(info.Phases), TaskManagers: info.TaskManagers,
-		PeakMemory: info.PeakMemory, ExchangedBytes: info.ExchangedBytes, SpilledBytes: info.SpilledBytes,
+		PeakMemory: info.PeakMemory, ExchangedBytes: info.ExchangedBytes, SpilledBytes: info.SpilledBytes, WrittenRows: info.WrittenRows,
 		Steps: make([][]sql.StepProfile, len(info.Vertices)),
 	}
 	for _, host := range hosts {

@@ -53,7 +53,7 @@ func (r Runner) Start(ctx context.Context, request sql.Request) (*Result, error)
 	if err != nil {
 		return nil, err
 	}
-	if outcome.Report == nil {
+	if !outcome.HasSummary() {
 		outcome.Columns = job.Columns
 		return &Result{Outcome: outcome, Job: job, detach: context.AfterFunc(ctx, func() { job.Cancel() })}, nil
 	}
@@ -101,7 +101,7 @@ func (r *Result) Close() {
 func Submission(request sql.Request, planned sql.Outcome, bundles *sharing.Scope, watch telemetry.Stopwatch) dispatcher.Submission {
 	return dispatcher.Submission{
 		Digest: request.Digest(), Graph: planned.Graph, Config: planned.Config, Files: planned.Files, Bundles: bundles, Stopwatch: watch,
-		Commit: planned.Commit, Creates: planned.Creates, Transient: planned.Report != nil && planned.Creates == nil,
+		Creates: planned.Creates, Transient: planned.HasSummary() && (planned.Creates == nil || planned.Creates.Temporary),
 	}
 }
 
@@ -111,7 +111,7 @@ func Analyze(ctx context.Context, job *dispatcher.Job, planned sql.Outcome) (sql
 		if batch, err := job.Next(ctx); err != nil {
 			return sql.Outcome{}, err
 		} else if batch == nil {
-			return planned.Report(profileOf(job.Info(), job.TaskManagerPhases())), nil
+			return planned.Summary(profileOf(job.Info(), job.TaskManagerPhases())), nil
 		}
 	}
 }

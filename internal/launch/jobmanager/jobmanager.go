@@ -40,7 +40,7 @@ var embedded = telemetry.Process{Version: "embedded"}
 
 // New returns a JobManager that listens nowhere, and keeps its bundles and jobs in memory. It takes over the catalog.
 func New(cfg *config.Config, tables *catalog.Catalog, log *zap.Logger, metrics *prometheus.Registry) *JobManager {
-	return assemble(cfg, tables, dispatcher.New(cfg, log, metrics, dispatcher.Options{}), sharing.New(cfg, log), log, metrics, embedded)
+	return assemble(cfg, tables, dispatcher.New(cfg, log, metrics, dispatcher.Options{Catalog: tables}), sharing.New(cfg, log), log, metrics, embedded)
 }
 
 // Open is New with all that cluster.data-dir holds, which no other JobManager can use until it is closed.
@@ -62,6 +62,7 @@ func open(ctx context.Context, cfg *config.Config, home Home, options dispatcher
 	if err != nil {
 		return nil, err
 	}
+	options.Catalog = tables
 	d := dispatcher.New(cfg, log, metrics, options)
 	defer context.AfterFunc(ctx, d.Close)()
 	backlog, err := d.Backlog()
@@ -74,7 +75,7 @@ func open(ctx context.Context, cfg *config.Config, home Home, options dispatcher
 		return nil, errors.Join(err, tables.Close())
 	}
 	m := assemble(cfg, tables, d, bundles, log, metrics, process)
-	if err := d.Resume(backlog, bundles, m.Engine.ResumeCreate); err != nil {
+	if err := d.Resume(backlog, bundles); err != nil {
 		m.Close()
 		return nil, err
 	}

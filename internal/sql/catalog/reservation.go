@@ -35,21 +35,19 @@ func (c *Catalog) UpdateInTurn(ctx context.Context, change func(current *Snapsho
 	}
 }
 
-// Create adds a relation once fill has succeeded. Meanwhile the name is reserved, and other changes go on.
-// place returns the database for it, or "" if there is nothing to do, and may be called several times.
-func (c *Catalog) Create(ctx context.Context, name string, relation *Relation, place func(current *Snapshot) (string, error), fill func() error) error {
+// Create makes an entry once fill has succeeded. Meanwhile the name is reserved, and other changes go on.
+func (c *Catalog) Create(ctx context.Context, e *Entry, fill func() error) error {
 	var mine *reservation
 	err := c.UpdateInTurn(ctx, func(current *Snapshot) (*Snapshot, error) {
-		database, err := place(current)
-		if database == "" || err != nil {
+		if vacant, err := e.vacant(current); !vacant {
 			return current, err
 		}
 		for _, r := range c.reserved {
-			if r.database == database && r.name == name {
+			if r.database == e.Database && r.name == e.Name {
 				return nil, reservedError{r}
 			}
 		}
-		mine = &reservation{database, name, make(chan struct{})}
+		mine = &reservation{e.Database, e.Name, make(chan struct{})}
 		c.reserved = append(c.reserved, mine)
 		return current, nil
 	})
@@ -58,8 +56,12 @@ func (c *Catalog) Create(ctx context.Context, name string, relation *Relation, p
 	}
 	defer close(mine.ended)
 	err = fill()
-	return c.Update(func(current *Snapshot) (*Snapshot, error) {
+	err = c.Update(func(current *Snapshot) (*Snapshot, error) {
 		c.reserved = slices.DeleteFunc(c.reserved, func(r *reservation) bool { return r == mine })
-		return current.WithRelation(mine.database, name, relation), err
+		return current.WithRelation(e.Database, e.Name, e.Relation), err
 	})
+	if errors.Is(err, ErrStore) {
+		return fmt.Errorf("the rows are in %s, but no table names them: %w", e.Relation.Table.Path, err)
+	}
+	return err
 }

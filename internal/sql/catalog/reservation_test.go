@@ -3,24 +3,21 @@ package catalog
 import (
 	"context"
 	"errors"
+	"fmt"
 	"testing"
 	"testing/synctest"
+
+	"github.com/flottdb/flott/internal/sql/syntax"
 )
 
 func TestCreateHoldsUpOnlyChangesToItsName(t *testing.T) {
-	errTaken := errors.New("taken")
 	for _, outcome := range []error{nil, errors.New("no commit")} {
 		synctest.Test(t, func(t *testing.T) {
 			c, ctx := New(), t.Context()
 			create := func(ctx context.Context, database, name string, fill func() error) <-chan error {
 				done := make(chan error, 1)
 				go func() {
-					done <- c.Create(ctx, name, &Relation{Table: &Table{}}, func(current *Snapshot) (string, error) {
-						if current.Relations(database)[name] != nil {
-							return "", errTaken
-						}
-						return database, nil
-					}, fill)
+					done <- c.Create(ctx, &Entry{Database: database, Name: name, Relation: &Relation{Table: &Table{}}}, fill)
 				}()
 				synctest.Wait()
 				return done
@@ -57,5 +54,30 @@ func TestCreateHoldsUpOnlyChangesToItsName(t *testing.T) {
 				t.Errorf("got %v, %v and %v", a, b, c.Snapshot().Databases)
 			}
 		})
+	}
+}
+
+func TestCreateWhereTheNameIsTaken(t *testing.T) {
+	table := func(path string) *Relation {
+		return &Relation{Table: &Table{Path: path}}
+	}
+	for _, test := range []struct {
+		entry  Entry
+		filled bool
+		err    string
+	}{
+		{Entry{Relation: table("/a"), At: syntax.Pos{Line: 1, Column: 14}}, false, `line 1, column 14: table "t" already exists`},
+		{Entry{Relation: table("/a"), IfNotExists: true}, false, "<nil>"},
+		{Entry{Relation: table("/a"), resumed: true}, true, "<nil>"},
+		{Entry{Relation: table("/b"), resumed: true}, false, `a table or view "t" already exists`},
+	} {
+		c, filled := New(), false
+		if err := c.Create(t.Context(), &Entry{Database: DefaultDatabase, Name: "t", Relation: table("/a")}, func() error { return nil }); err != nil {
+			t.Fatal(err)
+		}
+		test.entry.Database, test.entry.Name = DefaultDatabase, "t"
+		if err := c.Create(t.Context(), &test.entry, func() error { filled = true; return nil }); fmt.Sprint(err) != test.err || filled != test.filled {
+			t.Errorf("%+v: got %v, filled %v", test.entry, err, filled)
+		}
 	}
 }
