@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/sql"
 	"github.com/flottdb/flott/internal/sql/catalog"
@@ -92,7 +93,7 @@ func compile(ctx context.Context, text script, base *config.Config, tables *cata
 	engine := sql.NewEngine(tables, base)
 	var session *sql.Session
 	prepare := func(statement string) (*pb.JobGraph, error) {
-		outcome, err := engine.Prepare(ctx, sql.Request{SQL: statement, Session: session, Bundles: bundles})
+		outcome, err := engine.Prepare(ctx, auth.Admin, sql.Request{SQL: statement, Session: session, Bundles: bundles})
 		if outcome.Creates != nil {
 			return nil, errors.New("CREATE TABLE AS cannot be compiled, since a job graph changes no catalog; use CREATE TABLE and INSERT")
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/sql/binder"
 	"github.com/flottdb/flott/internal/sql/catalog"
@@ -15,8 +16,8 @@ import (
 type Browser struct{ run *run }
 
 // Browse returns a browser for the request's session and bundles, which is good until ctx ends.
-func (e *Engine) Browse(ctx context.Context, request Request) (Browser, error) {
-	r, err := e.begin(ctx, request)
+func (e *Engine) Browse(ctx context.Context, caller auth.Caller, request Request) (Browser, error) {
+	r, err := e.begin(ctx, caller, request)
 	return Browser{r}, err
 }
 

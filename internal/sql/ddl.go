@@ -3,7 +3,6 @@ package sql
 import (
 	"strings"
 
-	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/sql/binder"
 	"github.com/flottdb/flott/internal/sql/catalog"
 	"github.com/flottdb/flott/internal/sql/syntax"
@@ -16,7 +15,7 @@ type change func(env *binder.Environment, from *catalog.Snapshot) (*catalog.Snap
 // which may be newer than the statement's.
 func (r *run) apply(temporary bool, derive change) (Outcome, error) {
 	if !temporary {
-		if err := auth.From(r.ctx).MustBeAdmin(r.action); err != nil {
+		if err := r.caller.MustBeAdmin(r.action); err != nil {
 			return Outcome{}, err
 		}
 		return acknowledged(), r.catalog.UpdateInTurn(r.ctx, func(current *catalog.Snapshot) (*catalog.Snapshot, error) {

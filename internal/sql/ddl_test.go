@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/sql/catalog"
 )
@@ -37,7 +38,7 @@ func TestOneOfRacingCreatesWins(t *testing.T) {
 	var won atomic.Int32
 	for range 20 {
 		group.Go(func() {
-			if _, err := e.Prepare(t.Context(), Request{SQL: "CREATE VIEW v AS SELECT 1"}); err == nil {
+			if _, err := e.Prepare(t.Context(), auth.Admin, Request{SQL: "CREATE VIEW v AS SELECT 1"}); err == nil {
 				won.Add(1)
 			}
 		})

@@ -11,6 +11,7 @@ import (
 	"go.uber.org/zap"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/data/vector"
@@ -116,6 +117,7 @@ func (o Outcome) Summary(profile Profile) Outcome {
 // run is the state of one statement.
 type run struct {
 	ctx     context.Context
+	caller  auth.Caller
 	catalog *catalog.Catalog
 	cluster *config.Config
 	request Request
@@ -127,10 +129,10 @@ type run struct {
 
 // Prepare plans a query, or carries out a statement that needs no job.
 // An error is the caller's mistake unless it is ErrInternal, catalog.ErrStore or that of ctx.
-// It is auth.ErrForbidden if the caller in ctx lacks the role.
-func (e *Engine) Prepare(ctx context.Context, request Request) (outcome Outcome, err error) {
-	defer e.blame(ctx, &err)
-	r, err := e.begin(ctx, request)
+// It is auth.ErrForbidden if the caller lacks the role.
+func (e *Engine) Prepare(ctx context.Context, caller auth.Caller, request Request) (outcome Outcome, err error) {
+	defer e.recoverPanic(ctx, &err)
+	r, err := e.begin(ctx, caller, request)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -141,8 +143,11 @@ func (e *Engine) Prepare(ctx context.Context, request Request) (outcome Outcome,
 	return outcome, nil
 }
 
-func (e *Engine) begin(ctx context.Context, request Request) (*run, error) {
-	r := &run{ctx: ctx, catalog: e.catalog, cluster: e.config, request: request}
+func (e *Engine) begin(ctx context.Context, caller auth.Caller, request Request) (*run, error) {
+	if err := caller.MustHaveRole("running a statement"); err != nil {
+		return nil, err
+	}
+	r := &run{ctx: ctx, caller: caller, catalog: e.catalog, cluster: e.config, request: request}
 	if request.Session != nil {
 		r.session = *request.Session
 	}
@@ -160,8 +165,8 @@ func (e *Engine) begin(ctx context.Context, request Request) (*run, error) {
 	return r, nil
 }
 
-// blame is deferred. It turns a panic into ErrInternal, and any failure after the end of ctx into the error of ctx.
-func (e *Engine) blame(ctx context.Context, err *error) {
+// recoverPanic is deferred. It turns a panic into ErrInternal, and any failure after the end of ctx into the error of ctx.
+func (e *Engine) recoverPanic(ctx context.Context, err *error) {
 	if cause := recover(); cause != nil {
 		stack := zap.Stack("stack")
 		if worker, ok := cause.(*fs.WorkerPanic); ok {

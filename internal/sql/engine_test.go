@@ -10,12 +10,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
 	"go.uber.org/zap"
 	"go.uber.org/zap/zaptest/observer"
-
-	"github.com/google/go-cmp/cmp"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/jobgraph"
 	"github.com/flottdb/flott/internal/sql/catalog"
@@ -51,7 +51,7 @@ func newEngine(t testing.TB) (*Engine, string) {
 
 func prepare(t testing.TB, e *Engine, statement string) Outcome {
 	t.Helper()
-	outcome, err := e.Prepare(t.Context(), Request{SQL: statement})
+	outcome, err := e.Prepare(t.Context(), auth.Admin, Request{SQL: statement})
 	if err != nil {
 		t.Fatalf("%.200s: %v", statement, err)
 	}
@@ -109,7 +109,7 @@ func answer(t *testing.T, e *Engine, statement string) string {
 	if request.Config, err = config.Default().WithJob(keys); err != nil {
 		t.Fatal(err)
 	}
-	outcome, err := e.Prepare(t.Context(), request)
+	outcome, err := e.Prepare(t.Context(), auth.Admin, request)
 	switch {
 	case errors.Is(err, ErrInternal):
 		t.Fatalf("%s: %v", statement, err)
@@ -160,7 +160,7 @@ func TestFailuresThatAreNotTheCallers(t *testing.T) {
 	core, logs := observer.New(zap.ErrorLevel)
 	broken := NewEngine(nil, config.Default())
 	broken.Log = zap.New(core)
-	if _, err := broken.Prepare(t.Context(), Request{SQL: "SELECT 1"}); !errors.Is(err, ErrInternal) {
+	if _, err := broken.Prepare(t.Context(), auth.Admin, Request{SQL: "SELECT 1"}); !errors.Is(err, ErrInternal) {
 		t.Errorf("a panic gave %v", err)
 	}
 	if logged := logs.All(); len(logged) != 1 || !strings.Contains(logged[0].ContextMap()["stack"].(string), "Snapshot") {
@@ -168,7 +168,7 @@ func TestFailuresThatAreNotTheCallers(t *testing.T) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := NewEngine(catalog.New(), config.Default()).Prepare(ctx, Request{SQL: "SELECT 1"}); !errors.Is(err, context.Canceled) {
+	if _, err := NewEngine(catalog.New(), config.Default()).Prepare(ctx, auth.Admin, Request{SQL: "SELECT 1"}); !errors.Is(err, context.Canceled) {
 		t.Errorf("a cancelled context gave %v", err)
 	}
 }
@@ -177,7 +177,7 @@ func BenchmarkPrepareSmallQuery(b *testing.B) {
 	e, _ := newEngine(b)
 	b.ReportAllocs()
 	for b.Loop() {
-		if _, err := e.Prepare(b.Context(), Request{SQL: "SELECT k, COUNT(*), SUM(v) FROM small WHERE v > 5 GROUP BY k ORDER BY k"}); err != nil {
+		if _, err := e.Prepare(b.Context(), auth.Admin, Request{SQL: "SELECT k, COUNT(*), SUM(v) FROM small WHERE v > 5 GROUP BY k ORDER BY k"}); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/jobgraph"
 	"github.com/flottdb/flott/internal/sql/catalog"
@@ -25,7 +26,7 @@ func (s shelf) Find(name string, _ *config.Config) (bundle.Reference, error) {
 func runWith(t *testing.T, e *Engine, request *Request, statements ...string) {
 	t.Helper()
 	for _, statement := range statements {
-		outcome, err := e.Prepare(t.Context(), Request{SQL: statement, Session: request.Session, Bundles: request.Bundles})
+		outcome, err := e.Prepare(t.Context(), auth.Admin, Request{SQL: statement, Session: request.Session, Bundles: request.Bundles})
 		if err != nil {
 			t.Fatalf("%s: %v", statement, err)
 		}

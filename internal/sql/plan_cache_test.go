@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/sql/catalog"
 )
@@ -41,7 +42,7 @@ func cachedGraph(t *testing.T, e *Engine, request Request) *pb.JobGraph {
 	t.Helper()
 	for deadline := time.Now().Add(10 * time.Second); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
 		hits := e.PlanCacheStats().Hits
-		outcome, err := e.Prepare(t.Context(), request)
+		outcome, err := e.Prepare(t.Context(), auth.Admin, request)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -101,8 +102,8 @@ func TestCachedPlansAreNeverStale(t *testing.T) {
 			run("CREATE TABLE t WITH ('path' = 'data')", "CREATE VIEW v AS SELECT n FROM t", "CREATE DATABASE other")(t, e, &Request{})
 			old := cachedGraph(t, e, c.request)
 			c.change(t, e, &c.request)
-			got, gotErr := e.Prepare(t.Context(), c.request)
-			want, wantErr := engineWith(t, e.catalog, nil).Prepare(t.Context(), c.request)
+			got, gotErr := e.Prepare(t.Context(), auth.Admin, c.request)
+			want, wantErr := engineWith(t, e.catalog, nil).Prepare(t.Context(), auth.Admin, c.request)
 			if proto.Equal(old, want.Graph) {
 				t.Fatal("the change leaves the plan as it was")
 			}
@@ -156,7 +157,7 @@ func TestPlanCacheIsBounded(t *testing.T) {
 		for range 3 {
 			callers.Go(func() {
 				for i := range 150 {
-					if _, err := e.Prepare(t.Context(), Request{SQL: fmt.Sprint("SELECT ", i/3)}); err != nil {
+					if _, err := e.Prepare(t.Context(), auth.Admin, Request{SQL: fmt.Sprint("SELECT ", i/3)}); err != nil {
 						t.Error(err)
 					}
 				}

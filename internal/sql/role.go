@@ -1,7 +1,6 @@
 package sql
 
 import (
-	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/sql/syntax"
 )
@@ -34,7 +33,7 @@ func (r *run) authorize(statement syntax.Statement) error {
 	if r.action = action; open {
 		return nil
 	}
-	return auth.From(r.ctx).MustBeAdmin(action)
+	return r.caller.MustBeAdmin(action)
 }
 
 // authorizeSettings keeps a caller with the query role from choosing where its jobs write checkpoints.
@@ -42,5 +41,5 @@ func (r *run) authorizeSettings(cfg *config.Config) error {
 	if dir := config.CheckpointDir.Get(cfg); dir == "" || dir == config.CheckpointDir.Get(r.cluster) {
 		return nil
 	}
-	return auth.From(r.ctx).MustBeAdmin("setting " + config.CheckpointDir.Name())
+	return r.caller.MustBeAdmin("setting " + config.CheckpointDir.Name())
 }

@@ -22,11 +22,14 @@ func TestQueryRole(t *testing.T) {
 		"CREATE TABLE t (a INT)" + with, "CREATE VIEW v AS SELECT 1 AS a", "CREATE DATABASE d",
 		"INSERT INTO t VALUES (1)", "INSERT INTO t VALUES (1)", "INSERT INTO t VALUES (1)", "INSERT INTO t VALUES (1)",
 	} {
-		if _, err := engine.Prepare(t.Context(), Request{SQL: text}); err != nil {
+		if _, err := engine.Prepare(t.Context(), auth.Admin, Request{SQL: text}); err != nil {
 			t.Fatal(err)
 		}
 	}
-	ctx, revision := auth.With(t.Context(), auth.Caller{Name: "reader", Restricted: true}), tables.Snapshot().Revision
+	if _, err := engine.Prepare(t.Context(), auth.Caller{}, Request{SQL: "SELECT 1"}); !errors.Is(err, auth.ErrForbidden) {
+		t.Errorf("a caller without a role: %v", err)
+	}
+	ctx, reader, revision := t.Context(), auth.Caller{Name: "reader", Role: auth.RoleQuery}, tables.Snapshot().Revision
 	for text, action := range map[string]string{
 		"CREATE TABLE u (a INT)" + with:                         "CREATE TABLE",
 		"CREATE TABLE IF NOT EXISTS t (a INT)" + with:           "CREATE TABLE",
@@ -43,18 +46,18 @@ func TestQueryRole(t *testing.T) {
 		"INSERT OVERWRITE t VALUES (1)": "INSERT",
 		"SET 'execution.checkpointing.dir' = '/checkpoints/own'": "setting execution.checkpointing.dir",
 	} {
-		if _, err := engine.Prepare(ctx, Request{SQL: text}); !errors.Is(err, auth.ErrForbidden) || !strings.HasPrefix(err.Error(), action+" needs") {
+		if _, err := engine.Prepare(ctx, reader, Request{SQL: text}); !errors.Is(err, auth.ErrForbidden) || !strings.HasPrefix(err.Error(), action+" needs") {
 			t.Errorf("%s: %v", text, err)
 		}
 	}
-	if outcome, err := engine.Prepare(ctx, Request{SQL: "EXPLAIN ANALYZE INSERT INTO t VALUES (1)"}); err == nil || outcome.Graph != nil {
+	if outcome, err := engine.Prepare(ctx, reader, Request{SQL: "EXPLAIN ANALYZE INSERT INTO t VALUES (1)"}); err == nil || outcome.Graph != nil {
 		t.Error("EXPLAIN ANALYZE planned a write")
 	}
 	elsewhere := map[string]string{"execution.checkpointing.dir": "/elsewhere"}
 	moved, _ := cfg.WithJob(elsewhere)
 	for _, request := range []Request{{Settings: elsewhere}, {Session: &Session{Config: elsewhere}}, {Config: moved}} {
 		request.SQL = "SELECT 1"
-		if _, err := engine.Prepare(ctx, request); !errors.Is(err, auth.ErrForbidden) {
+		if _, err := engine.Prepare(ctx, reader, request); !errors.Is(err, auth.ErrForbidden) {
 			t.Errorf("%+v: %v", request, err)
 		}
 	}
@@ -64,7 +67,7 @@ func TestQueryRole(t *testing.T) {
 		"SET 'parallelism.default' = '2'", "SET 'execution.checkpointing.dir' = '/checkpoints'", "RESET",
 		"CREATE TEMPORARY TABLE t (b INT)" + with, "DROP TABLE t", "CREATE TEMPORARY VIEW w AS SELECT 1 AS a", "DROP TEMPORARY VIEW w", "USE d",
 	} {
-		outcome, err := engine.Prepare(ctx, Request{SQL: text, Session: session})
+		outcome, err := engine.Prepare(ctx, reader, Request{SQL: text, Session: session})
 		if err != nil {
 			t.Errorf("%s: %v", text, err)
 		} else if outcome.Session != nil {

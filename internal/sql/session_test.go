@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/sql/catalog"
 )
@@ -16,7 +17,7 @@ func inSession(t *testing.T, e *Engine, session *Session, statements ...string) 
 	t.Helper()
 	for _, statement := range statements {
 		var err error
-		if outcome, err = e.Prepare(t.Context(), Request{SQL: statement, Session: session}); err != nil {
+		if outcome, err = e.Prepare(t.Context(), auth.Admin, Request{SQL: statement, Session: session}); err != nil {
 			t.Fatalf("%.200s: %v", statement, err)
 		}
 		if outcome.Session != nil {
@@ -41,7 +42,7 @@ func column(outcome Outcome, index int) string {
 
 func wantRefusal(t *testing.T, e *Engine, request Request, message string) {
 	t.Helper()
-	if _, err := e.Prepare(t.Context(), request); err == nil || errors.Is(err, ErrInternal) || !strings.Contains(err.Error(), message) {
+	if _, err := e.Prepare(t.Context(), auth.Admin, request); err == nil || errors.Is(err, ErrInternal) || !strings.Contains(err.Error(), message) {
 		t.Errorf("%.200s: got %.500v, want %q", request.SQL, err, message)
 	}
 }
@@ -63,7 +64,7 @@ func TestSessionsShareOnlyTheCatalog(t *testing.T) {
 func TestTheNarrowestSettingWins(t *testing.T) {
 	e := NewEngine(catalog.New(), config.Default())
 	session := inSession(t, e, nil, "SET 'parallelism.default' = '2'", "SET execution.batch-size = 7", "SET 'client.result.delivery' = 'poll'").Session
-	outcome, err := e.Prepare(t.Context(), Request{SQL: "SELECT 1", Session: session, Settings: map[string]string{"parallelism.default": "3"}})
+	outcome, err := e.Prepare(t.Context(), auth.Admin, Request{SQL: "SELECT 1", Session: session, Settings: map[string]string{"parallelism.default": "3"}})
 	if keys := outcome.Graph.GetConfig(); err != nil || len(keys) != 2 || keys["parallelism.default"] != "3" || keys["execution.batch-size"] != "7" {
 		t.Errorf("got %v, %v", keys, err)
 	}

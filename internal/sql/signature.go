@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/binder"
@@ -61,9 +62,9 @@ type Signature struct {
 }
 
 // Signature checks a statement, changes nothing and runs no job. It ignores the request's Params. Its errors are those of Prepare.
-func (e *Engine) Signature(ctx context.Context, request Request) (signature Signature, err error) {
-	defer e.blame(ctx, &err)
-	r, err := e.begin(ctx, request)
+func (e *Engine) Signature(ctx context.Context, caller auth.Caller, request Request) (signature Signature, err error) {
+	defer e.recoverPanic(ctx, &err)
+	r, err := e.begin(ctx, caller, request)
 	if err != nil {
 		return Signature{}, err
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/catalog"
@@ -13,7 +14,7 @@ import (
 func TestSignature(t *testing.T) {
 	e := NewEngine(catalog.New(), config.Default())
 	with := " WITH ('connector' = 'filesystem', 'format' = 'csv', 'path' = '" + t.TempDir() + "')"
-	if _, err := e.Prepare(t.Context(), Request{SQL: "CREATE TABLE t (n INT, s STRING, d DATE, x DOUBLE)" + with}); err != nil {
+	if _, err := e.Prepare(t.Context(), auth.Admin, Request{SQL: "CREATE TABLE t (n INT, s STRING, d DATE, x DOUBLE)" + with}); err != nil {
 		t.Fatal(err)
 	}
 	before := e.catalog.Snapshot()
@@ -32,7 +33,7 @@ func TestSignature(t *testing.T) {
 		"DROP TABLE t":                                                "[] -> []",
 		"SELECT missing FROM t WHERE d > ? LIMIT ?":                   `no column "missing"`,
 	} {
-		signature, err := e.Signature(t.Context(), Request{SQL: text})
+		signature, err := e.Signature(t.Context(), auth.Admin, Request{SQL: text})
 		got := fmt.Sprint(signature.Params, " -> ", types.OfFields(signature.Columns))
 		if err != nil {
 			got = err.Error()

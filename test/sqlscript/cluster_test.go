@@ -19,6 +19,7 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/client"
 	"github.com/flottdb/flott/internal/cluster/taskmanager"
@@ -122,7 +123,7 @@ func (c *cluster) run(ctx context.Context, statement string) (*client.Rows, erro
 	}
 	scope := c.bundles.Scope()
 	defer scope.Close()
-	outcome, err := c.compiler.Prepare(ctx, sql.Request{SQL: statement, Session: c.compilerSession, Bundles: scope, Cluster: sql.Cluster{TaskManagers: 2, Cores: 4}})
+	outcome, err := c.compiler.Prepare(ctx, auth.Admin, sql.Request{SQL: statement, Session: c.compilerSession, Bundles: scope, Cluster: sql.Cluster{TaskManagers: 2, Cores: 4}})
 	c.compilerSession = cmp.Or(outcome.Session, c.compilerSession)
 	if err != nil || outcome.Graph == nil || outcome.HasSummary() {
 		return c.session.Query(ctx, statement)

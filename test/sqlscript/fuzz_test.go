@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/exec/pipeline"
 	"github.com/flottdb/flott/internal/sql"
@@ -42,7 +43,7 @@ func loadCorpora(t testing.TB) []corpus {
 			case queryStart.MatchString(b.sql):
 				c.queries = append(c.queries, b.sql)
 			case strings.HasPrefix(b.sql, "CREATE"):
-				_, _ = c.engine.Prepare(t.Context(), sql.Request{SQL: b.sql}) // some are meant to fail
+				_, _ = c.engine.Prepare(t.Context(), auth.Admin, sql.Request{SQL: b.sql}) // some are meant to fail
 			}
 		}
 		if len(c.queries) > 0 {
@@ -60,7 +61,7 @@ func (c corpus) checkPlans(t *testing.T, statement string) (planned bool) {
 			t.Fatal(err)
 		}
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-		outcome, err := c.engine.Prepare(ctx, sql.Request{SQL: statement, Config: cfg})
+		outcome, err := c.engine.Prepare(ctx, auth.Admin, sql.Request{SQL: statement, Config: cfg})
 		cancel()
 		if err == nil && outcome.Graph != nil {
 			planned, err = true, pipeline.Validate(outcome.Graph)

@@ -13,12 +13,6 @@ import (
 	"github.com/flottdb/flott/internal/base/reload"
 )
 
-// The roles, as the file of tokens spells them.
-const (
-	RoleQuery = "query"
-	RoleAdmin = "admin"
-)
-
 const minTokenLength = 16
 
 var (
@@ -29,7 +23,7 @@ var (
 // callers is keyed by hash, so that the time of a look-up tells nothing about a token.
 type callers map[[sha256.Size]byte]Caller
 
-// Tokens are those of security.tokens-file. A nil *Tokens lets everybody in.
+// Tokens are those of security.tokens-file.
 type Tokens struct{ file *reload.Value[callers] }
 
 // OpenTokens returns nil if no file is configured.
@@ -56,7 +50,7 @@ func parseTokens(contents [][]byte) (*callers, error) {
 		if len(fields) != 3 || !utf8.ValidString(line) {
 			return nil, fmt.Errorf("line %d: expected NAME ROLE TOKEN, in UTF-8", number)
 		}
-		name, role, token := fields[0], fields[1], fields[2]
+		name, role, token := fields[0], Role(fields[1]), fields[2]
 		hash := sha256.Sum256([]byte(token))
 		if role != RoleQuery && role != RoleAdmin {
 			return nil, fmt.Errorf("line %d: the second field must be the role, %s or %s", number, RoleQuery, RoleAdmin)
@@ -67,16 +61,13 @@ func parseTokens(contents [][]byte) (*callers, error) {
 		} else if _, taken := known[hash]; taken {
 			return nil, fmt.Errorf("line %d: an earlier line has the same token", number)
 		}
-		known[hash] = Caller{Name: name, Restricted: role == RoleQuery}
+		known[hash] = Caller{Name: name, Role: role}
 	}
 	return &known, nil
 }
 
-// Identify returns the caller who has a token.
+// Identify is an Authenticator.
 func (t *Tokens) Identify(token string) (Caller, error) {
-	if t == nil {
-		return Caller{}, nil
-	}
 	if token == "" {
 		return Caller{}, errNoToken
 	}

@@ -28,7 +28,7 @@ func TestTokensNameTheirCallers(t *testing.T) {
 		t.Fatal(err)
 	}
 	for header, want := range map[string]Caller{
-		"Bearer " + canary + "1": {"dash", true}, "bearer  " + canary + "2": {"dash", true}, "Bearer " + canary + "3": {"ops", false},
+		"Bearer " + canary + "1": {"dash", RoleQuery}, "bearer  " + canary + "2": {"dash", RoleQuery}, "Bearer " + canary + "3": {"ops", RoleAdmin},
 		"": {}, "Bearer": {}, "Bearer " + canary: {}, "Basic " + canary + "3": {}, canary + "3": {},
 	} {
 		if got, err := tokens.Identify(Bearer(header)); got != want || (err == nil) != (want.Name != "") {

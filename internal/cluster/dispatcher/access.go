@@ -8,16 +8,13 @@ import (
 
 // permit refuses the query role a job that would write files.
 func (d *Dispatcher) permit(caller auth.Caller, s Submission) error {
-	if !caller.Restricted {
-		return nil
-	}
 	if jobgraph.Sink(s.Graph) != nil {
 		return caller.MustBeAdmin("writing a table")
 	}
 	if dir := config.CheckpointDir.Get(s.Config); dir != "" && dir != config.CheckpointDir.Get(d.cfg) {
 		return caller.MustBeAdmin("choosing " + config.CheckpointDir.Name())
 	}
-	return nil
+	return caller.MustHaveRole("running a job")
 }
 
 // shownTo returns the job if the caller may see it.

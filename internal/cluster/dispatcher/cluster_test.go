@@ -16,6 +16,7 @@ import (
 	"go.uber.org/zap"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/cluster/taskmanager"
 	"github.com/flottdb/flott/internal/data/types"
@@ -145,7 +146,7 @@ func (c *cluster) workerGauge(name string) (sum float64) {
 
 func (c *cluster) submit(g *pb.JobGraph) *Job {
 	c.Helper()
-	j, err := c.Submit(c.Context(), Submission{Graph: g})
+	j, err := c.Submit(c.Context(), auth.Admin, Submission{Graph: g})
 	if err != nil {
 		c.Fatal(err)
 	}

@@ -85,9 +85,9 @@ func TestEachSplitIsReadOnce(t *testing.T) {
 				c.Errorf("%d tasks read %v", tasks, rows)
 			}
 		}
-		_, err := c.Submit(c.Context(), Submission{Graph: scanOf(filepath.Join(dir, "absent.csv"), 1)})
+		_, err := c.Submit(c.Context(), auth.Admin, Submission{Graph: scanOf(filepath.Join(dir, "absent.csv"), 1)})
 		c.expectError(err, KindCaller, "absent.csv")
-		if state := c.Jobs(auth.Caller{})[0].State; state != StateFailed {
+		if state := c.Jobs(auth.Admin)[0].State; state != StateFailed {
 			c.Errorf("the job is %s", state)
 		}
 	})
@@ -155,7 +155,7 @@ func TestQueue(t *testing.T) {
 	c := newCluster(t, settings{"taskmanager.numberOfTaskSlots": "1", "jobmanager.queue.capacity": "2"})
 	c.addWorker(c.Connect)
 	running, cancelled, waiting := c.submit(silent(1)), c.submit(silent(1)), c.submit(numbers(2, 1))
-	_, err := c.Submit(t.Context(), Submission{Graph: numbers(1, 1)})
+	_, err := c.Submit(t.Context(), auth.Admin, Submission{Graph: numbers(1, 1)})
 	c.expectError(err, KindQueueFull, "jobmanager.queue.capacity")
 	cancelled.Cancel()
 	if o := c.Overview(); o.Queued != 1 || o.Canceled != 1 || waiting.Info().State != StateCreated {
@@ -215,7 +215,7 @@ func TestUnreadResultsAreBounded(t *testing.T) {
 	c.addWorker(c.Connect)
 	unread := c.submit(numbers(2000, 1))
 	c.awaitIdle()
-	_, err := c.Submit(t.Context(), Submission{Graph: numbers(1, 1)})
+	_, err := c.Submit(t.Context(), auth.Admin, Submission{Graph: numbers(1, 1)})
 	c.expectError(err, KindQueueFull, "jobmanager.unread-results.max-size")
 	unread.Close()
 	c.rows(numbers(1, 1))
@@ -264,7 +264,7 @@ func TestHistoryIsBounded(t *testing.T) {
 			}
 			ids = append(ids, j.ID)
 		}
-		jobs := c.Jobs(auth.Caller{})
+		jobs := c.Jobs(auth.Admin)
 		if len(jobs) != 4 || jobs[0].ID != ids[19] || jobs[3].ID != ids[16] || c.Overview().Finished != 20 {
 			t.Errorf("with %v, %d jobs are remembered", keys, len(jobs))
 		}
@@ -291,7 +291,7 @@ func TestManyClients(t *testing.T) {
 			clients.Go(func() {
 				for i := range 25 {
 					g := gather(via(numbers(i, 1+client%4), &pb.Edge{Distribution: pb.Edge_REBALANCE, Blocking: i%2 == 0}, 1+i%3))
-					j, err := c.Submit(c.Context(), Submission{Graph: g})
+					j, err := c.Submit(c.Context(), auth.Admin, Submission{Graph: g})
 					if err != nil {
 						c.Error(err)
 						return

@@ -22,13 +22,13 @@ func ParseID(text string) (string, error) {
 }
 
 // Find returns the job with an id if it runs, is remembered or has a stored outcome, and otherwise nil.
-// It refuses a job that the caller in the context may not see.
-func (d *Dispatcher) Find(ctx context.Context, id string) (*Job, error) {
+// It refuses a job that the caller may not see.
+func (d *Dispatcher) Find(ctx context.Context, caller auth.Caller, id string) (*Job, error) {
 	j, err := d.find(ctx, id, false)
 	if j == nil {
 		return nil, err
 	}
-	return j.shownTo(auth.From(ctx))
+	return j.shownTo(caller)
 }
 
 // find waits for a submission of the id that is under way. If told to reserve an id that is free, it makes

@@ -56,13 +56,12 @@ type Submission struct {
 	Stopwatch telemetry.Stopwatch
 }
 
-// Submit lists a job's splits, stores its plan, and then starts or queues it. The context names the caller, and bounds only this call.
+// Submit lists a job's splits, stores its plan, and then starts or queues it. The context bounds only this call.
 // It returns a job with an error only if that is ErrDuplicate.
-func (d *Dispatcher) Submit(ctx context.Context, s Submission) (*Job, error) {
+func (d *Dispatcher) Submit(ctx context.Context, caller auth.Caller, s Submission) (*Job, error) {
 	if d.leading() != nil {
 		return nil, errShutdown
 	}
-	caller := auth.From(ctx)
 	if s.ID != "" {
 		if j, err := d.find(ctx, s.ID, true); err != nil {
 			return nil, err

@@ -17,9 +17,10 @@ import (
 	"github.com/flottdb/flott/internal/sql/catalog"
 )
 
-// call is what a handler finds in its context.
+// call is what a handler finds in its context, since gRPC fixes its arguments. A handler that finds none fails.
 type call struct {
 	runner statement.Runner
+	caller auth.Caller
 	// cookie is the session cookie's value, or empty if none came.
 	cookie string
 	// setCookie, if not empty, goes into the answer's headers, unless quiet is set.
@@ -62,12 +63,16 @@ func (s callStream) SendMsg(message any) error {
 func (s *service) serve(ctx context.Context, handler func(context.Context) error) (err error) {
 	defer s.Governor.End(s.Governor.Begin())
 	defer s.survive(&err)
+	caller, err := s.identify(ctx)
+	if err != nil {
+		return err
+	}
 	runner, leave, err := s.Enter()
 	if err != nil {
 		return status.Error(codes.Unavailable, err.Error())
 	}
 	defer leave()
-	c := &call{runner: runner, cookie: readCookie(ctx)}
+	c := &call{runner: runner, caller: caller, cookie: readCookie(ctx)}
 	if c.cookie == "" {
 		c.setCookie = s.sessions.newCookie()
 	}

@@ -66,7 +66,7 @@ func (s *service) browse(ctx context.Context, catalogName *string, passes func(s
 	runner := callOf(ctx).runner
 	bundles := runner.Scope()
 	defer bundles.Close()
-	browser, err := runner.Engine.Browse(ctx, sql.Request{Session: state, Bundles: bundles})
+	browser, err := runner.Engine.Browse(ctx, callOf(ctx).caller, sql.Request{Session: state, Bundles: bundles})
 	if err != nil {
 		return err
 	}

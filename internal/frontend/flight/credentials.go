@@ -1,7 +1,6 @@
 package flight
 
 import (
-	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -19,7 +18,7 @@ import (
 	"github.com/flottdb/flott/internal/cluster/transport"
 )
 
-// admit returns the context of a call with its caller. It runs before any message of the call is read.
+// admit turns a stranger away before any message of the call is read.
 func (s *service) admit(ctx context.Context, _ *tap.Info) (context.Context, error) {
 	if from, ok := peer.FromContext(ctx); ok {
 		if err := transport.Surplus(from.LocalAddr); err != nil {
@@ -30,12 +29,17 @@ func (s *service) admit(ctx context.Context, _ *tap.Info) (context.Context, erro
 			return nil, status.Error(codes.PermissionDenied, err.Error())
 		}
 	}
-	caller, err := s.Tokens.Identify(tokenOf(ctx))
+	_, err := s.identify(ctx)
+	return ctx, err
+}
+
+func (s *service) identify(ctx context.Context) (auth.Caller, error) {
+	caller, err := s.Authenticate(tokenOf(ctx))
 	if err != nil {
 		s.Refused()
-		return nil, status.Errorf(codes.Unauthenticated, "%v; a driver takes the token as the password of any user", err)
+		return auth.Caller{}, status.Errorf(codes.Unauthenticated, "%v; a driver takes the token as the password of any user", err)
 	}
-	return auth.With(ctx, caller), nil
+	return caller, nil
 }
 
 // tokenOf returns a bearer token, or else the password of basic authentication, which is all that some tools can send.
@@ -56,11 +60,13 @@ func tokenOf(ctx context.Context) string {
 
 // Handshake gives drivers the bearer token that they expect in return for a password. Without tokens any password will do.
 func (c calls) Handshake(stream flight.FlightService_HandshakeServer) error {
-	token := ""
-	if c.service.Tokens != nil {
+	token := "anonymous"
+	if caller, err := c.service.identify(stream.Context()); err != nil {
+		return err
+	} else if caller.Name != "" {
 		token = tokenOf(stream.Context())
 	}
-	if err := stream.SendHeader(metadata.Pairs("authorization", "Bearer "+cmp.Or(token, "anonymous"))); err != nil {
+	if err := stream.SendHeader(metadata.Pairs("authorization", "Bearer "+token)); err != nil {
 		return err
 	}
 	for {

@@ -45,11 +45,11 @@ type Backend struct {
 	Log     *zap.Logger
 	Version string
 	// Enter returns the runner for one call, and a function for the call's end. It fails unless this JobManager leads.
-	Enter    func() (runner statement.Runner, leave func(), err error)
-	Governor *procs.Governor
-	// TLS and Tokens may be nil. Refused is called for each call whose token is missing or wrong, and RefusedUser for each of another user.
+	Enter        func() (runner statement.Runner, leave func(), err error)
+	Governor     *procs.Governor
+	Authenticate auth.Authenticator
+	// TLS may be nil. Refused is called for each call whose token is missing or wrong, and RefusedUser for each of another user.
 	TLS                  *tls.Config
-	Tokens               *auth.Tokens
 	Refused, RefusedUser func()
 }
 

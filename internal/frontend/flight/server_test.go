@@ -13,6 +13,7 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/status"
 
+	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/frontend/statement"
 )
@@ -24,7 +25,7 @@ func TestServerSurvivesPanicsAndNonsense(t *testing.T) {
 	}
 	// A runner without an engine panics at any use.
 	enter := func() (statement.Runner, func(), error) { return statement.Runner{}, func() {}, nil }
-	server := NewServer(Backend{Config: config.Default(), Log: zap.NewNop(), Enter: enter})
+	server := NewServer(Backend{Config: config.Default(), Log: zap.NewNop(), Enter: enter, Authenticate: auth.EveryoneIsAdmin})
 	defer server.Stop(time.Second)
 	go func() { _ = server.Serve(listener) }()
 	client, err := flightsql.NewClient(listener.Addr().String(), nil, nil, grpc.WithTransportCredentials(insecure.NewCredentials()))

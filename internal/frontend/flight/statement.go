@@ -57,7 +57,7 @@ func (s *service) start(ctx context.Context, text string, params []sql.Param) (r
 func begin(ctx context.Context, request sql.Request, effects sql.Effects) (*result, error) {
 	life, end := context.WithCancel(context.WithoutCancel(ctx))
 	defer context.AfterFunc(ctx, end)()
-	started, err := callOf(ctx).runner.Start(life, request)
+	started, err := callOf(ctx).runner.Start(life, callOf(ctx).caller, request)
 	if err == nil && started.Job != nil && effects.Update {
 		started, err = started.Complete(ctx)
 	}
@@ -123,7 +123,7 @@ func (s *service) signature(ctx context.Context, text string) (sql.Signature, er
 	runner := callOf(ctx).runner
 	bundles := runner.Scope()
 	defer bundles.Close()
-	return runner.Engine.Signature(ctx, sql.Request{SQL: text, Session: state, Bundles: bundles})
+	return runner.Engine.Signature(ctx, callOf(ctx).caller, sql.Request{SQL: text, Session: state, Bundles: bundles})
 }
 
 func (s *service) describe(ctx context.Context, text string) (*flight.SchemaResult, error) {

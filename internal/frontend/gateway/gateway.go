@@ -22,9 +22,10 @@ var errShuttingDown = rest.Errorf(http.StatusServiceUnavailable, "%v", dispatche
 
 // Gateway holds the open sessions. It is safe for concurrent use, and must be closed.
 type Gateway struct {
-	runner statement.Runner
-	cfg    *config.Config
-	log    *zap.Logger
+	runner       statement.Runner
+	authenticate auth.Authenticator
+	cfg          *config.Config
+	log          *zap.Logger
 	// working counts the goroutines of operations. It is added to only while a session is open.
 	working sync.WaitGroup
 	// keptBytes is the size of all pages that can be fetched again.
@@ -36,8 +37,8 @@ type Gateway struct {
 }
 
 // New returns a gateway with no sessions.
-func New(runner statement.Runner, cfg *config.Config, log *zap.Logger) *Gateway {
-	return &Gateway{runner: runner, cfg: cfg, log: log, sessions: map[string]*session{}}
+func New(runner statement.Runner, authenticate auth.Authenticator, cfg *config.Config, log *zap.Logger) *Gateway {
+	return &Gateway{runner: runner, authenticate: authenticate, cfg: cfg, log: log, sessions: map[string]*session{}}
 }
 
 // Close ends every session. Close the dispatcher first, since writes outlast their sessions.

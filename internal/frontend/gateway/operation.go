@@ -36,6 +36,7 @@ var errCanceled = rest.Errorf(http.StatusConflict, "the operation was cancelled"
 // operation is one statement. Its goroutine lasts until it is closed, and then frees the result.
 type operation struct {
 	session      *session
+	caller       auth.Caller
 	handle, text string
 	settings     map[string]string
 	// A statement that does not parse has only an error, and is no update.
@@ -59,16 +60,15 @@ type operation struct {
 }
 
 func newOperation(s *session, caller auth.Caller, text string, settings map[string]string) *operation {
-	o := &operation{session: s, handle: uuid.NewString(), text: text, settings: settings, ready: make(chan struct{}), status: statusPending}
+	o := &operation{session: s, caller: caller, handle: uuid.NewString(), text: text, settings: settings, ready: make(chan struct{}), status: statusPending}
 	o.parsed, o.unparsed = syntax.Parse(text)
 	if mistake, ok := errors.AsType[*syntax.Error](o.unparsed); ok && mistake.Unfinished {
 		// These words make Flink's SQL client read on.
 		o.unparsed = fmt.Errorf(`%w (Encountered "<EOF>")`, mistake)
 	}
 	o.update = o.unparsed == nil && sql.EffectsOfParsed(o.parsed).Update
-	ctx := auth.With(context.Background(), caller)
-	o.allowed, o.forbid = context.WithCancel(ctx)
-	o.wanted, o.close = context.WithCancel(ctx)
+	o.allowed, o.forbid = context.WithCancel(context.Background())
+	o.wanted, o.close = context.WithCancel(context.Background())
 	return o
 }
 
@@ -119,7 +119,7 @@ func (o *operation) begin() (result *statement.Result, finishWrite func() error,
 	if err := cmp.Or(o.unparsed, ctx.Err()); err != nil {
 		return nil, nil, err
 	}
-	if result, err = o.session.execute(ctx, o.parsed, o.text, o.settings); err != nil || result.Job == nil || !result.Job.Writes() {
+	if result, err = o.session.execute(ctx, o.caller, o.parsed, o.text, o.settings); err != nil || result.Job == nil || !result.Job.Writes() {
 		return result, nil, err
 	}
 	write := result

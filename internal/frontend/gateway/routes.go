@@ -69,7 +69,7 @@ func (g *Gateway) Mount(router chi.Router) {
 
 func (g *Gateway) serve(version string, route func(*call) (any, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		c, status := &call{Request: r, version: version, caller: auth.From(r.Context())}, http.StatusOK
+		c, status := &call{Request: r, version: version}, http.StatusOK
 		body, err := g.call(w, c, route)
 		if err != nil {
 			// The SQL client shows what follows the last "Caused by:".
@@ -107,6 +107,9 @@ func (g *Gateway) survive(err *error) {
 }
 
 func (g *Gateway) read(w http.ResponseWriter, c *call) (err error) {
+	if c.caller, err = g.authenticate.Request(c.Request); err != nil {
+		return rest.Errorf(http.StatusUnauthorized, "%v", err)
+	}
 	body, err := io.ReadAll(http.MaxBytesReader(w, c.Body, config.RestMaxContentLength.Get(g.cfg)))
 	if err == nil && len(body) > 0 {
 		err = json.Unmarshal(body, c)
@@ -213,7 +216,7 @@ func (g *Gateway) complete(c *call) (any, error) {
 	var completer complete.Completer
 	defer completer.Close()
 	completer.Reset(func(ctx context.Context, text string) (rows [][]string, err error) {
-		result, err := g.runner.Start(auth.With(ctx, c.caller), sql.Request{SQL: text, Session: &state})
+		result, err := g.runner.Start(ctx, c.caller, sql.Request{SQL: text, Session: &state})
 		if err != nil {
 			return nil, err
 		}

@@ -119,7 +119,7 @@ func (s *session) close() {
 }
 
 // execute begins a statement in its turn, and keeps what it changes of the session.
-func (s *session) execute(ctx context.Context, parsed syntax.Statement, text string, settings map[string]string) (*statement.Result, error) {
+func (s *session) execute(ctx context.Context, caller auth.Caller, parsed syntax.Statement, text string, settings map[string]string) (*statement.Result, error) {
 	properties, state := s.snapshot()
 	switch key := parsed.(type) {
 	case *syntax.Set:
@@ -142,7 +142,7 @@ func (s *session) execute(ctx context.Context, parsed syntax.Statement, text str
 			properties = s.opening
 		}
 	default:
-		result, err := s.gateway.runner.Start(ctx, sql.Request{SQL: text, Session: &state, Settings: jobSettings(settings)})
+		result, err := s.gateway.runner.Start(ctx, caller, sql.Request{SQL: text, Session: &state, Settings: jobSettings(settings)})
 		if err == nil && result.Session != nil {
 			s.mu.Lock()
 			defer s.mu.Unlock()

@@ -12,7 +12,7 @@ import (
 // FlinkVersion is the release of Flink whose answers the routes follow.
 const FlinkVersion = "2.2.0"
 
-func (s *server) overview(w *response, _ *http.Request) error {
+func (s *server) overview(w *response, _ call) error {
 	o := s.Dispatcher.Overview()
 	return w.json(http.StatusOK, object{
 		"taskmanagers": o.TaskManagers, "slots-total": o.Slots, "slots-available": o.FreeSlots,
@@ -21,7 +21,7 @@ func (s *server) overview(w *response, _ *http.Request) error {
 	})
 }
 
-func (s *server) dashboardConfig(w *response, _ *http.Request) error {
+func (s *server) dashboardConfig(w *response, _ call) error {
 	return w.json(http.StatusOK, object{
 		"refresh-interval": 3000, "timezone-name": "Coordinated Universal Time", "timezone-offset": 0,
 		"flink-version": FlinkVersion, "flink-revision": s.Version, "flott-version": s.Version,
@@ -29,7 +29,7 @@ func (s *server) dashboardConfig(w *response, _ *http.Request) error {
 	})
 }
 
-func (s *server) jobManagerConfig(w *response, _ *http.Request) error {
+func (s *server) jobManagerConfig(w *response, _ call) error {
 	var entries []object
 	for _, entry := range s.Config.Entries() {
 		entries = append(entries, object{"key": entry.Name, "value": entry.Value})
@@ -37,7 +37,7 @@ func (s *server) jobManagerConfig(w *response, _ *http.Request) error {
 	return w.json(http.StatusOK, entries)
 }
 
-func (s *server) taskManagers(w *response, _ *http.Request) error {
+func (s *server) taskManagers(w *response, _ call) error {
 	list := []object{}
 	for _, tm := range s.Dispatcher.TaskManagers() {
 		list = append(list, describeTaskManager(tm))
@@ -45,8 +45,8 @@ func (s *server) taskManagers(w *response, _ *http.Request) error {
 	return w.json(http.StatusOK, object{"taskmanagers": list})
 }
 
-func (s *server) taskManager(w *response, r *http.Request) error {
-	id, _ := url.PathUnescape(chi.URLParam(r, "id"))
+func (s *server) taskManager(w *response, r call) error {
+	id, _ := url.PathUnescape(chi.URLParam(r.Request, "id"))
 	for _, tm := range s.Dispatcher.TaskManagers() {
 		if tm.ID == id {
 			return w.json(http.StatusOK, describeTaskManager(tm))

@@ -11,7 +11,7 @@ import (
 )
 
 // jobDetails describes a job and its vertices in Flink's shape.
-func (s *server) jobDetails(w *response, _ *http.Request, job *dispatcher.Job) error {
+func (s *server) jobDetails(w *response, _ call, job *dispatcher.Job) error {
 	info := job.Info()
 	vertices, nodes := []object{}, []object{}
 	for v := range info.Vertices {

@@ -11,7 +11,7 @@ import (
 )
 
 // uploadJar keeps a bundle for one statement or job.
-func (s *server) uploadJar(w *response, r *http.Request) error {
+func (s *server) uploadJar(w *response, r call) error {
 	return s.receiveArchive(w, r, func(name string, archive []byte) error {
 		id, err := s.Bundles.Upload(name, archive)
 		if err != nil {
@@ -22,7 +22,7 @@ func (s *server) uploadJar(w *response, r *http.Request) error {
 }
 
 // bindJars adds the bundles that the request's URL names as its own to a scope.
-func bindJars(scope *sharing.Scope, r *http.Request) error {
+func bindJars(scope *sharing.Scope, r call) error {
 	if r.URL.RawQuery != "" {
 		if err := addJars(scope, r); err != nil {
 			return bundleError(err)
@@ -32,7 +32,7 @@ func bindJars(scope *sharing.Scope, r *http.Request) error {
 }
 
 // addJars uses up every upload even if it fails, so that none waits to expire.
-func addJars(scope *sharing.Scope, r *http.Request) (err error) {
+func addJars(scope *sharing.Scope, r call) (err error) {
 	query := r.URL.Query()
 	for _, id := range query["upload"] {
 		err = cmp.Or(err, scope.AddUpload(id))

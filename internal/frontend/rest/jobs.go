@@ -1,21 +1,19 @@
 package rest
 
 import (
-	"context"
 	"net/http"
 	"strings"
 	"time"
 
 	"github.com/go-chi/chi/v5"
 
-	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/cluster/dispatcher"
 )
 
 // handleJob is handle for a route that has a job's id in its path.
-func (s *server) handleJob(route func(*response, *http.Request, *dispatcher.Job) error) http.HandlerFunc {
-	return s.handle(func(w *response, r *http.Request) error {
-		id, job, err := s.find(r.Context(), chi.URLParam(r, "id"))
+func (s *server) handleJob(route func(*response, call, *dispatcher.Job) error) http.HandlerFunc {
+	return s.handle(func(w *response, r call) error {
+		id, job, err := s.find(r, chi.URLParam(r.Request, "id"))
 		if err != nil {
 			return err
 		} else if job == nil {
@@ -26,24 +24,24 @@ func (s *server) handleJob(route func(*response, *http.Request, *dispatcher.Job)
 }
 
 // find checks an id that a caller gave, and returns the job that has it, if any does.
-func (s *server) find(ctx context.Context, given string) (id string, job *dispatcher.Job, err error) {
+func (s *server) find(r call, given string) (id string, job *dispatcher.Job, err error) {
 	if id, err = dispatcher.ParseID(given); err == nil {
-		job, err = s.Dispatcher.Find(ctx, id)
+		job, err = s.Dispatcher.Find(r.Context(), r.caller, id)
 	}
 	return id, job, err
 }
 
-func (s *server) jobIDs(w *response, r *http.Request) error {
+func (s *server) jobIDs(w *response, r call) error {
 	jobs := []object{}
-	for _, info := range s.Dispatcher.Jobs(auth.From(r.Context())) {
+	for _, info := range s.Dispatcher.Jobs(r.caller) {
 		jobs = append(jobs, object{"id": info.ID, "status": info.State})
 	}
 	return w.json(http.StatusOK, object{"jobs": jobs})
 }
 
-func (s *server) jobsOverview(w *response, r *http.Request) error {
+func (s *server) jobsOverview(w *response, r call) error {
 	jobs := []object{}
-	for _, info := range s.Dispatcher.Jobs(auth.From(r.Context())) {
+	for _, info := range s.Dispatcher.Jobs(r.caller) {
 		total := 0
 		for _, vertex := range info.Vertices {
 			total += vertex.Parallelism
@@ -61,17 +59,17 @@ func (s *server) jobsOverview(w *response, r *http.Request) error {
 	return w.json(http.StatusOK, object{"jobs": jobs})
 }
 
-func (s *server) jobStatus(w *response, _ *http.Request, job *dispatcher.Job) error {
+func (s *server) jobStatus(w *response, _ call, job *dispatcher.Job) error {
 	return w.json(http.StatusOK, object{"status": job.Info().State})
 }
 
-func (s *server) jobProgress(w *response, _ *http.Request, job *dispatcher.Job) error {
+func (s *server) jobProgress(w *response, _ call, job *dispatcher.Job) error {
 	state, progress := job.Progress()
 	return w.json(http.StatusOK, object{"status": state, "progress": progress})
 }
 
 // checkpoints says how far a recoverable job has come.
-func (s *server) checkpoints(w *response, _ *http.Request, job *dispatcher.Job) error {
+func (s *server) checkpoints(w *response, _ call, job *dispatcher.Job) error {
 	info, stages := job.Info(), []object{}
 	for i, vertex := range info.Vertices {
 		stages = append(stages, object{"vertex": i, "name": vertex.Name, "checkpoint": vertex.Checkpoint, "runs": vertex.Runs})
@@ -79,7 +77,7 @@ func (s *server) checkpoints(w *response, _ *http.Request, job *dispatcher.Job) 
 	return w.json(http.StatusOK, object{"recovery": strings.ToLower(info.Recovery.String()), "restarts": info.Restarts, "stages": stages})
 }
 
-func (s *server) cancel(w *response, r *http.Request, job *dispatcher.Job) error {
+func (s *server) cancel(w *response, r call, job *dispatcher.Job) error {
 	if mode := r.URL.Query().Get("mode"); strings.EqualFold(mode, "stop") {
 		// Flink answers so, with no place to go to.
 		return Errorf(http.StatusPermanentRedirect, `there are no savepoints to stop with; use the mode "cancel"`)
@@ -97,7 +95,7 @@ func (s *server) cancel(w *response, r *http.Request, job *dispatcher.Job) error
 // failureClass stands where Flink names a Java exception.
 const failureClass = "flott.JobFailure"
 
-func (s *server) jobExceptions(w *response, _ *http.Request, job *dispatcher.Job) error {
+func (s *server) jobExceptions(w *response, _ call, job *dispatcher.Job) error {
 	entries := []object{}
 	if info := job.Info(); info.Err != nil && info.Err.Kind != dispatcher.KindCanceled {
 		entries = append(entries, object{
@@ -108,7 +106,7 @@ func (s *server) jobExceptions(w *response, _ *http.Request, job *dispatcher.Job
 	return w.json(http.StatusOK, object{"exceptionHistory": object{"entries": entries, "truncated": false}})
 }
 
-func (s *server) executionResult(w *response, _ *http.Request, job *dispatcher.Job) error {
+func (s *server) executionResult(w *response, _ call, job *dispatcher.Job) error {
 	info := job.Info()
 	if info.Ended.IsZero() {
 		return w.json(http.StatusOK, object{"status": object{"id": "IN_PROGRESS"}})

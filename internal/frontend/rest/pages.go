@@ -24,7 +24,7 @@ const (
 )
 
 // poll answers at once with one page, which has no rows and the same token if the job has none ready.
-func (s *server) poll(w *response, r *http.Request, job *dispatcher.Job) error {
+func (s *server) poll(w *response, r call, job *dispatcher.Job) error {
 	s.polls.Inc()
 	token, err := s.acknowledge(r, job)
 	if err != nil {
@@ -38,7 +38,7 @@ func (s *server) poll(w *response, r *http.Request, job *dispatcher.Job) error {
 
 // push sends pages, one a line, as they become ready. A written page may never arrive, so it is kept until a request
 // for a later token shows that it did. When no more can be kept the response ends, and the client asks again.
-func (s *server) push(w *response, r *http.Request, job *dispatcher.Job) error {
+func (s *server) push(w *response, r call, job *dispatcher.Job) error {
 	token, err := s.acknowledge(r, job)
 	if err != nil {
 		return err
@@ -67,8 +67,8 @@ func (s *server) push(w *response, r *http.Request, job *dispatcher.Job) error {
 }
 
 // acknowledge returns the token that a request asks for, and forgets the pages before it.
-func (s *server) acknowledge(r *http.Request, job *dispatcher.Job) (int, error) {
-	text := chi.URLParam(r, "token")
+func (s *server) acknowledge(r call, job *dispatcher.Job) (int, error) {
+	text := chi.URLParam(r.Request, "token")
 	token, err := strconv.Atoi(text)
 	if err != nil || token < 0 {
 		return 0, Errorf(http.StatusBadRequest, "bad token %.40q: tokens count from 0", text)

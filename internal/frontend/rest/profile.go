@@ -55,7 +55,7 @@ type operatorProfile struct {
 }
 
 // profile says where a job spent its time.
-func (s *server) profile(w *response, _ *http.Request, job *dispatcher.Job) error {
+func (s *server) profile(w *response, _ call, job *dispatcher.Job) error {
 	info := job.Info()
 	profile := jobProfile{
 		JobID: info.ID, Name: info.Name, State: info.State, ElapsedMs: milliseconds(info.Elapsed), TaskManagers: info.TaskManagers,

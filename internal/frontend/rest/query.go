@@ -7,7 +7,6 @@ import (
 	"errors"
 	"io"
 	"mime"
-	"net/http"
 	"strconv"
 	"strings"
 	"time"
@@ -51,7 +50,7 @@ func (s *setting) UnmarshalJSON(text []byte) error {
 }
 
 // query runs one statement and streams its result.
-func (s *server) query(w *response, r *http.Request) error {
+func (s *server) query(w *response, r call) error {
 	watch := telemetry.StartStopwatch()
 	bundles := s.Bundles.Scope()
 	defer bundles.Close()
@@ -65,7 +64,7 @@ func (s *server) query(w *response, r *http.Request) error {
 	// A statement that has run may no longer plan, and has used up its uploads.
 	if request.JobID != "" {
 		var earlier *dispatcher.Job
-		if request.JobID, earlier, err = s.find(ctx, request.JobID); err != nil {
+		if request.JobID, earlier, err = s.find(r, request.JobID); err != nil {
 			return err
 		} else if earlier != nil {
 			if err := earlier.CheckRepeat(asked.Digest()); err != nil {
@@ -77,7 +76,7 @@ func (s *server) query(w *response, r *http.Request) error {
 	if err := cmp.Or(s.Dispatcher.Accepting(), unbound); err != nil {
 		return err
 	}
-	outcome, err := s.Engine.Prepare(ctx, asked)
+	outcome, err := s.Engine.Prepare(ctx, r.caller, asked)
 	if errors.Is(err, sql.ErrInternal) || errors.Is(err, catalog.ErrStore) {
 		s.Log.Error("a statement failed", zap.Error(err))
 		return err
@@ -98,7 +97,7 @@ func (s *server) query(w *response, r *http.Request) error {
 	watch.Lap("plan")
 	submission := statement.Submission(asked, outcome, bundles, watch)
 	submission.ID = request.JobID
-	job, err := s.Dispatcher.Submit(ctx, submission)
+	job, err := s.Dispatcher.Submit(ctx, r.caller, submission)
 	if errors.Is(err, dispatcher.ErrDuplicate) {
 		return repeat(w, r, request, job, received)
 	} else if err != nil {
@@ -127,7 +126,7 @@ func (s *server) query(w *response, r *http.Request) error {
 }
 
 // repeat answers a statement whose job was submitted before.
-func repeat(w *response, r *http.Request, request *queryRequest, job *dispatcher.Job, received time.Time) error {
+func repeat(w *response, r call, request *queryRequest, job *dispatcher.Job, received time.Time) error {
 	w.jobID = job.ID
 	if request.Paged && !job.Writes() {
 		w.format = resultformat.JSON
@@ -150,7 +149,7 @@ func repeat(w *response, r *http.Request, request *queryRequest, job *dispatcher
 	return beginResult(w, job.Columns, zone, received).stream(r.Context(), job)
 }
 
-func (s *server) readQuery(w *response, r *http.Request, watch *telemetry.Stopwatch) (*queryRequest, error) {
+func (s *server) readQuery(w *response, r call, watch *telemetry.Stopwatch) (*queryRequest, error) {
 	const thing = `request; expected {"sql": "...", "params": [...], "config": {...}, "session": {...}}`
 	if err := s.boundBody(w, r); err != nil {
 		return nil, err

@@ -11,6 +11,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"go.uber.org/zap"
 
+	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/base/telemetry"
 	"github.com/flottdb/flott/internal/cluster/dispatcher"
@@ -20,13 +21,14 @@ import (
 
 // Backend is what the routes serve.
 type Backend struct {
-	Config     *config.Config
-	Engine     *sql.Engine
-	Dispatcher *dispatcher.Dispatcher
-	Bundles    *sharing.SharedJarManager
-	Log        *zap.Logger
-	Metrics    *prometheus.Registry
-	Version    string
+	Config       *config.Config
+	Engine       *sql.Engine
+	Dispatcher   *dispatcher.Dispatcher
+	Bundles      *sharing.SharedJarManager
+	Log          *zap.Logger
+	Metrics      *prometheus.Registry
+	Version      string
+	Authenticate auth.Authenticator
 	// Profiler, if set, answers under telemetry.ProfilerPath.
 	Profiler http.Handler
 	// FlightSQLPort is 0 if there is none.
@@ -101,7 +103,7 @@ func NewHandler(backend Backend) http.Handler {
 		router.Handle(telemetry.ProfilerPath+"*", backend.Profiler)
 	}
 	// Flink answers 404 for a wrong method too.
-	unknown := s.handle(func(_ *response, r *http.Request) error {
+	unknown := s.respond(func(_ *response, r *http.Request) error {
 		return Errorf(http.StatusNotFound, "no route for %s %.200s; docs/rest.md lists the routes", r.Method, r.URL.Path)
 	})
 	router.NotFound(unknown)
@@ -109,8 +111,8 @@ func NewHandler(backend Backend) http.Handler {
 	return router
 }
 
-// handle turns a route's error or panic into an error body, or into a broken connection if the answer has begun.
-func (s *server) handle(route func(*response, *http.Request) error) http.HandlerFunc {
+// respond turns a route's error or panic into an error body, or into a broken connection if the answer has begun.
+func (s *server) respond(route func(*response, *http.Request) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		out := newResponse(w, s.idleTimeout)
 		defer out.release()
@@ -136,7 +138,7 @@ func (s *server) recovering(route func(*response, *http.Request) error, w *respo
 }
 
 // boundBody refuses a body that is declared too long, and makes reading fail on one that turns out so.
-func (s *server) boundBody(w *response, r *http.Request) error {
+func (s *server) boundBody(w *response, r call) error {
 	if r.ContentLength > s.maxBodyBytes {
 		return BadBody("request", &http.MaxBytesError{Limit: s.maxBodyBytes})
 	}

@@ -15,7 +15,7 @@ import (
 
 func TestPanicIsAnErrorBodyOrABrokenConnection(t *testing.T) {
 	s := &server{Backend: Backend{Log: zap.NewNop()}, idleTimeout: time.Minute}
-	server := httptest.NewServer(s.handle(func(w *response, r *http.Request) error {
+	server := httptest.NewServer(s.respond(func(w *response, r *http.Request) error {
 		w.body = append(w.body, "some rows"...)
 		if r.URL.Path == "/late" {
 			_ = w.flush()

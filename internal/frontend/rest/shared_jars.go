@@ -23,7 +23,7 @@ const (
 )
 
 // sharedJars also tells the client the cluster's settings that decide what it uploads.
-func (s *server) sharedJars(w *response, _ *http.Request) error {
+func (s *server) sharedJars(w *response, _ call) error {
 	return w.json(http.StatusOK, object{
 		"jars":             s.Bundles.List(),
 		"sharingEnabled":   config.JarSharing.Get(s.Config),
@@ -32,7 +32,7 @@ func (s *server) sharedJars(w *response, _ *http.Request) error {
 	})
 }
 
-func (s *server) sharedJar(w *response, r *http.Request) error {
+func (s *server) sharedJar(w *response, r call) error {
 	shared, err := s.Bundles.Get(nameInPath(r))
 	if err != nil {
 		return bundleError(err)
@@ -41,7 +41,7 @@ func (s *server) sharedJar(w *response, r *http.Request) error {
 }
 
 // shareJar serves POST, which keeps a different bundle of the same name, and PUT, which replaces it.
-func (s *server) shareJar(w *response, r *http.Request) error {
+func (s *server) shareJar(w *response, r call) error {
 	return s.receiveArchive(w, r, func(name string, archive []byte) error {
 		shared, created, err := s.Bundles.Add(name, archive, r.Method == http.MethodPut)
 		if err != nil {
@@ -54,7 +54,7 @@ func (s *server) shareJar(w *response, r *http.Request) error {
 	})
 }
 
-func (s *server) removeSharedJar(w *response, r *http.Request) error {
+func (s *server) removeSharedJar(w *response, r call) error {
 	if err := s.Bundles.Remove(nameInPath(r)); err != nil {
 		return bundleError(err)
 	}
@@ -62,8 +62,8 @@ func (s *server) removeSharedJar(w *response, r *http.Request) error {
 }
 
 // nameInPath returns all that follows the route's own segments, so that a name with separators is refused as such.
-func nameInPath(r *http.Request) string {
-	name := chi.URLParam(r, "*")
+func nameInPath(r call) string {
+	name := chi.URLParam(r.Request, "*")
 	// The router matches the escaped path only if the plain one is ambiguous.
 	if unescaped, err := url.PathUnescape(name); err == nil && r.URL.RawPath != "" {
 		return unescaped
@@ -72,7 +72,7 @@ func nameInPath(r *http.Request) string {
 }
 
 // receiveArchive passes on the body, or the first file of a multipart body, with the name that the request gives it.
-func (s *server) receiveArchive(w *response, r *http.Request, use func(name string, archive []byte) error) error {
+func (s *server) receiveArchive(w *response, r call, use func(name string, archive []byte) error) error {
 	tooLarge := Errorf(http.StatusRequestEntityTooLarge, "the archive is larger than the limit of %d MiB", bundle.MaxSize>>20)
 	if r.ContentLength > bundle.MaxSize+formOverhead {
 		return tooLarge
@@ -98,7 +98,7 @@ func (s *server) receiveArchive(w *response, r *http.Request, use func(name stri
 	return use(name, archive)
 }
 
-func readArchive(r *http.Request) (fileName string, archive []byte, err error) {
+func readArchive(r call) (fileName string, archive []byte, err error) {
 	form, err := r.MultipartReader()
 	if err != nil {
 		archive, err = io.ReadAll(r.Body)

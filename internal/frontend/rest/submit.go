@@ -21,7 +21,7 @@ import (
 )
 
 // submit starts the job of a graph. Its result waits to be polled or pushed.
-func (s *server) submit(w *response, r *http.Request) error {
+func (s *server) submit(w *response, r call) error {
 	watch := telemetry.StartStopwatch()
 	bundles := s.Bundles.Scope()
 	defer bundles.Close()
@@ -45,7 +45,7 @@ func (s *server) submit(w *response, r *http.Request) error {
 	var id string
 	if given, ok := r.URL.Query()["jobid"]; ok {
 		var earlier *dispatcher.Job
-		if id, earlier, err = s.find(r.Context(), given[0]); err != nil {
+		if id, earlier, err = s.find(r, given[0]); err != nil {
 			return err
 		} else if earlier != nil {
 			if err := earlier.CheckRepeat(digest); err != nil {
@@ -61,7 +61,7 @@ func (s *server) submit(w *response, r *http.Request) error {
 		return BadBody("job graph", err)
 	}
 	watch.Lap("deserialise")
-	job, err := s.Dispatcher.Submit(r.Context(), dispatcher.Submission{ID: id, Digest: digest, Graph: graph, Bundles: bundles, Stopwatch: watch})
+	job, err := s.Dispatcher.Submit(r.Context(), r.caller, dispatcher.Submission{ID: id, Digest: digest, Graph: graph, Bundles: bundles, Stopwatch: watch})
 	if err != nil && !errors.Is(err, dispatcher.ErrDuplicate) {
 		return err
 	}
@@ -75,7 +75,7 @@ func accepted(w *response, job *dispatcher.Job) error {
 }
 
 // readGraph returns the bytes of the graph and the way to decode them.
-func (s *server) readGraph(r *http.Request) (serialized []byte, unmarshal func([]byte, proto.Message) error, err error) {
+func (s *server) readGraph(r call) (serialized []byte, unmarshal func([]byte, proto.Message) error, err error) {
 	switch mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); mediaType {
 	case "multipart/form-data":
 		s.fileSubmissions.Inc()
@@ -99,7 +99,7 @@ func (s *server) readGraph(r *http.Request) (serialized []byte, unmarshal func([
 }
 
 // readUpload returns the first file of a multipart body, by way of a temporary file.
-func (s *server) readUpload(r *http.Request) ([]byte, error) {
+func (s *server) readUpload(r call) ([]byte, error) {
 	form, err := r.MultipartReader()
 	if err != nil {
 		return nil, BadBody("upload", err)

@@ -4,6 +4,7 @@ package statement
 import (
 	"context"
 
+	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/base/telemetry"
 	"github.com/flottdb/flott/internal/cluster/dispatcher"
 	"github.com/flottdb/flott/internal/data/types"
@@ -30,7 +31,7 @@ type Result struct {
 
 // Start begins a statement, and cancels its job if ctx ends. It fills in the request's Cluster and Bundles.
 // An error is a *dispatcher.Error, or else one of sql.Engine.Prepare.
-func (r Runner) Start(ctx context.Context, request sql.Request) (*Result, error) {
+func (r Runner) Start(ctx context.Context, caller auth.Caller, request sql.Request) (*Result, error) {
 	if err := r.Dispatcher.Accepting(); err != nil {
 		return nil, err
 	}
@@ -38,7 +39,7 @@ func (r Runner) Start(ctx context.Context, request sql.Request) (*Result, error)
 	bundles := r.Scope()
 	defer bundles.Close()
 	request.Cluster, request.Bundles = sql.Cluster{TaskManagers: overview.TaskManagers, Cores: overview.Cores}, bundles
-	outcome, err := r.Engine.Prepare(ctx, request)
+	outcome, err := r.Engine.Prepare(ctx, caller, request)
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +47,7 @@ func (r Runner) Start(ctx context.Context, request sql.Request) (*Result, error)
 		return &Result{Outcome: outcome}, nil
 	}
 	watch.Lap("plan")
-	job, err := r.Dispatcher.Submit(ctx, Submission(request, outcome, bundles, watch))
+	job, err := r.Dispatcher.Submit(ctx, caller, Submission(request, outcome, bundles, watch))
 	if err == nil {
 		err = job.Claim()
 	}

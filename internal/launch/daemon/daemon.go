@@ -60,7 +60,7 @@ func Serve(ctx context.Context, cfg *config.Config, log *zap.Logger, process tel
 		d.process.FlightSQLPort = d.flight.Addr().(*net.TCPAddr).Port
 	}
 	if process.Profiler != nil {
-		d.process.Profiler = forAdmins(process.Profiler)
+		d.process.Profiler = d.guard.forAdmins(process.Profiler)
 	}
 	if ha.Enabled(cfg) {
 		return d.serveInTurn(ctx)
@@ -73,7 +73,7 @@ func (d daemon) serveAlone(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	manager, err := jobmanager.OpenAt(ctx, d.cfg, home, d.log, d.metrics, d.process)
+	manager, err := jobmanager.OpenAt(ctx, d.cfg, home, d.log, d.metrics, d.process, d.guard.authenticate)
 	if err != nil {
 		return err
 	}
@@ -114,7 +114,7 @@ func (d daemon) serveClients(ctx context.Context, handler http.Handler, enter fu
 	if d.flight != nil {
 		flightServer := flight.NewServer(flight.Backend{
 			Config: d.cfg, Log: d.log, Version: d.process.Version, Enter: enter, Governor: governor,
-			TLS: d.public.Server(), Tokens: d.guard.tokens, Refused: d.guard.counter(refusedToken), RefusedUser: d.guard.counter(refusedUser),
+			TLS: d.public.Server(), Authenticate: d.guard.authenticate, Refused: d.guard.counter(refusedToken), RefusedUser: d.guard.counter(refusedUser),
 		})
 		defer func() { flightServer.Stop(max(farewellTimeout, d.graceLeft())) }()
 		protocols = append(protocols, flightServer.Owing)
@@ -140,7 +140,7 @@ func (d daemon) serveClients(ctx context.Context, handler http.Handler, enter fu
 func (d daemon) guarded(governor *procs.Governor, handler http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		defer governor.End(governor.Begin())
-		if r = d.guard.admit(w, r); r != nil {
+		if d.guard.admit(w, r) {
 			handler.ServeHTTP(w, r)
 		}
 	})

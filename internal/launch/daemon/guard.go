@@ -27,18 +27,22 @@ const (
 
 // guard stands before every route, on a standby too.
 type guard struct {
-	tokens        *auth.Tokens
+	authenticate  auth.Authenticator
+	hasTokens     bool
 	hosts         auth.Hosts
 	headerTimeout time.Duration
 	refused       *prometheus.CounterVec
 }
 
 func newGuard(cfg *config.Config, tokens *auth.Tokens, onLoopback bool, metrics prometheus.Registerer) *guard {
-	g := &guard{tokens: tokens, headerTimeout: config.RestHeaderTimeout.Get(cfg), refused: promauto.With(metrics).NewCounterVec(prometheus.CounterOpts{
+	g := &guard{authenticate: auth.EveryoneIsAdmin, hasTokens: tokens != nil, headerTimeout: config.RestHeaderTimeout.Get(cfg), refused: promauto.With(metrics).NewCounterVec(prometheus.CounterOpts{
 		Name: "flott_requests_refused_total", Help: "Connections and requests that were turned away at the door, by the reason.",
 	}, []string{"reason"})}
 	for _, reason := range []string{refusedConnections, refusedSlow, refusedOrigin, refusedToken, refusedUser} {
 		g.refused.WithLabelValues(reason)
+	}
+	if g.hasTokens {
+		g.authenticate = tokens.Identify
 	}
 	// A foreign page has no token. Beyond loopback only the configuration can know all of a cluster's names.
 	if tokens == nil && (onLoopback || len(config.AllowedHosts.Get(cfg)) > 0) {
@@ -49,25 +53,25 @@ func newGuard(cfg *config.Config, tokens *auth.Tokens, onLoopback bool, metrics 
 
 func (g *guard) counter(reason string) func() { return g.refused.WithLabelValues(reason).Inc }
 
-// admit returns the request with its caller, or answers it and returns nil.
-func (g *guard) admit(w http.ResponseWriter, r *http.Request) *http.Request {
+// admit reports whether a request may go on, and answers it if not.
+func (g *guard) admit(w http.ResponseWriter, r *http.Request) bool {
 	path := r.URL.Path
 	probe := path == "/healthz" || path == "/readyz"
 	if err := transport.Surplus(r.Context().Value(http.LocalAddrContextKey)); err != nil {
 		// A busy JobManager is not to be taken for a dead one.
 		if w.Header().Set("Connection", "close"); !probe {
 			refuse(w, err)
-			return nil
+			return false
 		}
 	}
 	// The console's files hold nothing of the cluster's, and any page may link to them.
 	if r.Method == http.MethodGet && (probe || path == "/" || strings.HasPrefix(path, "/console/")) {
-		return r
+		return true
 	}
 	if err := cmp.Or(g.hosts.Check(r), auth.CheckOrigin(r)); err != nil {
 		return g.turnAway(w, refusedOrigin, http.StatusForbidden, err)
 	}
-	if g.tokens == nil {
+	if !g.hasTokens {
 		if r.Method != http.MethodGet || path != "/metrics" {
 			if err := checkUser(r); err != nil {
 				return g.turnAway(w, refusedUser, http.StatusForbidden, err)
@@ -76,14 +80,13 @@ func (g *guard) admit(w http.ResponseWriter, r *http.Request) *http.Request {
 		if err := auth.CheckContentType(r); err != nil {
 			return g.turnAway(w, refusedOrigin, http.StatusUnsupportedMediaType, err)
 		}
-		return r
+		return true
 	}
-	caller, err := g.tokens.Identify(auth.Bearer(r.Header.Get("Authorization")))
-	if err != nil {
+	if _, err := g.authenticate.Request(r); err != nil {
 		w.Header().Set("WWW-Authenticate", `Bearer realm="flott"`)
 		return g.turnAway(w, refusedToken, http.StatusUnauthorized, err)
 	}
-	return r.WithContext(auth.With(r.Context(), caller))
+	return true
 }
 
 // checkUser keeps other users from a private port. A standby's connection is that of its own user, whoever is behind it.
@@ -99,12 +102,12 @@ func checkUser(r *http.Request) error {
 	return nil
 }
 
-func (g *guard) turnAway(w http.ResponseWriter, reason string, status int, err error) *http.Request {
+func (g *guard) turnAway(w http.ResponseWriter, reason string, status int, err error) bool {
 	g.refused.WithLabelValues(reason).Inc()
 	// A stranger is not to hold one of the connections.
 	w.Header().Set("Connection", "close")
 	fail(w, status, err)
-	return nil
+	return false
 }
 
 // watch tells a client whose headers came too slowly why it is hung up on, which net/http does not.
@@ -122,9 +125,10 @@ func (g *guard) watch(conn net.Conn, state http.ConnState) {
 }
 
 // forAdmins keeps the query role from a profiler.
-func forAdmins(profiler http.Handler) http.Handler {
+func (g *guard) forAdmins(profiler http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if err := auth.From(r.Context()).MustBeAdmin("profiling"); err != nil {
+		caller, err := g.authenticate.Request(r)
+		if err := cmp.Or(err, caller.MustBeAdmin("profiling")); err != nil {
 			fail(w, http.StatusForbidden, err)
 			return
 		}

@@ -92,7 +92,7 @@ func (c *candidate) open(ctx context.Context, files *fs.System, t *term) (*jobma
 	home := jobmanager.Home{
 		Catalog: stores.Catalog, Index: stores.Index, Blobs: stores.Blobs, Jobs: stores.Jobs, Files: files, Epoch: t.candidacy.Epoch, Leading: t.candidacy.Leading,
 	}
-	return jobmanager.OpenAt(ctx, c.cfg, home, c.log, t.metrics, c.process)
+	return jobmanager.OpenAt(ctx, c.cfg, home, c.log, t.metrics, c.process, c.guard.authenticate)
 }
 
 // open reports whether the term is past reading its stores, and still on.

@@ -11,6 +11,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"go.uber.org/zap"
 
+	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/base/telemetry"
 	"github.com/flottdb/flott/internal/cluster/dispatcher"
@@ -40,7 +41,7 @@ var embedded = telemetry.Process{Version: "embedded"}
 
 // New returns a JobManager that listens nowhere, and keeps its bundles and jobs in memory. It takes over the catalog.
 func New(cfg *config.Config, tables *catalog.Catalog, log *zap.Logger, metrics *prometheus.Registry) *JobManager {
-	return assemble(cfg, tables, dispatcher.New(cfg, log, metrics, dispatcher.Options{Catalog: tables}), sharing.New(cfg, log), log, metrics, embedded)
+	return assemble(cfg, tables, dispatcher.New(cfg, log, metrics, dispatcher.Options{Catalog: tables}), sharing.New(cfg, log), log, metrics, embedded, auth.EveryoneIsAdmin)
 }
 
 // Open is New with all that cluster.data-dir holds, which no other JobManager can use until it is closed.
@@ -49,15 +50,15 @@ func Open(cfg *config.Config, log *zap.Logger, metrics *prometheus.Registry) (*J
 	if err != nil {
 		return nil, err
 	}
-	return open(context.Background(), cfg, home, dispatcher.Options{Stores: home.Jobs, Files: home.Files}, log, metrics, embedded)
+	return open(context.Background(), cfg, home, dispatcher.Options{Stores: home.Jobs, Files: home.Files}, log, metrics, embedded, auth.EveryoneIsAdmin)
 }
 
 // OpenAt returns the JobManager of a daemon, which goes on with the jobs that it finds in its home. ctx bounds only the call.
-func OpenAt(ctx context.Context, cfg *config.Config, home Home, log *zap.Logger, metrics *prometheus.Registry, process telemetry.Process) (*JobManager, error) {
-	return open(ctx, cfg, home, dispatcher.Options{Stores: home.Jobs, Files: home.Files, Epoch: home.Epoch, Leading: home.Leading, Daemon: true}, log, metrics, process)
+func OpenAt(ctx context.Context, cfg *config.Config, home Home, log *zap.Logger, metrics *prometheus.Registry, process telemetry.Process, authenticate auth.Authenticator) (*JobManager, error) {
+	return open(ctx, cfg, home, dispatcher.Options{Stores: home.Jobs, Files: home.Files, Epoch: home.Epoch, Leading: home.Leading, Daemon: true}, log, metrics, process, authenticate)
 }
 
-func open(ctx context.Context, cfg *config.Config, home Home, options dispatcher.Options, log *zap.Logger, metrics *prometheus.Registry, process telemetry.Process) (*JobManager, error) {
+func open(ctx context.Context, cfg *config.Config, home Home, options dispatcher.Options, log *zap.Logger, metrics *prometheus.Registry, process telemetry.Process, authenticate auth.Authenticator) (*JobManager, error) {
 	tables, err := catalog.Open(home.Catalog)
 	if err != nil {
 		return nil, err
@@ -74,7 +75,7 @@ func open(ctx context.Context, cfg *config.Config, home Home, options dispatcher
 		d.Close()
 		return nil, errors.Join(err, tables.Close())
 	}
-	m := assemble(cfg, tables, d, bundles, log, metrics, process)
+	m := assemble(cfg, tables, d, bundles, log, metrics, process, authenticate)
 	if err := d.Resume(backlog, bundles); err != nil {
 		m.Close()
 		return nil, err
@@ -97,7 +98,7 @@ func (m *JobManager) Close() {
 	_ = m.tables.Close()
 }
 
-func assemble(cfg *config.Config, tables *catalog.Catalog, d *dispatcher.Dispatcher, bundles *sharing.SharedJarManager, log *zap.Logger, metrics *prometheus.Registry, process telemetry.Process) *JobManager {
+func assemble(cfg *config.Config, tables *catalog.Catalog, d *dispatcher.Dispatcher, bundles *sharing.SharedJarManager, log *zap.Logger, metrics *prometheus.Registry, process telemetry.Process, authenticate auth.Authenticator) *JobManager {
 	engine := sql.NewEngine(tables, cfg)
 	engine.Log = log
 	telemetry.RegisterCache(metrics, "plans", engine.PlanCacheStats)
@@ -106,10 +107,10 @@ func assemble(cfg *config.Config, tables *catalog.Catalog, d *dispatcher.Dispatc
 	registerBundleMetrics(metrics, bundles)
 	d.ServeBlobs(bundles.Blobs)
 	statements := statement.Runner{Engine: engine, Dispatcher: d, Scope: bundles.Scope}
-	flink := gateway.New(statements, cfg, log)
+	flink := gateway.New(statements, authenticate, cfg, log)
 	return &JobManager{Engine: engine, Dispatcher: d, Bundles: bundles, Statements: statements, tables: tables, gateway: flink, Handler: rest.NewHandler(rest.Backend{
 		Config: cfg, Engine: engine, Dispatcher: d, Bundles: bundles, Log: log, Metrics: metrics, Version: process.Version, Profiler: process.Profiler,
-		FlightSQLPort: process.FlightSQLPort,
-		Mounts:        []func(chi.Router){console.Mount, flink.Mount},
+		FlightSQLPort: process.FlightSQLPort, Authenticate: authenticate,
+		Mounts: []func(chi.Router){console.Mount, flink.Mount},
 	})}
 }

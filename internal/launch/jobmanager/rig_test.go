@@ -21,6 +21,7 @@ import (
 	"go.uber.org/zap"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/cluster/dispatcher"
 	"github.com/flottdb/flott/internal/cluster/taskmanager"
@@ -82,7 +83,7 @@ func (r *rig) start(adjust func(*Home)) {
 	if adjust != nil {
 		adjust(&home)
 	}
-	m, err := OpenAt(r.Context(), r.cfg, home, zap.NewNop(), prometheus.NewRegistry(), embedded)
+	m, err := OpenAt(r.Context(), r.cfg, home, zap.NewNop(), prometheus.NewRegistry(), embedded, auth.EveryoneIsAdmin)
 	r.must(err)
 	link := func(ctx context.Context, out *wire.Outbox[*pb.TaskManagerMessage], handle wire.Handler[*pb.JobManagerMessage]) error {
 		return m.Dispatcher.Connect(ctx, out, func(message *pb.JobManagerMessage, payload []byte) error {
@@ -183,7 +184,7 @@ func (r *rig) expect(got answer, parts ...string) {
 
 func (r *rig) job() *dispatcher.Job {
 	r.Helper()
-	j, err := r.Dispatcher.Find(r.Context(), jobID)
+	j, err := r.Dispatcher.Find(r.Context(), auth.Admin, jobID)
 	if j == nil {
 		r.Fatal("no job:", err)
 	}

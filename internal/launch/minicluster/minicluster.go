@@ -7,6 +7,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"go.uber.org/zap"
 
+	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/cluster/taskmanager"
 	"github.com/flottdb/flott/internal/frontend/statement"
@@ -69,5 +70,5 @@ func (c *Cluster) Close() {
 func (c *Cluster) Execute(ctx context.Context, request sql.Request) (*statement.Result, error) {
 	runner := c.manager.Statements
 	runner.Scope = c.manager.Bundles.LocalScope
-	return runner.Start(ctx, request)
+	return runner.Start(ctx, auth.Admin, request)
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/sql"
 	"github.com/flottdb/flott/internal/sql/catalog"
@@ -18,7 +19,7 @@ func stages(t *testing.T, query string) string {
 		t.Fatal(err)
 	}
 	query = strings.Replace(query, "FROM t", "FROM (VALUES (1, 2, 3), (4, 5, 6), (7, 8, 9)) t(a, b, x)", 1)
-	outcome, err := sql.NewEngine(catalog.New(), cfg).Prepare(t.Context(), sql.Request{SQL: query})
+	outcome, err := sql.NewEngine(catalog.New(), cfg).Prepare(t.Context(), auth.Admin, sql.Request{SQL: query})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/sql"
 	"github.com/flottdb/flott/internal/sql/catalog"
@@ -23,7 +24,7 @@ func prepare(t *testing.T, query string) (sql.Outcome, error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return sql.NewEngine(catalog.New(), cfg).Prepare(t.Context(), sql.Request{SQL: query})
+	return sql.NewEngine(catalog.New(), cfg).Prepare(t.Context(), auth.Admin, sql.Request{SQL: query})
 }
 
 func TestJoins(t *testing.T) {
