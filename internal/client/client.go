@@ -73,7 +73,7 @@ func Over(transport http.RoundTripper) *Client {
 func (c *Client) Configure(cfg *config.Config) { c.cfg.Store(cfg) }
 
 // RequestExact must precede the first request. It has results give each TIMESTAMP_LTZ in UTC, with the zone in
-// Rows.TimeZone, and a failure after the first rows give its status. An older JobManager does neither.
+// Rows.TimeZone, and a failure after the first rows give its status.
 func (c *Client) RequestExact() { c.exact = true }
 
 // Close drops idle connections.

@@ -49,13 +49,17 @@ func (c *Client) Submit(ctx context.Context, s Submission, cfg *config.Config) (
 		}
 	}
 	for attempt := 1; ; attempt++ {
-		// An older JobManager ignores the id, and answers with one of its own.
-		accepted, cause := c.submitOnce(ctx, r, cfg)
-		if cause != nil && ctx.Err() != nil {
+		body, cause := c.sendWithJars(ctx, r, cfg)
+		if cause == nil {
+			if _, cause = readJobID(body); cause == nil {
+				return id, nil
+			}
+		}
+		if ctx.Err() != nil {
 			c.abandon(ctx, id)
 		}
 		if !c.inDoubt(ctx, cause) {
-			return accepted, cause
+			return "", cause
 		}
 		switch _, err := c.jobState(ctx, id); {
 		case err == nil:
@@ -68,14 +72,6 @@ func (c *Client) Submit(ctx context.Context, s Submission, cfg *config.Config) (
 			return "", cause
 		}
 	}
-}
-
-func (c *Client) submitOnce(ctx context.Context, r request, cfg *config.Config) (string, error) {
-	body, err := c.sendWithJars(ctx, r, cfg)
-	if err != nil {
-		return "", err
-	}
-	return readJobID(body)
 }
 
 // readJobID reads and closes the answer that accepts a job.

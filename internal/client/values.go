@@ -9,7 +9,7 @@ import (
 	"github.com/flottdb/flott/internal/data/types"
 )
 
-// Value returns the Go value of a cell of type t. The zone is that of Rows.TimeZone, or nil if there is none.
+// Value returns the Go value of a cell of type t. The zone is that of Rows.TimeZone.
 func Value(cell []byte, t types.Type, zone *time.Location) (any, error) {
 	if IsNull(cell) {
 		return nil, nil

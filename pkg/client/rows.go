@@ -65,9 +65,6 @@ func newRows(ctx context.Context, answer *rest.Rows, effect rest.Effect) (*Rows,
 }
 
 func zoneNamed(name string) *time.Location {
-	if name == "" {
-		return nil
-	}
 	if zone, ok := zones.Load(name); ok {
 		return zone.(*time.Location)
 	}

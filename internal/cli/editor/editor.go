@@ -1,6 +1,10 @@
 // Package editor reads input of several lines from a terminal, with history, search and completion.
 //
 // It never asks the terminal a question, shows control characters as escapes, and scrolls a text that is taller than the window.
+//
+// No library could replace it. github.com/reeflective/readline v1.3.0 failed six of the shell's eight tests: it changes a pasted
+// script by dropping its tabs, cannot scroll a tall statement, and loses keys that arrive with others. chzyer/readline,
+// peterh/liner and c-bata/go-prompt edit a single line.
 package editor
 
 import (

@@ -3,7 +3,6 @@ package govalue
 import (
 	"bytes"
 	"encoding/base64"
-	"errors"
 	"strconv"
 	"time"
 
@@ -11,10 +10,8 @@ import (
 	"github.com/flottdb/flott/internal/data/types"
 )
 
-var errNoZone = errors.New("this JobManager is too old to tell the instant of a TIMESTAMP_LTZ; cast it to TIMESTAMP")
-
 // FromText returns a value that is neither NULL nor nested, from its spelling in a result without JSON's quotes.
-// A TIMESTAMP_LTZ must be spelled in UTC, and is shown in the zone. A nil zone says that it is not, and so refuses it.
+// A TIMESTAMP_LTZ must be spelled in UTC, and is shown in the zone.
 func FromText(text []byte, t types.Type, zone *time.Location) (any, error) {
 	var v types.Value
 	var ok bool
@@ -43,9 +40,6 @@ func FromText(text []byte, t types.Type, zone *time.Location) (any, error) {
 		t.Precision = types.NanoPrecision
 		v = m.Value(t)
 	case types.Timestamp, types.TimestampLTZ:
-		if t.Kind == types.TimestampLTZ && zone == nil {
-			return nil, errNoZone
-		}
 		date, clock, _ := bytes.Cut(text, []byte(" "))
 		days, dateOK := parseDate(date)
 		m, clockOK := lexical.ParseMoment(clock, types.Time, nil)

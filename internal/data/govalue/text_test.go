@@ -1,7 +1,6 @@
 package govalue
 
 import (
-	"errors"
 	"testing"
 	"time"
 
@@ -16,11 +15,5 @@ func TestYearsOutsideTheRangeOfSQL(t *testing.T) {
 		if err != nil || !want.Equal(got.(time.Time)) {
 			t.Errorf("got %v, %v; want %v", got, err, want)
 		}
-	}
-}
-
-func TestInstantInAnUnknownZoneIsRefused(t *testing.T) {
-	if _, err := FromText([]byte("2024-10-27 02:30:00"), types.Of(types.TimestampLTZ), nil); !errors.Is(err, errNoZone) {
-		t.Error(err)
 	}
 }

@@ -14,7 +14,7 @@ import (
 // A wrongly advertised address, such as loopback, may lead to a TaskManager after all: to another one on the same port.
 // That one would take the rows and ends for its own, and the run would wait for ever for those that went astray.
 
-// addresseeHeader has the address that a link was opened to. Older releases send none.
+// addresseeHeader has the address that a link was opened to.
 const addresseeHeader = "flott-addressee"
 
 const addressAdvice = "each TaskManager needs a taskmanager.host at which the others reach it"
@@ -25,7 +25,7 @@ func addressedTo(ctx context.Context, address string) context.Context {
 
 func (n *Node) checkAddressee(ctx context.Context) error {
 	meant := metadata.ValueFromIncomingContext(ctx, addresseeHeader)
-	if len(meant) == 0 || n.Address == "" || meant[0] == n.Address {
+	if n.Address == "" || slices.Contains(meant, n.Address) {
 		return nil
 	}
 	return fmt.Errorf("that address leads to the TaskManager that advertises %s; %s", n.Address, addressAdvice)
