@@ -8,10 +8,10 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 
 	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/fs"
 	"github.com/flottdb/flott/internal/udf/build"
 	"github.com/flottdb/flott/internal/udf/bundle"
 )
@@ -38,7 +38,11 @@ func (a *app) bundleBuildCommand() *cobra.Command {
 			if err != nil {
 				return fmt.Errorf("%s: %w", args[0], err)
 			}
-			if err := renameio.WriteFile(output, archive, 0o644); err != nil {
+			store, err := fs.Local().For(output)
+			if err == nil {
+				err = fs.Replace(ctx, store, output, archive)
+			}
+			if err != nil {
 				return fmt.Errorf("writing %s: %w", output, err)
 			}
 			fmt.Fprintf(a.stdout, "%s  %s\n", bundle.HashOf(archive), output)

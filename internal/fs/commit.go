@@ -211,7 +211,7 @@ func (c *commit) takeTurn(ctx context.Context) (release func(), err error) {
 	if !c.alone {
 		return func() { committing.End(c.Directory) }, nil
 	}
-	lock, err := local{c.System.boundary}.lock(ctx, c.Directory)
+	lock, err := local{boundary: c.System.boundary}.lock(ctx, c.Directory)
 	if err != nil {
 		committing.End(c.Directory)
 		return nil, err

@@ -96,7 +96,7 @@ func (c *commit) removeHidden(ctx context.Context, r *record) error {
 	}
 	if c.alone {
 		for _, f := range files {
-			local{c.System.boundary}.removeEmptyDirectories(c.Directory, parentOf(f.Path))
+			local{boundary: c.System.boundary}.removeEmptyDirectories(c.Directory, parentOf(f.Path))
 		}
 	}
 	if refusal != nil {
@@ -107,6 +107,9 @@ func (c *commit) removeHidden(ctx context.Context, r *record) error {
 
 // sweep removes the staged files of jobs whose JobManager died. Failing to costs only space.
 func (c *commit) sweep(ctx context.Context) (failure error) {
+	if c.alone {
+		local{boundary: c.System.boundary}.removeUnfinished(ctx, Join(c.Directory, workDirectory, recordName))
+	}
 	writes, _ := c.store.Entries(ctx, Join(c.Directory, workDirectory))
 	for _, entry := range writes {
 		other := Write{c.System, c.Directory, entry.Name}

@@ -20,6 +20,8 @@ const (
 // local is the machine's file system. It makes system calls itself because package os adds several to each open.
 type local struct {
 	boundary *Boundary // nil if there is none
+	// private keeps what is made from other users. It needs a nil boundary.
+	private bool
 }
 
 // describe turns a status that was taken after now into a File.

@@ -13,8 +13,13 @@ import (
 // The process's umask decides who may read what is written, as with any other tool.
 const fileMode, directoryMode = 0o666, 0o777
 
+const privateFileMode, privateDirectoryMode = 0o600, 0o750
+
 // openFile is os.OpenFile within the boundary.
 func (l local) openFile(path string, flags int) (*os.File, error) {
+	if l.private {
+		return os.OpenFile(path, flags, privateFileMode)
+	}
 	fd, err := l.boundary.open(filepath.Clean(path), flags)
 	if err != nil {
 		return nil, pathError("open", path, err)
@@ -62,7 +67,11 @@ func (l local) makeResolved(path string) error {
 		return err
 	}
 	defer unix.Close(parent)
-	if err := uninterrupted(func() error { return unix.Mkdirat(parent, filepath.Base(path), directoryMode) }); errors.Is(err, unix.EEXIST) {
+	mode := uint32(directoryMode)
+	if l.private {
+		mode = privateDirectoryMode
+	}
+	if err := uninterrupted(func() error { return unix.Mkdirat(parent, filepath.Base(path), mode) }); errors.Is(err, unix.EEXIST) {
 		return nil
 	} else if err != nil {
 		return err

@@ -29,25 +29,7 @@ func (l local) LoadRecord(_ context.Context, path string) ([]byte, string, error
 }
 
 func (l local) SwapRecord(ctx context.Context, path, _ string, data []byte) error {
-	next := path + ".next"
-	if err := l.Remove(ctx, next); err != nil {
-		return err
-	}
-	w, err := l.Create(ctx, next)
-	if err != nil {
-		return err
-	}
-	defer w.Abort()
-	if _, err := w.Write(data); err != nil {
-		return err
-	}
-	if err := w.Commit(); err != nil {
-		return err
-	}
-	if err := l.Rename(ctx, next, path); err != nil {
-		return err
-	}
-	return l.Sync(ctx, parentOf(path))
+	return Replace(ctx, l, path, data)
 }
 
 // lock keeps other processes from committing to a table. It ends with the process that holds it.

@@ -49,7 +49,7 @@ func (s *System) For(location string) (Store, error) {
 	case err != nil:
 		return nil, err
 	case !IsRemote(location):
-		return local{s.boundary}, nil
+		return local{boundary: s.boundary}, nil
 	case s.remote == nil:
 		return nil, fmt.Errorf("%s: only a cluster can reach S3 storage", location)
 	case s.boundary != nil && s.boundary.remote:

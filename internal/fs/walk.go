@@ -19,7 +19,7 @@ func (l local) List(ctx context.Context, location string) (Listing, error) {
 		return Listing{}, err
 	}
 	var st unix.Stat_t
-	w := walk{local: local{l.boundary.forPath(path)}, now: time.Now(), found: Listing{Base: path}}
+	w := walk{local: local{boundary: l.boundary.forPath(path)}, now: time.Now(), found: Listing{Base: path}}
 	resolved, err := w.boundary.find(path, &st)
 	switch {
 	case err == nil:

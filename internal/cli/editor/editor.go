@@ -4,7 +4,7 @@
 //
 // No library could replace it. github.com/reeflective/readline v1.3.0 failed six of the shell's eight tests: it changes a pasted
 // script by dropping its tabs, cannot scroll a tall statement, and loses keys that arrive with others. chzyer/readline,
-// peterh/liner and c-bata/go-prompt edit a single line.
+// peterh/liner and c-bata/go-prompt were not run: they are made to edit one line at a time.
 package editor
 
 import (

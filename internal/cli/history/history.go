@@ -7,7 +7,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -15,7 +14,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/google/renameio/v2"
+	"github.com/flottdb/flott/internal/fs"
 )
 
 const (
@@ -48,7 +47,7 @@ func Path() (string, error) {
 // Load returns the latest entries, oldest first. It skips lines that are damaged or of another version.
 func Load(path string) ([]string, error) {
 	content, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, os.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
@@ -63,7 +62,7 @@ func Load(path string) ([]string, error) {
 		}
 	}
 	if len(lines) >= 2*kept {
-		err = renameio.WriteFile(path, bytes.Join(latest, nil), private)
+		err = fs.ReplacePrivate(path, bytes.Join(latest, nil))
 	}
 	return texts, err
 }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"os"
 	"strings"
@@ -10,14 +9,11 @@ import (
 	"github.com/flottdb/flott/internal/fs"
 )
 
-// unfinishedPrefix starts the name of a local file until it is whole.
-const unfinishedPrefix = ".unfinished-"
-
 // Directory is a Shelf with a file for each record, in a local directory or under an S3 prefix.
 // The first Put makes it.
 type Directory struct {
 	Files *fs.System
-	// Root is spelled as storage.Absolute returns it.
+	// Root is spelled as fs.Absolute returns it.
 	Root string
 }
 
@@ -30,29 +26,7 @@ func (d Directory) Put(ctx context.Context, name string, record []byte) error {
 	if err != nil {
 		return err
 	}
-	if fs.IsRemote(d.Root) {
-		return write(ctx, files, d.Path(name), record) // an object appears whole
-	}
-	unfinished := d.Path(unfinishedPrefix + rand.Text())
-	if err := write(ctx, files, unfinished, record); err != nil {
-		return err
-	}
-	if err := files.Rename(ctx, unfinished, d.Path(name)); err != nil {
-		return errors.Join(err, files.Remove(ctx, unfinished))
-	}
-	return files.Sync(ctx, d.Root)
-}
-
-func write(ctx context.Context, files fs.Store, path string, content []byte) error {
-	w, err := files.Create(ctx, path)
-	if err != nil {
-		return err
-	}
-	defer w.Abort()
-	if _, err := w.Write(content); err != nil {
-		return err
-	}
-	return w.Commit()
+	return fs.Replace(ctx, files, d.Path(name), record)
 }
 
 // Get implements Shelf.
@@ -102,7 +76,7 @@ func (d Directory) RemoveUnfinished(ctx context.Context, shelf Shelf) error {
 	if fs.IsRemote(d.Root) {
 		return nil
 	}
-	names, err := d.List(ctx, unfinishedPrefix)
+	names, err := d.List(ctx, fs.UnfinishedPrefix)
 	for _, name := range names {
 		if err := shelf.Remove(ctx, name); err != nil {
 			return err

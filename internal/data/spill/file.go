@@ -67,7 +67,7 @@ func (s *Store) Create() (*File, error) {
 	return file, nil
 }
 
-// Unnamed returns a new file whose name is gone. If the process dies before that, storage.RemoveLeftovers knows the prefix.
+// Unnamed returns a new file whose name is gone. If the process dies before that, fs.RemoveLeftovers knows the prefix.
 func Unnamed(dir, prefix string) (*os.File, error) {
 	f, err := os.CreateTemp(dir, prefix)
 	if err != nil {

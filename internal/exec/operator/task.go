@@ -26,7 +26,7 @@ type Task struct {
 	Vertex int
 	// Index is the task's number within its vertex.
 	Index int
-	// Schemas holds the column types of the whole graph, as graph.Schemas derives them.
+	// Schemas holds the column types of the whole graph, as jobgraph.Schemas derives them.
 	Schemas [][][]types.Type
 	// Config is the job's configuration, and Start the time that NOW() gives.
 	Config *config.Config

@@ -82,7 +82,7 @@ func (r *reader) Close() {
 	r.fetching.Wait()
 }
 
-// Expect is the hint behind storage.Expect.
+// Expect is the hint behind fs.Expect.
 func (r *reader) Expect(spans []fs.Span) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -96,7 +96,7 @@ func (r *reader) Expect(spans []fs.Span) {
 	r.fetchAhead(0)
 }
 
-// Prefetch is the hint behind storage.Prefetch.
+// Prefetch is the hint behind fs.Prefetch.
 func (r *reader) Prefetch() {
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -22,7 +22,7 @@ import (
 	"github.com/flottdb/flott/internal/fs"
 )
 
-// Store reaches one service with one set of credentials. It is a storage.Store.
+// Store reaches one service with one set of credentials. It is a fs.Store.
 type Store struct {
 	cfg       *config.Config
 	transport *transport

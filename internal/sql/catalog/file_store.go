@@ -3,13 +3,12 @@ package catalog
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 
 	"github.com/gofrs/flock"
 
-	"github.com/flottdb/flott/internal/base/atomicfile"
+	"github.com/flottdb/flott/internal/fs"
 )
 
 const (
@@ -27,7 +26,7 @@ type FileStore struct {
 func OpenFileStore(dir string) (*FileStore, error) {
 	dir, err := filepath.Abs(dir)
 	if err == nil {
-		err = atomicfile.MakeDir(dir)
+		err = fs.MakePrivateDirectory(dir)
 	}
 	if err != nil {
 		return nil, err
@@ -38,14 +37,14 @@ func OpenFileStore(dir string) (*FileStore, error) {
 	} else if !locked {
 		return nil, fmt.Errorf("%s is in use by another JobManager", dir)
 	}
-	atomicfile.RemoveUnfinished(s.String())
+	fs.RemoveUnfinished(s.String())
 	return s, nil
 }
 
 // Load implements Store.
 func (s *FileStore) Load() ([]byte, bool, error) {
 	record, err := os.ReadFile(s.String())
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, os.ErrNotExist) {
 		return nil, false, nil
 	}
 	return record, err == nil, err
@@ -54,9 +53,9 @@ func (s *FileStore) Load() ([]byte, bool, error) {
 // Save implements Store.
 func (s *FileStore) Save(record []byte) error {
 	if !s.lock.Locked() {
-		return fs.ErrClosed
+		return os.ErrClosed
 	}
-	return atomicfile.WriteFile(s.String(), record)
+	return fs.ReplacePrivate(s.String(), record)
 }
 
 // Close implements Store.

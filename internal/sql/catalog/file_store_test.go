@@ -27,7 +27,7 @@ func TestDirectoryHasOneOwnerAtATime(t *testing.T) {
 	if _, err := openDir(dir); err == nil || !strings.Contains(err.Error(), dir+" is in use") {
 		t.Errorf("a second owner got %v", err)
 	}
-	unfinished := filepath.Join(dir, "."+recordName+"123")
+	unfinished := filepath.Join(dir, ".unfinished-"+recordName+".X")
 	if err := errors.Join(put(first, "v", someView()), first.Close(), os.WriteFile(unfinished, nil, 0o600)); err != nil {
 		t.Fatal(err)
 	}

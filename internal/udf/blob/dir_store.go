@@ -2,12 +2,11 @@ package blob
 
 import (
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/flottdb/flott/internal/base/atomicfile"
+	"github.com/flottdb/flott/internal/fs"
 	"github.com/flottdb/flott/internal/udf/bundle"
 )
 
@@ -18,10 +17,7 @@ func (s DirStore) path(hash bundle.Hash) string { return filepath.Join(string(s)
 
 // Put implements Store.
 func (s DirStore) Put(hash bundle.Hash, archive []byte) error {
-	if err := atomicfile.MakeDir(string(s)); err != nil {
-		return err
-	}
-	return atomicfile.WriteFile(s.path(hash), archive)
+	return fs.ReplacePrivate(s.path(hash), archive)
 }
 
 // Get implements Store.
@@ -29,8 +25,8 @@ func (s DirStore) Get(hash bundle.Hash) ([]byte, error) { return os.ReadFile(s.p
 
 // Delete implements Store. It also removes what an interrupted Put left.
 func (s DirStore) Delete(hash bundle.Hash) error {
-	atomicfile.RemoveUnfinished(s.path(hash))
-	if err := os.Remove(s.path(hash)); !errors.Is(err, fs.ErrNotExist) {
+	fs.RemoveUnfinished(s.path(hash))
+	if err := os.Remove(s.path(hash)); !errors.Is(err, os.ErrNotExist) {
 		return err
 	}
 	return nil
@@ -39,11 +35,11 @@ func (s DirStore) Delete(hash bundle.Hash) error {
 // List implements Store. It includes the hashes of interrupted Puts, so that they are collected too.
 func (s DirStore) List() (hashes []bundle.Hash, err error) {
 	entries, err := os.ReadDir(string(s))
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, os.ErrNotExist) {
 		return nil, nil
 	}
 	for _, entry := range entries {
-		name := strings.TrimPrefix(entry.Name(), ".")
+		name := strings.TrimPrefix(entry.Name(), fs.UnfinishedPrefix)
 		if hash, err := bundle.ParseHash(name[:min(len(name), 2*len(bundle.Hash{}))]); err == nil {
 			hashes = append(hashes, hash)
 		}

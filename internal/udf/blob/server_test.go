@@ -14,7 +14,7 @@ import (
 
 func TestServerCollectsOrphansAndMendsDamage(t *testing.T) {
 	dir, kept, orphan := t.TempDir(), bundle.HashOf([]byte("kept")), bundle.HashOf([]byte("orphan")).String()
-	for _, name := range []string{kept.String(), orphan, "." + bundle.HashOf(nil).String() + "123"} {
+	for _, name := range []string{kept.String(), orphan, ".unfinished-" + bundle.HashOf(nil).String() + ".X"} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte("damaged"), 0o600); err != nil {
 			t.Fatal(err)
 		}

@@ -6,11 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"io/fs"
 	"os"
-	"path/filepath"
 
-	"github.com/flottdb/flott/internal/base/atomicfile"
+	"github.com/flottdb/flott/internal/fs"
 	"github.com/flottdb/flott/internal/udf/bundle"
 )
 
@@ -31,9 +29,9 @@ type IndexFile string
 
 // Load implements IndexStore.
 func (f IndexFile) Load() ([]byte, bool, error) {
-	atomicfile.RemoveUnfinished(string(f))
+	fs.RemoveUnfinished(string(f))
 	record, err := os.ReadFile(string(f))
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, os.ErrNotExist) {
 		return nil, false, nil
 	}
 	return record, err == nil, err
@@ -41,10 +39,7 @@ func (f IndexFile) Load() ([]byte, bool, error) {
 
 // Save implements IndexStore.
 func (f IndexFile) Save(record []byte) error {
-	if err := atomicfile.MakeDir(filepath.Dir(string(f))); err != nil {
-		return err
-	}
-	return atomicfile.WriteFile(string(f), record)
+	return fs.ReplacePrivate(string(f), record)
 }
 
 func (f IndexFile) String() string { return string(f) }
