@@ -128,7 +128,7 @@ type usage struct{ goroutines, descriptors int }
 var (
 	idleServer = regexp.MustCompile(`bufio\.\(\*Reader\)\.Peek.*\n#\s+\S+\s+net/http\.\(\*conn\)\.serve`)
 	idleReader = regexp.MustCompile(`bufio\.\(\*Reader\)\.Peek.*\n#\s+\S+\s+net/http\.\(\*persistConn\)\.readLoop`)
-	idleWorker = regexp.MustCompile(`^.*\n#\s+\S+\s+\S+/taskmanager\.\(\*crew\)\.serve`)
+	idleWorker = regexp.MustCompile(`^.*\n#\s+\S+\s+\S+/taskmanager\.\(\*goroutinePool\)\.serve`)
 )
 
 func (c *cluster) usageOf(n *node) (usage, error) {

@@ -16,15 +16,17 @@ import (
 
 const manifestPrefix, counterName = "manifest-", "counter"
 
-// checkpointFactory keeps a job's records on its shelf, as JOB.NAME, or without one in the job's directory.
+// checkpointFactory keeps a job's records in its keyspace, as JOB.NAME, or without one in the job's directory.
 type checkpointFactory struct {
 	files    *fs.System
-	shelf    Shelf
+	keyspace Keyspace
 	counting keylock.Locks
 }
 
-// CheckpointsOn returns the CheckpointFactory that keeps the records of all jobs on one shelf.
-func CheckpointsOn(shelf Shelf) CheckpointFactory { return &checkpointFactory{shelf: shelf} }
+// CheckpointsOn returns the CheckpointFactory that keeps the records of all jobs in one keyspace.
+func CheckpointsOn(keyspace Keyspace) CheckpointFactory {
+	return &checkpointFactory{keyspace: keyspace}
+}
 
 func (f *checkpointFactory) Open(jobID, directory string) (CompletedCheckpointStore, CheckpointIDCounter) {
 	if directory == "" {
@@ -34,18 +36,18 @@ func (f *checkpointFactory) Open(jobID, directory string) (CompletedCheckpointSt
 		}{}
 		return &both.checkpoints, &both.counter
 	}
-	shelf, prefix := f.shelf, escape(jobID)+"."
-	if shelf == nil {
-		shelf, prefix = Directory{f.files, directory}, ""
+	keyspace, prefix := f.keyspace, escape(jobID)+"."
+	if keyspace == nil {
+		keyspace, prefix = Directory{f.files, directory}, ""
 	}
-	return shelvedCheckpoints{shelf, prefix + manifestPrefix}, shelvedCounter{shelf, prefix + counterName, jobID, &f.counting}
+	return durableCheckpoints{keyspace, prefix + manifestPrefix}, durableCounter{keyspace, prefix + counterName, jobID, &f.counting}
 }
 
 func (f *checkpointFactory) JobIDs(ctx context.Context) (ids []string, err error) {
-	if f.shelf == nil {
+	if f.keyspace == nil {
 		return nil, nil
 	}
-	names, err := f.shelf.List(ctx, "")
+	names, err := f.keyspace.List(ctx, "")
 	for _, name := range names {
 		job, _, _ := strings.Cut(name, ".")
 		if id, ok := unescape(job); ok {
@@ -85,27 +87,27 @@ func (s *memoryCheckpoints) Clear(context.Context) error {
 	return nil
 }
 
-type shelvedCheckpoints struct {
-	shelf  Shelf
-	prefix string
+type durableCheckpoints struct {
+	keyspace Keyspace
+	prefix   string
 }
 
 // name pads the id, so that the names sort as the ids do.
-func (s shelvedCheckpoints) name(id uint64) string { return fmt.Sprintf("%s%020d", s.prefix, id) }
+func (s durableCheckpoints) name(id uint64) string { return fmt.Sprintf("%s%020d", s.prefix, id) }
 
-func (s shelvedCheckpoints) Add(ctx context.Context, checkpoint *pb.Checkpoint) error {
+func (s durableCheckpoints) Add(ctx context.Context, checkpoint *pb.Checkpoint) error {
 	name := s.name(checkpoint.Id)
-	if _, _, err := KindCheckpoint.Load(ctx, s.shelf, name); unlessMissing(err) != nil {
+	if _, _, err := KindCheckpoint.Load(ctx, s.keyspace, name); unlessMissing(err) != nil {
 		return err
 	}
-	return KindCheckpoint.putMessage(ctx, s.shelf, name, checkpoint)
+	return KindCheckpoint.putMessage(ctx, s.keyspace, name, checkpoint)
 }
 
-func (s shelvedCheckpoints) All(ctx context.Context) (all []*pb.Checkpoint, err error) {
-	names, err := s.shelf.List(ctx, s.prefix)
+func (s durableCheckpoints) All(ctx context.Context) (all []*pb.Checkpoint, err error) {
+	names, err := s.keyspace.List(ctx, s.prefix)
 	for _, name := range names {
 		checkpoint := &pb.Checkpoint{}
-		err := KindCheckpoint.loadMessage(ctx, s.shelf, name, checkpoint, func() bool { return s.name(checkpoint.Id) == name })
+		err := KindCheckpoint.loadMessage(ctx, s.keyspace, name, checkpoint, func() bool { return s.name(checkpoint.Id) == name })
 		if err == nil {
 			all = append(all, checkpoint)
 		} else if unlessMissing(err) != nil {
@@ -116,10 +118,10 @@ func (s shelvedCheckpoints) All(ctx context.Context) (all []*pb.Checkpoint, err 
 }
 
 // Clear goes on past an unreadable manifest, and then reports it.
-func (s shelvedCheckpoints) Clear(ctx context.Context) error {
-	names, err := s.shelf.List(ctx, s.prefix)
+func (s durableCheckpoints) Clear(ctx context.Context) error {
+	names, err := s.keyspace.List(ctx, s.prefix)
 	for _, name := range slices.Backward(names) {
-		if failure := KindCheckpoint.Discard(ctx, s.shelf, name); errors.Is(failure, ErrUnreadable) {
+		if failure := KindCheckpoint.Discard(ctx, s.keyspace, name); errors.Is(failure, ErrUnreadable) {
 			err = errors.Join(err, failure)
 		} else if failure != nil {
 			return failure

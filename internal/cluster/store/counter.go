@@ -20,15 +20,15 @@ func (c *memoryCounter) Clear(context.Context) error {
 	return nil
 }
 
-// shelvedCounter reads and then writes, in turns. Other JobManagers are kept out by the shelf's fence.
+// durableCounter reads and then writes, in turns. Other JobManagers are kept out by the keyspace's fence.
 // As it writes a number and not an increment, a write that is repeated skips nothing.
-type shelvedCounter struct {
-	shelf       Shelf
+type durableCounter struct {
+	keyspace    Keyspace
 	name, jobID string
 	turns       *keylock.Locks
 }
 
-func (c shelvedCounter) Next(ctx context.Context) (uint64, error) {
+func (c durableCounter) Next(ctx context.Context) (uint64, error) {
 	if err := c.turns.Take(ctx, c.jobID); err != nil {
 		return 0, err
 	}
@@ -37,14 +37,14 @@ func (c shelvedCounter) Next(ctx context.Context) (uint64, error) {
 	if err != nil {
 		return 0, err
 	}
-	if err := c.shelf.Put(ctx, c.name, KindCounter.Seal(binary.BigEndian.AppendUint64(nil, last+1))); err != nil {
+	if err := c.keyspace.Put(ctx, c.name, KindCounter.Seal(binary.BigEndian.AppendUint64(nil, last+1))); err != nil {
 		return 0, err
 	}
 	return last + 1, nil
 }
 
-func (c shelvedCounter) Last(ctx context.Context) (uint64, error) {
-	payload, place, err := KindCounter.Load(ctx, c.shelf, c.name)
+func (c durableCounter) Last(ctx context.Context) (uint64, error) {
+	payload, place, err := KindCounter.Load(ctx, c.keyspace, c.name)
 	if err != nil {
 		return 0, unlessMissing(err)
 	}
@@ -54,6 +54,6 @@ func (c shelvedCounter) Last(ctx context.Context) (uint64, error) {
 	return binary.BigEndian.Uint64(payload), nil
 }
 
-func (c shelvedCounter) Clear(ctx context.Context) error {
-	return KindCounter.Discard(ctx, c.shelf, c.name)
+func (c durableCounter) Clear(ctx context.Context) error {
+	return KindCounter.Discard(ctx, c.keyspace, c.name)
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/flottdb/flott/internal/fs"
 )
 
-// Directory is a Shelf with a file for each record, in a local directory or under an S3 prefix.
+// Directory is a Keyspace with a file for each record, in a local directory or under an S3 prefix.
 // The first Put makes it.
 type Directory struct {
 	Files *fs.System
@@ -20,7 +20,7 @@ type Directory struct {
 // Path returns the file of a record.
 func (d Directory) Path(name string) string { return fs.Join(d.Root, name) }
 
-// Put implements Shelf.
+// Put implements Keyspace.
 func (d Directory) Put(ctx context.Context, name string, record []byte) error {
 	files, err := d.Files.For(d.Root)
 	if err != nil {
@@ -29,7 +29,7 @@ func (d Directory) Put(ctx context.Context, name string, record []byte) error {
 	return fs.Replace(ctx, files, d.Path(name), record)
 }
 
-// Get implements Shelf.
+// Get implements Keyspace.
 func (d Directory) Get(ctx context.Context, name string) (record []byte, place string, err error) {
 	place = d.Path(name)
 	files, err := d.Files.For(place)
@@ -44,7 +44,7 @@ func (d Directory) Get(ctx context.Context, name string) (record []byte, place s
 	return record, place, err
 }
 
-// Remove implements Shelf.
+// Remove implements Keyspace.
 func (d Directory) Remove(ctx context.Context, name string) error {
 	files, err := d.Files.For(d.Root)
 	if err != nil {
@@ -56,7 +56,7 @@ func (d Directory) Remove(ctx context.Context, name string) error {
 	return files.Sync(ctx, d.Root)
 }
 
-// List implements Shelf. It has hidden files only if the prefix starts with a dot.
+// List implements Keyspace. It has hidden files only if the prefix starts with a dot.
 func (d Directory) List(ctx context.Context, prefix string) (names []string, err error) {
 	files, err := d.Files.For(d.Root)
 	if err != nil {
@@ -71,14 +71,14 @@ func (d Directory) List(ctx context.Context, prefix string) (names []string, err
 	return names, err
 }
 
-// RemoveUnfinished removes what interrupted Puts left. It does so through shelf, which is d or a guard around it.
-func (d Directory) RemoveUnfinished(ctx context.Context, shelf Shelf) error {
+// RemoveUnfinished removes what interrupted Puts left. It does so through keyspace, which is d or a guard around it.
+func (d Directory) RemoveUnfinished(ctx context.Context, keyspace Keyspace) error {
 	if fs.IsRemote(d.Root) {
 		return nil
 	}
 	names, err := d.List(ctx, fs.UnfinishedPrefix)
 	for _, name := range names {
-		if err := shelf.Remove(ctx, name); err != nil {
+		if err := keyspace.Remove(ctx, name); err != nil {
 			return err
 		}
 	}

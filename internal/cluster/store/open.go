@@ -28,35 +28,35 @@ func Open(ctx context.Context, fsys *fs.System, cfg *config.Config) (*Jobs, erro
 				key.Name(), config.StoreEtcd, config.HAType.Name(), config.HAEtcd, config.StoreFile)
 		}
 	}
-	return OpenFiles(ctx, fsys, cfg, config.DataDir.Get(cfg), func(d Directory) Shelf { return d })
+	return OpenFiles(ctx, fsys, cfg, config.DataDir.Get(cfg), func(d Directory) Keyspace { return d })
 }
 
 // OpenFiles returns the stores of InMemory, except that those of the type `file` are in directories below root.
-// It reaches each directory through the shelf that guard returns.
-func OpenFiles(ctx context.Context, fsys *fs.System, cfg *config.Config, root string, guard func(Directory) Shelf) (*Jobs, error) {
-	open := func(parent, name string) (Shelf, error) {
+// It reaches each directory through the keyspace that guard returns.
+func OpenFiles(ctx context.Context, fsys *fs.System, cfg *config.Config, root string, guard func(Directory) Keyspace) (*Jobs, error) {
+	open := func(parent, name string) (Keyspace, error) {
 		path, err := fs.Absolute(fs.Join(parent, name))
 		if err != nil {
 			return nil, err
 		}
-		shelf := guard(Directory{fsys, path})
-		return shelf, Directory{fsys, path}.RemoveUnfinished(ctx, shelf)
+		keyspace := guard(Directory{fsys, path})
+		return keyspace, Directory{fsys, path}.RemoveUnfinished(ctx, keyspace)
 	}
 	jobs := InMemory(fsys, cfg)
 	if config.PlanStoreType.Get(cfg) == config.StoreFile {
-		shelf, err := open(root, "plans")
+		keyspace, err := open(root, "plans")
 		if err != nil {
 			return nil, fmt.Errorf("cannot open the execution plan store: %w", err)
 		}
-		jobs.Plans = PlansOn(shelf)
+		jobs.Plans = PlansOn(keyspace)
 	}
 	if config.ResultStoreType.Get(cfg) == config.StoreFile {
 		if path := config.ResultStorePath.Get(cfg); path != "" {
 			root = fs.Join(path, config.ClusterID.Get(cfg))
 		}
-		shelf, err := open(root, "results")
+		keyspace, err := open(root, "results")
 		if err == nil {
-			jobs.Results, err = ResultsOn(ctx, shelf, cfg)
+			jobs.Results, err = ResultsOn(ctx, keyspace, cfg)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("cannot open the job result store: %w", err)

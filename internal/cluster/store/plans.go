@@ -43,35 +43,35 @@ func (s *standalonePlans) JobIDs(context.Context) ([]string, error) {
 
 func (*standalonePlans) Durable() bool { return false }
 
-type shelvedPlans struct{ shelf Shelf }
+type durablePlans struct{ keyspace Keyspace }
 
-// PlansOn returns the ExecutionPlanStore on a shelf. Its Put and Remove refuse to touch an unreadable plan.
-func PlansOn(shelf Shelf) ExecutionPlanStore { return shelvedPlans{shelf} }
+// PlansOn returns the ExecutionPlanStore in a keyspace. Its Put and Remove refuse to touch an unreadable plan.
+func PlansOn(keyspace Keyspace) ExecutionPlanStore { return durablePlans{keyspace} }
 
-func (s shelvedPlans) Put(ctx context.Context, plan *pb.ExecutionPlan) error {
+func (s durablePlans) Put(ctx context.Context, plan *pb.ExecutionPlan) error {
 	if _, err := s.Get(ctx, plan.JobId); err != nil {
 		return err
 	}
-	return KindPlan.putMessage(ctx, s.shelf, escape(plan.JobId), plan)
+	return KindPlan.putMessage(ctx, s.keyspace, escape(plan.JobId), plan)
 }
 
-func (s shelvedPlans) Get(ctx context.Context, jobID string) (*pb.ExecutionPlan, error) {
+func (s durablePlans) Get(ctx context.Context, jobID string) (*pb.ExecutionPlan, error) {
 	plan := &pb.ExecutionPlan{}
-	if err := KindPlan.loadMessage(ctx, s.shelf, escape(jobID), plan, func() bool { return plan.JobId == jobID }); err != nil {
+	if err := KindPlan.loadMessage(ctx, s.keyspace, escape(jobID), plan, func() bool { return plan.JobId == jobID }); err != nil {
 		return nil, unlessMissing(err)
 	}
 	return plan, nil
 }
 
-func (s shelvedPlans) Remove(ctx context.Context, jobID string) error {
+func (s durablePlans) Remove(ctx context.Context, jobID string) error {
 	if _, err := s.Get(ctx, jobID); err != nil {
 		return err
 	}
-	return s.shelf.Remove(ctx, escape(jobID))
+	return s.keyspace.Remove(ctx, escape(jobID))
 }
 
-func (s shelvedPlans) JobIDs(ctx context.Context) (ids []string, err error) {
-	names, err := s.shelf.List(ctx, "")
+func (s durablePlans) JobIDs(ctx context.Context) (ids []string, err error) {
+	names, err := s.keyspace.List(ctx, "")
 	for _, name := range names {
 		if id, ok := unescape(name); ok {
 			ids = append(ids, id)
@@ -80,4 +80,4 @@ func (s shelvedPlans) JobIDs(ctx context.Context) (ids []string, err error) {
 	return ids, err
 }
 
-func (shelvedPlans) Durable() bool { return true }
+func (durablePlans) Durable() bool { return true }

@@ -47,14 +47,14 @@ const (
 // ErrNotEvicted is the error of a Put that did store its outcome.
 var ErrNotEvicted = errors.New("old outcomes cannot be removed")
 
-// shelvedResults names each record STAMP.CLASS.JOB. One listing thus tells all that retention needs, a job without
+// durableResults names each record STAMP.CLASS.JOB. One listing thus tells all that retention needs, a job without
 // a result costs no I/O, and no record is ever overwritten.
-type shelvedResults struct {
-	shelf Shelf
+type durableResults struct {
+	keyspace Keyspace
 
 	mu   sync.Mutex
 	kept retention[string]
-	// evicted has the names that are no longer kept and are still on the shelf. One goroutine at a time removes them.
+	// evicted has the names that are no longer kept and are still in the keyspace. One goroutine at a time removes them.
 	evicted  []string
 	removing bool
 	// refusal is why a removal failed, until a Put has told it. Only the first of a series is told.
@@ -62,13 +62,13 @@ type shelvedResults struct {
 	refused bool
 }
 
-// ResultsOn returns the JobResultStore on a shelf that nobody else adds to. It reads no record.
-func ResultsOn(ctx context.Context, shelf Shelf, cfg *config.Config) (JobResultStore, error) {
-	names, err := shelf.List(ctx, "")
+// ResultsOn returns the JobResultStore in a keyspace that nobody else adds to. It reads no record.
+func ResultsOn(ctx context.Context, keyspace Keyspace, cfg *config.Config) (JobResultStore, error) {
+	names, err := keyspace.List(ctx, "")
 	if err != nil {
 		return nil, err
 	}
-	s := &shelvedResults{shelf: shelf}
+	s := &durableResults{keyspace: keyspace}
 	s.kept = newRetention(cfg, func(name string) { s.evicted = append(s.evicted, name) })
 	for _, name := range names {
 		digits, rest, _ := strings.Cut(name, ".")
@@ -84,7 +84,7 @@ func ResultsOn(ctx context.Context, shelf Shelf, cfg *config.Config) (JobResultS
 	return s, nil
 }
 
-func (s *shelvedResults) Put(ctx context.Context, result *pb.JobResult) error {
+func (s *durableResults) Put(ctx context.Context, result *pb.JobResult) error {
 	class := queryClass
 	if result.Write != nil {
 		class = writeClass
@@ -93,7 +93,7 @@ func (s *shelvedResults) Put(ctx context.Context, result *pb.JobResult) error {
 	stamp := s.kept.nextStamp(time.Now().UnixNano())
 	s.mu.Unlock()
 	name := fmt.Sprintf("%019d.%s.%s", stamp, class, escape(result.JobId))
-	if err := KindResult.putMessage(ctx, s.shelf, name, encodable(result)); err != nil {
+	if err := KindResult.putMessage(ctx, s.keyspace, name, encodable(result)); err != nil {
 		return err
 	}
 	s.mu.Lock()
@@ -113,7 +113,7 @@ func encodable(result *pb.JobResult) *pb.JobResult {
 }
 
 // trim needs s.mu. No job waits for the removals, which after a long stop may be those of every record.
-func (s *shelvedResults) trim(ctx context.Context) {
+func (s *durableResults) trim(ctx context.Context) {
 	s.kept.trim(time.Now().UnixNano())
 	if len(s.evicted) > 0 && !s.removing {
 		s.removing = true
@@ -122,7 +122,7 @@ func (s *shelvedResults) trim(ctx context.Context) {
 }
 
 // removeEvicted stops at a failure, and the next Put starts it again.
-func (s *shelvedResults) removeEvicted(ctx context.Context) {
+func (s *durableResults) removeEvicted(ctx context.Context) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for failed := false; !failed && len(s.evicted) > 0; {
@@ -130,7 +130,7 @@ func (s *shelvedResults) removeEvicted(ctx context.Context) {
 		s.evicted = s.evicted[1:]
 		s.mu.Unlock()
 		attempt, cancel := context.WithTimeout(ctx, evictionTimeout)
-		err := KindResult.Discard(attempt, s.shelf, name)
+		err := KindResult.Discard(attempt, s.keyspace, name)
 		cancel()
 		s.mu.Lock()
 		if failed = err != nil && !errors.Is(err, ErrUnreadable); failed {
@@ -145,7 +145,7 @@ func (s *shelvedResults) removeEvicted(ctx context.Context) {
 	s.removing = false
 }
 
-func (s *shelvedResults) Get(ctx context.Context, jobID string) (*pb.JobResult, error) {
+func (s *durableResults) Get(ctx context.Context, jobID string) (*pb.JobResult, error) {
 	// A record may be replaced between the look-up of its name and the read.
 	for missing := ""; ; {
 		s.mu.Lock()
@@ -155,7 +155,7 @@ func (s *shelvedResults) Get(ctx context.Context, jobID string) (*pb.JobResult, 
 			return nil, nil
 		}
 		result := &pb.JobResult{}
-		err := KindResult.loadMessage(ctx, s.shelf, name, result, func() bool { return result.JobId == jobID })
+		err := KindResult.loadMessage(ctx, s.keyspace, name, result, func() bool { return result.JobId == jobID })
 		if err == nil {
 			return result, nil
 		} else if unlessMissing(err) != nil {
@@ -165,4 +165,4 @@ func (s *shelvedResults) Get(ctx context.Context, jobID string) (*pb.JobResult, 
 	}
 }
 
-func (*shelvedResults) Durable() bool { return true }
+func (*durableResults) Durable() bool { return true }

@@ -25,8 +25,8 @@ func (u *undeletable) Remove(context.Context, string) error {
 
 func TestRefusedEvictionIsToldOnceAndNotLoopedOn(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		shelf, told := &undeletable{Directory: Directory{fs.Local(), t.TempDir()}}, 0
-		results, err := ResultsOn(t.Context(), shelf, config.Default())
+		keyspace, told := &undeletable{Directory: Directory{fs.Local(), t.TempDir()}}, 0
+		results, err := ResultsOn(t.Context(), keyspace, config.Default())
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -40,8 +40,8 @@ func TestRefusedEvictionIsToldOnceAndNotLoopedOn(t *testing.T) {
 			}
 			synctest.Wait()
 		}
-		if told != 1 || shelf.attempts > puts {
-			t.Errorf("told %d times of %d attempts", told, shelf.attempts)
+		if told != 1 || keyspace.attempts > puts {
+			t.Errorf("told %d times of %d attempts", told, keyspace.attempts)
 		}
 	})
 }

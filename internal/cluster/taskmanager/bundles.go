@@ -18,7 +18,7 @@ import (
 // acquire points the graph at the archives that its job was bound to, and takes the run's lease on their loader.
 func (r *run) acquire(graph *pb.JobGraph, bound []*pb.BoundBundle) error {
 	defer r.watch.Lap("loader")
-	tm := r.session.tm
+	tm := r.registration.tm
 	matches := func(b *pb.BoundBundle, ref *pb.BundleRef) bool {
 		return b.Name == ref.Name && len(b.Hash) == len(bundle.Hash{})
 	}
@@ -29,7 +29,7 @@ func (r *run) acquire(graph *pb.JobGraph, bound []*pb.BoundBundle) error {
 	for i, b := range bound {
 		graph.Bundles[i].Hash = b.Hash
 		shareable = shareable && b.Origin != pb.BoundBundle_PRIVATE
-		bundles[i] = loader.Bundle{Name: b.Name, Hash: bundle.Hash(b.Hash), Read: func(ctx context.Context) ([]byte, error) { return r.session.read(ctx, b) }}
+		bundles[i] = loader.Bundle{Name: b.Name, Hash: bundle.Hash(b.Hash), Read: func(ctx context.Context) ([]byte, error) { return r.registration.read(ctx, b) }}
 		// Checked even if the archive is loaded, so that a job's fate does not depend on the jobs before it.
 		if b.Origin == pb.BoundBundle_INSTALLED {
 			if _, err := tm.installed.Installed(b.Name, bundles[i].Hash, tm.cfg, "TaskManager "+tm.identity.Id); err != nil {
@@ -45,7 +45,7 @@ func (r *run) acquire(graph *pb.JobGraph, bound []*pb.BoundBundle) error {
 }
 
 // read returns an archive from the bundle directory, the cache or the JobManager.
-func (s *session) read(ctx context.Context, b *pb.BoundBundle) (archive []byte, err error) {
+func (s *registration) read(ctx context.Context, b *pb.BoundBundle) (archive []byte, err error) {
 	if b.Origin != pb.BoundBundle_INSTALLED {
 		archive, err = s.tm.blobs.Get(ctx, bundle.Hash(b.Hash), b.Origin == pb.BoundBundle_SHARED, s.download)
 	} else if path, unplaced := disk.InstalledPath(b.Name, s.tm.cfg); unplaced != nil {
@@ -60,7 +60,7 @@ func (s *session) read(ctx context.Context, b *pb.BoundBundle) (archive []byte, 
 }
 
 // download opens a link of its own, so that a large archive delays no other job's messages.
-func (s *session) download(ctx context.Context, hash bundle.Hash) ([]byte, error) {
+func (s *registration) download(ctx context.Context, hash bundle.Hash) ([]byte, error) {
 	ctx, hangUp := context.WithCancel(ctx)
 	defer hangUp()
 	out := wire.NewOutbox[*pb.TaskManagerMessage]()

@@ -111,7 +111,7 @@ func (tm *TaskManager) dial(address string) Link {
 }
 
 func (tm *TaskManager) serveLeader(ctx context.Context, address string, epoch uint64) error {
-	return fmt.Errorf("the leader of epoch %d at %s: %w", epoch, address, newSession(tm, tm.dial(address), epoch).run(ctx))
+	return fmt.Errorf("the leader of epoch %d at %s: %w", epoch, address, newRegistration(tm, tm.dial(address), epoch).run(ctx))
 }
 
 func (tm *TaskManager) advertisedHost() (string, error) {

@@ -12,7 +12,7 @@ import (
 
 var errDrained = errors.New("the JobManager has let this TaskManager go")
 
-// drain asks the JobManager for no more work, and returns once the session has ended or the grace period has passed.
+// drain asks the JobManager for no more work, and returns once the registration has ended or the grace period has passed.
 func (tm *TaskManager) drain() {
 	tm.draining.Store(true)
 	s := tm.welcomed.Load()

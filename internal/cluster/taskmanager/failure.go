@@ -32,7 +32,7 @@ func (deployError) ClusterFault() {}
 // fail stops the run and keeps its root cause: the first error that is not the mere echo of a cancellation.
 func (r *run) fail(err error) {
 	if stack := panicStack(err); stack != nil {
-		r.session.tm.log.Error("a task panicked", zap.String("job", r.jobID), zap.Error(err), zap.ByteString("stack", stack))
+		r.registration.tm.log.Error("a task panicked", zap.String("job", r.jobID), zap.Error(err), zap.ByteString("stack", stack))
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -43,7 +43,7 @@ func (r *run) fail(err error) {
 	r.failure = err
 	if !errors.Is(err, context.Canceled) {
 		failed := &pb.RunFailed{Run: r.id, Failure: r.describe(err)}
-		r.session.control.Send(&pb.TaskManagerMessage{Kind: &pb.TaskManagerMessage_RunFailed{RunFailed: failed}}, nil)
+		r.registration.control.Send(&pb.TaskManagerMessage{Kind: &pb.TaskManagerMessage_RunFailed{RunFailed: failed}}, nil)
 	}
 }
 
@@ -70,7 +70,7 @@ func (r *run) describe(err error) *pb.Failure {
 	blame, message := pb.Failure_CALLER, err.Error()
 	switch {
 	case errors.Is(err, context.Canceled):
-		blame, message = pb.Failure_UNAVAILABLE, fmt.Sprintf("TaskManager %s stopped the job's tasks", r.session.tm.identity.Id)
+		blame, message = pb.Failure_UNAVAILABLE, fmt.Sprintf("TaskManager %s stopped the job's tasks", r.registration.tm.identity.Id)
 	case errors.As(err, &exhausted), errors.As(err, &link), errors.As(err, &backend):
 		blame = pb.Failure_UNAVAILABLE
 	case errors.As(err, &fault):

@@ -31,17 +31,17 @@ var errUnwanted = errors.New("the consumers have had enough")
 
 // run is the TaskManager's part of one job: what occupies a slot.
 type run struct {
-	session  *session
-	id       uint64
-	jobID    string
-	ctx      context.Context
-	cancel   context.CancelFunc
-	exchange *exchange.Run
-	share    *cpu.Share
-	account  *memory.Account
-	splits   map[uint32]*splitQueue
-	vertices []vertexScope
-	watch    telemetry.Stopwatch
+	registration *registration
+	id           uint64
+	jobID        string
+	ctx          context.Context
+	cancel       context.CancelFunc
+	exchange     *exchange.Run
+	share        *cpu.Share
+	account      *memory.Account
+	splits       map[uint32]*splitQueue
+	vertices     []vertexScope
+	watch        telemetry.Stopwatch
 	// Both are nil for a job without bundles.
 	functions invoke.Functions
 	release   func()
@@ -68,9 +68,9 @@ type vertexScope struct {
 }
 
 // newRun does only what must precede the next message from the JobManager.
-func newRun(s *session, deploy *pb.Deploy) *run {
+func newRun(s *registration, deploy *pb.Deploy) *run {
 	r := &run{
-		watch: telemetry.StartStopwatch(), session: s, id: deploy.Run, jobID: deploy.JobId, exchange: s.tm.node.Open(deploy.Run),
+		watch: telemetry.StartStopwatch(), registration: s, id: deploy.Run, jobID: deploy.JobId, exchange: s.tm.node.Open(deploy.Run),
 		share: s.tm.cpu.NewShare(), account: s.tm.budget.NewAccount(), splits: make(map[uint32]*splitQueue, len(deploy.Splits)),
 	}
 	r.ctx, r.cancel = context.WithCancel(s.ctx)
@@ -104,7 +104,7 @@ func (r *run) execute(deploy *pb.Deploy) {
 		return
 	}
 	if len(tasks) > 1 {
-		r.session.tm.procs.Widen()
+		r.registration.tm.procs.Widen()
 	}
 	r.watch.Lap("deploy")
 	var others sync.WaitGroup
@@ -114,7 +114,7 @@ func (r *run) execute(deploy *pb.Deploy) {
 			break
 		}
 		others.Add(1)
-		r.session.tm.crew.start(func() {
+		r.registration.tm.goroutines.start(func() {
 			defer others.Done()
 			r.runTask(task)
 		})
@@ -138,7 +138,7 @@ func (r *run) setUp(deploy *pb.Deploy) ([]*operator.Task, error) {
 		}
 	}
 	if deploy.State != nil {
-		if err := r.openBackend(graph, r.session.tm.checkpointFiles(deploy), deploy.State); err != nil {
+		if err := r.openBackend(graph, r.registration.tm.checkpointFiles(deploy), deploy.State); err != nil {
 			return nil, err
 		}
 	}
@@ -150,7 +150,7 @@ func (r *run) setUp(deploy *pb.Deploy) ([]*operator.Task, error) {
 }
 
 func (r *run) prepare(graph *pb.JobGraph, deploy *pb.Deploy) ([]*operator.Task, error) {
-	tm := r.session.tm
+	tm := r.registration.tm
 	cfg, err := tm.cfg.WithJob(deploy.Config)
 	if err != nil {
 		return nil, err
@@ -221,7 +221,7 @@ func (r *run) runTask(task *operator.Task) {
 			stats, err = pipeline.Run(ctx, task)
 			return err
 		})
-		r.session.tm.timings.wait.Observe(claim.Waited().Seconds())
+		r.registration.tm.timings.wait.Observe(claim.Waited().Seconds())
 
 		r.done.Add(1)
 		r.mu.Lock()
@@ -244,13 +244,13 @@ func (r *run) sendResult(task int, payload []byte, last bool) {
 	}
 	r.streamed = true
 	rows := &pb.ResultRows{Run: r.id, Task: uint32(task)}
-	r.session.results.Send(&pb.TaskManagerMessage{Kind: &pb.TaskManagerMessage_ResultRows{ResultRows: rows}}, payload)
+	r.registration.results.Send(&pb.TaskManagerMessage{Kind: &pb.TaskManagerMessage_ResultRows{ResultRows: rows}}, payload)
 }
 
 // endPhases ends the last phase, and exports them all.
 func (r *run) endPhases() []*pb.Phase {
 	r.watch.Lap("release")
-	r.watch.Export(r.session.tm.timings.phases)
+	r.watch.Export(r.registration.tm.timings.phases)
 	block, phases := make([]pb.Phase, len(r.watch.Phases)), make([]*pb.Phase, len(r.watch.Phases))
 	for i, phase := range r.watch.Phases {
 		block[i].Name, block[i].Nanos, phases[i] = phase.Name, int64(phase.Duration), &block[i]
@@ -265,9 +265,9 @@ func (r *run) reportStopped() {
 	report := &pb.RunStopped{Run: r.id, Failure: r.describe(r.failure), Vertices: r.stats, PeakMemory: r.account.Peak()}
 	report.ExchangedBytes, report.SpooledBytes = r.exchange.Traffic()
 	report.Phases = r.endPhases()
-	out := r.session.control
+	out := r.registration.control
 	if r.streamed {
-		out = r.session.results
+		out = r.registration.results
 	}
 	out.Send(&pb.TaskManagerMessage{Kind: &pb.TaskManagerMessage_RunStopped{RunStopped: report}}, r.tail)
 }

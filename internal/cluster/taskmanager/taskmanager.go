@@ -7,7 +7,6 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"runtime"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -53,25 +52,25 @@ type TaskManager struct {
 	// Finder, if set before Serve, takes the place of the configured JobManager.
 	Finder Finder
 
-	cfg      *config.Config
-	log      *zap.Logger
-	identity *pb.Register
-	cpu      *cpu.Pool
-	budget   *memory.Budget
-	spill    *spill.Store
-	files    *fs.System
-	node     *exchange.Node
-	crew     crew
-	procs    *procs.Governor
-	timings  timings
+	cfg        *config.Config
+	log        *zap.Logger
+	identity   *pb.Register
+	cpu        *cpu.Pool
+	budget     *memory.Budget
+	spill      *spill.Store
+	files      *fs.System
+	node       *exchange.Node
+	goroutines goroutinePool
+	procs      *procs.Governor
+	timings    timings
 
 	// Bundles come from the JobManager through blobs, or are installed, and run in loaders.
 	blobs     *blob.Cache
 	installed *disk.Files
 	loaders   *loader.Cache
 
-	// welcomed is the session in which work may come, if there is one.
-	welcomed   atomic.Pointer[session]
+	// welcomed is the registration in which work may come, if there is one.
+	welcomed   atomic.Pointer[registration]
 	draining   atomic.Bool
 	ready      atomic.Bool
 	usedSlots  atomic.Int64
@@ -96,12 +95,12 @@ func New(cfg *config.Config, log *zap.Logger, registerer prometheus.Registerer) 
 			ProtocolVersion: wire.ProtocolVersion, Id: fmt.Sprintf("embedded-%06x", rand.N(1<<24)),
 			Slots: uint32(slots), Cores: uint32(cores), PhysicalMemory: physical, ManagedMemory: managed,
 		},
-		cpu:    cpu.NewPool(cores),
-		budget: memory.NewBudget(managed),
-		spill:  &spill.Store{Dirs: config.TmpDirs.Get(cfg)},
-		files:  s3.System(cfg),
-		node:   exchange.NewNode(config.HeartbeatTimeout.Get(cfg)),
-		crew:   crew{work: make(chan func()), maxIdle: int32(4 * cores)},
+		cpu:        cpu.NewPool(cores),
+		budget:     memory.NewBudget(managed),
+		spill:      &spill.Store{Dirs: config.TmpDirs.Get(cfg)},
+		files:      s3.System(cfg),
+		node:       exchange.NewNode(config.HeartbeatTimeout.Get(cfg)),
+		goroutines: goroutinePool{work: make(chan func()), maxIdle: int32(4 * cores)},
 
 		blobs: blob.NewCache(config.TmpDir(cfg), config.BlobCacheSize.Get(cfg)), installed: disk.NewFiles(), loaders: loader.NewCache(cfg),
 	}
@@ -124,25 +123,25 @@ func availableMemory() int64 {
 // Ready reports whether the TaskManager is registered.
 func (tm *TaskManager) Ready() bool { return tm.ready.Load() }
 
-// Run works for the JobManager behind link, and registers again whenever the session is lost.
+// Run works for the JobManager behind link, and registers again whenever the registration is lost.
 // It opens no port, and returns once ctx has ended and every task has stopped.
 func (tm *TaskManager) Run(ctx context.Context, link Link) {
-	tm.work(ctx, func(ctx context.Context) error { return newSession(tm, link, anyEpoch).run(ctx) })
+	tm.work(ctx, func(ctx context.Context) error { return newRegistration(tm, link, anyEpoch).run(ctx) })
 }
 
-// work holds one session after another.
-func (tm *TaskManager) work(ctx context.Context, holdSession func(context.Context) error) {
+// work holds one registration after another.
+func (tm *TaskManager) work(ctx context.Context, holdRegistration func(context.Context) error) {
 	defer tm.files.Close()
 	defer tm.blobs.Clear()
 	defer tm.loaders.Close()
 	defer tm.node.Close()
-	defer tm.crew.dismiss()
+	defer tm.goroutines.close()
 	backoff, longestBackoff, reported := minBackoff, maxBackoff, ""
 	if tm.Finder != nil {
 		longestBackoff = maxLeaderBackoff
 	}
 	for {
-		err := holdSession(ctx)
+		err := holdRegistration(ctx)
 		registered := tm.ready.Swap(false)
 		switch {
 		case ctx.Err() != nil || tm.draining.Load():
@@ -161,36 +160,4 @@ func (tm *TaskManager) work(ctx context.Context, holdSession func(context.Contex
 			return
 		}
 	}
-}
-
-// crew reuses goroutines, whose stacks have already grown to what a task needs.
-type crew struct {
-	work    chan func()
-	idle    atomic.Int32
-	maxIdle int32
-	members sync.WaitGroup
-}
-
-func (c *crew) start(work func()) {
-	select {
-	case c.work <- work:
-	default:
-		c.members.Go(func() { c.serve(work) })
-	}
-}
-
-func (c *crew) serve(work func()) {
-	for work != nil {
-		work()
-		work = nil
-		if c.idle.Add(1) <= c.maxIdle {
-			work = <-c.work
-		}
-		c.idle.Add(-1)
-	}
-}
-
-func (c *crew) dismiss() {
-	close(c.work)
-	c.members.Wait()
 }

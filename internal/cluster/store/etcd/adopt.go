@@ -20,7 +20,7 @@ const localCatalog, localIndex, localBlobs = "catalog.json", "shared-jars.json",
 
 // adopt copies a local file into an empty store, and leaves the original. prepare can refuse it.
 func adopt(path string, into single, log *zap.Logger, prepare func(record []byte) error) error {
-	if kv, err := into.shelf.term.get(into.shelf.term.ctx, into.shelf.prefix+currentName); kv != nil || err != nil {
+	if kv, err := into.keyspace.term.get(into.keyspace.term.ctx, into.keyspace.prefix+currentName); kv != nil || err != nil {
 		return err
 	}
 	record, err := os.ReadFile(path)
@@ -34,7 +34,7 @@ func adopt(path string, into single, log *zap.Logger, prepare func(record []byte
 		err = into.Save(record)
 	}
 	if err != nil {
-		return fmt.Errorf("cannot take over the %s in %s: %w", into.shelf.kind, path, err)
+		return fmt.Errorf("cannot take over the %s in %s: %w", into.keyspace.kind, path, err)
 	}
 	log.Info("copied into the high-availability storage; the original is no longer used", zap.String("file", path))
 	return nil

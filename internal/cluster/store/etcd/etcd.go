@@ -46,20 +46,20 @@ func Open(ctx context.Context, fsys *fs.System, leader Leader, cfg *config.Confi
 		return nil, err
 	}
 	t := &term{Leader: leader, ctx: ctx}
-	var shelves []*shelf
-	newShelf := func(name string, kind store.Kind) *shelf {
-		s := &shelf{term: t, prefix: leader.Prefix + "stores/" + name + "/", files: store.Directory{Files: fsys, Root: fs.Join(root, "etcd", name)}, kind: kind}
-		shelves = append(shelves, s)
+	var keyspaces []*keyspace
+	newKeyspace := func(name string, kind store.Kind) *keyspace {
+		s := &keyspace{term: t, prefix: leader.Prefix + "stores/" + name + "/", files: store.Directory{Files: fsys, Root: fs.Join(root, "etcd", name)}, kind: kind}
+		keyspaces = append(keyspaces, s)
 		return s
 	}
-	plans, results, checkpoints := newShelf("plans", store.KindPlan), newShelf("results", store.KindResult), newShelf("checkpoints", store.KindCheckpoint)
-	tables, index := single{newShelf("catalog", store.KindCatalog)}, single{newShelf("bundle-index", store.KindBundleIndex)}
-	archives := blobs{newShelf("bundles", store.KindBundle)}
+	plans, results, checkpoints := newKeyspace("plans", store.KindPlan), newKeyspace("results", store.KindResult), newKeyspace("checkpoints", store.KindCheckpoint)
+	tables, index := single{newKeyspace("catalog", store.KindCatalog)}, single{newKeyspace("bundle-index", store.KindBundleIndex)}
+	archives := blobs{newKeyspace("bundles", store.KindBundle)}
 
 	if err := claim(t, fsys, root, config.HAStorageTakeOver.Get(cfg), log, tables, index); err != nil {
 		return nil, err
 	}
-	if err := restoreLost(ctx, tables.shelf, index.shelf, archives.shelf, log); err != nil {
+	if err := restoreLost(ctx, tables.keyspace, index.keyspace, archives.keyspace, log); err != nil {
 		return nil, err
 	}
 	if err := adoptCatalog(cfg, tables, log); err != nil {
@@ -68,13 +68,13 @@ func Open(ctx context.Context, fsys *fs.System, leader Leader, cfg *config.Confi
 	if err := adoptBundles(cfg, index, archives, log); err != nil {
 		return nil, err
 	}
-	for _, s := range shelves {
+	for _, s := range keyspaces {
 		if err := s.sweep(ctx, log); err != nil {
 			return nil, err
 		}
 	}
 
-	jobs, err := store.OpenFiles(ctx, fsys, cfg, root, func(d store.Directory) store.Shelf { return fenced{d, t} })
+	jobs, err := store.OpenFiles(ctx, fsys, cfg, root, func(d store.Directory) store.Keyspace { return fenced{d, t} })
 	if err != nil {
 		return nil, err
 	}

@@ -114,9 +114,9 @@ func (c *cluster) lead() *Stores {
 	return must(c.elect(c.t.Context()))(c.t)
 }
 
-// files returns the paths of a shelf's files.
-func (c *cluster) files(shelf string) []string {
-	return must(filepath.Glob(filepath.Join(c.storage, "default", "etcd", shelf, "*")))(c.t)
+// files returns the paths of a keyspace's files.
+func (c *cluster) files(keyspace string) []string {
+	return must(filepath.Glob(filepath.Join(c.storage, "default", "etcd", keyspace, "*")))(c.t)
 }
 
 func (c *cluster) keys() map[string]string {

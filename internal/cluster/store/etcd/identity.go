@@ -110,13 +110,13 @@ func swap(ctx context.Context, records fs.RecordStore, path, tag string, read, r
 func allLost(ctx context.Context, singles []single) (bool, error) {
 	found := false
 	for _, s := range singles {
-		lost, err := s.shelf.lost(ctx)
+		lost, err := s.keyspace.lost(ctx)
 		if err != nil {
 			return false, err
 		}
 		if len(lost) > 0 {
 			found = true
-		} else if _, _, err := s.shelf.Get(ctx, currentName); err == nil {
+		} else if _, _, err := s.keyspace.Get(ctx, currentName); err == nil {
 			return false, nil
 		}
 	}

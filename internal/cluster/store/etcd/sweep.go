@@ -23,7 +23,7 @@ type strays struct {
 
 // strays must not run beside a Put. It lists the files before it reads the pointers under the fence,
 // so it finds none of a later leader's.
-func (s *shelf) strays(ctx context.Context) (found []strays, err error) {
+func (s *keyspace) strays(ctx context.Context) (found []strays, err error) {
 	all, err := s.files.List(ctx, "")
 	if err != nil {
 		return nil, err
@@ -49,7 +49,7 @@ func (s *shelf) strays(ctx context.Context) (found []strays, err error) {
 }
 
 // sweep removes the files that no pointer names. It leaves those that are unreadable, and those of a record that is.
-func (s *shelf) sweep(ctx context.Context, log *zap.Logger) error {
+func (s *keyspace) sweep(ctx context.Context, log *zap.Logger) error {
 	if err := s.files.RemoveUnfinished(ctx, fenced{s.files, s.term}); err != nil {
 		return err
 	}
@@ -70,7 +70,7 @@ func (s *shelf) sweep(ctx context.Context, log *zap.Logger) error {
 }
 
 // restore stores a lost record again from its files. It makes a copy, which no earlier leader knows of.
-func (s *shelf) restore(ctx context.Context, lost strays, log *zap.Logger) error {
+func (s *keyspace) restore(ctx context.Context, lost strays, log *zap.Logger) error {
 	var record []byte
 	for i, file := range lost.files {
 		payload, _, err := s.kind.Load(ctx, s.files, file)
@@ -92,23 +92,23 @@ func (s *shelf) restore(ctx context.Context, lost strays, log *zap.Logger) error
 }
 
 // lost returns the records that only a file remembers.
-func (s *shelf) lost(ctx context.Context) ([]strays, error) {
+func (s *keyspace) lost(ctx context.Context) ([]strays, error) {
 	found, err := s.strays(ctx)
 	return slices.DeleteFunc(found, func(record strays) bool { return !record.lost }), err
 }
 
 // restoreLost mends what the loss of etcd's data, or its return to a backup, did to the catalog and the shared bundles.
 // Bundles come before their index, so that after an interruption the next leader starts again.
-func restoreLost(ctx context.Context, catalog, index, bundles *shelf, log *zap.Logger) error {
+func restoreLost(ctx context.Context, catalog, index, bundles *keyspace, log *zap.Logger) error {
 	lostIndex, err := index.lost(ctx)
 	if err != nil {
 		return err
 	}
-	shelves := []*shelf{catalog}
+	keyspaces := []*keyspace{catalog}
 	if len(lostIndex) > 0 {
-		shelves = append(shelves, bundles, index)
+		keyspaces = append(keyspaces, bundles, index)
 	}
-	for _, s := range shelves {
+	for _, s := range keyspaces {
 		lost, err := s.lost(ctx)
 		if err != nil {
 			return err

@@ -14,8 +14,8 @@ import (
 
 const suffix = ".ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
-func (c *cluster) plant(shelf, file string, content []byte) string {
-	path := filepath.Join(c.storage, "default", "etcd", shelf, file)
+func (c *cluster) plant(keyspace, file string, content []byte) string {
+	path := filepath.Join(c.storage, "default", "etcd", keyspace, file)
 	check(c.t, os.MkdirAll(filepath.Dir(path), 0o700))
 	check(c.t, os.WriteFile(path, content, 0o600))
 	return path

@@ -123,9 +123,9 @@ func (n *node) read(v *vector.Vector, first int64, records int) (*shred, error) 
 	if v.Type.Kind != types.Row {
 		inner = inner.element()
 	}
-	witness := n.shred
-	if witness != nil {
-		if err := witness.read(nil, first, records); err != nil {
+	reference := n.shred
+	if reference != nil {
+		if err := reference.read(nil, first, records); err != nil {
 			return nil, err
 		}
 	}
@@ -137,27 +137,27 @@ func (n *node) read(v *vector.Vector, first int64, records int) (*shred, error) 
 		switch {
 		case err != nil:
 			return nil, err
-		case witness == nil:
-			witness = s
-		case !sameShape(witness.entries, s.entries, inner):
+		case reference == nil:
+			reference = s
+		case !sameShape(reference.entries, s.entries, inner):
 			return nil, errors.New("the column is damaged: its fields disagree about its NULLs or the lengths of its lists")
 		}
 	}
 	if v.Type.Kind == types.Map && v.Children[0].Nulls.Any() {
 		return nil, errors.New("a MAP has a NULL key")
 	}
-	if len(witness.entries) > math.MaxInt32 {
+	if len(reference.entries) > math.MaxInt32 {
 		return nil, errors.New("a batch has more than 2147483647 elements; lower execution.batch-size")
 	}
-	rows := shape(v, witness.entries, n.field.position)
+	rows := shape(v, reference.entries, n.field.position)
 	for i := range n.parts {
 		if n.parts[i].field == nil {
-			if err := witness.fillNulls(v.Children[i], rows); err != nil {
+			if err := reference.fillNulls(v.Children[i], rows); err != nil {
 				return nil, err
 			}
 		}
 	}
-	return witness, nil
+	return reference, nil
 }
 
 func (n *node) readLeaf(v *vector.Vector, first int64, records int) error {

@@ -20,8 +20,8 @@ const anyEpoch = 0
 
 const progressInterval = 200 * time.Millisecond
 
-// session is one registration with the JobManager. Its runs end with it.
-type session struct {
+// registration is one spell of work for the JobManager. Its runs end with it.
+type registration struct {
 	tm               *TaskManager
 	link             Link
 	epoch            uint64
@@ -40,15 +40,15 @@ type session struct {
 	runs map[uint64]*run
 }
 
-func newSession(tm *TaskManager, link Link, epoch uint64) *session {
-	return &session{
+func newRegistration(tm *TaskManager, link Link, epoch uint64) *registration {
+	return &registration{
 		tm: tm, link: link, epoch: epoch, began: time.Now(), runs: map[uint64]*run{},
 		control: wire.NewOutbox[*pb.TaskManagerMessage](), results: wire.NewOutbox[*pb.TaskManagerMessage](),
 	}
 }
 
-// run returns why the session ended, once all its tasks have stopped. The next session therefore starts with every slot free.
-func (s *session) run(ctx context.Context) error {
+// run returns why the registration ended, once all its tasks have stopped. The next registration therefore starts with every slot free.
+func (s *registration) run(ctx context.Context) error {
 	s.ctx, s.end = context.WithCancelCause(ctx)
 	s.ticker = time.NewTicker(time.Second)
 	defer s.ticker.Stop()
@@ -72,16 +72,16 @@ func (s *session) run(ctx context.Context) error {
 	return context.Cause(s.ctx)
 }
 
-func (s *session) open(out *wire.Outbox[*pb.TaskManagerMessage]) {
+func (s *registration) open(out *wire.Outbox[*pb.TaskManagerMessage]) {
 	s.active.Go(func() { s.end(s.link(s.ctx, out, s.handle)) })
 }
 
-func (s *session) setTimeout(timeout time.Duration) {
+func (s *registration) setTimeout(timeout time.Duration) {
 	s.timeout.Store(int64(timeout))
 	s.ticker.Reset(wire.HeartbeatInterval(timeout))
 }
 
-func (s *session) beat() {
+func (s *registration) beat() {
 	if timeout := time.Duration(s.timeout.Load()); time.Since(s.began)-time.Duration(s.heard.Load()) > timeout {
 		s.end(fmt.Errorf("the JobManager was silent for %s (%s)", timeout, config.HeartbeatTimeout.Name()))
 		return
@@ -90,7 +90,7 @@ func (s *session) beat() {
 }
 
 // reportProgress leaves out the runs that have only just begun, as most are when they end.
-func (s *session) reportProgress(now time.Time) {
+func (s *registration) reportProgress(now time.Time) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, r := range s.runs {
@@ -101,7 +101,7 @@ func (s *session) reportProgress(now time.Time) {
 	}
 }
 
-func (s *session) handle(message *pb.JobManagerMessage, _ []byte) error {
+func (s *registration) handle(message *pb.JobManagerMessage, _ []byte) error {
 	s.heard.Store(int64(time.Since(s.began)))
 	switch m := message.Kind.(type) {
 	case *pb.JobManagerMessage_Deploy:
@@ -148,7 +148,7 @@ func (s *session) handle(message *pb.JobManagerMessage, _ []byte) error {
 }
 
 // fence refuses the orders of anyone but the leader, and the leader's own once its term is known to have ended.
-func (s *session) fence(epoch uint64) error {
+func (s *registration) fence(epoch uint64) error {
 	switch s.epoch {
 	case anyEpoch:
 		return nil
@@ -158,13 +158,13 @@ func (s *session) fence(epoch uint64) error {
 	return fmt.Errorf("refused a JobManager of epoch %d, since the leader's is %d", epoch, s.epoch)
 }
 
-func (s *session) find(id uint64) *run {
+func (s *registration) find(id uint64) *run {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.runs[id]
 }
 
-func (s *session) deploy(deploy *pb.Deploy) {
+func (s *registration) deploy(deploy *pb.Deploy) {
 	r := newRun(s, deploy)
 	s.mu.Lock()
 	s.runs[r.id] = r
@@ -172,7 +172,7 @@ func (s *session) deploy(deploy *pb.Deploy) {
 	s.tm.usedSlots.Add(1)
 	s.active.Add(1)
 	began := s.tm.procs.Begin()
-	s.tm.crew.start(func() {
+	s.tm.goroutines.start(func() {
 		defer s.active.Done()
 		r.execute(deploy)
 		s.tm.procs.End(began)

@@ -23,11 +23,11 @@ const maxInline = 4 << 10
 // fileName matches the name of a record followed by a random suffix.
 var fileName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([^/]+)\.[A-Z2-7]{26,}$`) })
 
-// shelf is a store.Shelf whose keys hold small records, and pointers to the files of the others.
+// keyspace is a store.Keyspace whose keys hold small records, and pointers to the files of the others.
 //
 // A file is written once, under a name that is never used again, before its pointer. It is removed only after etcd
 // has confirmed that the pointer has moved on. Whatever a deposed leader still does thus touches no file in use.
-type shelf struct {
+type keyspace struct {
 	term *term
 	// prefix starts the keys.
 	prefix string
@@ -39,7 +39,7 @@ type shelf struct {
 	doubtful sync.Map
 }
 
-func (s *shelf) Put(ctx context.Context, name string, record []byte) error {
+func (s *keyspace) Put(ctx context.Context, name string, record []byte) error {
 	return s.change(ctx, name, func(key string) (clientv3.Op, string, error) {
 		if kind := store.KindOf(record); len(record) <= maxInline && (kind == store.KindResult || kind == store.KindCounter) {
 			return clientv3.OpPut(key, string(record)), "", nil
@@ -49,13 +49,13 @@ func (s *shelf) Put(ctx context.Context, name string, record []byte) error {
 	})
 }
 
-func (s *shelf) Remove(ctx context.Context, name string) error {
+func (s *keyspace) Remove(ctx context.Context, name string) error {
 	return s.change(ctx, name, func(key string) (clientv3.Op, string, error) { return clientv3.OpDelete(key), "", nil })
 }
 
 // change applies the operation that prepare returns, with the file that it points to, if any.
 // After a failure that file stays, since etcd may have applied the operation, until the next change or the next leader.
-func (s *shelf) change(ctx context.Context, name string, prepare func(key string) (op clientv3.Op, file string, err error)) error {
+func (s *keyspace) change(ctx context.Context, name string, prepare func(key string) (op clientv3.Op, file string, err error)) error {
 	if err := s.changing.Take(ctx, name); err != nil {
 		return err
 	}
@@ -93,7 +93,7 @@ func (s *shelf) change(ctx context.Context, name string, prepare func(key string
 }
 
 // target returns the file that a key's value points to, or "" if it is no pointer.
-func (s *shelf) target(name string, value []byte) (string, error) {
+func (s *keyspace) target(name string, value []byte) (string, error) {
 	if store.KindOf(value) != store.KindPointer {
 		return "", nil
 	}
@@ -107,7 +107,7 @@ func (s *shelf) target(name string, value []byte) (string, error) {
 	return string(file), nil
 }
 
-// ownerOf returns the name of the record that a file was written for, or "" if a shelf did not write it.
+// ownerOf returns the name of the record that a file was written for, or "" if a keyspace did not write it.
 func ownerOf(file string) string {
 	if match := fileName().FindStringSubmatch(file); match != nil {
 		return match[1]
@@ -115,9 +115,9 @@ func ownerOf(file string) string {
 	return ""
 }
 
-func (s *shelf) place(name string) string { return "etcd key " + s.prefix + name }
+func (s *keyspace) place(name string) string { return "etcd key " + s.prefix + name }
 
-func (s *shelf) Get(ctx context.Context, name string) ([]byte, string, error) {
+func (s *keyspace) Get(ctx context.Context, name string) ([]byte, string, error) {
 	// The record may be replaced between the reads of its pointer and of its file.
 	for missing := ""; ; {
 		kv, err := s.term.get(ctx, s.prefix+name)
@@ -141,7 +141,7 @@ func (s *shelf) Get(ctx context.Context, name string) ([]byte, string, error) {
 	}
 }
 
-func (s *shelf) List(ctx context.Context, prefix string) ([]string, error) {
+func (s *keyspace) List(ctx context.Context, prefix string) ([]string, error) {
 	names, err := s.term.keys(ctx, s.prefix+prefix)
 	for i, key := range names {
 		names[i] = strings.TrimPrefix(key, s.prefix)

@@ -10,8 +10,8 @@ import (
 	"github.com/flottdb/flott/internal/sql/syntax"
 )
 
-// maxLanes bounds the different DISTINCT arguments and orders of a SELECT. Each multiplies its rows and widens them.
-const maxLanes = 256
+// maxCallGroups bounds the different DISTINCT arguments and orders of a SELECT. Each multiplies its rows and widens them.
+const maxCallGroups = 256
 
 // columnCall is an aggregate call over columns, with the modifiers that an Aggregate's calls lack.
 // With DISTINCT it has no filter, and any arguments past those of its signature only tell rows apart.
@@ -22,17 +22,17 @@ type columnCall struct {
 	order    []plan.SortKey
 }
 
-// lane is the calls that can read the same rows in the same order.
-type lane struct {
+// callGroup is the calls that can read the same rows in the same order.
+type callGroup struct {
 	distinct bool
 	order    []plan.SortKey
 	calls    []columnCall
 }
 
-func divideIntoLanes(calls []columnCall) ([]*lane, error) {
-	var lanes []*lane
+func groupCalls(calls []columnCall) ([]*callGroup, error) {
+	var groups []*callGroup
 	var unordered []columnCall
-	byNeeds := map[string]*lane{}
+	byNeeds := map[string]*callGroup{}
 	for _, call := range calls {
 		if !call.distinct && len(call.order) == 0 {
 			unordered = append(unordered, call)
@@ -43,47 +43,47 @@ func divideIntoLanes(calls []columnCall) ([]*lane, error) {
 			needs += fmt.Sprint(call.Args)
 		}
 		if byNeeds[needs] == nil {
-			byNeeds[needs] = &lane{distinct: call.distinct, order: call.order}
-			if lanes = append(lanes, byNeeds[needs]); len(lanes) > maxLanes {
-				return nil, errorAt(call.pos, "the aggregate functions of a SELECT can have at most %d different DISTINCT arguments and orders", maxLanes)
+			byNeeds[needs] = &callGroup{distinct: call.distinct, order: call.order}
+			if groups = append(groups, byNeeds[needs]); len(groups) > maxCallGroups {
+				return nil, errorAt(call.pos, "the aggregate functions of a SELECT can have at most %d different DISTINCT arguments and orders", maxCallGroups)
 			}
 		}
 		byNeeds[needs].calls = append(byNeeds[needs].calls, call)
 	}
-	if i := slices.IndexFunc(lanes, func(l *lane) bool { return !l.distinct }); i >= 0 {
-		lanes[i].calls = append(lanes[i].calls, unordered...)
-	} else if len(unordered) > 0 || len(lanes) == 0 {
-		lanes = append(lanes, &lane{calls: unordered})
+	if i := slices.IndexFunc(groups, func(g *callGroup) bool { return !g.distinct }); i >= 0 {
+		groups[i].calls = append(groups[i].calls, unordered...)
+	} else if len(unordered) > 0 || len(groups) == 0 {
+		groups = append(groups, &callGroup{calls: unordered})
 	}
-	return lanes, nil
+	return groups, nil
 }
 
 // aggregation returns ordinary Aggregates that yield the keys and the calls.
 //
 // The first computes the calls without DISTINCT, and has the arguments of the others among its keys, which drops
-// their duplicates. The second computes those others. If there are several lanes, each gets its own copy of every row.
+// their duplicates. The second computes those others. If there are several call groups, each gets its own copy of every row.
 func (b *binder) aggregation(input plan.Node, keys []plan.ColumnID, calls []columnCall) (plan.Node, error) {
-	lanes, err := divideIntoLanes(calls)
+	groups, err := groupCalls(calls)
 	if err != nil {
 		return nil, err
 	}
 	first := &plan.Aggregate{Input: input, Keys: slices.Clone(keys)}
 	second := &plan.Aggregate{Input: first, Keys: keys}
 	var isPlain plan.ColumnID
-	if len(lanes) > 1 {
-		first.Input, isPlain = b.separate(input, lanes)
+	if len(groups) > 1 {
+		first.Input, isPlain = b.separate(input, groups)
 	}
-	for _, l := range lanes {
+	for _, g := range groups {
 		target := first
-		if l.distinct {
+		if g.distinct {
 			target = second
-			first.Keys = appendMissing(first.Keys, l.calls[0].Args...)
-			for _, key := range l.order {
+			first.Keys = appendMissing(first.Keys, g.calls[0].Args...)
+			for _, key := range g.order {
 				first.Keys = appendMissing(first.Keys, key.Column)
 			}
 		}
-		target.Order = append(target.Order, l.order...)
-		for _, call := range l.calls {
+		target.Order = append(target.Order, g.order...)
+		for _, call := range g.calls {
 			call.Args = slices.Clone(call.Args[:len(call.Signature.Params)])
 			target.Calls = append(target.Calls, call.AggregateCall)
 		}
@@ -107,15 +107,15 @@ func appendMissing(list []plan.ColumnID, ids ...plan.ColumnID) []plan.ColumnID {
 	return list
 }
 
-// separate copies each row for every lane, and points the lanes at columns that are NULL in the others' copies.
+// separate copies each row for every call group, and points each at columns that are NULL in the others' copies.
 // It also returns a column that tells whether a copy is for calls without DISTINCT.
-func (b *binder) separate(input plan.Node, lanes []*lane) (plan.Node, plan.ColumnID) {
+func (b *binder) separate(input plan.Node, groups []*callGroup) (plan.Node, plan.ColumnID) {
 	isPlain := b.plan.NewColumn("plain", types.Of(types.Boolean))
-	n := &plan.Expand{Input: input, Columns: []plan.ColumnID{isPlain}, Rows: make([][]*plan.Expr, len(lanes))}
-	for i, l := range lanes {
-		n.Rows[i] = []*plan.Expr{plan.Bool(!l.distinct)}
+	n := &plan.Expand{Input: input, Columns: []plan.ColumnID{isPlain}, Rows: make([][]*plan.Expr, len(groups))}
+	for i, g := range groups {
+		n.Rows[i] = []*plan.Expr{plan.Bool(!g.distinct)}
 	}
-	for i, l := range lanes {
+	for i, g := range groups {
 		// The copy of no column is TRUE, as is the filter of a call that has none.
 		own := renamer(func(id plan.ColumnID) plan.ColumnID {
 			value := plan.Bool(true)
@@ -130,12 +130,12 @@ func (b *binder) separate(input plan.Node, lanes []*lane) (plan.Node, plan.Colum
 			n.Columns = append(n.Columns, b.plan.NewColumn("", value.Type))
 			return n.Columns[len(n.Columns)-1]
 		})
-		l.order = renamedOrder(l.order, own)
-		for j, call := range l.calls {
-			if l.distinct {
-				l.calls[j].Args = renamedAll(call.Args, own)
+		g.order = renamedOrder(g.order, own)
+		for j, call := range g.calls {
+			if g.distinct {
+				g.calls[j].Args = renamedAll(call.Args, own)
 			} else {
-				l.calls[j].Filter = own(call.Filter)
+				g.calls[j].Filter = own(call.Filter)
 			}
 		}
 	}

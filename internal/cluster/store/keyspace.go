@@ -11,10 +11,10 @@ import (
 	"google.golang.org/protobuf/proto"
 )
 
-// Shelf holds named records that outlast the process. Each durable store is written once, on top of it.
+// Keyspace holds named records that outlast the process. Each durable store is written once, on top of it.
 // A name is made of letters, digits and "-_%.", and does not start with a dot.
-type Shelf interface {
-	// Put adds or replaces a record, atomically and durably. After an error, the shelf has either record.
+type Keyspace interface {
+	// Put adds or replaces a record, atomically and durably. After an error, the keyspace has either record.
 	Put(ctx context.Context, name string, record []byte) error
 	// Get returns a record and, for messages, the file or key that holds it. If there is none, the error is fs.ErrNotExist.
 	Get(ctx context.Context, name string) (record []byte, place string, err error)
@@ -25,8 +25,8 @@ type Shelf interface {
 }
 
 // Load returns the payload of a record of this kind, or fs.ErrNotExist.
-func (k Kind) Load(ctx context.Context, shelf Shelf, name string) (payload []byte, place string, err error) {
-	record, place, err := shelf.Get(ctx, name)
+func (k Kind) Load(ctx context.Context, keyspace Keyspace, name string) (payload []byte, place string, err error) {
+	record, place, err := keyspace.Get(ctx, name)
 	if err == nil {
 		payload, err = k.Unseal(record, place)
 	}
@@ -34,24 +34,24 @@ func (k Kind) Load(ctx context.Context, shelf Shelf, name string) (payload []byt
 }
 
 // Discard removes a record of this kind, unless it is unreadable.
-func (k Kind) Discard(ctx context.Context, shelf Shelf, name string) error {
-	if _, _, err := k.Load(ctx, shelf, name); unlessMissing(err) != nil {
+func (k Kind) Discard(ctx context.Context, keyspace Keyspace, name string) error {
+	if _, _, err := k.Load(ctx, keyspace, name); unlessMissing(err) != nil {
 		return err
 	}
-	return shelf.Remove(ctx, name)
+	return keyspace.Remove(ctx, name)
 }
 
-func (k Kind) putMessage(ctx context.Context, shelf Shelf, name string, message proto.Message) error {
+func (k Kind) putMessage(ctx context.Context, keyspace Keyspace, name string, message proto.Message) error {
 	payload, err := proto.MarshalOptions{Deterministic: true}.Marshal(message)
 	if err != nil {
 		return fmt.Errorf("cannot encode the %s %s: %w", k, name, err)
 	}
-	return shelf.Put(ctx, name, k.Seal(payload))
+	return keyspace.Put(ctx, name, k.Seal(payload))
 }
 
 // loadMessage decodes a record into message. belongs then reports whether that is what the name stands for.
-func (k Kind) loadMessage(ctx context.Context, shelf Shelf, name string, message proto.Message, belongs func() bool) error {
-	payload, place, err := k.Load(ctx, shelf, name)
+func (k Kind) loadMessage(ctx context.Context, keyspace Keyspace, name string, message proto.Message, belongs func() bool) error {
+	payload, place, err := k.Load(ctx, keyspace, name)
 	if err != nil {
 		return err
 	}

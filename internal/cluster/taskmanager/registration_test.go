@@ -42,7 +42,7 @@ func TestOrdersOfAnotherEpochAreRefused(t *testing.T) {
 			refusal = handle(c.message, nil)
 			return refusal
 		}
-		if err := newSession(tm, link, 7).run(tenure); refusal == nil || !strings.Contains(err.Error(), c.want) {
+		if err := newRegistration(tm, link, 7).run(tenure); refusal == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%v: refused with %v, and ended with %v", c.message, refusal, err)
 		}
 		end(nil)
