@@ -144,7 +144,7 @@ func TestAllowedPaths(t *testing.T) {
 
 func TestOwnFiles(t *testing.T) {
 	s := newSite(t, "a", "state/catalog", "state2/b", "ha/c", "results/d", "checkpoints/e", "key", "tmp/flott-code-1/m", "tmp/flott-graph-1", "tmp/f",
-		"links/state -> ../cluster/statebackend", "links/environ -> /proc/self/environ", "links/key -> $/key",
+		"links/state -> ../state", "links/environ -> /proc/self/environ", "links/key -> $/key",
 		"mount/..v1/tokens", "mount/..data -> ..v1", "mount/tokens -> ..data/tokens", "archive/1", "archive/2", "live -> archive/1")
 	s.must(os.Link(s.expand("$/key"), s.expand("$/hard")))
 	for _, allowed := range []string{"", "/"} {
