@@ -16,6 +16,10 @@ var (
 		name: "execution.batch-size", scope: ScopeJob, fallback: "2048",
 		description: "The number of rows that operators process at a time.",
 	})
+	SpillThreshold = register(sizeKind(), spec{
+		name: "debug.spill.threshold", scope: ScopeJob, fallback: "0",
+		description: "For tests: a sort, join, aggregate or window that holds more than this spills, however much memory is free. 0 turns this off.",
+	})
 	SorterCodeGeneration = register(boolKind(), spec{
 		name: "execution.sorter.code-generation.enabled", scope: ScopeJob, fallback: "true",
 		description: "Sort with the kernel generated for the key's layout. `false` selects the generic NormalizedKeySorter.",

@@ -161,6 +161,7 @@ func (r *run) prepare(graph *pb.JobGraph, deploy *pb.Deploy) ([]*operator.Task, 
 	}
 	var tasks []*operator.Task
 	stage := r.backend.Stage()
+	r.account.SpillAbove(config.SpillThreshold.Get(cfg))
 	if config.JoinFilters.Get(cfg) {
 		placement := joinfilter.Placement{Hosts: len(deploy.Peers), Self: int(deploy.Self), Stage: stage, Link: r.exchange}
 		r.filters = joinfilter.NewHub(graph, schemas, placement, r.account)

@@ -1,7 +1,9 @@
 package memory
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"sync/atomic"
 )
 
@@ -34,13 +36,18 @@ func (b *Budget) Crowded() bool { return b.pinned.Load() > b.limit/3 }
 func (b *Budget) spillableLimit() int64 { return b.limit - b.limit/4 - b.pinned.Load() }
 
 // NewAccount opens the account of one job.
-func (b *Budget) NewAccount() *Account { return &Account{budget: b} }
+func (b *Budget) NewAccount() *Account { return &Account{budget: b, threshold: math.MaxInt64} }
 
 // Account is one job's use of a budget. It is safe for concurrent use.
 type Account struct {
 	budget     *Budget
 	used, peak atomic.Int64
+	threshold  int64
 }
+
+// SpillAbove makes each of the job's holders spill beyond so many bytes, however much room there is. 0 sets no such bound.
+// It must precede the first reservation.
+func (a *Account) SpillAbove(bytes int64) { a.threshold = cmp.Or(bytes, math.MaxInt64) }
 
 // Budget returns the budget that the account draws on.
 func (a *Account) Budget() *Budget { return a.budget }
@@ -107,7 +114,7 @@ func (r *Reservation) Hold(bytes int64) bool {
 	total := budget.spillable.Add(bytes - r.spillable)
 	r.account.add(bytes - r.spillable)
 	r.spillable = bytes
-	return total <= budget.spillableLimit() || bytes <= r.Share()
+	return total <= budget.spillableLimit() && bytes <= r.account.threshold || bytes <= r.Share()
 }
 
 // HoldLasting is Hold for memory that the holder can decline to take but cannot give back early, such as a join's table.
@@ -116,7 +123,7 @@ func (r *Reservation) HoldLasting(bytes int64) bool {
 	r.Hold(bytes)
 	budget := r.account.budget
 	limit := budget.spillableLimit()
-	return budget.spillable.Load() <= limit && bytes <= limit/2 || bytes <= r.Share()/4
+	return budget.spillable.Load() <= limit && bytes <= min(limit/2, r.account.threshold) || bytes <= r.Share()/4
 }
 
 // Share returns the spillable bytes that the holder can count on while the other holders stay.
@@ -127,7 +134,7 @@ func (r *Reservation) Share() int64 {
 		holders++
 	}
 	// The floor keeps a starved holder from spilling a file for every batch.
-	return max(budget.spillableLimit(), budget.limit/4) / max(holders, 1)
+	return min(max(budget.spillableLimit(), budget.limit/4)/max(holders, 1), r.account.threshold)
 }
 
 // Limit returns the size of the whole budget.

@@ -42,3 +42,15 @@ func TestLargeHolderMakesRoomForASmallOne(t *testing.T) {
 		t.Errorf("used %d, peak %d", account.Used(), account.Peak())
 	}
 }
+
+func TestThresholdMakesHoldersSpillInAnEmptyBudget(t *testing.T) {
+	account := NewBudget(100 * mib).NewAccount()
+	account.SpillAbove(1000)
+	r := account.Reserve("the sort")
+	if !r.Hold(1000) || !r.HoldLasting(1000) || r.Hold(1001) || r.HoldLasting(1001) || r.Share() != 1000 {
+		t.Error("the threshold is not the bound")
+	}
+	if err := r.Pin(mib); err != nil {
+		t.Error(err)
+	}
+}

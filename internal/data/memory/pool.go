@@ -40,7 +40,9 @@ func Alloc[T any](n int) []T {
 	}
 	width := int(unsafe.Sizeof(*new(T)))
 	size := classSize(n * width)
-	return unsafe.Slice((*T)(take(size)), size/width)[:n]
+	p := take(size)
+	poison(p, size)
+	return unsafe.Slice((*T)(p), size/width)[:n]
 }
 
 // Zeroed is Alloc with the n elements cleared.
@@ -106,9 +108,7 @@ func take(size int) unsafe.Pointer {
 	} else if p := takeLarge(size); p != nil {
 		return p
 	}
-	p := unsafe.Pointer(unsafe.SliceData(make([]uint64, size/8)))
-	poison(p, size)
-	return p
+	return unsafe.Pointer(unsafe.SliceData(make([]uint64, size/8)))
 }
 
 func takeLarge(size int) unsafe.Pointer {

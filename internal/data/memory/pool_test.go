@@ -37,3 +37,13 @@ func TestExtendKeepsOldElementsAndClearsNewOnes(t *testing.T) {
 		t.Errorf("got %v", s)
 	}
 }
+
+func TestPoisonOverwritesNewAndFreedBuffers(t *testing.T) {
+	defer Poison()()
+	s := Alloc[byte](100)
+	fresh := s[99]
+	clear(s)
+	if Free(s); fresh != 0xA5 || s[99] != 0xA5 {
+		t.Errorf("a new buffer holds %#x, and a freed one %#x", fresh, s[99])
+	}
+}

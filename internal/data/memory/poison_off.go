@@ -1,7 +1,0 @@
-//go:build !invariants
-
-package memory
-
-import "unsafe"
-
-func poison(unsafe.Pointer, int) {}
