@@ -6,29 +6,21 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"net"
 	"net/http"
-	"net/http/httptest"
 	"strconv"
 	"strings"
-	"sync"
 	"testing"
 
-	"github.com/prometheus/client_golang/prometheus"
-	"go.uber.org/zap"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/client"
-	"github.com/flottdb/flott/internal/cluster/taskmanager"
-	"github.com/flottdb/flott/internal/launch/jobmanager"
-	"github.com/flottdb/flott/internal/launch/minicluster"
+	"github.com/flottdb/flott/internal/launch/minicluster/clustertest"
 	"github.com/flottdb/flott/internal/sql"
 	"github.com/flottdb/flott/internal/sql/catalog"
 	"github.com/flottdb/flott/internal/udf/bundletest"
-	"github.com/flottdb/flott/internal/udf/sharing"
 )
 
 type graphEncoding struct {
@@ -41,64 +33,27 @@ var (
 	asJSON     = graphEncoding{"application/json", protojson.Marshal}
 )
 
-// cluster is a JobManager and two TaskManagers in this process, joined by gRPC on loopback.
+// cluster is a session, under one setting, on a JobManager with two TaskManagers.
 type cluster struct {
+	*clustertest.Daemons
 	setting
 	config  *config.Config
-	server  *httptest.Server
-	bundles *sharing.SharedJarManager
-	client  *client.Client
 	session *client.Session
 	// compiler sees every statement too, so that it can compile the queries that travel as job graphs.
 	compiler        *sql.Engine
 	compilerSession *sql.Session
 }
 
-func startCluster(t testing.TB, s setting) *cluster {
-	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+func startDaemons(t testing.TB) *clustertest.Daemons {
+	return clustertest.Start(t, 2, map[string]string{config.CheckpointDir.Name(): t.TempDir()})
+}
+
+func connect(t testing.TB, daemons *clustertest.Daemons, s setting) *cluster {
+	cfg, err := daemons.Config.With(s.keys)
 	if err != nil {
 		t.Fatal(err)
 	}
-	cfg, err := minicluster.Defaults().With(map[string]string{"jobmanager.rpc.port": strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)})
-	if err == nil {
-		cfg, err = cfg.With(s.keys)
-	}
-	if err == nil && s.checkpoints {
-		cfg, err = cfg.With(map[string]string{config.CheckpointDir.Name(): t.TempDir()})
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	manager := jobmanager.New(cfg, catalog.New(), zap.NewNop(), prometheus.NewRegistry())
-	c := &cluster{setting: s, config: cfg, bundles: manager.Bundles, server: httptest.NewServer(manager.Handler), compiler: sql.NewEngine(catalog.New(), cfg)}
-	var daemons sync.WaitGroup
-	run := func(serve func() error) {
-		daemons.Go(func() {
-			if err := serve(); err != nil {
-				t.Error(err)
-			}
-		})
-	}
-	t.Cleanup(func() {
-		c.server.Close()
-		manager.Dispatcher.Close()
-		daemons.Wait()
-	})
-	run(func() error { return manager.Dispatcher.Serve(listener) })
-	for range 2 {
-		metrics := prometheus.NewRegistry()
-		run(func() error { return taskmanager.New(cfg, zap.NewNop(), metrics).Serve(t.Context(), metrics) })
-	}
-	if err := manager.Dispatcher.AwaitTaskManagers(t.Context(), 2); err != nil {
-		t.Fatal(err)
-	}
-	if c.client, err = client.New([]string{c.server.Listener.Addr().String()}); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(c.client.Close)
-	c.session = c.client.NewSession(nil)
-	return c
+	return &cluster{Daemons: daemons, setting: s, config: cfg, session: daemons.Client.NewSession(s.keys), compiler: sql.NewEngine(catalog.New(), cfg)}
 }
 
 // addBundle shares the bundle that a block names, if it names one.
@@ -111,7 +66,7 @@ func (c *cluster) addBundle(t testing.TB, b *block) bool {
 	if build == nil {
 		t.Fatalf("line %d: no bundle %q", b.line, name)
 	}
-	if _, _, err := c.bundles.Add(name, build(t), true); err != nil {
+	if _, _, err := c.JobManager.Bundles.Add(name, build(t), true); err != nil {
 		t.Fatal(err)
 	}
 	return true
@@ -121,7 +76,7 @@ func (c *cluster) run(ctx context.Context, statement string) (*client.Rows, erro
 	if c.encode.marshal == nil {
 		return c.session.Query(ctx, statement)
 	}
-	scope := c.bundles.Scope()
+	scope := c.JobManager.Bundles.Scope()
 	defer scope.Close()
 	outcome, err := c.compiler.Prepare(ctx, auth.Admin, sql.Request{SQL: statement, Session: c.compilerSession, Bundles: scope, Cluster: sql.Cluster{TaskManagers: 2, Cores: 4}})
 	c.compilerSession = cmp.Or(outcome.Session, c.compilerSession)
@@ -132,7 +87,7 @@ func (c *cluster) run(ctx context.Context, statement string) (*client.Rows, erro
 	if err != nil {
 		return nil, err
 	}
-	response, err := c.server.Client().Post(c.server.URL+"/v1/jobs", c.encode.contentType, bytes.NewReader(encoded))
+	response, err := c.Server.Client().Post(c.Server.URL+"/v1/jobs", c.encode.contentType, bytes.NewReader(encoded))
 	if err != nil {
 		return nil, err
 	}
@@ -147,7 +102,7 @@ func (c *cluster) run(ctx context.Context, statement string) (*client.Rows, erro
 	if response.StatusCode != http.StatusAccepted {
 		return nil, fmt.Errorf("submitting the graph: %s", answer.Errors)
 	}
-	return c.client.Result(ctx, answer.JobID, c.config)
+	return c.Client.Result(ctx, answer.JobID, c.config)
 }
 
 // answer returns a statement's result as a script spells it.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -32,12 +31,8 @@ func loadCorpora(t testing.TB) []corpus {
 	paths, _ := filepath.Glob("testdata/*.sql")
 	var corpora []corpus
 	for _, path := range paths {
-		text, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
 		c, dir := corpus{name: path, engine: sql.NewEngine(catalog.New(), config.Default())}, t.TempDir()
-		for _, b := range parseScript(strings.ReplaceAll(string(text), "$DIR", dir)) {
+		for _, b := range parseScript(strings.ReplaceAll(readFile(t, path), "$DIR", dir)) {
 			switch {
 			case b.writeFile(t, dir):
 			case queryStart.MatchString(b.sql):
@@ -56,6 +51,9 @@ func loadCorpora(t testing.TB) []corpus {
 // checkPlans requires that a statement is refused as the caller's mistake, or yields a valid job graph under every setting.
 func (c corpus) checkPlans(t *testing.T, statement string) (planned bool) {
 	for _, s := range settings {
+		if s.poisoned || s.keys[spillThreshold] != "" {
+			continue // their plans are those of other settings
+		}
 		cfg, err := config.Default().With(s.keys)
 		if err != nil {
 			t.Fatal(err)

@@ -19,6 +19,9 @@
 // rounds fractions to ten digits, and "error" expects a failure whose message holds the following text.
 // The empty string is written as two single quotes, and a line break in a value as \n.
 //
+// Each setting gets a new cluster, unless the script shares bundles, which take seconds to compile. Such a script drops
+// what it has created.
+//
 // With -rewrite, the first setting's answers replace those in the scripts. Review them as a diff.
 package sqlscript
 
@@ -31,6 +34,9 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/flottdb/flott/internal/data/memory"
+	"github.com/flottdb/flott/internal/launch/minicluster/clustertest"
 )
 
 var rewrite = flag.Bool("rewrite", false, "replace the answers in the scripts")
@@ -39,9 +45,11 @@ type setting struct {
 	name string
 	keys map[string]string
 	// encode, if set, makes a query travel as a job graph.
-	encode      graphEncoding
-	checkpoints bool
+	encode   graphEncoding
+	poisoned bool
 }
+
+const spillThreshold = "debug.spill.threshold"
 
 var settings = []setting{
 	{name: "default"},
@@ -49,16 +57,21 @@ var settings = []setting{
 	{name: "no-rules", keys: map[string]string{
 		"optimizer.disabled-rules": "all", "execution.sorter.code-generation.enabled": "false", "execution.join.runtime-filters.enabled": "false",
 	}},
-	{name: "protobuf", encode: asProtobuf, checkpoints: true, keys: map[string]string{
+	{name: "protobuf", encode: asProtobuf, keys: map[string]string{
 		"parallelism.default": "2", "execution.batch-size": "3", "short.cut.checkpoint.on.slave": "false",
 	}},
-	{name: "by-stages", checkpoints: true, keys: map[string]string{
+	{name: "by-stages", keys: map[string]string{
 		"parallelism.default": "3", "short.cut.checkpoint.on.master": "false", "short.cut.checkpoint.on.slave": "false",
 	}},
 	{name: "by-sorting", encode: asProtobuf, keys: map[string]string{
 		"parallelism.default": "3", "execution.batch-size": "2", "execution.join.strategy": "sort", "execution.aggregate.strategy": "sort",
 	}},
 	{name: "json-no-rules", keys: map[string]string{"parallelism.default": "4", "optimizer.disabled-rules": "all"}, encode: asJSON},
+	{name: "spilling", keys: map[string]string{spillThreshold: "1", "execution.batch-size": "2"}},
+	{name: "poisoned", poisoned: true, keys: map[string]string{"parallelism.default": "2", "execution.batch-size": "2"}},
+	{name: "spilling-poisoned", poisoned: true, keys: map[string]string{
+		spillThreshold: "1", "parallelism.default": "2", "execution.join.strategy": "sort", "execution.aggregate.strategy": "sort",
+	}},
 }
 
 type block struct {
@@ -113,18 +126,39 @@ func TestScripts(t *testing.T) {
 		t.Fatalf("no scripts: %v", err)
 	}
 	for _, path := range paths {
-		for i, s := range settings {
-			t.Run(strings.TrimSuffix(filepath.Base(path), ".sql")+"/"+s.name, func(t *testing.T) { runScript(t, path, s, *rewrite && i == 0) })
+		t.Run(strings.TrimSuffix(filepath.Base(path), ".sql"), func(t *testing.T) {
+			daemons := startDaemons
+			if strings.Contains("\n"+readFile(t, path), "\nbundle ") {
+				shared := startDaemons(t)
+				daemons = func(testing.TB) *clustertest.Daemons { return shared }
+			}
+			for i, s := range settings {
+				t.Run(s.name, func(t *testing.T) { runScript(t, path, connect(t, daemons(t), s), *rewrite && i == 0) })
+			}
+		})
+	}
+}
+
+func TestSpillingSettingsSpill(t *testing.T) {
+	for _, s := range settings {
+		c := connect(t, startDaemons(t), s)
+		for _, query := range []string{
+			"SELECT x FROM t ORDER BY x", "SELECT x, COUNT(*) FROM t GROUP BY x", "SELECT * FROM t JOIN t AS u ON t.x = u.x", "SELECT RANK() OVER (ORDER BY x) FROM t",
+		} {
+			before := c.SpilledBytes()
+			_, err := c.answer(t.Context(), "WITH t (x) AS (VALUES 3, 1, 2) "+query, false, false)
+			if spilled := c.SpilledBytes() > before; err != nil || spilled != (s.keys[spillThreshold] != "") {
+				t.Errorf("%s, under %s: spilled is %t, and the error %v", query, s.name, spilled, err)
+			}
 		}
 	}
 }
 
-func runScript(t *testing.T, path string, s setting, record bool) {
-	text, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
+func runScript(t *testing.T, path string, c *cluster, record bool) {
+	if c.poisoned {
+		defer memory.Poison()()
 	}
-	c, dir, blocks := startCluster(t, s), t.TempDir(), parseScript(string(text))
+	dir, blocks := t.TempDir(), parseScript(readFile(t, path))
 	for _, b := range blocks {
 		if b.sql != "" && !b.writeFile(t, dir) && !c.addBundle(t, b) {
 			b.check(t, path, c, dir, record)
@@ -172,6 +206,15 @@ func (b *block) check(t *testing.T, path string, c *cluster, dir string, record 
 			t.Errorf("%s:%d: %s\n(-want +got)\n%s", path, b.line, b.sql, diff)
 		}
 	}
+}
+
+func readFile(t testing.TB, path string) string {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(content)
 }
 
 func writeFile(t testing.TB, path, content string) {

@@ -185,3 +185,24 @@ DROP FUNCTION default_database.ADD_ONE
 SELECT * FROM default_database.v
 ---- error
 in view "v": no function default_database.ADD_ONE
+
+# The next setting finds the catalog empty.
+USE default_database
+
+DROP DATABASE other CASCADE
+
+DROP VIEW v
+
+DROP TABLE t
+
+DROP FUNCTION Backwards
+
+DROP FUNCTION gmean
+
+DROP FUNCTION words
+
+DROP FUNCTION draw
+
+DROP FUNCTION count_from
+
+DROP FUNCTION joined
