@@ -33,7 +33,7 @@ func (j *Job) bind(g *pb.JobGraph, scope *sharing.Scope) *Error {
 // sendBlob answers the one message of a download's own link. It reads the store, and so runs without the lock.
 func (c *connection) sendBlob(request *pb.BlobRequest) error {
 	d := c.dispatcher
-	if c.session != nil || c.downloading || d.blobs == nil || len(request.Hash) != len(bundle.Hash{}) {
+	if c.peer != nil || c.downloading || d.blobs == nil || len(request.Hash) != len(bundle.Hash{}) {
 		return errUnexpected
 	}
 	c.downloading = true
@@ -49,7 +49,7 @@ func (c *connection) sendBlob(request *pb.BlobRequest) error {
 func (d *Dispatcher) announceCollected(hash bundle.Hash) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	for _, s := range d.sessions {
-		s.send(&pb.JobManagerMessage{Kind: &pb.JobManagerMessage_BlobCollected{BlobCollected: &pb.BlobCollected{Hash: hash[:]}}})
+	for _, t := range d.registry.members {
+		t.send(&pb.JobManagerMessage{Kind: &pb.JobManagerMessage_BlobCollected{BlobCollected: &pb.BlobCollected{Hash: hash[:]}}})
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"net"
 	"sync"
@@ -58,24 +59,12 @@ type Dispatcher struct {
 	closed    bool
 	servers   []*grpc.Server
 	scheduler *scheduler.Scheduler
-	consulted time.Time // when the scheduler's latest event began
-	slow      []*Job    // ended, and yet to be logged
-
-	sessions    map[scheduler.WorkerID]*session
-	lastSession scheduler.WorkerID
-	joined      chan struct{} // closed when the next TaskManager is ready
-
-	// A job is in jobs until it is forgotten, and in one of the other three: active until its slots are free,
-	// then unread while its result waits for the client, and then history.
-	jobs                 map[string]*Job
+	registry  registry
+	history   history
+	// active has the jobs that have not ended, by their latest run.
 	active               map[scheduler.JobID]*Job
-	unread               map[*Job]struct{}
-	history              []*Job // oldest first
 	lastRun, lastStarted scheduler.JobID
 	queuedBytes          int64
-	unreadBytes          int64
-	historyBytes         int64
-	ended                map[State]int
 
 	// Neither an id that is being submitted nor one whose stored records are unreadable is free.
 	submitting map[string]chan struct{}
@@ -111,8 +100,7 @@ func New(cfg *config.Config, log *zap.Logger, registerer prometheus.Registerer, 
 		scheduler: scheduler.New(scheduler.Limits{
 			Capacity: config.QueueCapacity.Get(cfg), Timeout: config.QueueTimeout.Get(cfg), NoWorkerTimeout: config.NoTaskManagerTimeout.Get(cfg),
 		}),
-		sessions: map[scheduler.WorkerID]*session{}, joined: make(chan struct{}),
-		jobs: map[string]*Job{}, active: map[scheduler.JobID]*Job{}, unread: map[*Job]struct{}{}, ended: map[State]int{},
+		registry: newRegistry(config.HeartbeatTimeout.Get(cfg)), history: newHistory(cfg), active: map[scheduler.JobID]*Job{},
 	}
 	if d.stores = cmp.Or(options.Stores, d.local); d.leading == nil {
 		d.leading = func() error { return nil }
@@ -152,8 +140,8 @@ func (d *Dispatcher) Close() {
 	for _, j := range d.active {
 		d.stop(j, errShutdown)
 	}
-	for _, s := range d.sessions {
-		d.lose(s, errShutdown)
+	for _, t := range d.registry.members {
+		d.lose(t, errShutdown)
 	}
 	servers := d.servers
 	d.mu.Unlock()
@@ -187,8 +175,13 @@ func (d *Dispatcher) tick() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	now, idleTimeout := time.Now(), config.ResultIdleTimeout.Get(d.cfg)
-	d.checkSessions(now)
-	d.apply(d.consult().Tick(now), nil)
+	for _, t := range d.registry.members {
+		d.dismissIfIdle(t)
+	}
+	for _, t := range d.registry.heartbeat(now) {
+		d.lose(t, fmt.Errorf("it was silent for %s (%s)", d.registry.timeout, config.HeartbeatTimeout.Name()))
+	}
+	d.schedule(time.Now(), d.scheduler.Tick(now), nil)
 	for _, j := range d.active {
 		switch {
 		case j.err != nil:
@@ -198,12 +191,9 @@ func (d *Dispatcher) tick() {
 			d.stop(j, errorf(KindCanceled, "the job was cancelled because its client read nothing for %s (%s)", idleTimeout, config.ResultIdleTimeout.Name()))
 		}
 	}
-	for j := range d.unread {
+	for j := range d.history.unread {
 		if j.result.Idle(now) >= idleTimeout {
-			if !j.Writes() {
-				j.result.Abort(d.discarded())
-			}
-			d.retire(j)
+			d.abandon(j, d.discarded())
 		}
 	}
 }

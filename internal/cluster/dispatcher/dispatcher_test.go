@@ -203,7 +203,7 @@ func TestIdleClientsAreReclaimed(t *testing.T) {
 	c.await("both to be retired", func() bool {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		return len(c.history) == 2 && c.unreadBytes == 0
+		return len(c.history.retired) == 2 && c.history.unreadBytes == 0
 	})
 	c.expectEnd(running, StateCanceled, KindCanceled, "rest.result.idle-timeout")
 	_, err := c.read(finished)

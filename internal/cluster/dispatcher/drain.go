@@ -63,7 +63,7 @@ func (d *Dispatcher) unfinished(now time.Time) int {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	count := len(d.active)
-	for j := range d.unread {
+	for j := range d.history.unread {
 		// A client may watch the status of a long job, and turn to its result only once it has ended.
 		if min(j.result.Idle(now), now.Sub(j.ended)) < forsakenAfter {
 			count++
@@ -72,24 +72,16 @@ func (d *Dispatcher) unfinished(now time.Time) int {
 	return count
 }
 
-// withdraw gives a TaskManager that wants to stop no more runs.
-func (d *Dispatcher) withdraw(s *session) {
-	s.draining = true
-	d.log.Info("TaskManager is draining", zap.String("id", s.info.Id))
-	d.scheduler.Withdraw(s.id)
-	d.dismissIfIdle(s)
-}
-
 // dismissIfIdle also waits for the other TaskManagers of each run, which would fail if their links to this one broke.
-func (d *Dispatcher) dismissIfIdle(s *session) {
-	if !s.draining || s.dismissed {
+func (d *Dispatcher) dismissIfIdle(t *taskManager) {
+	if !t.draining || t.dismissed {
 		return
 	}
 	for _, j := range d.active {
-		if d.scheduler.Running(j.run) && slices.Contains(j.plan.hosts, s) {
+		if d.scheduler.Running(j.run) && slices.Contains(j.plan.hosts, t) {
 			return
 		}
 	}
-	s.dismissed = true
-	s.send(&pb.JobManagerMessage{Kind: &pb.JobManagerMessage_Drained{Drained: &pb.Drained{}}})
+	t.dismissed = true
+	t.send(&pb.JobManagerMessage{Kind: &pb.JobManagerMessage_Drained{Drained: &pb.Drained{}}})
 }

@@ -36,7 +36,7 @@ func (d *Dispatcher) Find(ctx context.Context, caller auth.Caller, id string) (*
 func (d *Dispatcher) find(ctx context.Context, id string, reserve bool) (*Job, error) {
 	for {
 		d.mu.Lock()
-		j, refusal, underWay := d.jobs[id], d.unreadable[id], d.submitting[id]
+		j, refusal, underWay := d.history.jobs[id], d.unreadable[id], d.submitting[id]
 		if d.closed {
 			refusal = errShutdown
 		}
@@ -88,10 +88,10 @@ func (d *Dispatcher) findEnded(ctx context.Context, id string) (*Job, error) {
 func (d *Dispatcher) remember(result *pb.JobResult) *Job {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	j := d.jobs[result.JobId]
+	j := d.history.jobs[result.JobId]
 	if j == nil {
 		j = d.recall(result)
-		d.jobs[j.ID] = j
+		d.history.jobs[j.ID] = j
 		d.retire(j)
 	}
 	return j

@@ -7,25 +7,18 @@ import (
 	"go.uber.org/zap"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/cluster/results"
 	"github.com/flottdb/flott/internal/cluster/scheduler"
 	"github.com/flottdb/flott/internal/data/memory"
 )
 
-// consult returns the scheduler for one event, and notes the time: a job that the event starts has been queued until then.
-func (d *Dispatcher) consult() *scheduler.Scheduler {
-	d.consulted = time.Now()
-	return d.scheduler
-}
-
-// apply does what the scheduler asks. If the event was the loss of a TaskManager, loss describes it.
-func (d *Dispatcher) apply(actions []scheduler.Action, loss *Error) {
+// schedule does what the scheduler asks for an event that began at a time. If that was the loss of a TaskManager, loss describes it.
+func (d *Dispatcher) schedule(began time.Time, actions []scheduler.Action, loss *Error) {
 	for _, a := range actions {
 		j := d.active[a.Job]
 		switch a.Verb {
 		case scheduler.Deploy:
-			d.deploy(j, a.Workers, a.Extra)
+			d.deploy(j, began, a.Workers, a.Extra)
 		case scheduler.Fail:
 			if errors.Is(a.Reason, scheduler.ErrWorkerLost) {
 				d.fail(j, loss)
@@ -34,7 +27,7 @@ func (d *Dispatcher) apply(actions []scheduler.Action, loss *Error) {
 			}
 		case scheduler.Halt:
 			for _, id := range a.Workers {
-				d.sessions[id].send(&pb.JobManagerMessage{Kind: &pb.JobManagerMessage_Halt{Halt: &pb.Halt{Run: uint64(j.run)}}})
+				d.registry.members[id].send(&pb.JobManagerMessage{Kind: &pb.JobManagerMessage_Halt{Halt: &pb.Halt{Run: uint64(j.run)}}})
 			}
 		case scheduler.Release:
 			d.tasksEnded(j)
@@ -45,7 +38,7 @@ func (d *Dispatcher) apply(actions []scheduler.Action, loss *Error) {
 // stop ends an active job early.
 func (d *Dispatcher) stop(j *Job, cause *Error) {
 	d.fail(j, cause)
-	d.apply(d.consult().Stop(j.run), nil)
+	d.schedule(time.Now(), d.scheduler.Stop(j.run), nil)
 }
 
 // abandon gives up a result that nobody will read, whether or not its job has ended.
@@ -126,7 +119,7 @@ func (j *Job) enter(phase string) {
 }
 
 // stopped takes a TaskManager's last word on a job.
-func (d *Dispatcher) stopped(s *session, report *pb.RunStopped, tail []byte) {
+func (d *Dispatcher) stopped(from *taskManager, report *pb.RunStopped, tail []byte) {
 	j := d.active[scheduler.JobID(report.Run)]
 	if j == nil {
 		memory.Free(tail)
@@ -135,7 +128,7 @@ func (d *Dispatcher) stopped(s *session, report *pb.RunStopped, tail []byte) {
 	for i, stats := range report.Vertices[:min(len(report.Vertices), len(j.vertices))] {
 		j.vertices[i].stats.Add(stats.Steps)
 	}
-	j.hostPhases = append(j.hostPhases, hostPhases{s.info.Id, report.Phases})
+	j.hostPhases = append(j.hostPhases, hostPhases{from.info.Id, report.Phases})
 	j.peakMemory += report.PeakMemory
 	j.exchanged += report.ExchangedBytes
 	j.spooled += report.SpooledBytes
@@ -144,7 +137,7 @@ func (d *Dispatcher) stopped(s *session, report *pb.RunStopped, tail []byte) {
 	}
 	// If this ends the job, the reader gets the last rows and the end together, and can answer in one write.
 	j.plan.tail = tail
-	d.apply(d.consult().Stopped(j.run, s.id), nil)
+	d.schedule(time.Now(), d.scheduler.Stopped(j.run, from.id), nil)
 	if j.plan != nil {
 		j.take(results.NoTask, j.plan.tail)
 		j.plan.tail = nil
@@ -177,8 +170,7 @@ func (d *Dispatcher) release(j *Job) {
 	default:
 		j.state = StateFinished
 	}
-	d.ended[j.state]++
-	d.noteIfSlow(j)
+	d.history.count(j, j.state)
 	d.metrics.jobs.WithLabelValues(string(j.state)).Inc()
 	if entry := d.log.Check(zap.DebugLevel, "job ended"); entry != nil {
 		entry.Write(zap.String("job", j.ID), zap.String("state", string(j.state)), zap.Duration("elapsed", now.Sub(j.submitted)))
@@ -188,9 +180,7 @@ func (d *Dispatcher) release(j *Job) {
 		d.retire(j)
 		return
 	}
-	j.keptBytes = j.footprint() + int64(cap(tail))
-	d.unread[j] = struct{}{}
-	d.unreadBytes += j.keptBytes
+	d.history.awaitReader(j, cap(tail))
 	j.result.Complete(tail)
 }
 
@@ -199,40 +189,9 @@ func (d *Dispatcher) dequeue(j *Job) {
 	j.queuedBytes = 0
 }
 
-// retire moves an ended job to the history, from which the oldest jobs are then forgotten.
 func (d *Dispatcher) retire(j *Job) {
-	if j.retired {
-		return
+	if !j.retired {
+		j.retired = true
+		d.history.retire(j)
 	}
-	delete(d.unread, j)
-	d.unreadBytes -= j.keptBytes
-	j.retired, j.keptBytes = true, j.footprint()
-	d.history = append(d.history, j)
-	d.historyBytes += j.keptBytes
-	for len(d.history) > config.HistoryJobs.Get(d.cfg) || d.historyBytes > config.HistorySize.Get(d.cfg) {
-		oldest := d.history[0]
-		d.history[0], d.history = nil, d.history[1:]
-		d.historyBytes -= oldest.keptBytes
-		delete(d.jobs, oldest.ID)
-	}
-}
-
-// footprint estimates the memory that an ended job keeps.
-func (j *Job) footprint() int64 {
-	const perJob, perHost, perConfig, perPart = 1024, 512, 4096, 160
-	size := perJob + perHost*len(j.hostPhases) + len(j.name)
-	if j.Config != j.dispatcher.cfg {
-		size += perConfig
-	}
-	if j.err != nil {
-		size += len(j.err.Message)
-	}
-	for _, column := range j.Columns {
-		size += perPart + len(column.Name)
-	}
-	for i := range j.vertices {
-		v := &j.vertices[i]
-		size += perPart*(1+len(v.inputs)+len(v.steps)) + len(v.name) + len(v.steps[0])
-	}
-	return int64(size) + j.result.Bytes()
 }

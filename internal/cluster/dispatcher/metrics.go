@@ -22,7 +22,7 @@ func (d *Dispatcher) registerMetrics(registerer prometheus.Registerer) {
 		jobs:    factory.NewCounterVec(prometheus.CounterOpts{Name: "flott_jobs_total", Help: "Jobs that have ended."}, []string{"state"}),
 		phases:  telemetry.NewPhaseHistogram(registerer, "flott_job_phase_seconds", "Time that jobs spent in each phase."),
 		refused: factory.NewCounter(prometheus.CounterOpts{Name: "flott_jobs_refused_total", Help: "Jobs refused because too much work was waiting."}),
-		lost:    factory.NewCounter(prometheus.CounterOpts{Name: "flott_taskmanagers_lost_total", Help: "TaskManager sessions that have ended without a drain."}),
+		lost:    factory.NewCounter(prometheus.CounterOpts{Name: "flott_taskmanagers_lost_total", Help: "TaskManager registrations that have ended without a drain."}),
 
 		coordinators: factory.NewCounter(prometheus.CounterOpts{Name: "flott_checkpoint_coordinators_total", Help: "Jobs for which a checkpoint coordinator was built."}),
 		checkpoints:  factory.NewCounter(prometheus.CounterOpts{Name: "flott_checkpoints_total", Help: "Checkpoints completed."}),
@@ -50,9 +50,9 @@ func (d *Dispatcher) registerMetrics(registerer prometheus.Registerer) {
 	locked("flott_queue_capacity", "How many jobs may wait.", func() int64 { return int64(config.QueueCapacity.Get(d.cfg)) })
 	locked("flott_queue_bytes", "The graphs of the jobs that wait.", func() int64 { return d.queuedBytes })
 	locked("flott_memory_granted_bytes", "Managed memory that admission has set aside for running jobs.", d.scheduler.Granted)
-	locked("flott_history_bytes", "Memory that remembered jobs take.", func() int64 { return d.historyBytes })
+	locked("flott_history_bytes", "Memory that remembered jobs take.", func() int64 { return d.history.retiredBytes })
 	locked("flott_result_buffer_bytes", "Rows that wait for their clients.", func() int64 {
-		bytes := d.unreadBytes
+		bytes := d.history.unreadBytes
 		for _, j := range d.active {
 			bytes += j.result.Bytes()
 		}

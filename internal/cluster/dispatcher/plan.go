@@ -34,8 +34,8 @@ type plan struct {
 	// The dispatcher's lock guards the rest.
 	phase   string   // the one that the job is in
 	attempt *attempt // nil unless the job is supervised
-	scans   []scan
-	hosts   []*session
+	splits  splitAssigner
+	hosts   []*taskManager
 	tail    []byte
 	// done is what each host has last reported of the current run.
 	done map[scheduler.WorkerID]uint32
@@ -161,6 +161,6 @@ func (d *Dispatcher) removeOrphans(root string) {
 func (d *Dispatcher) isOrphan(id string) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	j := d.jobs[id]
+	j := d.history.jobs[id]
 	return jobid.Valid(id) && (j == nil || j.plan == nil && j.state != StateSuspended) && d.unreadable[id] == nil && !d.closed && d.leading() == nil
 }

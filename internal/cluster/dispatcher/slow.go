@@ -4,26 +4,14 @@ import (
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 
-	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/base/telemetry"
 )
-
-// maxSlowJobs bounds the jobs that wait for the next tick to be logged.
-const maxSlowJobs = 4096
-
-// noteIfSlow sets a job that has just ended aside for the log, which is not written under the lock.
-func (d *Dispatcher) noteIfSlow(j *Job) {
-	threshold := config.SlowQueryThreshold.Get(d.cfg)
-	if threshold > 0 && j.ended.Sub(j.submitted) >= threshold && len(d.slow) < maxSlowJobs {
-		d.slow = append(d.slow, j)
-	}
-}
 
 // logSlowJobs leaves out a job's error, since that may quote a parameter.
 func (d *Dispatcher) logSlowJobs() {
 	d.mu.Lock()
-	slow := d.slow
-	d.slow = nil
+	slow := d.history.slow
+	d.history.slow = nil
 	d.mu.Unlock()
 	for _, j := range slow {
 		info := j.Info()

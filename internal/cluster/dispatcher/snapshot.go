@@ -3,9 +3,7 @@ package dispatcher
 import (
 	"cmp"
 	"maps"
-	"net"
 	"slices"
-	"strconv"
 	"time"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
@@ -156,7 +154,7 @@ func (j *Job) TaskManagerPhases() []TaskManagerPhases {
 // Jobs returns the jobs that are running or remembered and that the caller may see, newest first.
 func (d *Dispatcher) Jobs(caller auth.Caller) []JobInfo {
 	d.mu.Lock()
-	jobs := slices.Collect(maps.Values(d.jobs))
+	jobs := slices.Collect(maps.Values(d.history.jobs))
 	d.mu.Unlock()
 	jobs = slices.DeleteFunc(jobs, func(j *Job) bool { return !caller.Sees(j.Owner) })
 	slices.SortFunc(jobs, func(a, b *Job) int { return cmp.Compare(b.number, a.number) })
@@ -171,25 +169,7 @@ func (d *Dispatcher) Jobs(caller auth.Caller) []JobInfo {
 func (d *Dispatcher) TaskManagers() []TaskManagerInfo {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	infos := make([]TaskManagerInfo, 0, len(d.sessions))
-	for _, id := range slices.Sorted(maps.Keys(d.sessions)) {
-		s := d.sessions[id]
-		if !s.attached {
-			continue
-		}
-		info := TaskManagerInfo{
-			ID: s.info.Id, DataAddress: s.info.DataAddress, MetricsPort: int(s.info.MetricsPort),
-			Slots: int(s.info.Slots), FreeSlots: d.scheduler.FreeSlots(id), Cores: int(s.info.Cores),
-			PhysicalMemory: s.info.PhysicalMemory, ManagedMemory: s.info.ManagedMemory, UsedMemory: s.usedMemory, LastHeartbeat: s.heard,
-			Draining: s.draining,
-		}
-		// An embedded TaskManager has no address, and shows port 0.
-		if _, port, err := net.SplitHostPort(info.DataAddress); err == nil {
-			info.DataPort, _ = strconv.Atoi(port)
-		}
-		infos = append(infos, info)
-	}
-	return infos
+	return d.registry.describe(d.scheduler.FreeSlots)
 }
 
 // Overview returns the current counts. It is cheap enough to call for every query.
@@ -198,14 +178,14 @@ func (d *Dispatcher) Overview() Overview {
 	defer d.mu.Unlock()
 	o := Overview{
 		Queued: d.scheduler.Queued(), Running: len(d.active),
-		Finished: d.ended[StateFinished], Canceled: d.ended[StateCanceled], Failed: d.ended[StateFailed],
+		Finished: d.history.ended[StateFinished], Canceled: d.history.ended[StateCanceled], Failed: d.history.ended[StateFailed],
 	}
-	for id, s := range d.sessions {
-		if s.attached && !s.draining {
+	for id, t := range d.registry.members {
+		if t.attached && !t.draining {
 			o.TaskManagers++
-			o.Slots += int(s.info.Slots)
+			o.Slots += int(t.info.Slots)
 			o.FreeSlots += d.scheduler.FreeSlots(id)
-			o.Cores += int(s.info.Cores)
+			o.Cores += int(t.info.Cores)
 		}
 	}
 	return o

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"google.golang.org/protobuf/proto"
@@ -18,7 +18,6 @@ import (
 	"github.com/flottdb/flott/internal/cluster/results"
 	"github.com/flottdb/flott/internal/cluster/scheduler"
 	"github.com/flottdb/flott/internal/compute/expr"
-	"github.com/flottdb/flott/internal/connector/table"
 	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/fs"
 	"github.com/flottdb/flott/internal/jobgraph"
@@ -123,7 +122,7 @@ func (d *Dispatcher) Submit(ctx context.Context, caller auth.Caller, s Submissio
 // enrol makes a job known.
 func (d *Dispatcher) enrol(j *Job) {
 	d.lastRun++
-	j.number, j.run, d.jobs[j.ID] = d.lastRun, d.lastRun, j
+	j.number, j.run, d.history.jobs[j.ID] = d.lastRun, d.lastRun, j
 	j.watch.Lap("store")
 	j.modified = j.watch.Mark
 }
@@ -137,9 +136,10 @@ func (d *Dispatcher) admit(j *Job) *Error {
 		return ErrDraining
 	}
 	d.enrol(j)
+	began := time.Now()
 	actions, refusal := d.enqueue(j)
 	if refusal != nil {
-		delete(d.jobs, j.ID)
+		delete(d.history.jobs, j.ID)
 		d.metrics.refused.Inc()
 		return refusal
 	}
@@ -155,13 +155,13 @@ func (d *Dispatcher) admit(j *Job) *Error {
 		}
 		d.supervisors.Go(func() { d.supervise(j, p) })
 	}
-	d.apply(actions, nil)
+	d.schedule(began, actions, nil)
 	return nil
 }
 
 // enqueue hands a job to the scheduler, unless it is recoverable: its supervisor does that for each attempt.
 func (d *Dispatcher) enqueue(j *Job) (actions []scheduler.Action, _ *Error) {
-	if d.unreadBytes > config.UnreadResultsSize.Get(d.cfg) {
+	if d.history.unreadBytes > config.UnreadResultsSize.Get(d.cfg) {
 		return nil, errorf(KindQueueFull, "too many results wait to be read (%s); try again later", config.UnreadResultsSize.Name())
 	}
 	if d.queuedBytes > maxQueuedBytes {
@@ -169,7 +169,7 @@ func (d *Dispatcher) enqueue(j *Job) (actions []scheduler.Action, _ *Error) {
 	}
 	var err error
 	if j.recovery == pb.ExecutionPlan_NONE {
-		actions, err = d.consult().Submit(j.run, j.plan.demand, j.modified)
+		actions, err = d.scheduler.Submit(j.run, j.plan.demand, j.modified)
 	} else if d.scheduler.Queued() >= max(config.QueueCapacity.Get(d.cfg), 1) {
 		err = scheduler.ErrQueueFull
 	}
@@ -287,19 +287,4 @@ func (j *Job) listScans(ctx context.Context, fsys *fs.System, g *pb.JobGraph) *E
 		j.plan.stored.Scans = append(j.plan.stored.Scans, &pb.ScanSplits{Vertex: uint32(i), Splits: splits})
 	}
 	return nil
-}
-
-func listSplits(ctx context.Context, fsys *fs.System, v *pb.Vertex, env expr.Env) ([]*pb.Split, error) {
-	t, err := table.Resolve(ctx, fsys, v.GetScan().GetTable())
-	if err != nil {
-		return nil, err
-	}
-	splits, err := t.Splits(ctx, v.GetScan(), int(v.Parallelism), env)
-	for _, split := range splits {
-		// Protobuf would refuse it, and that would break the TaskManager's link.
-		if !utf8.ValidString(split.Path) {
-			return nil, fmt.Errorf("cannot read %q: its name is not UTF-8", split.Path)
-		}
-	}
-	return splits, err
 }

@@ -122,7 +122,7 @@ func (d *Dispatcher) start(j *Job, stage *pb.Stage) *attempt {
 	a := j.newAttempt(stage)
 	p.attempt = a
 	j.enter("queue")
-	d.apply(d.consult().Continue(j.run, demand, j.watch.Mark), nil)
+	d.schedule(time.Now(), d.scheduler.Continue(j.run, demand, j.watch.Mark), nil)
 	return a
 }
 

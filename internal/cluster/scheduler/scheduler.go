@@ -21,7 +21,7 @@ import (
 // JobID names a job. The caller chooses it.
 type JobID uint64
 
-// WorkerID names one session of a TaskManager. One that returns after a loss has a new ID.
+// WorkerID names one registration of a TaskManager. One that returns after a loss has a new ID.
 type WorkerID uint64
 
 // The reasons to refuse or fail a job.
