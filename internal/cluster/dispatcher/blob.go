@@ -24,10 +24,8 @@ func (j *Job) bind(g *pb.JobGraph, scope *sharing.Scope) *Error {
 		return errorf(KindCaller, "the job needs the bundle %.100q, and was submitted with none", g.Bundles[0].Name)
 	}
 	var err error
-	if j.plan.bundles, err = scope.Bind(g.Bundles, j.Config); err != nil {
-		return &Error{KindCaller, err.Error()}
-	}
-	return nil
+	j.plan.bundles, err = scope.Bind(g.Bundles, j.Config)
+	return callerError(err)
 }
 
 // sendBlob answers the one message of a download's own link. It reads the store, and so runs without the lock.

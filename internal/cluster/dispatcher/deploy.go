@@ -9,10 +9,11 @@ import (
 
 // deploy starts a run on its TaskManagers. It waited in the queue until dequeued.
 func (d *Dispatcher) deploy(j *Job, dequeued time.Time, workers []scheduler.WorkerID, extraMemory int64) {
-	p, now := j.plan, time.Now()
+	p, stored, now := j.plan, j.plan.record.Plan, time.Now()
 	d.dequeue(j)
 	d.lastStarted = j.run
-	j.state, j.modified, j.taskManagers, p.phase = StateRunning, now, max(j.taskManagers, len(workers)), "run"
+	j.life.Deployed()
+	j.modified, j.taskManagers, p.phase = now, max(j.taskManagers, len(workers)), "run"
 	if j.started.IsZero() {
 		j.started = now
 	}
@@ -29,7 +30,7 @@ func (d *Dispatcher) deploy(j *Job, dequeued time.Time, workers []scheduler.Work
 
 	var backend *pb.StateBackend
 	if p.opensBackend {
-		if backend = (&pb.StateBackend{Directory: p.stored.Directory}); j.recovery == pb.ExecutionPlan_STAGES {
+		if backend = (&pb.StateBackend{Directory: stored.Directory}); j.recovery == pb.ExecutionPlan_STAGES {
 			backend.Stage = p.attempt.stage
 		}
 	}
@@ -42,11 +43,11 @@ func (d *Dispatcher) deploy(j *Job, dequeued time.Time, workers []scheduler.Work
 	deploys := make([]pb.Deploy, len(workers))
 	for i := range deploys {
 		deploys[i] = pb.Deploy{
-			Run: uint64(j.run), JobId: j.ID, Epoch: d.epoch, Graph: p.stored.Graph, Config: p.stored.Config, StartUnixNanos: j.submitted.UnixNano(),
-			Peers: peers, Self: uint32(i), EdgeCredit: edgeCredit, ResultCredit: p.resultCredit, Bundles: p.stored.Bundles, State: backend,
+			Run: uint64(j.run), JobId: j.ID, Epoch: d.epoch, Graph: stored.Graph, Config: stored.Config, StartUnixNanos: j.submitted.UnixNano(),
+			Peers: peers, Self: uint32(i), EdgeCredit: edgeCredit, ResultCredit: p.resultCredit, Bundles: stored.Bundles, State: backend,
 		}
 	}
-	for _, listed := range p.stored.Scans {
+	for _, listed := range stored.Scans {
 		if p.runs(int(listed.Vertex)) {
 			p.splits.deal(listed, j.vertices[listed.Vertex].parallelism, deploys)
 		}

@@ -1,9 +1,11 @@
-// Package dispatcher runs jobs on TaskManagers: it admits them, acts for the scheduler, hands out splits,
-// collects results and statistics, and remembers jobs that have ended.
+// Package dispatcher runs jobs on TaskManagers. It joins parts that know nothing of each other: the scheduler says where
+// a job runs, and its lifecycle what becomes of it; registry holds the TaskManagers, splitAssigner a run's splits,
+// and history the jobs that have ended.
 //
-// One lock guards all of it, and nothing blocks while holding it. Each event is handled on the goroutine that brings it,
+// One lock guards those, and nothing blocks while holding it. Each event is handled on the goroutine that brings it,
 // so a short job passes through no goroutine of the dispatcher's own. One ticker serves every time-out.
-// A job that writes a table, a checkpoint or a durable store has a supervisor, a goroutine that does so between its runs.
+// A job that writes a table, a checkpoint or a durable store has a supervisor, a goroutine that does so between its runs,
+// through its tableWrite and its recovery.Record.
 package dispatcher
 
 import (
@@ -23,6 +25,7 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/cluster/recovery"
 	"github.com/flottdb/flott/internal/cluster/scheduler"
 	"github.com/flottdb/flott/internal/cluster/store"
 	"github.com/flottdb/flott/internal/data/wire"
@@ -48,12 +51,10 @@ type Dispatcher struct {
 	ticking sync.WaitGroup
 	blobs   *blob.Server
 
-	// local is in memory, and takes the jobs that the configured stores do not.
-	stores, local *store.Jobs
-	leading       func() error
-	owner         string // of checkpoint directories
-	supervisors   sync.WaitGroup
-	draining      atomic.Bool
+	recovery    *recovery.Manager
+	leading     func() error
+	supervisors sync.WaitGroup
+	draining    atomic.Bool
 
 	mu        sync.Mutex
 	closed    bool
@@ -69,8 +70,6 @@ type Dispatcher struct {
 	// Neither an id that is being submitted nor one whose stored records are unreadable is free.
 	submitting map[string]chan struct{}
 	unreadable map[string]*Error
-	// swept has the checkpoint directories that hold no orphans. It is nil if none are to be removed.
-	swept map[string]bool
 }
 
 // Options are what ties a dispatcher to those before and after it. With the zero value it ends with its process.
@@ -95,23 +94,20 @@ func New(cfg *config.Config, log *zap.Logger, registerer prometheus.Registerer, 
 	}
 	d := &Dispatcher{
 		cfg: cfg, log: log, files: options.Files, catalog: options.Catalog, epoch: cmp.Or(options.Epoch, rand.Uint64()|1),
-		local: store.InMemory(options.Files.Unconfined(), cfg), leading: options.Leading, owner: config.ClusterID.Get(cfg),
-		submitting: map[string]chan struct{}{}, unreadable: map[string]*Error{},
+		leading: options.Leading, submitting: map[string]chan struct{}{}, unreadable: map[string]*Error{},
 		scheduler: scheduler.New(scheduler.Limits{
 			Capacity: config.QueueCapacity.Get(cfg), Timeout: config.QueueTimeout.Get(cfg), NoWorkerTimeout: config.NoTaskManagerTimeout.Get(cfg),
 		}),
 		registry: newRegistry(config.HeartbeatTimeout.Get(cfg)), history: newHistory(cfg), active: map[scheduler.JobID]*Job{},
 	}
-	if d.stores = cmp.Or(options.Stores, d.local); d.leading == nil {
+	if d.leading == nil {
 		d.leading = func() error { return nil }
-	}
-	if options.Daemon {
-		d.swept = map[string]bool{}
-	} else {
-		d.owner += ".embedded"
 	}
 	d.registerMetrics(registerer)
 	d.ctx, d.cancel = context.WithCancel(context.Background())
+	d.recovery = recovery.NewManager(d.ctx, recovery.Options{
+		Config: cfg, Log: log, Files: d.files, Stores: options.Stores, Leading: d.leading, Daemon: options.Daemon, IsOrphan: d.isOrphan,
+	})
 	d.ticking.Go(d.keepTime)
 	return d
 }
@@ -138,7 +134,7 @@ func (d *Dispatcher) Close() {
 	d.mu.Lock()
 	d.closed = true
 	for _, j := range d.active {
-		d.stop(j, errShutdown)
+		j.stop(errShutdown)
 	}
 	for _, t := range d.registry.members {
 		d.lose(t, errShutdown)
@@ -146,8 +142,9 @@ func (d *Dispatcher) Close() {
 	servers := d.servers
 	d.mu.Unlock()
 
-	impatient := time.AfterFunc(patience, d.cancel)
+	impatient := time.AfterFunc(recovery.Patience, d.cancel)
 	d.supervisors.Wait()
+	d.recovery.Wait()
 	impatient.Stop()
 	d.cancel()
 	d.ticking.Wait()
@@ -184,20 +181,22 @@ func (d *Dispatcher) tick() {
 	d.schedule(time.Now(), d.scheduler.Tick(now), nil)
 	for _, j := range d.active {
 		switch {
-		case j.err != nil:
+		case j.life.Err() != nil:
 		case j.timeout > 0 && now.Sub(j.submitted) >= j.timeout:
-			d.stop(j, timedOut(j.timeout))
+			j.stop(timedOut(j.timeout))
 		case !j.Writes() && j.result.Idle(now) >= idleTimeout:
-			d.stop(j, errorf(KindCanceled, "the job was cancelled because its client read nothing for %s (%s)", idleTimeout, config.ResultIdleTimeout.Name()))
+			j.stop(errorf(KindCanceled, "the job was cancelled because its client read nothing for %s (%s)", idleTimeout, config.ResultIdleTimeout.Name()))
 		}
 	}
 	for j := range d.history.unread {
 		if j.result.Idle(now) >= idleTimeout {
-			d.abandon(j, d.discarded())
+			j.stop(discarded(d.cfg))
 		}
 	}
 }
 
-func (d *Dispatcher) discarded() *Error {
-	return errorf(KindCanceled, "the result was discarded because its client read nothing for %s (%s)", config.ResultIdleTimeout.Get(d.cfg), config.ResultIdleTimeout.Name())
+func (d *Dispatcher) locked(work func()) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	work()
 }

@@ -141,8 +141,8 @@ func TestCancelTimeoutAndLeavingClient(t *testing.T) {
 		j = c.submit(endless(2))
 		j.Close()
 		c.expectEnd(j, StateCanceled, KindCanceled, "client left")
-		if recalled := j.dispatcher.recall(j.outcome(time.Now())); recalled.err != ErrClientLeft {
-			c.Errorf("its stored outcome gives %v", recalled.err)
+		if recalled := j.dispatcher.recall(j.outcome(time.Now())); recalled.life.Err() != ErrClientLeft {
+			c.Errorf("its stored outcome gives %v", recalled.life.Err())
 		}
 
 		g := silent(2)

@@ -17,7 +17,7 @@ import (
 const forsakenAfter = 5 * time.Second
 
 // ErrDraining refuses new work. Nothing of it was done, so it can be sent elsewhere or again.
-var ErrDraining = &Error{KindUnavailable, "the JobManager is shutting down and takes no new work; try again"}
+var ErrDraining = errorf(KindUnavailable, "the JobManager is shutting down and takes no new work; try again")
 
 // Accepting returns ErrDraining once Drain has been called.
 func (d *Dispatcher) Accepting() error {

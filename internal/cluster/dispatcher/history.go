@@ -61,8 +61,8 @@ func (j *Job) footprint() int64 {
 	if j.Config != j.dispatcher.cfg {
 		size += perConfig
 	}
-	if j.err != nil {
-		size += len(j.err.Message)
+	if err := j.life.Err(); err != nil {
+		size += len(err.Message)
 	}
 	for _, column := range j.Columns {
 		size += perPart + len(column.Name)

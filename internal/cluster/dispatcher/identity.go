@@ -7,6 +7,7 @@ import (
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/base/jobid"
+	"github.com/flottdb/flott/internal/cluster/recovery"
 )
 
 // ErrDuplicate comes with the job that already has a submission's id. Nothing was run.
@@ -72,12 +73,9 @@ func (d *Dispatcher) unreserve(id string) {
 }
 
 func (d *Dispatcher) findEnded(ctx context.Context, id string) (*Job, error) {
-	result, err := d.local.Results.Get(ctx, id)
-	if result == nil && d.stores != d.local {
-		result, err = d.stores.Results.Get(ctx, id)
-	}
+	result, err := d.recovery.Outcome(ctx, id)
 	if err != nil {
-		return nil, storeError("cannot tell what became of job "+id, err)
+		return nil, recovery.StoreError("cannot tell what became of job "+id, err)
 	} else if result == nil {
 		return nil, nil
 	}
@@ -92,7 +90,14 @@ func (d *Dispatcher) remember(result *pb.JobResult) *Job {
 	if j == nil {
 		j = d.recall(result)
 		d.history.jobs[j.ID] = j
-		d.retire(j)
+		d.history.retire(j)
 	}
 	return j
+}
+
+func (d *Dispatcher) isOrphan(id string) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	j := d.history.jobs[id]
+	return jobid.Valid(id) && (j == nil || j.plan == nil && j.life.State() != StateSuspended) && d.unreadable[id] == nil && !d.closed && d.leading() == nil
 }

@@ -8,6 +8,7 @@ import (
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/base/telemetry"
+	"github.com/flottdb/flott/internal/cluster/lifecycle"
 	"github.com/flottdb/flott/internal/cluster/results"
 	"github.com/flottdb/flott/internal/cluster/scheduler"
 	"github.com/flottdb/flott/internal/data/types"
@@ -36,15 +37,13 @@ type Job struct {
 
 	// The dispatcher's lock guards the rest.
 	number, run              scheduler.JobID // of its first run, and of its latest
-	restarts                 int
-	state                    State
-	err                      *Error
+	life                     lifecycle.Job
 	started, ended, modified time.Time
 	watch                    telemetry.Stopwatch
 	hostPhases               []hostPhases
 	vertices                 []vertex
-	plan                     *plan // nil once the job has ended
-	retired                  bool
+	plan                     *plan  // nil once the job has ended
+	tail                     []byte // the last rows of a TaskManager, while its report is handled
 	// What the job counts for in the queue, and among the unread results or in the history.
 	queuedBytes, keptBytes int64
 
@@ -88,8 +87,8 @@ func (j *Job) Claim() error {
 	}
 	j.dispatcher.mu.Lock()
 	defer j.dispatcher.mu.Unlock()
-	if j.err != nil {
-		return j.err
+	if err := j.life.Err(); err != nil {
+		return err
 	}
 	return errorf(KindGone, "job %s was submitted before, and another request has its rows; a new id runs it again", j.ID)
 }
@@ -100,11 +99,10 @@ func (j *Job) Ready() bool { return j.result.Ready() }
 // Close ends the stream that Next reads, and cancels the job if it has not ended.
 func (j *Job) Close() {
 	j.result.CloseStream()
-	d := j.dispatcher
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if !j.retired {
-		d.abandon(j, ErrClientLeft)
+	j.dispatcher.mu.Lock()
+	defer j.dispatcher.mu.Unlock()
+	if !j.life.Retired() {
+		j.stop(ErrClientLeft)
 	}
 }
 
@@ -129,40 +127,36 @@ func (j *Job) readError(ctx context.Context, err error) error {
 		return err
 	}
 	if errors.Is(err, results.ErrBadRead) {
-		return &Error{KindCaller, err.Error()}
+		return callerError(err)
 	}
 	if errors.Is(err, results.ErrExpired) {
-		return j.dispatcher.discarded()
+		return discarded(j.dispatcher.cfg)
 	}
-	cause, d := errorf(KindInternal, "cannot decode the result: %v", err), j.dispatcher
+	cause := errorf(KindInternal, "cannot decode the result: %v", err)
 	if errors.Is(err, results.ErrBegunAgain) {
-		cause = errReadBefore
+		cause = lifecycle.ErrReadBefore
 	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.abandon(j, cause)
+	j.dispatcher.locked(func() { j.stop(cause) })
 	return cause
 }
 
 func (j *Job) fetched() {
-	d := j.dispatcher
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if !j.retired {
+	j.dispatcher.mu.Lock()
+	defer j.dispatcher.mu.Unlock()
+	if !j.life.Retired() {
 		j.watch.Lap("fetch")
-		d.retire(j)
+		j.apply(j.life.Fetched())
 	}
 }
 
 // Cancel stops the job, and reports false if it had already ended, or begun to commit or to store its outcome.
 func (j *Job) Cancel() bool {
-	d := j.dispatcher
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if j.plan == nil || j.plan.sealed {
+	j.dispatcher.mu.Lock()
+	defer j.dispatcher.mu.Unlock()
+	if !j.life.Stoppable() {
 		return false
 	}
-	d.stop(j, errCanceled)
+	j.stop(errCanceled)
 	return true
 }
 

@@ -106,7 +106,7 @@ func (c *connection) attach(id scheduler.WorkerID) error {
 	if !c.peer.draining {
 		d.schedule(time.Now(), d.scheduler.AddWorker(id, int(info.Slots), info.ManagedMemory/grantedFraction), nil)
 	}
-	d.sweepAgain()
+	d.recovery.SweepAgain()
 	return nil
 }
 
@@ -129,7 +129,7 @@ func (d *Dispatcher) receive(from *taskManager, message *pb.TaskManagerMessage, 
 		}
 	case *pb.TaskManagerMessage_RunFailed:
 		if j := d.active[scheduler.JobID(m.RunFailed.Run)]; j != nil {
-			d.stop(j, taskError(m.RunFailed.Failure))
+			j.stop(taskError(m.RunFailed.Failure))
 		}
 	case *pb.TaskManagerMessage_RunProgress:
 		if j := d.active[scheduler.JobID(m.RunProgress.Run)]; j != nil {

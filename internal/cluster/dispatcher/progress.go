@@ -13,13 +13,13 @@ func (p *plan) noteProgress(host scheduler.WorkerID, done uint32) {
 func (j *Job) progress() float64 {
 	p := j.plan
 	if p == nil {
-		if j.state == StateFinished {
+		if j.life.State() == StateFinished {
 			return 1
 		}
 		return 0
 	}
 	splits := make([]int, len(j.vertices))
-	for _, scan := range p.stored.Scans {
+	for _, scan := range p.record.Plan.Scans {
 		splits[scan.Vertex] = len(scan.Splits)
 	}
 	var done, total int
@@ -42,5 +42,5 @@ func (j *Job) progress() float64 {
 func (j *Job) Progress() (State, float64) {
 	j.dispatcher.mu.Lock()
 	defer j.dispatcher.mu.Unlock()
-	return j.state, j.progress()
+	return j.life.State(), j.progress()
 }

@@ -9,23 +9,23 @@ import (
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/base/telemetry"
+	"github.com/flottdb/flott/internal/cluster/lifecycle"
 )
 
 // State is a job's state, by Flink's name for it.
-type State string
+type State = lifecycle.State
 
-// The states. A job is failing or cancelling until its tasks have stopped, and restarting from a loss until
-// its next attempt is deployed. A suspended one is left for the next JobManager.
+// The states.
 const (
-	StateCreated    State = "CREATED"
-	StateRunning    State = "RUNNING"
-	StateFinished   State = "FINISHED"
-	StateFailing    State = "FAILING"
-	StateFailed     State = "FAILED"
-	StateCancelling State = "CANCELLING"
-	StateCanceled   State = "CANCELED"
-	StateRestarting State = "RESTARTING"
-	StateSuspended  State = "SUSPENDED"
+	StateCreated    = lifecycle.StateCreated
+	StateRunning    = lifecycle.StateRunning
+	StateFinished   = lifecycle.StateFinished
+	StateFailing    = lifecycle.StateFailing
+	StateFailed     = lifecycle.StateFailed
+	StateCancelling = lifecycle.StateCancelling
+	StateCanceled   = lifecycle.StateCanceled
+	StateRestarting = lifecycle.StateRestarting
+	StateSuspended  = lifecycle.StateSuspended
 )
 
 // TaskManagerPhases is how a TaskManager spent its part of the job's phase "run".
@@ -105,10 +105,10 @@ func (j *Job) Info() JobInfo {
 	j.dispatcher.mu.Lock()
 	defer j.dispatcher.mu.Unlock()
 	info := JobInfo{
-		ID: j.ID, Name: j.name, Owner: j.Owner, State: j.state, Err: j.err, Phases: slices.Clip(j.watch.Phases), Elapsed: j.watch.Mark.Sub(j.submitted),
+		ID: j.ID, Name: j.name, Owner: j.Owner, State: j.life.State(), Err: j.life.Err(), Phases: slices.Clip(j.watch.Phases), Elapsed: j.watch.Mark.Sub(j.submitted),
 		Submitted: j.submitted, Started: j.started, Ended: j.ended, Modified: j.modified,
 		TaskManagers: j.taskManagers, SpilledBytes: j.spooled, PeakMemory: j.peakMemory, ExchangedBytes: j.exchanged,
-		Vertices: make([]VertexInfo, len(j.vertices)), Recovery: j.recovery, Restarts: j.restarts,
+		Vertices: make([]VertexInfo, len(j.vertices)), Recovery: j.recovery, Restarts: j.life.Restarts(),
 	}
 	if j.plan != nil {
 		open := telemetry.Phase{Name: j.plan.phase, Duration: time.Since(j.watch.Mark)}

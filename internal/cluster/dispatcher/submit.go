@@ -15,6 +15,7 @@ import (
 	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/base/jobid"
 	"github.com/flottdb/flott/internal/base/telemetry"
+	"github.com/flottdb/flott/internal/cluster/lifecycle"
 	"github.com/flottdb/flott/internal/cluster/results"
 	"github.com/flottdb/flott/internal/cluster/scheduler"
 	"github.com/flottdb/flott/internal/compute/expr"
@@ -78,14 +79,14 @@ func (d *Dispatcher) Submit(ctx context.Context, caller auth.Caller, s Submissio
 	if s.Config == nil {
 		var err error
 		if s.Config, err = d.cfg.WithJob(s.Graph.GetConfig()); err != nil {
-			return nil, &Error{KindCaller, err.Error()}
+			return nil, callerError(err)
 		}
 	}
 	if err := cmp.Or(d.permit(caller, s), d.Accepting()); err != nil {
 		return nil, err
 	}
 	j := d.newJob(s, caller.Name)
-	p, failure := j.plan, d.prepare(ctx, j, s)
+	p, failure := j.plan, j.prepare(ctx, s)
 	if err := ctx.Err(); err != nil {
 		p.bundles.Release()
 		return nil, err
@@ -102,18 +103,17 @@ func (d *Dispatcher) Submit(ctx context.Context, caller auth.Caller, s Submissio
 	if failure != nil {
 		d.locked(func() {
 			d.enrol(j)
-			d.fail(j, failure)
-			j.result.Abort(failure)
-			d.release(j)
+			j.apply(j.life.Fail(failure))
+			j.apply(j.life.TasksEnded())
 		})
 		return nil, failure
 	}
-	refusal := d.store(ctx, j, s)
+	refusal := j.store(ctx, s)
 	if refusal == nil {
 		if refusal = d.admit(j); refusal == nil {
 			return j, nil
 		}
-		refusal = d.unstore(j, p, refusal)
+		refusal = p.record.Withdraw(refusal)
 	}
 	p.bundles.Release()
 	return nil, refusal
@@ -145,15 +145,10 @@ func (d *Dispatcher) admit(j *Job) *Error {
 	}
 	p := j.plan
 	d.active[j.run] = j
-	j.queuedBytes = int64(len(p.stored.Graph))
+	j.queuedBytes = int64(len(p.record.Plan.Graph))
 	d.queuedBytes += j.queuedBytes
-	if p.supervised() {
-		if j.recovery == pb.ExecutionPlan_NONE {
-			p.attempt = j.newAttempt(nil)
-		} else {
-			p.phase = "checkpoint"
-		}
-		d.supervisors.Go(func() { d.supervise(j, p) })
+	if j.life = lifecycle.New(j.spec()); !p.record.InMemory() {
+		d.supervise(j, true)
 	}
 	d.schedule(began, actions, nil)
 	return nil
@@ -190,12 +185,12 @@ func (d *Dispatcher) newJob(s Submission, owner string) *Job {
 	}
 	j := &Job{
 		ID: strings.Clone(s.ID), Owner: owner, Columns: jobgraph.Fields(g.Columns), Config: s.Config, dispatcher: d, name: shorten(g.Name), digest: s.Digest,
-		submitted: s.Stopwatch.Began, timeout: config.QueryTimeout.Get(s.Config), state: StateCreated,
+		submitted: s.Stopwatch.Began, timeout: config.QueryTimeout.Get(s.Config),
 		watch: s.Stopwatch, vertices: make([]vertex, len(g.Vertices)),
 	}
 	j.plan = &plan{
-		stored: &pb.ExecutionPlan{JobId: j.ID, Owner: owner, Digest: s.Digest, Config: s.Config.JobSettings(), SubmittedUnixNanos: j.submitted.UnixNano()},
-		stores: d.local, edges: len(g.Edges), demand: demandOf(g), phase: "queue",
+		record:       d.recovery.Record(&pb.ExecutionPlan{JobId: j.ID, Owner: owner, Digest: s.Digest, Config: s.Config.JobSettings(), SubmittedUnixNanos: j.submitted.UnixNano()}),
+		opensBackend: !config.ShortCutOnSlave.Get(s.Config), edges: len(g.Edges), demand: demandOf(g), phase: "queue",
 	}
 	for i, v := range g.Vertices {
 		j.vertices[i].name, j.vertices[i].parallelism, j.vertices[i].steps = shorten(v.Name), int(v.Parallelism), stepNames(v)
@@ -239,12 +234,12 @@ func chosen(message proto.Message) string {
 }
 
 // prepare does the work that may be slow, and so runs without the lock.
-func (d *Dispatcher) prepare(ctx context.Context, j *Job, s Submission) *Error {
-	g, stored := s.Graph, j.plan.stored
+func (j *Job) prepare(ctx context.Context, s Submission) *Error {
+	g, stored := s.Graph, j.plan.record.Plan
 	if s.Files == nil {
-		s.Files = d.files.Snapshot()
+		s.Files = j.dispatcher.files.Snapshot()
 	}
-	if err := cmp.Or(d.chooseRecovery(j), j.bind(g, s.Bundles)); err != nil {
+	if err := cmp.Or(callerError(j.plan.record.ChooseMode(j.Config)), j.bind(g, s.Bundles)); err != nil {
 		return err
 	}
 	stored.Bundles = j.plan.bundles.Bundles
@@ -278,13 +273,13 @@ func (j *Job) listScans(ctx context.Context, fsys *fs.System, g *pb.JobGraph) *E
 		if errors.Is(err, context.DeadlineExceeded) {
 			return timedOut(j.timeout)
 		} else if err != nil {
-			return &Error{KindCaller, err.Error()}
+			return callerError(err)
 		}
 		// The floor counts in the same fraction as the memory that admission shares out.
 		pages := pagesOf(v.GetScan(), splits)
 		j.plan.demand.Minimum += pages
 		j.plan.demand.Floor += pages / grantedFraction
-		j.plan.stored.Scans = append(j.plan.stored.Scans, &pb.ScanSplits{Vertex: uint32(i), Splits: splits})
+		j.plan.record.Plan.Scans = append(j.plan.record.Plan.Scans, &pb.ScanSplits{Vertex: uint32(i), Splits: splits})
 	}
 	return nil
 }

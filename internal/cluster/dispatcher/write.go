@@ -7,6 +7,7 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/cluster/lifecycle"
 	"github.com/flottdb/flott/internal/cluster/results"
 	"github.com/flottdb/flott/internal/cluster/store"
 	"github.com/flottdb/flott/internal/connector"
@@ -23,18 +24,75 @@ const unknownRows = -1
 
 var (
 	countTypes       = []types.Type{types.Of(types.BigInt)}
-	errWrittenBefore = &Error{KindGone, "the table's directory has taken a write with this job id before; a new id runs the statement again"}
+	errWrittenBefore = errorf(KindGone, "the table's directory has taken a write with this job id before; a new id runs the statement again")
 )
 
-// writing is the state of a job that ends in a sink. Such a job outlives its tasks: its supervisor collects
-// their reports, commits or discards their files, and only then ends the job and tells the client.
-type writing struct {
+// tableWrite is the change that a job makes to a table. It knows nothing of the job's course, and its calls wait for storage.
+type tableWrite struct {
 	transaction connector.Transaction
+	catalog     *catalog.Catalog
 	creates     *catalog.Entry // nil unless the catalog is to name the table
-	// begun is set once some JobManager may have begun to commit.
-	begun bool
-	// stopWaiting, if set, ends a commit that is not sealed. The dispatcher's lock guards it.
-	stopWaiting context.CancelFunc
+	result      *pb.WriteResult
+}
+
+// commit gives the table the files, and then makes its entry. It calls seal once it has its turn, which can still refuse.
+func (w *tableWrite) commit(ctx context.Context, files []*pb.WrittenFile, seal func() error, warn func(error)) error {
+	fill := func() (err error) {
+		w.result.Rows, err = w.transaction.Commit(ctx, files, seal, warn)
+		return err
+	}
+	if w.creates == nil {
+		return fill()
+	}
+	return w.catalog.Create(ctx, w.creates, fill)
+}
+
+// settle ends a write whose JobManager was lost. It has failed, unless the table had already taken its files.
+func (w *tableWrite) settle(ctx context.Context) *Error {
+	switch committed, err := w.transaction.Settle(ctx); {
+	case errors.Is(err, context.Canceled):
+		return errShutdown
+	case err != nil:
+		return errorf(KindInternal, "%v, and the table has either all of its rows or none: %v", lifecycle.ErrManagerLost, err)
+	case !committed:
+		return lifecycle.ErrManagerLost
+	}
+	if w.result.Rows = unknownRows; w.creates == nil {
+		return nil
+	}
+	// The plan of a job that is settled came from a durable store.
+	return commitError(w.catalog.Create(ctx, w.creates, func() error { return nil }), false)
+}
+
+// commitError says what a commit's error means for its job. unsettled says that it began, and that no JobManager will settle it.
+func commitError(err error, unsettled bool) *Error {
+	switch {
+	case errors.Is(err, context.Canceled), errors.Is(err, store.ErrFenced):
+		if unsettled {
+			// Only err says how far the write came.
+			return errorf(KindUnavailable, "%v: %v", errShutdown, err)
+		}
+		return errShutdown
+	case errors.Is(err, catalog.ErrStore), errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EIO):
+		return errorf(KindInternal, "%v", err)
+	default:
+		return callerError(err)
+	}
+}
+
+// collectFiles reads a sink's reports to their end. It calls stop for one that it cannot decode.
+func collectFiles(reports *results.Buffer, stop func(*Error)) (files []*pb.WrittenFile) {
+	defer reports.CloseStream()
+	for {
+		switch batch, err := reports.Next(context.Background()); {
+		case err != nil:
+			stop(errorf(KindInternal, "cannot decode the list of files written: %v", err))
+		case batch == nil:
+			return files
+		default:
+			files = connector.AppendReports(files, batch)
+		}
+	}
 }
 
 func (j *Job) prepareWrite(ctx context.Context, s Submission) *Error {
@@ -44,7 +102,7 @@ func (j *Job) prepareWrite(ctx context.Context, s Submission) *Error {
 	}
 	transaction, err := table.ProviderOf(sink.GetTable()).BeginWrite(ctx, s.Files, j.writeOf(s.Graph))
 	if err != nil {
-		return &Error{KindCaller, err.Error()}
+		return callerError(err)
 	}
 	// The table may remember a caller's id for longer than the result store, and goes by it to tell whose a file is.
 	if s.ID != "" {
@@ -54,20 +112,20 @@ func (j *Job) prepareWrite(ctx context.Context, s Submission) *Error {
 		}
 		switch committed, err := transaction.Settle(ctx); {
 		case err != nil:
-			return &Error{KindCaller, err.Error()}
+			return callerError(err)
 		case committed:
 			// The job stands for the earlier one from here on.
 			if j.digest, err = transaction.CommittedDigest(ctx); err != nil {
-				return &Error{KindCaller, err.Error()}
+				return callerError(err)
 			}
 			return errWrittenBefore
 		}
 	}
-	j.plan.stored.Overwritten = transaction.Read()
+	j.plan.record.Plan.Overwritten = transaction.Read()
 	if s.Creates == nil || s.Creates.Temporary {
 		s.Creates = nil
-	} else if j.plan.stored.Creates, err = s.Creates.Encode(); err != nil {
-		return &Error{KindCaller, err.Error()}
+	} else if j.plan.record.Plan.Creates, err = s.Creates.Encode(); err != nil {
+		return callerError(err)
 	}
 	j.writeThrough(transaction, s.Creates)
 	return nil
@@ -78,71 +136,8 @@ func (j *Job) writeOf(g *pb.JobGraph) connector.Write {
 }
 
 func (j *Job) writeThrough(transaction connector.Transaction, creates *catalog.Entry) {
-	j.plan.writing = &writing{transaction: transaction, creates: creates}
 	j.written, j.done = &pb.WriteResult{Column: j.Columns[0].Name}, make(chan struct{})
-}
-
-// collect returns once no task is left, whatever becomes of the job.
-func (d *Dispatcher) collect(j *Job, reports *results.Buffer) (files []*pb.WrittenFile) {
-	defer reports.CloseStream()
-	for {
-		switch batch, err := reports.Next(context.Background()); {
-		case err != nil:
-			d.locked(func() { d.stop(j, errorf(KindInternal, "cannot decode the list of files written: %v", err)) })
-		case batch == nil:
-			return files
-		default:
-			files = connector.AppendReports(files, batch)
-		}
-	}
-}
-
-// commit changes the table, unless the job has failed. The job can be stopped while it waits for its turn.
-// From then on its outcome rests with the table's storage alone.
-func (d *Dispatcher) commit(j *Job, p *plan, files []*pb.WrittenFile) error {
-	ctx, cancel := context.WithCancel(d.ctx)
-	defer cancel()
-	d.locked(func() { p.writing.stopWaiting = cancel })
-	if d.failed(j) {
-		return nil
-	}
-	seal := func() error {
-		d.locked(func() { p.sealed = j.err == nil })
-		if !p.sealed {
-			return context.Canceled
-		}
-		if err := d.leading(); err != nil {
-			return err
-		}
-		p.writing.begun = true
-		return nil
-	}
-	warn := func(err error) { d.warnIf(err, j, "cannot remove files that are no longer part of a table") }
-	commitFiles := func() (err error) {
-		j.written.Rows, err = p.writing.transaction.Commit(ctx, files, seal, warn)
-		return err
-	}
-	if p.writing.creates != nil {
-		return d.catalog.Create(ctx, p.writing.creates, commitFiles)
-	}
-	return commitFiles()
-}
-
-func (p *plan) commitError(err error) *Error {
-	switch {
-	case err == nil:
-		return nil
-	case errors.Is(err, context.Canceled), errors.Is(err, store.ErrFenced):
-		if p.writing.begun && !p.stores.Plans.Durable() {
-			// No JobManager will settle the write, and only err says how far it came.
-			return errorf(KindUnavailable, "%v: %v", errShutdown, err)
-		}
-		return errShutdown
-	case errors.Is(err, catalog.ErrStore), errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EIO):
-		return &Error{KindInternal, err.Error()}
-	default:
-		return &Error{KindCaller, err.Error()}
-	}
+	j.plan.record.Transaction, j.plan.write = transaction, &tableWrite{transaction, j.dispatcher.catalog, creates, j.written}
 }
 
 // Writes reports whether the job writes a table.
@@ -157,8 +152,8 @@ func (j *Job) Written(ctx context.Context) (*vector.Batch, error) {
 			return nil, ctx.Err()
 		}
 	}
-	if j.err != nil {
-		return nil, j.err
+	if err := j.life.Err(); err != nil {
+		return nil, err
 	}
 	return countBatch(j.written.Rows), nil
 }
