@@ -253,6 +253,10 @@ func flightSessions(f flier, c *harness.Cluster) {
 	f.update("USE elsewhere")
 	f.update("CREATE TEMPORARY VIEW mine AS SELECT 7")
 	f.is(f.query("SELECT * FROM mine"), "[[7]]")
+	f.update("CREATE TEMPORARY VIEW dropped AS SELECT 8")
+	f.update("DROP VIEW dropped")
+	f.refused(errorOf(f.Execute(f.ctx, "SELECT * FROM dropped")), codes.InvalidArgument, "no table")
+	fly(f.t, c).update("DROP TEMPORARY VIEW IF EXISTS mine")
 	f.is(fly(f.t, c).query("SHOW CURRENT DATABASE"), "[[default_database]]")
 
 	options, err := flight.NewSessionOptionValues(map[string]any{"schema": "default_database", "parallelism.default": int64(3), "rest.port": "1", "catalog": "other"})

@@ -91,7 +91,7 @@ func (a *app) compileScope(ctx context.Context) (*catalog.Catalog, *compileBundl
 
 func compile(ctx context.Context, text script, base *config.Config, tables *catalog.Catalog, bundles bundle.Finder) (*pb.JobGraph, error) {
 	engine := sql.NewEngine(tables, base)
-	var session *sql.Session
+	var session *sql.SessionState
 	prepare := func(statement string) (*pb.JobGraph, error) {
 		outcome, err := engine.Prepare(ctx, auth.Admin, sql.Request{SQL: statement, Session: session, Bundles: bundles})
 		if outcome.Creates != nil {

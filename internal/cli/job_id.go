@@ -47,13 +47,5 @@ func dealJobID(statements []syntax.Piece, id jobID) ([]string, error) {
 // mayStartJob also holds for a statement that does not parse, so that a lone one gets its syntax error.
 func mayStartJob(statement string) bool {
 	parsed, err := syntax.Parse(statement)
-	switch s := parsed.(type) {
-	case *syntax.Query, *syntax.Insert:
-		return true
-	case *syntax.CreateTable:
-		return s.As != nil
-	case *syntax.Explain:
-		return s.Analyze
-	}
-	return err != nil
+	return err != nil || syntax.EffectsOf(parsed).Job
 }

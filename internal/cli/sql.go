@@ -155,17 +155,8 @@ func (s *session) execute(ctx context.Context, statement string, params []json.R
 
 // onlyAcknowledges reports whether a statement's result says no more than that it succeeded.
 func onlyAcknowledges(statement string) bool {
-	if beginsWith(statement, "SET") {
-		parsed, _ := syntax.Parse(statement)
-		set, ok := parsed.(*syntax.Set)
-		return ok && set.Key != ""
-	}
-	if beginsWith(statement, "CREATE") {
-		parsed, _ := syntax.Parse(statement)
-		table, ok := parsed.(*syntax.CreateTable)
-		return !ok || table.As == nil
-	}
-	return beginsWith(statement, "DROP", "ALTER", "USE", "RESET")
+	effects := syntax.Classify(statement)
+	return effects.Update && !effects.Writes
 }
 
 // answersWithText reports whether a statement's result is one text of several lines, which reads best without a frame.

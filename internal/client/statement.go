@@ -10,6 +10,7 @@ import (
 
 	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/base/jobid"
+	"github.com/flottdb/flott/internal/sql/syntax"
 )
 
 const queryPath = "/v1/query"
@@ -156,3 +157,6 @@ func (s *statement) spentByDrop(answer error) bool {
 	// A write that has been stopped can no longer commit.
 	return state.stopped() || changesNothing(s.request.SQL)
 }
+
+// changesNothing reports whether a statement leaves tables and the catalog as they are. The session is the client's own.
+func changesNothing(sql string) bool { return !syntax.Classify(sql).Lasting }

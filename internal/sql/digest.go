@@ -15,7 +15,7 @@ import (
 // that give them their meaning. Keys that only tune a job are left out.
 // Digests are stored with outcomes, so that of a given request must not change between releases.
 func (r Request) Digest() []byte {
-	var session Session
+	var session SessionState
 	if r.Session != nil {
 		session = *r.Session
 	}

@@ -64,7 +64,7 @@ type Request struct {
 	// Params has a value for each ?, in order.
 	Params []Param
 	// Session is the latest that the caller was given in an Outcome, or nil.
-	Session *Session
+	Session *SessionState
 	// Config replaces the engine's configuration, unless it is nil. The session's keys override it,
 	// and the job-level keys in Settings override those.
 	Config   *config.Config
@@ -90,7 +90,7 @@ type Outcome struct {
 	// Creates is the table of a CREATE TABLE AS. Whatever commits the job's files makes the entry.
 	Creates *catalog.Entry
 	// Session, if set, is the one for the caller's next statement.
-	Session *Session
+	Session *SessionState
 	// Config is the one that the statement ran under, and that its job must.
 	Config *config.Config
 	// Files is the snapshot that the statement was planned on, and that its job should read.
@@ -98,7 +98,7 @@ type Outcome struct {
 
 	// analyzed is set for an EXPLAIN ANALYZE, and sessionAfterJob for a CREATE TEMPORARY TABLE AS.
 	analyzed        func(Profile) Outcome
-	sessionAfterJob *Session
+	sessionAfterJob *SessionState
 }
 
 // HasSummary reports whether the statement's result is its Summary, and not the rows of its job.
@@ -121,7 +121,7 @@ type run struct {
 	catalog *catalog.Catalog
 	cluster *config.Config
 	request Request
-	session Session
+	session SessionState
 	env     binder.Environment
 	// action names the statement in a refusal.
 	action string

@@ -55,13 +55,13 @@ func TestQueryRole(t *testing.T) {
 	}
 	elsewhere := map[string]string{"execution.checkpointing.dir": "/elsewhere"}
 	moved, _ := cfg.WithJob(elsewhere)
-	for _, request := range []Request{{Settings: elsewhere}, {Session: &Session{Config: elsewhere}}, {Config: moved}} {
+	for _, request := range []Request{{Settings: elsewhere}, {Session: &SessionState{Config: elsewhere}}, {Config: moved}} {
 		request.SQL = "SELECT 1"
 		if _, err := engine.Prepare(ctx, reader, request); !errors.Is(err, auth.ErrForbidden) {
 			t.Errorf("%+v: %v", request, err)
 		}
 	}
-	session := &Session{}
+	session := &SessionState{}
 	for _, text := range []string{
 		"SELECT * FROM t", "EXPLAIN ANALYZE SELECT * FROM v", "EXPLAIN INSERT INTO t VALUES (1)", "SHOW CREATE TABLE t", "DESCRIBE t",
 		"SET 'parallelism.default' = '2'", "SET 'execution.checkpointing.dir' = '/checkpoints'", "RESET",

@@ -12,9 +12,9 @@ import (
 	"github.com/flottdb/flott/internal/sql/syntax"
 )
 
-// Session is what one caller's statements leave for its later ones. An engine keeps none: a statement that
+// SessionState is what one caller's statements leave for its later ones. An engine keeps none: a statement that
 // changes the session returns a new one, and never alters the old. The zero value is a fresh session.
-type Session struct {
+type SessionState struct {
 	// Config holds the keys of SET. Those of the client are kept for the client to apply.
 	Config map[string]string `json:"config,omitempty"`
 	// Database is the one of USE, or empty for the default.
@@ -23,7 +23,7 @@ type Session struct {
 }
 
 // configure returns base with the session's job-level keys, after checking all that a caller could have altered.
-func (s *Session) configure(base *config.Config) (*config.Config, error) {
+func (s *SessionState) configure(base *config.Config) (*config.Config, error) {
 	err := s.Temporary.Validate()
 	if err == nil && len(s.Config) > 0 {
 		keys := maps.Clone(s.Config)
@@ -104,7 +104,7 @@ func (r *run) use(s *syntax.Use) (_ Outcome, err error) {
 	return sessionChanged(next), err
 }
 
-func sessionChanged(next Session) Outcome {
+func sessionChanged(next SessionState) Outcome {
 	outcome := acknowledged()
 	outcome.Session = &next
 	return outcome

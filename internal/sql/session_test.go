@@ -13,7 +13,7 @@ import (
 
 // inSession runs statements that must succeed, and returns the last outcome with the session that they leave.
 // The session passes through its JSON form each time, as it does over REST.
-func inSession(t *testing.T, e *Engine, session *Session, statements ...string) (outcome Outcome) {
+func inSession(t *testing.T, e *Engine, session *SessionState, statements ...string) (outcome Outcome) {
 	t.Helper()
 	for _, statement := range statements {
 		var err error
@@ -22,7 +22,7 @@ func inSession(t *testing.T, e *Engine, session *Session, statements ...string) 
 		}
 		if outcome.Session != nil {
 			text, err := json.Marshal(outcome.Session)
-			if session = new(Session); err != nil || json.Unmarshal(text, session) != nil {
+			if session = new(SessionState); err != nil || json.Unmarshal(text, session) != nil {
 				t.Fatalf("%s: %v", text, err)
 			}
 		}
@@ -51,7 +51,7 @@ func TestSessionsShareOnlyTheCatalog(t *testing.T) {
 	e := NewEngine(catalog.New(), config.Default())
 	first := inSession(t, e, nil, "CREATE DATABASE d", "USE d", "CREATE VIEW shared AS SELECT 1", "CREATE TEMPORARY VIEW mine AS SELECT 1").Session
 	second := inSession(t, e, first, "DROP VIEW mine", "CREATE TEMPORARY TABLE other WITH ('path' = '/t')").Session
-	for want, session := range map[string]*Session{"shared": nil, "mine shared": first, "other shared": second} {
+	for want, session := range map[string]*SessionState{"shared": nil, "mine shared": first, "other shared": second} {
 		if got := column(inSession(t, e, session, "SHOW TABLES FROM d"), 0); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
@@ -98,7 +98,7 @@ func TestAlteredSessionIsRefused(t *testing.T) {
 		temporary(`{"view": {"query": "SELECT * FROM t"}}`): "refers to itself",
 		temporary(`{"view": {"query": "SELECT 1 a", "columns": ["a", "b"], "renamed": ["a"]}}`): "create it again",
 	} {
-		var session Session
+		var session SessionState
 		if err := json.Unmarshal([]byte(text), &session); err != nil {
 			t.Fatal(err)
 		}

@@ -16,43 +16,9 @@ import (
 // maxSketches bounds the search for values under which a statement's parameters bind.
 const maxSketches = 64
 
-// Effects are what a statement is for, as far as its text tells.
-type Effects struct {
-	// Update is set unless the statement is there for its rows. Session is set if it changes the session.
-	Update, Session bool
-}
-
-// EffectsOf parses a statement.
-func EffectsOf(text string) (Effects, error) {
-	statement, err := syntax.Parse(text)
-	return EffectsOfParsed(statement), err
-}
-
-// EffectsOfParsed is EffectsOf for a statement that has been parsed.
-func EffectsOfParsed(statement syntax.Statement) Effects {
-	switch s := statement.(type) {
-	case *syntax.Query, *syntax.Explain, *syntax.Show, *syntax.Describe:
-		return Effects{}
-	case *syntax.Set:
-		return Effects{Update: s.Key != "", Session: s.Key != ""}
-	case *syntax.Use, *syntax.Reset:
-		return Effects{Update: true, Session: true}
-	case *syntax.CreateTable:
-		return Effects{Update: true, Session: s.Temporary}
-	case *syntax.CreateView:
-		return Effects{Update: true, Session: s.Temporary}
-	case *syntax.CreateFunction:
-		return Effects{Update: true, Session: s.Temporary}
-	case *syntax.Drop:
-		return Effects{Update: true, Session: s.Temporary}
-	default:
-		return Effects{Update: true}
-	}
-}
-
 // Signature is what a statement takes and yields.
 type Signature struct {
-	Effects
+	syntax.Effects
 	// Params has the type that the place of each ? calls for, and STRING where any would do.
 	Params []types.Type
 	// Columns is empty for an update. The types are those that follow from Params.
@@ -72,7 +38,7 @@ func (e *Engine) Signature(ctx context.Context, caller auth.Caller, request Requ
 	if err != nil {
 		return Signature{}, err
 	}
-	signature.Effects, signature.Zone = EffectsOfParsed(statement), config.LocalTimeZone.Get(r.env.Config)
+	signature.Effects, signature.Zone = syntax.EffectsOf(statement), config.LocalTimeZone.Get(r.env.Config)
 	if inner := bindable(statement); inner != nil {
 		if signature.Columns, signature.Params, err = r.sketch(inner); err != nil {
 			return Signature{}, err

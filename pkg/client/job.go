@@ -14,6 +14,7 @@ import (
 	"github.com/flottdb/flott/internal/base/jobid"
 	rest "github.com/flottdb/flott/internal/client"
 	"github.com/flottdb/flott/internal/jobgraph"
+	"github.com/flottdb/flott/internal/sql/syntax"
 )
 
 // Job is a job graph to run. Later releases add fields, so name those that you set.
@@ -60,7 +61,7 @@ func (c *Client) Submit(ctx context.Context, job Job) (*Rows, error) {
 	if err != nil {
 		return nil, classify(ctx, err, writes)
 	}
-	return newRows(ctx, answer, rest.Effect{Lasting: writes, Writes: writes})
+	return newRows(ctx, answer, syntax.Effects{Lasting: writes, Writes: writes})
 }
 
 func optionalJobID(text string) (string, error) {

@@ -10,6 +10,7 @@ import (
 	"github.com/flottdb/flott/internal/base/config"
 	rest "github.com/flottdb/flott/internal/client"
 	"github.com/flottdb/flott/internal/data/types"
+	"github.com/flottdb/flott/internal/sql/syntax"
 )
 
 // zones holds the time zones seen so far by name, since loading one reads a file.
@@ -19,7 +20,7 @@ var zones sync.Map
 // It is not safe for concurrent use.
 type Rows struct {
 	ctx     context.Context
-	effect  rest.Effect
+	effect  syntax.Effects
 	columns []Column
 	types   []types.Type
 	zone    *time.Location
@@ -37,7 +38,7 @@ type Rows struct {
 	hungUp bool
 }
 
-func newRows(ctx context.Context, answer *rest.Rows, effect rest.Effect) (*Rows, error) {
+func newRows(ctx context.Context, answer *rest.Rows, effect syntax.Effects) (*Rows, error) {
 	r := &Rows{ctx: ctx, effect: effect, answer: answer, zone: zoneNamed(answer.TimeZone)}
 	for _, column := range answer.Columns {
 		r.columns = append(r.columns, Column(column))

@@ -8,6 +8,7 @@ import (
 
 	rest "github.com/flottdb/flott/internal/client"
 	"github.com/flottdb/flott/internal/data/govalue"
+	"github.com/flottdb/flott/internal/sql/syntax"
 )
 
 // Statement is one SQL statement. Later releases add fields, so name those that you set.
@@ -54,7 +55,7 @@ func (s *Session) Exec(ctx context.Context, sql string, params ...any) (int64, e
 // Run starts a statement and returns its rows, which must be closed. If ctx ends before they are, the job is cancelled.
 // A statement that changes something has done so when Run returns.
 func (s *Session) Run(ctx context.Context, statement Statement) (*Rows, error) {
-	effect := rest.EffectOf(statement.SQL)
+	effect := syntax.Classify(statement.SQL)
 	if effect.Session && s.fleeting {
 		return nil, invalid(errors.New("SET, RESET, USE and temporary objects need a session; see Client.NewSession"))
 	}

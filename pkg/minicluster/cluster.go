@@ -13,7 +13,6 @@ import (
 	"github.com/flottdb/flott/internal/data/govalue"
 	embedded "github.com/flottdb/flott/internal/launch/minicluster"
 	"github.com/flottdb/flott/internal/sql"
-	"github.com/flottdb/flott/internal/sql/syntax"
 )
 
 // ErrClosed is the error of a query on a cluster that has been closed.
@@ -23,10 +22,7 @@ var ErrClosed = errors.New("the mini cluster is closed")
 // It is one session: SET, USE and temporary objects hold for every later query.
 type Cluster struct {
 	cluster *embedded.Cluster
-	session atomic.Pointer[sql.Session]
-	// changing is held by a statement that may change the session, so that it runs once and no change is lost.
-	changing chan struct{}
-	closed   atomic.Bool
+	closed  atomic.Bool
 }
 
 // Start returns a running cluster, which must be closed. The context bounds only this call.
@@ -40,48 +36,29 @@ func Start(ctx context.Context, settings map[string]string) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Cluster{cluster: cluster, changing: make(chan struct{}, 1)}, nil
+	return &Cluster{cluster: cluster}, nil
 }
 
 // Query runs one statement, with a value for each ? in it. The job is cancelled if ctx ends before the rows have been read.
 //
 // A parameter is nil, a bool, an integer, a float, a [Decimal], a string, a []byte or a [time.Time], which is a TIMESTAMP_LTZ.
 func (c *Cluster) Query(ctx context.Context, statement string, params ...any) (*Rows, error) {
-	request := sql.Request{SQL: statement, Params: make([]sql.Param, len(params))}
+	values := make([]sql.Param, len(params))
 	for i, param := range params {
 		value, err := govalue.ParamOf(param)
 		if err != nil {
 			return nil, fmt.Errorf("parameter %d: %w", i+1, err)
 		}
-		request.Params[i] = sql.Param{Type: value.Type, Text: value.Text, Null: value.Null}
+		values[i] = sql.Param{Type: value.Type, Text: value.Text, Null: value.Null}
 	}
 	if err := c.interruption(ctx); err != nil {
 		return nil, err
 	}
-	if mayChangeSession(statement) {
-		select {
-		case c.changing <- struct{}{}:
-			defer func() { <-c.changing }()
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-	}
-	request.Session = c.session.Load()
-	result, err := c.cluster.Execute(ctx, request)
+	result, err := c.cluster.Execute(ctx, statement, values)
 	if err != nil {
 		return nil, err
 	}
-	if result.Session != nil {
-		c.session.Store(result.Session)
-	}
 	return &Rows{ctx: ctx, cluster: c, result: result}, nil
-}
-
-// mayChangeSession holds for any DROP, since only its name tells whether the object is temporary.
-func mayChangeSession(statement string) bool {
-	parsed, _ := syntax.Parse(statement)
-	_, drops := parsed.(*syntax.Drop)
-	return drops || sql.EffectsOfParsed(parsed).Session
 }
 
 // interruption returns the reason, if there is one, why a query cannot go on.

@@ -5,10 +5,9 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/data/govalue"
 	"github.com/flottdb/flott/internal/data/vector"
-	"github.com/flottdb/flott/internal/frontend/statement"
+	"github.com/flottdb/flott/internal/frontend/session"
 )
 
 // Rows is a result, which is produced as it is read. It is complete only if Err is nil once Next has returned false.
@@ -16,7 +15,7 @@ import (
 type Rows struct {
 	ctx     context.Context
 	cluster *Cluster
-	result  *statement.Result
+	result  *session.Result
 
 	batch  *vector.Batch
 	left   []int32 // the batch's rows that are yet to be read
@@ -57,7 +56,7 @@ func (r *Rows) read() (values []any, err error) {
 		}
 		r.left = r.batch.Selected()
 	}
-	values, zone := make([]any, len(r.batch.Cols)), config.LocalTimeZone.Get(r.result.Config)
+	values, zone := make([]any, len(r.batch.Cols)), r.result.Zone()
 	for i, field := range r.result.Columns {
 		if values[i], err = govalue.FromVector(r.batch.Cols[i], int(r.left[0]), field.Type, zone); err != nil {
 			return nil, fmt.Errorf("column %q: %w", field.Name, err)

@@ -4,12 +4,12 @@ import (
 	"runtime"
 	"strings"
 
-	rest "github.com/flottdb/flott/internal/client"
+	"github.com/flottdb/flott/internal/sql/syntax"
 )
 
 // checkSessionLasts refuses a statement that changes a session which the pool is about to take back.
 func checkSessionLasts(query string) error {
-	if rest.EffectOf(query).Session && calledThroughPool() {
+	if syntax.Classify(query).Session && calledThroughPool() {
 		return unsupported("SET, RESET, USE and temporary objects would have no effect on a sql.DB, whose next statement starts a new session; " +
 			"run them on a sql.Conn, or name the database and the settings in the data source name")
 	}

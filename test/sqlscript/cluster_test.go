@@ -41,7 +41,7 @@ type cluster struct {
 	session *client.Session
 	// compiler sees every statement too, so that it can compile the queries that travel as job graphs.
 	compiler        *sql.Engine
-	compilerSession *sql.Session
+	compilerSession *sql.SessionState
 }
 
 func startDaemons(t testing.TB) *clustertest.Daemons {

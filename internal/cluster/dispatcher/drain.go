@@ -35,12 +35,12 @@ func (d *Dispatcher) Ready() error {
 	return d.Accepting()
 }
 
-// Owing reports whether a protocol has an answer for a client to fetch, apart from those that have lain untouched since before a time.
+// Pending reports whether a protocol has an answer for a client to fetch, apart from those that have lain untouched since before a time.
 // Such an answer outlasts its job, as the outcome of a write does.
-type Owing func(since time.Time) bool
+type Pending func(since time.Time) bool
 
 // Drain refuses new jobs, and returns once the others have ended and been read, the grace period has passed, or ctx ends.
-func (d *Dispatcher) Drain(ctx context.Context, protocols ...Owing) {
+func (d *Dispatcher) Drain(ctx context.Context, protocols ...Pending) {
 	grace := config.ShutdownGracePeriod.Get(d.cfg)
 	ctx, cancel := context.WithTimeout(ctx, grace)
 	defer cancel()
@@ -48,7 +48,7 @@ func (d *Dispatcher) Drain(ctx context.Context, protocols ...Owing) {
 	d.log.Info("draining", zap.Int("jobs", d.unfinished(time.Now())), zap.Duration("gracePeriod", grace))
 	ticker := time.NewTicker(maxTick)
 	defer ticker.Stop()
-	owes := func(owing Owing) bool { return owing(time.Now().Add(-forsakenAfter)) }
+	owes := func(owing Pending) bool { return owing(time.Now().Add(-forsakenAfter)) }
 	for d.unfinished(time.Now()) > 0 || slices.ContainsFunc(protocols, owes) {
 		select {
 		case <-ticker.C:

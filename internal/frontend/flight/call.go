@@ -12,14 +12,12 @@ import (
 
 	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/cluster/dispatcher"
-	"github.com/flottdb/flott/internal/frontend/statement"
-	"github.com/flottdb/flott/internal/sql"
-	"github.com/flottdb/flott/internal/sql/catalog"
+	"github.com/flottdb/flott/internal/frontend/session"
 )
 
 // call is what a handler finds in its context, since gRPC fixes its arguments. A handler that finds none fails.
 type call struct {
-	runner statement.Runner
+	runner session.Runner
 	caller auth.Caller
 	// cookie is the session cookie's value, or empty if none came.
 	cookie string
@@ -77,7 +75,7 @@ func (s *service) serve(ctx context.Context, handler func(context.Context) error
 		c.setCookie = s.sessions.newCookie()
 	}
 	defer c.sendCookie(ctx)
-	return s.statusOf(handler(context.WithValue(ctx, callKey{}, c)))
+	return statusOf(handler(context.WithValue(ctx, callKey{}, c)))
 }
 
 // survive is deferred, and turns a panic into an error.
@@ -88,21 +86,15 @@ func (s *service) survive(err *error) {
 	}
 }
 
-// statusOf takes an error that it does not know for the caller's mistake, as the engine's are.
-func (s *service) statusOf(err error) error {
+func statusOf(err error) error {
 	if _, ok := status.FromError(err); ok {
 		return err
 	}
-	code := codes.InvalidArgument
-	if failure, ok := errors.AsType[*dispatcher.Error](err); ok {
-		code = codeOf(failure.Kind)
-	} else if errors.Is(err, auth.ErrForbidden) {
+	code := codeOf(session.KindOf(err))
+	if errors.Is(err, auth.ErrForbidden) {
 		code = codes.PermissionDenied
 	} else if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 		code = status.FromContextError(err).Code()
-	} else if errors.Is(err, sql.ErrInternal) || errors.Is(err, catalog.ErrStore) {
-		s.Log.Error("a statement failed", zap.Error(err))
-		code = codes.Internal
 	}
 	// The message travels in a header, and clients refuse long ones.
 	return status.Errorf(code, "%.2000s", err.Error())

@@ -59,23 +59,18 @@ func listing(schema *arrow.Schema, rows ...row) (*arrow.Schema, chunks, error) {
 
 // browse calls visit for each database of the named catalog that passes a filter.
 func (s *service) browse(ctx context.Context, catalogName *string, passes func(string) bool, visit func(b sql.Browser, database string)) error {
-	state, err := s.state(ctx)
+	c := callOf(ctx)
+	current, err := s.sessionOf(c, false)
 	if err != nil || catalogName != nil && *catalogName != catalog.DefaultCatalog {
 		return err
 	}
-	runner := callOf(ctx).runner
-	bundles := runner.Scope()
-	defer bundles.Close()
-	browser, err := runner.Engine.Browse(ctx, callOf(ctx).caller, sql.Request{Session: state, Bundles: bundles})
-	if err != nil {
-		return err
-	}
-	for _, database := range browser.Databases() {
-		if passes(database) {
-			visit(browser, database)
+	return c.runner.Browse(ctx, c.caller, current.State(), func(browser sql.Browser) {
+		for _, database := range browser.Databases() {
+			if passes(database) {
+				visit(browser, database)
+			}
 		}
-	}
-	return ctx.Err()
+	})
 }
 
 // like compiles a pattern with % and _, which a backslash escapes. Everything passes a nil one.

@@ -69,7 +69,7 @@ func (s *service) readParams(reader flight.MessageReader, places []types.Type) (
 				}
 				row[c] = restoreDecimal(row[c], places[c])
 				if bytes += paramBytes + int64(len(row[c].Text)); bytes > s.maxRequestBytes {
-					return nil, 0, s.tooLarge("the parameters are")
+					return nil, 0, tooLarge("the parameters are", s.maxRequestBytes)
 				}
 			}
 			rows = append(rows, row)

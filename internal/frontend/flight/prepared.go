@@ -29,11 +29,8 @@ type prepared struct {
 	bound atomic.Pointer[[]sql.Param]
 }
 
-func (s *service) findPrepared(command flightsql.PreparedStatementQuery) (*prepared, error) {
-	if p, ok := s.prepared.get(string(command.GetPreparedStatementHandle())); ok {
-		return p, nil
-	}
-	return nil, errNotPrepared
+func (s *service) findPrepared(ctx context.Context, command flightsql.PreparedStatementQuery) (*prepared, error) {
+	return s.prepared.Get(callOf(ctx).caller, string(command.GetPreparedStatementHandle()))
 }
 
 func (s *service) CreatePreparedStatement(ctx context.Context, request flightsql.ActionCreatePreparedStatementRequest) (flightsql.ActionCreatePreparedStatementResult, error) {
@@ -42,29 +39,29 @@ func (s *service) CreatePreparedStatement(ctx context.Context, request flightsql
 		return flightsql.ActionCreatePreparedStatementResult{}, err
 	}
 	handle := rand.Text()
-	s.prepared.put(handle, &prepared{text: request.GetQuery(), params: signature.Params}, int64(len(request.GetQuery())))
+	err = s.prepared.Put(callOf(ctx).caller.Name, handle, &prepared{text: request.GetQuery(), params: signature.Params}, int64(len(request.GetQuery())))
 	return flightsql.ActionCreatePreparedStatementResult{
 		Handle: []byte(handle), IsUpdate: &signature.Update,
 		DatasetSchema: schemaOf(signature.Columns, signature.Zone), ParameterSchema: paramSchema(signature.Params, signature.Zone),
-	}, nil
+	}, err
 }
 
 // ClosePreparedStatement does not mind one that is gone.
-func (s *service) ClosePreparedStatement(_ context.Context, request flightsql.ActionClosePreparedStatementRequest) error {
-	s.prepared.take(string(request.GetPreparedStatementHandle()))
+func (s *service) ClosePreparedStatement(ctx context.Context, request flightsql.ActionClosePreparedStatementRequest) error {
+	s.prepared.Remove(callOf(ctx).caller, string(request.GetPreparedStatementHandle()))
 	return nil
 }
 
 func (s *service) GetSchemaPreparedStatement(ctx context.Context, command flightsql.PreparedStatementQuery, _ *flight.FlightDescriptor) (*flight.SchemaResult, error) {
-	p, err := s.findPrepared(command)
+	p, err := s.findPrepared(ctx, command)
 	if err != nil {
 		return nil, err
 	}
 	return s.describe(ctx, p.text)
 }
 
-func (s *service) DoPutPreparedStatementQuery(_ context.Context, command flightsql.PreparedStatementQuery, reader flight.MessageReader, _ flight.MetadataWriter) ([]byte, error) {
-	p, err := s.findPrepared(command)
+func (s *service) DoPutPreparedStatementQuery(ctx context.Context, command flightsql.PreparedStatementQuery, reader flight.MessageReader, _ flight.MetadataWriter) ([]byte, error) {
+	p, err := s.findPrepared(ctx, command)
 	if err != nil {
 		return nil, err
 	}
@@ -77,12 +74,12 @@ func (s *service) DoPutPreparedStatementQuery(_ context.Context, command flights
 		return nil, fmt.Errorf("a query takes one row of parameters, not %d; only an update takes several", len(rows))
 	}
 	p.bound.Store(&rows[0])
-	s.prepared.resize(string(command.GetPreparedStatementHandle()), int64(len(p.text))+bytes)
-	return command.GetPreparedStatementHandle(), nil
+	handle := command.GetPreparedStatementHandle()
+	return handle, s.prepared.Resize(string(handle), int64(len(p.text))+bytes)
 }
 
 func (s *service) GetFlightInfoPreparedStatement(ctx context.Context, command flightsql.PreparedStatementQuery, descriptor *flight.FlightDescriptor) (*flight.FlightInfo, error) {
-	p, err := s.findPrepared(command)
+	p, err := s.findPrepared(ctx, command)
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +92,7 @@ func (s *service) GetFlightInfoPreparedStatement(ctx context.Context, command fl
 
 // DoPutPreparedStatementUpdate reads every row of parameters before it runs anything.
 func (s *service) DoPutPreparedStatementUpdate(ctx context.Context, command flightsql.PreparedStatementUpdate, reader flight.MessageReader) (total int64, err error) {
-	p, err := s.findPrepared(command)
+	p, err := s.findPrepared(ctx, command)
 	if err != nil {
 		return 0, err
 	}
@@ -106,7 +103,7 @@ func (s *service) DoPutPreparedStatementUpdate(ctx context.Context, command flig
 	if len(rows) > 1 {
 		if again, ok := sql.RepeatedValues(p.text); ok {
 			if int64(len(rows))*int64(len(again.More)) > s.maxRequestBytes {
-				return 0, s.tooLarge("with a row for each row of parameters, the statement would be")
+				return 0, tooLarge("with a row for each row of parameters, the statement would be", s.maxRequestBytes)
 			}
 			return s.update(ctx, again.First+strings.Repeat(again.More, len(rows)-1), slices.Concat(rows...))
 		}
@@ -115,7 +112,7 @@ func (s *service) DoPutPreparedStatementUpdate(ctx context.Context, command flig
 		count, err := s.update(ctx, p.text, row)
 		switch {
 		case err != nil && i > 0:
-			failure := status.Convert(s.statusOf(err))
+			failure := status.Convert(statusOf(err))
 			return 0, status.Errorf(failure.Code(), "row %d of the parameters failed, and those before it have had their effect: %s", i+1, failure.Message())
 		case err != nil:
 			return 0, err

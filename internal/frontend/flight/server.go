@@ -9,8 +9,6 @@ import (
 	"crypto/tls"
 	"math"
 	"net"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow/flight"
@@ -26,15 +24,15 @@ import (
 	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/base/procs"
-	"github.com/flottdb/flott/internal/frontend/statement"
+	"github.com/flottdb/flott/internal/frontend/session"
 )
 
 const (
 	maxSessions, maxPrepared, maxTickets = 10_000, 10_000, 1_000
-	// maxShelfBytes bounds each of the three.
-	maxShelfBytes = 256 << 20
-	maxStreams    = 256 // on one connection
-	pingInterval  = time.Minute
+	// maxKeptBytes bounds each of the three.
+	maxKeptBytes = 256 << 20
+	maxStreams   = 256 // on one connection
+	pingInterval = time.Minute
 	// minClientPing is the least that gRPC's clients can be told to wait between pings.
 	minClientPing = 5 * time.Second
 )
@@ -45,7 +43,7 @@ type Backend struct {
 	Log     *zap.Logger
 	Version string
 	// Enter returns the runner for one call, and a function for the call's end. It fails unless this JobManager leads.
-	Enter        func() (runner statement.Runner, leave func(), err error)
+	Enter        func() (runner session.Runner, leave func(), err error)
 	Governor     *procs.Governor
 	Authenticate auth.Authenticator
 	// TLS may be nil. Refused is called for each call whose token is missing or wrong, and RefusedUser for each of another user.
@@ -67,23 +65,25 @@ type service struct {
 	readTimeout     time.Duration
 	info            map[flightsql.SqlInfo]any
 
-	sessions *roster
-	prepared *shelf[*prepared]
-	unread   *shelf[*result]
-	// open has every result that has a ticket and is not closed.
-	open sync.Map
-	// sending counts the results that are being sent. One that waits for a slow client looks forsaken.
-	sending atomic.Int64
+	sessions *cookieJar
+	prepared *session.Registry[*prepared]
+	// A ticket is claimed while its result is being sent.
+	tickets *session.Registry[*result]
 }
 
 // NewServer returns a server that must be stopped.
 func NewServer(backend Backend) *Server {
 	idle, read := config.FlightSQLIdleTimeout.Get(backend.Config), config.ResultIdleTimeout.Get(backend.Config)
+	maxRequestBytes := min(config.RestMaxContentLength.Get(backend.Config), math.MaxInt32)
 	s := &service{
-		Backend: backend, maxRequestBytes: min(config.RestMaxContentLength.Get(backend.Config), math.MaxInt32), readTimeout: read,
-		sessions: newRoster(idle),
-		prepared: newShelf(maxPrepared, maxShelfBytes, idle, func(*prepared) {}),
-		unread:   newShelf(maxTickets, maxShelfBytes, read, (*result).close),
+		Backend: backend, maxRequestBytes: maxRequestBytes, readTimeout: read,
+		sessions: newCookieJar(idle, maxRequestBytes),
+		prepared: session.NewRegistry(session.Policy[*prepared]{
+			Noun: "prepared statement", Missing: func(string) error { return errNotPrepared }, MaxCount: maxPrepared, MaxBytes: maxKeptBytes, Idle: idle,
+		}),
+		tickets: session.NewRegistry(session.Policy[*result]{
+			Noun: "ticket", Missing: func(string) error { return errNoTicket }, MaxCount: maxTickets, MaxBytes: maxKeptBytes, Idle: read, Discard: (*result).Close,
+		}),
 	}
 	s.registerInfo()
 	security := insecure.NewCredentials()
@@ -105,18 +105,18 @@ func NewServer(backend Backend) *Server {
 // Serve answers calls until Stop.
 func (s *Server) Serve(listener net.Listener) error { return s.grpc.Serve(listener) }
 
-// Owing is a dispatcher.Owing.
-func (s *Server) Owing(since time.Time) bool {
-	return s.service.sending.Load() > 0 || s.service.unread.usedSince(since)
+// Pending is a dispatcher.Pending.
+func (s *Server) Pending(since time.Time) bool {
+	return s.service.tickets.Any(func(_ *result, used time.Time) bool { return used.After(since) })
 }
 
 // Stop gives the calls under way so long to end, then hangs up and discards all that was kept.
 func (s *Server) Stop(patience time.Duration) {
 	defer time.AfterFunc(patience, s.grpc.Stop).Stop()
 	s.grpc.GracefulStop()
-	s.service.unread.clear()
-	s.service.prepared.clear()
-	s.service.sessions.shelf.clear()
+	s.service.tickets.Close()
+	s.service.prepared.Close()
+	s.service.sessions.changed.Close()
 }
 
 // calls has the calls of Flight that package flightsql does not hand on as they are needed here.
@@ -142,8 +142,6 @@ func (calls) ListActions(_ *flight.Empty, stream flight.FlightService_ListAction
 // DoGet sends a statement's rows itself, since they are lent one batch at a time.
 func (c calls) DoGet(ticket *flight.Ticket, stream flight.FlightService_DoGetServer) error {
 	if query, err := flightsql.GetStatementQueryTicket(ticket); err == nil {
-		c.service.sending.Add(1)
-		defer c.service.sending.Add(-1)
 		return c.service.send(string(query.GetStatementHandle()), stream)
 	}
 	return c.FlightServer.DoGet(ticket, stream)

@@ -15,7 +15,7 @@ import (
 
 	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/base/config"
-	"github.com/flottdb/flott/internal/frontend/statement"
+	"github.com/flottdb/flott/internal/frontend/session"
 )
 
 func TestServerSurvivesPanicsAndNonsense(t *testing.T) {
@@ -24,7 +24,7 @@ func TestServerSurvivesPanicsAndNonsense(t *testing.T) {
 		t.Fatal(err)
 	}
 	// A runner without an engine panics at any use.
-	enter := func() (statement.Runner, func(), error) { return statement.Runner{}, func() {}, nil }
+	enter := func() (session.Runner, func(), error) { return session.Runner{}, func() {}, nil }
 	server := NewServer(Backend{Config: config.Default(), Log: zap.NewNop(), Enter: enter, Authenticate: auth.EveryoneIsAdmin})
 	defer server.Stop(time.Second)
 	go func() { _ = server.Serve(listener) }()

@@ -3,7 +3,6 @@ package flight
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"maps"
 	"slices"
 	"strconv"
@@ -15,7 +14,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/flottdb/flott/internal/base/config"
-	"github.com/flottdb/flott/internal/sql"
+	"github.com/flottdb/flott/internal/frontend/session"
 	"github.com/flottdb/flott/internal/sql/binder"
 	"github.com/flottdb/flott/internal/sql/catalog"
 )
@@ -29,53 +28,23 @@ var (
 	errSessionGone = status.Errorf(codes.NotFound, "the session has expired (%s) or was another JobManager's; connect again", config.FlightSQLIdleTimeout.Name())
 )
 
-// state returns nil for a blank session.
-func (s *service) state(ctx context.Context) (*sql.Session, error) {
-	c := callOf(ctx)
-	if c.cookie == "" {
-		return nil, nil
+// sessionOf returns the call's session. Without a cookie that is a blank one, which cannot change.
+func (s *service) sessionOf(c *call, toChange bool) (*session.Session, error) {
+	if c.cookie == "" && toChange {
+		return nil, errNoCookies
+	} else if c.cookie == "" {
+		return session.New(nil), nil
 	}
-	found, newer := s.sessions.find(c.cookie, false)
-	if found == nil {
-		return nil, errSessionGone
+	found, newer, err := s.sessions.find(c.caller, c.cookie, toChange)
+	if err != nil {
+		return nil, err
 	}
 	c.setCookie = cmp.Or(newer, c.setCookie)
-	return found.state.Load(), nil
+	return found.Session, nil
 }
 
-// changeSession keeps the state that change returns, unless that is nil.
-func (s *service) changeSession(ctx context.Context, change func(*sql.Session) (*sql.Session, error)) error {
-	cookie := callOf(ctx).cookie
-	if cookie == "" {
-		return errNoCookies
-	}
-	found, _ := s.sessions.find(cookie, true)
-	if found == nil {
-		return errSessionGone
-	}
-	found.changing.Lock()
-	defer found.changing.Unlock()
-	next, err := change(found.state.Load())
-	if next == nil || err != nil {
-		return err
-	}
-	encoded, err := json.Marshal(next)
-	if err != nil {
-		return err
-	}
-	size := int64(len(encoded))
-	if size > s.maxRequestBytes {
-		return s.tooLarge("the session would be")
-	}
-	found.state.Store(next)
-	if !s.sessions.shelf.resize(found.name, size) {
-		return errSessionGone
-	}
-	return nil
-}
-
-func (s *service) tooLarge(subject string) error {
-	return status.Errorf(codes.ResourceExhausted, "%s larger than the %d bytes that %s allows", subject, s.maxRequestBytes, config.RestMaxContentLength.Name())
+func tooLarge(subject string, limit int64) error {
+	return status.Errorf(codes.ResourceExhausted, "%s larger than the %d bytes that %s allows", subject, limit, config.RestMaxContentLength.Name())
 }
 
 func (s *service) SetSessionOptions(ctx context.Context, request *flight.SetSessionOptionsRequest) (*flight.SetSessionOptionsResult, error) {
@@ -90,9 +59,9 @@ func (s *service) SetSessionOptions(ctx context.Context, request *flight.SetSess
 		if scope, err := config.ScopeOf(name); name != catalogOption && name != schemaOption && (err != nil || scope == config.ScopeCluster) {
 			refusal = flight.SetSessionOptionsResultErrorInvalidName
 		} else if r, err := s.start(ctx, optionStatement(name, request.GetSessionOptions()[name]), nil); err == nil {
-			r.close()
+			r.Close()
 			continue
-		} else if err = s.statusOf(err); status.Code(err) != codes.InvalidArgument {
+		} else if err = statusOf(err); status.Code(err) != codes.InvalidArgument {
 			return nil, err
 		}
 		answer.Errors[name] = &flight.SetSessionOptionsResultError{Value: refusal}
@@ -133,11 +102,11 @@ func optionText(option *flight.SessionOptionValue) (text string, given bool) {
 }
 
 func (s *service) GetSessionOptions(ctx context.Context, _ *flight.GetSessionOptionsRequest) (*flight.GetSessionOptionsResult, error) {
-	state, err := s.state(ctx)
+	current, err := s.sessionOf(callOf(ctx), false)
 	if err != nil {
 		return nil, err
 	}
-	state = cmp.Or(state, &sql.Session{})
+	state := current.State()
 	options := map[string]any{catalogOption: catalog.DefaultCatalog, schemaOption: cmp.Or(state.Database, catalog.DefaultDatabase)}
 	for key, value := range state.Config {
 		options[key] = value
@@ -148,8 +117,8 @@ func (s *service) GetSessionOptions(ctx context.Context, _ *flight.GetSessionOpt
 
 func (s *service) CloseSession(ctx context.Context, _ *flight.CloseSessionRequest) (*flight.CloseSessionResult, error) {
 	c := callOf(ctx)
-	if found, _ := s.sessions.find(c.cookie, false); found != nil {
-		s.sessions.shelf.take(found.name)
+	if found, _, _ := s.sessions.find(c.caller, c.cookie, false); found != nil {
+		s.sessions.changed.Remove(c.caller, found.name)
 	}
 	c.setCookie = s.sessions.newCookie()
 	return &flight.CloseSessionResult{Status: flight.CloseSessionResultClosed}, nil

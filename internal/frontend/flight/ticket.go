@@ -35,18 +35,20 @@ func infoOf(descriptor *flight.FlightDescriptor, schema *arrow.Schema, ticket []
 // send streams a result at its client's pace. Another goroutine does the sending, because only
 // the handler's return ends a Send that waits for a client that reads nothing.
 func (s *service) send(ticket string, stream flight.FlightService_DoGetServer) error {
-	r, ok := s.unread.take(ticket)
-	if !ok {
-		return errNoTicket
+	c := callOf(stream.Context())
+	r, err := s.tickets.Claim(c.caller, ticket)
+	if err != nil {
+		return err
 	}
-	callOf(stream.Context()).sendCookie(stream.Context())
+	defer s.tickets.Remove(c.caller, ticket)
+	c.sendCookie(stream.Context())
 	stalled, sent := time.NewTimer(s.readTimeout), make(chan error, 1)
 	stalled.Stop()
 	go func() {
 		var err error
 		defer func() { sent <- err }()
 		defer s.survive(&err)
-		defer r.close()
+		defer r.Close()
 		err = r.write(stream.Context(), watchedStream{stream, stalled, s.readTimeout})
 	}()
 	select {
@@ -87,17 +89,17 @@ func (r *result) write(ctx context.Context, stream flight.DataStreamWriter) erro
 }
 
 // CancelFlightInfo leaves the ticket good, so that whoever fetches it learns of the cancel.
-func (s *service) CancelFlightInfo(_ context.Context, request *flight.CancelFlightInfoRequest) (flight.CancelFlightInfoResult, error) {
+func (s *service) CancelFlightInfo(ctx context.Context, request *flight.CancelFlightInfoRequest) (flight.CancelFlightInfoResult, error) {
 	for _, endpoint := range request.GetInfo().GetEndpoint() {
 		query, err := flightsql.GetStatementQueryTicket(&flight.Ticket{Ticket: endpoint.GetTicket().GetTicket()})
 		if err != nil {
 			break
 		}
-		r, ok := s.open.Load(string(query.GetStatementHandle()))
-		if !ok {
-			return flight.CancelFlightInfoResult{}, errNoTicket
+		r, err := s.tickets.Peek(callOf(ctx).caller, string(query.GetStatementHandle()))
+		if err != nil {
+			return flight.CancelFlightInfoResult{}, err
 		}
-		if job := r.(*result).Job; job != nil && job.Cancel() {
+		if r.Cancel() {
 			return flight.CancelFlightInfoResult{Status: flight.CancelStatusCancelled}, nil
 		}
 	}

@@ -16,8 +16,7 @@ import (
 	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/cluster/dispatcher"
 	"github.com/flottdb/flott/internal/frontend/rest"
-	"github.com/flottdb/flott/internal/frontend/statement"
-	"github.com/flottdb/flott/internal/sql"
+	"github.com/flottdb/flott/internal/frontend/session"
 	"github.com/flottdb/flott/internal/sql/syntax"
 )
 
@@ -35,14 +34,14 @@ var errCanceled = rest.Errorf(http.StatusConflict, "the operation was cancelled"
 
 // operation is one statement. Its goroutine lasts until it is closed, and then frees the result.
 type operation struct {
-	session      *session
-	caller       auth.Caller
-	handle, text string
-	settings     map[string]string
-	// A statement that does not parse has only an error, and is no update.
-	parsed   syntax.Statement
-	unparsed error
-	update   bool
+	parent *flinkSession
+	caller auth.Caller
+	handle string
+	// settings are the properties that were given for this statement alone.
+	settings map[string]string
+	// A statement that does not parse has an error, and is no update.
+	statement session.Statement
+	unparsed  error
 	// A query runs while it is wanted, which ends with close. An update runs while it is allowed, which only a cancel ends.
 	allowed, wanted context.Context
 	forbid, close   context.CancelFunc
@@ -59,14 +58,14 @@ type operation struct {
 	touched time.Time
 }
 
-func newOperation(s *session, caller auth.Caller, text string, settings map[string]string) *operation {
-	o := &operation{session: s, caller: caller, handle: uuid.NewString(), text: text, settings: settings, ready: make(chan struct{}), status: statusPending}
-	o.parsed, o.unparsed = syntax.Parse(text)
+func newOperation(s *flinkSession, caller auth.Caller, text string, settings map[string]string) *operation {
+	o := &operation{parent: s, caller: caller, handle: uuid.NewString(), settings: settings, ready: make(chan struct{}), status: statusPending}
+	o.statement, o.unparsed = session.Parse(text)
 	if mistake, ok := errors.AsType[*syntax.Error](o.unparsed); ok && mistake.Unfinished {
 		// These words make Flink's SQL client read on.
 		o.unparsed = fmt.Errorf(`%w (Encountered "<EOF>")`, mistake)
 	}
-	o.update = o.unparsed == nil && sql.EffectsOfParsed(o.parsed).Update
+	o.statement.Settings = jobSettings(settings)
 	o.allowed, o.forbid = context.WithCancel(context.Background())
 	o.wanted, o.close = context.WithCancel(context.Background())
 	return o
@@ -79,47 +78,46 @@ func (o *operation) run(before <-chan struct{}, after chan<- struct{}) {
 	o.advance(statusRunning, nil)
 	result, finishWrite, err := o.begin()
 	if err == nil {
-		o.result = newPages(result, o.parsed, &o.session.gateway.keptBytes)
+		o.result = newPages(o, result)
 		o.advance(statusFinished, nil)
 	}
 	o.fail(err)
 	close(o.ready)
-	o.session.waiting.Add(-1)
+	o.parent.waiting.Add(-1)
 	close(after)
 	if finishWrite != nil {
 		o.fail(finishWrite())
 	}
 	if o.result != nil {
 		<-o.wanted.Done()
-		o.result.close()
+		o.result.Close()
 	}
 }
 
 // fail logs the failure of an update whose client has left, which nothing else may record.
 func (o *operation) fail(err error) {
-	failure, ofJob := errors.AsType[*dispatcher.Error](err)
 	switch {
 	case err == nil:
-	case o.allowed.Err() != nil && (errors.Is(err, context.Canceled) || ofJob && failure.Kind == dispatcher.KindCanceled):
+	case o.allowed.Err() != nil && (errors.Is(err, context.Canceled) || session.KindOf(err) == dispatcher.KindCanceled):
 		o.advance(statusCanceled, errCanceled)
 	default:
-		if o.advance(statusError, err); o.update && o.wanted.Err() != nil {
-			o.session.gateway.log.Warn("a statement failed after its gateway operation was closed", zap.Error(err))
+		if o.advance(statusError, err); o.statement.Update && o.wanted.Err() != nil {
+			o.parent.gateway.runner.Log.Warn("a statement failed after its gateway operation was closed", zap.Error(err))
 		}
 	}
 }
 
 // begin returns the statement's result and, for a write that its client does not wait for, what does wait for it.
-func (o *operation) begin() (result *statement.Result, finishWrite func() error, err error) {
-	defer o.session.gateway.survive(&err)
+func (o *operation) begin() (result *session.Result, finishWrite func() error, err error) {
+	defer o.parent.gateway.survive(&err)
 	ctx := o.wanted
-	if o.update {
+	if o.statement.Update {
 		ctx = o.allowed
 	}
 	if err := cmp.Or(o.unparsed, ctx.Err()); err != nil {
 		return nil, nil, err
 	}
-	if result, err = o.session.execute(ctx, o.caller, o.parsed, o.text, o.settings); err != nil || result.Job == nil || !result.Job.Writes() {
+	if result, err = o.parent.execute(ctx, o.caller, o.statement); err != nil || !result.Streaming() || !result.Job.Writes() {
 		return result, nil, err
 	}
 	write := result
@@ -128,8 +126,8 @@ func (o *operation) begin() (result *statement.Result, finishWrite func() error,
 		_, err := write.Complete(context.WithoutCancel(ctx))
 		return err
 	}
-	result = o.session.textResult([]string{"job id"}, []string{write.Job.ID})
-	if properties, _ := o.session.snapshot(); strings.EqualFold(cmp.Or(o.settings[dmlSync], properties[dmlSync]), "false") {
+	result = o.parent.textResult([]string{"job id"}, []string{write.Job.ID})
+	if properties := *o.parent.properties.Load(); strings.EqualFold(cmp.Or(o.settings[dmlSync], properties[dmlSync]), "false") {
 		return result, finishWrite, nil
 	}
 	return result, nil, finishWrite()
@@ -153,7 +151,7 @@ func (o *operation) state() (string, error) {
 // stop waits for an update that has begun, since that may commit all the same.
 func (o *operation) stop(ctx context.Context) {
 	o.forbid()
-	if status, _ := o.state(); !o.update || status == statusPending {
+	if status, _ := o.state(); !o.statement.Update || status == statusPending {
 		o.advance(statusCanceled, errCanceled)
 		o.close()
 		return
@@ -171,8 +169,8 @@ func (o *operation) spent() bool {
 	return o.told || o.status == statusCanceled
 }
 
-// owing reports whether the statement is under way, or its client can be expected back.
-func (o *operation) owing(since time.Time) bool {
+// pending reports whether the statement is under way, or its client can be expected back.
+func (o *operation) pending(since time.Time) bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	return o.status == statusPending || o.status == statusRunning || o.status != statusCanceled && o.touched.After(since)
@@ -192,9 +190,9 @@ func (o *operation) fetch(ctx context.Context, token int, format rowFormat, next
 	switch {
 	case err != nil:
 	case status != statusFinished && token == 0:
-		return fmt.Appendf(nil, `{"resultType":"NOT_READY","nextResultUri":%q}`, next(0)), nil
+		return fmt.Appendf(nil, notReady, next(0)), nil
 	case status != statusFinished:
-		return nil, wrongToken(token, 0)
+		return nil, session.BadToken(token, 0)
 	default:
 		<-o.ready
 		if page, last, err = o.result.fetch(ctx, token, format, next); last && err != nil {
@@ -202,7 +200,7 @@ func (o *operation) fetch(ctx context.Context, token int, format rowFormat, next
 		}
 	}
 	var touched time.Time
-	if !last || err == nil && !o.result.ended() {
+	if !last || err == nil && !o.result.ended.Load() {
 		touched = time.Now()
 	}
 	o.mu.Lock()

@@ -9,7 +9,6 @@ import (
 	"io"
 	"maps"
 	"net/http"
-	"strconv"
 	"strings"
 	"time"
 	"unicode/utf16"
@@ -21,8 +20,7 @@ import (
 	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/cluster/dispatcher"
 	"github.com/flottdb/flott/internal/frontend/rest"
-	"github.com/flottdb/flott/internal/sql"
-	"github.com/flottdb/flott/internal/sql/catalog"
+	"github.com/flottdb/flott/internal/frontend/session"
 	"github.com/flottdb/flott/internal/sql/complete"
 )
 
@@ -33,7 +31,7 @@ type call struct {
 	*http.Request `json:"-"`
 	version       string
 	caller        auth.Caller
-	session       *session
+	session       *flinkSession
 	operation     *operation
 
 	Properties       map[string]string `json:"properties"`
@@ -45,8 +43,8 @@ type call struct {
 
 // Mount adds the routes, bare and under each version.
 func (g *Gateway) Mount(router chi.Router) {
-	const session = "/sessions/{session}"
-	const operation = session + "/operations/{operation}"
+	const sessionPath = "/sessions/{session}"
+	const operation = sessionPath + "/operations/{operation}"
 	for _, version := range []string{"", "/v1", "/v2", "/v3", "/v4"} {
 		add := func(method, path string, route func(*call) (any, error)) {
 			router.MethodFunc(method, version+path, g.serve(version, route))
@@ -54,12 +52,12 @@ func (g *Gateway) Mount(router chi.Router) {
 		add(http.MethodGet, "/api_versions", answer(object{"versions": []string{"V1", "V2", "V3", "V4"}}))
 		add(http.MethodGet, "/info", answer(object{"productName": "Apache Flink", "version": rest.FlinkVersion}))
 		add(http.MethodPost, "/sessions", g.openSession)
-		add(http.MethodGet, session, getProperties)
-		add(http.MethodDelete, session, g.closeSession)
-		add(http.MethodPost, session+"/heartbeat", answer(object{}))
-		add(http.MethodPost, session+"/configure-session", configure)
-		add(http.MethodGet, session+"/complete-statement", g.complete)
-		add(http.MethodPost, session+"/statements", execute)
+		add(http.MethodGet, sessionPath, getProperties)
+		add(http.MethodDelete, sessionPath, g.closeSession)
+		add(http.MethodPost, sessionPath+"/heartbeat", answer(object{}))
+		add(http.MethodPost, sessionPath+"/configure-session", configure)
+		add(http.MethodGet, sessionPath+"/complete-statement", g.complete)
+		add(http.MethodPost, sessionPath+"/statements", execute)
 		add(http.MethodGet, operation+"/status", getStatus)
 		add(http.MethodPost, operation+"/cancel", cancel)
 		add(http.MethodDelete, operation+"/close", closeOperation)
@@ -101,7 +99,7 @@ func (g *Gateway) call(w http.ResponseWriter, c *call, route func(*call) (any, e
 // survive, when deferred, turns a panic into an error.
 func (g *Gateway) survive(err *error) {
 	if cause := recover(); cause != nil {
-		g.log.Error("the gateway panicked", zap.Any("cause", cause), zap.Stack("stack"))
+		g.runner.Log.Error("the gateway panicked", zap.Any("cause", cause), zap.Stack("stack"))
 		*err = rest.Errorf(http.StatusInternalServerError, "internal error: %v; the JobManager's log has the details", cause)
 	}
 }
@@ -118,10 +116,10 @@ func (g *Gateway) read(w http.ResponseWriter, c *call) (err error) {
 		return rest.BadBody("request", err)
 	}
 	if handle := chi.URLParam(c.Request, "session"); handle != "" {
-		c.session, err = g.find(c.caller, handle)
+		c.session, err = g.sessions.Get(c.caller, handle)
 	}
 	if handle := chi.URLParam(c.Request, "operation"); handle != "" && err == nil {
-		c.operation, err = c.session.operation(handle)
+		c.operation, err = c.session.operations.Peek(c.caller, handle)
 	}
 	return err
 }
@@ -131,8 +129,7 @@ func statusOf(err error) int {
 	if status, ok := rest.KnownStatus(err); ok {
 		return status
 	}
-	failure, ofJob := errors.AsType[*dispatcher.Error](err)
-	if ofJob && failure.Kind != dispatcher.KindCaller || errors.Is(err, sql.ErrInternal) || errors.Is(err, catalog.ErrStore) {
+	if session.KindOf(err) != dispatcher.KindCaller {
 		return http.StatusInternalServerError
 	}
 	return http.StatusBadRequest
@@ -154,7 +151,7 @@ func (g *Gateway) openSession(c *call) (any, error) {
 }
 
 func getProperties(c *call) (any, error) {
-	properties, _ := c.session.snapshot()
+	properties := *c.session.properties.Load()
 	visible := maps.Clone(properties)
 	for key, value := range properties {
 		visible[key] = shown(key, value)
@@ -163,7 +160,8 @@ func getProperties(c *call) (any, error) {
 }
 
 func (g *Gateway) closeSession(c *call) (any, error) {
-	g.remove(c.session)
+	c.session.close()
+	g.sessions.Remove(c.caller, c.session.handle)
 	return object{"status": statusClosed}, nil
 }
 
@@ -194,14 +192,14 @@ func execute(c *call) (any, error) {
 }
 
 func configure(c *call) (any, error) {
-	if effects, err := sql.EffectsOf(c.Statement); err == nil && !effects.Update {
+	if statement, err := session.Parse(c.Statement); err == nil && !statement.Update {
 		return nil, errors.New("a statement that only returns rows cannot configure a session")
 	}
 	o, err := c.submit()
 	if err != nil {
 		return nil, err
 	}
-	defer c.session.closeOperation(o)
+	defer c.session.closeOperation(c.caller, o)
 	select {
 	case <-o.ready:
 		_, err = o.state()
@@ -212,11 +210,14 @@ func configure(c *call) (any, error) {
 }
 
 func (g *Gateway) complete(c *call) (any, error) {
-	_, state := c.session.snapshot()
 	var completer complete.Completer
 	defer completer.Close()
 	completer.Reset(func(ctx context.Context, text string) (rows [][]string, err error) {
-		result, err := g.runner.Start(ctx, c.caller, sql.Request{SQL: text, Session: &state})
+		statement, err := session.Parse(text)
+		if err != nil {
+			return nil, err
+		}
+		result, err := c.session.Run(ctx, g.runner, c.caller, statement)
 		if err != nil {
 			return nil, err
 		}
@@ -253,15 +254,14 @@ func cancel(c *call) (any, error) {
 }
 
 func closeOperation(c *call) (any, error) {
-	c.session.closeOperation(c.operation)
+	c.session.closeOperation(c.caller, c.operation)
 	return object{"status": statusClosed}, nil
 }
 
 func fetch(c *call) (any, error) {
-	text := chi.URLParam(c.Request, "token")
-	token, err := strconv.Atoi(text)
-	if err != nil || token < 0 {
-		return nil, fmt.Errorf("bad token %.40q: tokens count from 0", text)
+	token, err := session.ParseToken(chi.URLParam(c.Request, "token"))
+	if err != nil {
+		return nil, err
 	}
 	format := rowFormat(strings.ToUpper(cmp.Or(c.URL.Query().Get("rowFormat"), string(formatJSON))))
 	if format != formatJSON && format != formatText {

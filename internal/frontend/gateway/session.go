@@ -2,126 +2,100 @@ package gateway
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"net/http"
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
+
+	"github.com/google/uuid"
 
 	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/data/vector"
 	"github.com/flottdb/flott/internal/frontend/rest"
-	"github.com/flottdb/flott/internal/frontend/statement"
+	"github.com/flottdb/flott/internal/frontend/session"
 	"github.com/flottdb/flott/internal/sql"
 	"github.com/flottdb/flott/internal/sql/syntax"
 )
 
-// session is one client's state. Flink's clients keep no settings of their own, so it also holds those that mean nothing here.
-type session struct {
-	gateway *Gateway
-	handle  string
-	owner   string
-	opening map[string]string
-	expiry  *time.Timer
+// flinkSession adds operations and properties to a session. Flink's clients keep no settings of their own, so it also holds those that mean nothing here.
+type flinkSession struct {
+	*session.Session
+	gateway       *Gateway
+	handle, owner string
+	opening       map[string]string
+	// properties are replaced, never changed. The job-level keys among them are also in the session's state.
+	properties atomic.Pointer[map[string]string]
+	operations *session.Registry[*operation]
 	// waiting counts the statements that have not had their turn, those whose operations were closed too.
 	waiting atomic.Int64
 
 	mu sync.Mutex
-	// properties are replaced, never changed. The job-level keys among them are also in state.
-	properties map[string]string
-	state      sql.Session
-	operations []*operation // oldest first
 	// turn is closed once every statement so far has had its effect.
-	turn   chan struct{}
-	closed bool
+	turn chan struct{}
 }
 
-// newSession takes properties that have passed checkOpening.
-func newSession(g *Gateway, handle, owner string, given map[string]string) *session {
-	s := &session{gateway: g, handle: handle, owner: owner, turn: make(chan struct{}), opening: map[string]string{dmlSync: "true", sqlDialect: "default"}}
+// newFlinkSession takes properties that have passed checkOpening.
+func newFlinkSession(g *Gateway, owner string, given map[string]string) *flinkSession {
+	s := &flinkSession{Session: session.New(nil), gateway: g, handle: uuid.NewString(), owner: owner, turn: make(chan struct{})}
 	close(s.turn)
+	s.opening = map[string]string{dmlSync: "true", sqlDialect: "default"}
 	maps.Copy(s.opening, given)
 	s.opening[runtimeMode] = "BATCH"
 	s.adopt(s.opening)
+	s.operations = session.NewRegistry(session.Policy[*operation]{
+		Noun: "operation", MaxCount: config.GatewayMaxOperations.Get(g.cfg), Evictable: (*operation).spent, Discard: func(o *operation) { o.close() },
+		Missing: func(handle string) error {
+			return rest.Errorf(http.StatusNotFound, "Can not find the submitted operation %.50s in the session", handle)
+		},
+	})
 	return s
 }
 
-func (s *session) adopt(properties map[string]string) {
-	s.properties, s.state.Config = properties, jobSettings(properties)
-}
-
-func (s *session) snapshot() (map[string]string, sql.Session) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.properties, s.state
+func (s *flinkSession) adopt(properties map[string]string) {
+	s.properties.Store(&properties)
+	s.Configure(jobSettings(properties))
 }
 
 // submit starts an operation, which waits for those before it.
-func (s *session) submit(caller auth.Caller, text string, settings map[string]string) (*operation, error) {
+func (s *flinkSession) submit(caller auth.Caller, text string, settings map[string]string) (*operation, error) {
 	o, limit := newOperation(s, caller, text, settings), config.GatewayMaxOperations.Get(s.gateway.cfg)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.waiting.Load() >= int64(limit) {
 		return nil, rest.Errorf(http.StatusTooManyRequests, "%d statements of the session wait for their turn (%s)", limit, config.GatewayMaxOperations.Name())
 	}
-	if s.closed {
+	if err := s.operations.Put(s.owner, o.handle, o, 0); errors.Is(err, session.ErrFull) {
+		return nil, rest.Errorf(http.StatusTooManyRequests, "the session has %d operations whose results are unread (%s); close some", limit, config.GatewayMaxOperations.Name())
+	} else if err != nil {
 		return nil, rest.Errorf(http.StatusNotFound, "Session '%s' does not exist: it was closed", s.handle)
-	}
-	if len(s.operations) >= limit {
-		at := slices.IndexFunc(s.operations, (*operation).spent)
-		if at < 0 {
-			return nil, rest.Errorf(http.StatusTooManyRequests, "the session has %d operations whose results are unread (%s); close some",
-				len(s.operations), config.GatewayMaxOperations.Name())
-		}
-		s.operations[at].close()
-		s.operations = slices.Delete(s.operations, at, at+1)
 	}
 	before, after := s.turn, make(chan struct{})
 	s.waiting.Add(1)
-	s.operations, s.turn = append(s.operations, o), after
+	s.turn = after
 	s.gateway.working.Go(func() { o.run(before, after) })
 	return o, nil
 }
 
-func (s *session) operation(handle string) (*operation, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if at := slices.IndexFunc(s.operations, func(o *operation) bool { return o.handle == handle }); at >= 0 {
-		return s.operations[at], nil
-	}
-	return nil, rest.Errorf(http.StatusNotFound, "Can not find the submitted operation %.50s in the session", handle)
-}
-
-func (s *session) owing(since time.Time) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.ContainsFunc(s.operations, func(o *operation) bool { return o.owing(since) })
-}
-
-func (s *session) closeOperation(o *operation) {
+func (s *flinkSession) closeOperation(caller auth.Caller, o *operation) {
 	o.close()
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.operations = slices.DeleteFunc(s.operations, func(other *operation) bool { return other == o })
+	s.operations.Remove(caller, o.handle)
 }
 
-func (s *session) close() {
-	s.expiry.Stop()
+// close takes the lock so that no operation starts after it.
+func (s *flinkSession) close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, o := range s.operations {
-		o.close()
-	}
-	s.operations, s.closed = nil, true
+	s.operations.Close()
 }
 
 // execute begins a statement in its turn, and keeps what it changes of the session.
-func (s *session) execute(ctx context.Context, caller auth.Caller, parsed syntax.Statement, text string, settings map[string]string) (*statement.Result, error) {
-	properties, state := s.snapshot()
-	switch key := parsed.(type) {
+func (s *flinkSession) execute(ctx context.Context, caller auth.Caller, statement session.Statement) (*session.Result, error) {
+	properties := *s.properties.Load()
+	switch key := statement.Parsed.(type) {
 	case *syntax.Set:
 		if key.Key == "" {
 			return s.listProperties(properties), nil
@@ -142,24 +116,20 @@ func (s *session) execute(ctx context.Context, caller auth.Caller, parsed syntax
 			properties = s.opening
 		}
 	default:
-		result, err := s.gateway.runner.Start(ctx, caller, sql.Request{SQL: text, Session: &state, Settings: jobSettings(settings)})
-		if err == nil && result.Session != nil {
-			s.mu.Lock()
-			defer s.mu.Unlock()
-			s.state = *result.Session
+		result, err := s.Run(ctx, s.gateway.runner, caller, statement)
+		if err == nil {
+			result.CancelWith(ctx)
 		}
 		return result, err
 	}
 	if err := checkSize(properties); err != nil {
 		return nil, err
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	s.adopt(properties)
 	return s.textResult([]string{"result"}, []string{"OK"}), nil
 }
 
-func (s *session) listProperties(properties map[string]string) *statement.Result {
+func (s *flinkSession) listProperties(properties map[string]string) *session.Result {
 	var cells []string
 	for _, key := range slices.Sorted(maps.Keys(properties)) {
 		cells = append(cells, key, shown(key, properties[key]))
@@ -168,7 +138,7 @@ func (s *session) listProperties(properties map[string]string) *statement.Result
 }
 
 // textResult returns a table of strings, whose cells are given row after row.
-func (s *session) textResult(names, cells []string) *statement.Result {
+func (s *flinkSession) textResult(names, cells []string) *session.Result {
 	outcome := sql.Outcome{Config: s.gateway.cfg, Rows: &vector.Batch{Len: len(cells) / len(names)}}
 	for c, name := range names {
 		values := make([]types.Value, outcome.Rows.Len)
@@ -178,5 +148,5 @@ func (s *session) textResult(names, cells []string) *statement.Result {
 		outcome.Columns = append(outcome.Columns, types.Field{Name: name, Type: types.Of(types.String)})
 		outcome.Rows.Cols = append(outcome.Rows.Cols, vector.FromValues(types.Of(types.String), values...))
 	}
-	return &statement.Result{Outcome: outcome}
+	return &session.Result{Outcome: outcome}
 }

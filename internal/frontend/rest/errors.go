@@ -9,6 +9,7 @@ import (
 	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/cluster/dispatcher"
 	"github.com/flottdb/flott/internal/data/resultformat"
+	"github.com/flottdb/flott/internal/frontend/session"
 )
 
 // statusError is an error that knows its HTTP status.
@@ -25,6 +26,14 @@ func Errorf(status int, format string, args ...any) error {
 }
 
 func badRequest(err error) error { return Errorf(http.StatusBadRequest, "%v", err) }
+
+// statementError gives the planner's errors their status.
+func statementError(err error) error {
+	if _, known := KnownStatus(err); !known && session.KindOf(err) == dispatcher.KindCaller {
+		return badRequest(err)
+	}
+	return err
+}
 
 // BadBody explains why a request's body, which should hold the thing named, could not be read.
 func BadBody(thing string, err error) error {

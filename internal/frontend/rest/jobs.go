@@ -13,7 +13,7 @@ import (
 // handleJob is handle for a route that has a job's id in its path.
 func (s *server) handleJob(route func(*response, call, *dispatcher.Job) error) http.HandlerFunc {
 	return s.handle(func(w *response, r call) error {
-		id, job, err := s.find(r, chi.URLParam(r.Request, "id"))
+		id, job, err := s.Find(r.Context(), r.caller, chi.URLParam(r.Request, "id"))
 		if err != nil {
 			return err
 		} else if job == nil {
@@ -21,14 +21,6 @@ func (s *server) handleJob(route func(*response, call, *dispatcher.Job) error) h
 		}
 		return route(w, r, job)
 	})
-}
-
-// find checks an id that a caller gave, and returns the job that has it, if any does.
-func (s *server) find(r call, given string) (id string, job *dispatcher.Job, err error) {
-	if id, err = dispatcher.ParseID(given); err == nil {
-		job, err = s.Dispatcher.Find(r.Context(), r.caller, id)
-	}
-	return id, job, err
 }
 
 func (s *server) jobIDs(w *response, r call) error {

@@ -12,6 +12,13 @@ import (
 	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/cluster/dispatcher"
 	"github.com/flottdb/flott/internal/data/resultformat"
+	"github.com/flottdb/flott/internal/frontend/session"
+)
+
+// The most bytes of pushed pages that are kept for one job, and for all.
+const (
+	replayJobBytes   = 8 << 20
+	replayTotalBytes = 64 << 20
 )
 
 // pageKind says what follows a page.
@@ -56,7 +63,7 @@ func (s *server) push(w *response, r call, job *dispatcher.Job) error {
 			w.body = w.body[:0]
 			continue
 		}
-		if kind == pageLast || !s.replay.keep(job.ID, token, w.body) {
+		if kind == pageLast || !s.replay.Keep(job.ID, token, w.body) {
 			return w.finish(http.StatusOK)
 		}
 		if err := w.flush(); err != nil {
@@ -68,24 +75,25 @@ func (s *server) push(w *response, r call, job *dispatcher.Job) error {
 
 // acknowledge returns the token that a request asks for, and forgets the pages before it.
 func (s *server) acknowledge(r call, job *dispatcher.Job) (int, error) {
-	text := chi.URLParam(r.Request, "token")
-	token, err := strconv.Atoi(text)
-	if err != nil || token < 0 {
-		return 0, Errorf(http.StatusBadRequest, "bad token %.40q: tokens count from 0", text)
+	token, err := session.ParseToken(chi.URLParam(r.Request, "token"))
+	if err != nil {
+		return 0, badRequest(err)
 	}
 	job.Acknowledge(token)
-	s.replay.forget(job.ID, token)
+	s.replay.Forget(job.ID, token)
 	return token, nil
 }
 
 func (s *server) appendPage(ctx context.Context, w *response, job *dispatcher.Job, token int, wait time.Duration) (pageKind, error) {
-	if s.replay.copyTo(w, job.ID, token) {
+	if kept, ok := s.replay.Get(job.ID, token); ok {
+		w.body = append(w.body, kept...)
 		return pageOfRows, nil
 	}
 	page, err := job.Page(ctx, token, wait)
 	if err != nil {
 		// The handler of a dropped connection may have kept this page and moved on meanwhile.
-		if s.replay.copyTo(w, job.ID, token) {
+		if kept, ok := s.replay.Get(job.ID, token); ok {
+			w.body = append(w.body, kept...)
 			return pageOfRows, nil
 		}
 		return 0, err

@@ -11,9 +11,8 @@ import (
 
 	"github.com/flottdb/flott/internal/cluster/dispatcher"
 	"github.com/flottdb/flott/internal/data/resultformat"
-	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/data/vector"
-	"github.com/flottdb/flott/internal/sql"
+	"github.com/flottdb/flott/internal/frontend/session"
 )
 
 // The first rows are held back until there are flushBytes of them or they have waited for holdTime.
@@ -28,43 +27,24 @@ type resultWriter struct {
 	w        *response
 	encoder  resultformat.Encoder
 	received time.Time
-	// session is the JSON of the caller's session, if the statement changed it.
-	session []byte
+	result   *session.Result
 }
 
-func beginResult(w *response, columns []types.Field, zone *time.Location, received time.Time) resultWriter {
+func writeResult(ctx context.Context, w *response, result *session.Result, received time.Time) error {
+	zone := result.Zone()
 	if w.format == resultformat.JSON {
-		zone = w.beginObject(w.jobID, columns, zone)
+		zone = w.beginObject(w.jobID, result.Columns, zone)
 	}
-	encoder := w.format.NewEncoder(columns, zone)
-	w.body = encoder.Begin(w.body)
-	return resultWriter{w: w, encoder: encoder, received: received}
-}
-
-// complete writes a result that the JobManager made itself.
-func (r resultWriter) complete(outcome sql.Outcome, info dispatcher.JobInfo) (err error) {
-	if outcome.Session != nil {
-		if r.session, err = json.Marshal(outcome.Session); err != nil {
-			return err
-		}
-	}
-	if outcome.Rows.Len > 0 {
-		if err := r.add(outcome.Rows); err != nil {
-			return err
-		}
-	}
-	return r.end(info)
-}
-
-func (r resultWriter) stream(ctx context.Context, job *dispatcher.Job) error {
+	r := resultWriter{w: w, encoder: w.format.NewEncoder(result.Columns, zone), received: received, result: result}
+	w.body = r.encoder.Begin(w.body)
 	var heldSince time.Time
 	for {
-		batch, err := r.next(ctx, job, heldSince)
+		batch, err := r.next(ctx, heldSince)
 		if err != nil {
 			return r.fail(err)
 		}
 		if batch == nil {
-			return r.end(job.Info())
+			return r.end()
 		}
 		if err := r.add(batch); err != nil {
 			return err
@@ -75,16 +55,16 @@ func (r resultWriter) stream(ctx context.Context, job *dispatcher.Job) error {
 	}
 }
 
-// next returns the job's next batch, first sending the rows collected if they should not wait for it.
-func (r resultWriter) next(ctx context.Context, job *dispatcher.Job, heldSince time.Time) (*vector.Batch, error) {
-	if len(r.w.body) < flushBytes {
-		if heldSince.IsZero() || job.Ready() {
-			return job.Next(ctx)
+// next returns the next batch, first sending the rows collected if they should not wait for it.
+func (r resultWriter) next(ctx context.Context, heldSince time.Time) (*vector.Batch, error) {
+	if len(r.w.body) < flushBytes || !r.result.Streaming() {
+		if heldSince.IsZero() || r.result.Ready() {
+			return r.result.Next(ctx)
 		}
 		if !r.w.begun {
 			hold, release := context.WithDeadline(ctx, heldSince.Add(holdTime))
 			defer release()
-			if batch, err := job.Next(hold); !errors.Is(err, context.DeadlineExceeded) {
+			if batch, err := r.result.Next(hold); !errors.Is(err, context.DeadlineExceeded) {
 				return batch, err
 			}
 		}
@@ -92,7 +72,7 @@ func (r resultWriter) next(ctx context.Context, job *dispatcher.Job, heldSince t
 	if err := r.w.flush(); err != nil {
 		return nil, err
 	}
-	return job.Next(ctx)
+	return r.result.Next(ctx)
 }
 
 func (r resultWriter) add(batch *vector.Batch) (err error) {
@@ -102,15 +82,19 @@ func (r resultWriter) add(batch *vector.Batch) (err error) {
 	return nil
 }
 
-func (r resultWriter) end(info dispatcher.JobInfo) (err error) {
+func (r resultWriter) end() (err error) {
 	if r.w.body, err = r.encoder.End(r.w.body); err != nil {
 		return err
 	}
 	if r.w.format == resultformat.JSON {
-		if r.w.body = append(r.w.body, "],"...); r.session != nil {
-			r.w.body = fmt.Appendf(r.w.body, `"session":%s,`, r.session)
+		if r.w.body = append(r.w.body, "],"...); r.result.Session != nil {
+			state, err := json.Marshal(r.result.Session)
+			if err != nil {
+				return err
+			}
+			r.w.body = fmt.Appendf(r.w.body, `"session":%s,`, state)
 		}
-		r.w.body = appendStats(r.w.body, time.Since(r.received), info)
+		r.w.body = appendStats(r.w.body, time.Since(r.received), r.result.Info())
 	}
 	return r.w.finish(http.StatusOK)
 }

@@ -14,18 +14,15 @@ import (
 	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/base/telemetry"
-	"github.com/flottdb/flott/internal/cluster/dispatcher"
-	"github.com/flottdb/flott/internal/sql"
+	"github.com/flottdb/flott/internal/frontend/session"
 	"github.com/flottdb/flott/internal/udf/sharing"
 )
 
 // Backend is what the routes serve.
 type Backend struct {
+	session.Runner
 	Config       *config.Config
-	Engine       *sql.Engine
-	Dispatcher   *dispatcher.Dispatcher
 	Bundles      *sharing.SharedJarManager
-	Log          *zap.Logger
 	Metrics      *prometheus.Registry
 	Version      string
 	Authenticate auth.Authenticator
@@ -41,7 +38,7 @@ type server struct {
 	Backend
 	idleTimeout  time.Duration
 	maxBodyBytes int64
-	replay       *replayBuffer
+	replay       *session.PageStore
 	receiving    chan struct{} // a place for each archive in memory
 
 	byteSubmissions, fileSubmissions, polls, uploaded prometheus.Counter
@@ -63,7 +60,7 @@ func NewHandler(backend Backend) http.Handler {
 		uploaded:        metrics.NewCounter(prometheus.CounterOpts{Name: "flott_bundle_uploaded_bytes_total", Help: "Bytes of bundles that clients have sent."}),
 		polls:           metrics.NewCounter(prometheus.CounterOpts{Name: "flott_result_polls_total", Help: "Requests for a polled page of a result."}),
 	}
-	s.replay = newReplayBuffer(replayTotalBytes, s.idleTimeout)
+	s.replay = session.NewPageStore(replayTotalBytes, replayJobBytes, s.idleTimeout)
 
 	router := chi.NewRouter()
 	for _, prefix := range []string{"/v1", ""} {

@@ -11,10 +11,11 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/flottdb/flott/internal/data/resultformat"
+	"github.com/flottdb/flott/internal/frontend/session"
 )
 
 func TestPanicIsAnErrorBodyOrABrokenConnection(t *testing.T) {
-	s := &server{Backend: Backend{Log: zap.NewNop()}, idleTimeout: time.Minute}
+	s := &server{Backend: Backend{Runner: session.Runner{Log: zap.NewNop()}}, idleTimeout: time.Minute}
 	server := httptest.NewServer(s.respond(func(w *response, r *http.Request) error {
 		w.body = append(w.body, "some rows"...)
 		if r.URL.Path == "/late" {

@@ -45,12 +45,9 @@ func (s *server) submit(w *response, r call) error {
 	var id string
 	if given, ok := r.URL.Query()["jobid"]; ok {
 		var earlier *dispatcher.Job
-		if id, earlier, err = s.find(r, given[0]); err != nil {
+		if id, earlier, err = s.Earlier(r.Context(), r.caller, given[0], digest); err != nil {
 			return err
 		} else if earlier != nil {
-			if err := earlier.CheckRepeat(digest); err != nil {
-				return err
-			}
 			return accepted(w, earlier)
 		}
 	}

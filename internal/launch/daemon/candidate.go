@@ -77,7 +77,7 @@ func advertise(cfg *config.Config, listener net.Listener, hosts ...config.Key[st
 	return "", fmt.Errorf("other hosts cannot reach this JobManager at %s; set %s to this host's name or address", listener.Addr(), hosts[0].Name())
 }
 
-func (c *candidate) run(ctx context.Context, protocols []dispatcher.Owing) error {
+func (c *candidate) run(ctx context.Context, protocols []dispatcher.Pending) error {
 	var background sync.WaitGroup
 	defer background.Wait()
 	defer c.rpc.Close()
@@ -111,7 +111,7 @@ func (c *candidate) run(ctx context.Context, protocols []dispatcher.Owing) error
 }
 
 // stand sees one candidacy through. It returns an error only if it was elected and could not begin its term.
-func (c *candidate) stand(ctx context.Context, protocols []dispatcher.Owing) error {
+func (c *candidate) stand(ctx context.Context, protocols []dispatcher.Pending) error {
 	candidacy, err := c.etcd.Stand(ctx, c.self)
 	if err != nil {
 		return nil
@@ -156,7 +156,7 @@ func (c *candidate) admitTaskManagers() {
 			time.Sleep(time.Second)
 			continue
 		}
-		if t := c.term.Load(); t == nil || !t.door.admit(conn) {
+		if t := c.term.Load(); t == nil || !t.listener.admit(conn) {
 			_ = conn.Close()
 		}
 	}

@@ -19,7 +19,7 @@ import (
 	"github.com/flottdb/flott/internal/cluster/dispatcher"
 	"github.com/flottdb/flott/internal/cluster/ha"
 	"github.com/flottdb/flott/internal/frontend/flight"
-	"github.com/flottdb/flott/internal/frontend/statement"
+	"github.com/flottdb/flott/internal/frontend/session"
 	"github.com/flottdb/flott/internal/launch/jobmanager"
 )
 
@@ -78,8 +78,8 @@ func (d daemon) serveAlone(ctx context.Context) error {
 		return err
 	}
 	defer manager.Close()
-	enter := func() (statement.Runner, func(), error) { return manager.Statements, func() {}, nil }
-	return d.serveClients(ctx, manager.Handler, enter, func(ctx context.Context, protocols []dispatcher.Owing) error {
+	enter := func() (session.Runner, func(), error) { return manager.Runner, func() {}, nil }
+	return d.serveClients(ctx, manager.Handler, enter, func(ctx context.Context, protocols []dispatcher.Pending) error {
 		defer manager.Dispatcher.Close()
 		stopped := make(chan error, 1)
 		go func() { stopped <- manager.Dispatcher.Serve(d.rpc) }()
@@ -95,7 +95,7 @@ func (d daemon) serveAlone(ctx context.Context) error {
 
 // serveClients answers REST and Flight SQL while work runs. The context of work also ends if a port fails.
 // Its drain is to wait for the protocols that it is given.
-func (d daemon) serveClients(ctx context.Context, handler http.Handler, enter func() (statement.Runner, func(), error), work func(context.Context, []dispatcher.Owing) error) error {
+func (d daemon) serveClients(ctx context.Context, handler http.Handler, enter func() (session.Runner, func(), error), work func(context.Context, []dispatcher.Pending) error) error {
 	governor := procs.NewGovernor(runtime.GOMAXPROCS(0))
 	busy := &requests{began: map[net.Conn]time.Time{}}
 	server := &http.Server{
@@ -110,14 +110,14 @@ func (d daemon) serveClients(ctx context.Context, handler http.Handler, enter fu
 	defer fail(nil)
 	go func() { fail(server.Serve(d.rest)) }()
 	addresses := []zap.Field{zap.Stringer("rest", d.rest.Addr()), zap.Stringer("rpc", d.rpc.Addr())}
-	protocols := []dispatcher.Owing{busy.owing}
+	protocols := []dispatcher.Pending{busy.pending}
 	if d.flight != nil {
 		flightServer := flight.NewServer(flight.Backend{
 			Config: d.cfg, Log: d.log, Version: d.process.Version, Enter: enter, Governor: governor,
 			TLS: d.public.Server(), Authenticate: d.guard.authenticate, Refused: d.guard.counter(refusedToken), RefusedUser: d.guard.counter(refusedUser),
 		})
 		defer func() { flightServer.Stop(max(farewellTimeout, d.graceLeft())) }()
-		protocols = append(protocols, flightServer.Owing)
+		protocols = append(protocols, flightServer.Pending)
 		go func() { fail(flightServer.Serve(d.flight)) }()
 		addresses = append(addresses, zap.Stringer("flightSql", d.flight.Addr()))
 	}

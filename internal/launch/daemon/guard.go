@@ -36,7 +36,7 @@ type guard struct {
 
 func newGuard(cfg *config.Config, tokens *auth.Tokens, onLoopback bool, metrics prometheus.Registerer) *guard {
 	g := &guard{authenticate: auth.EveryoneIsAdmin, hasTokens: tokens != nil, headerTimeout: config.RestHeaderTimeout.Get(cfg), refused: promauto.With(metrics).NewCounterVec(prometheus.CounterOpts{
-		Name: "flott_requests_refused_total", Help: "Connections and requests that were turned away at the door, by the reason.",
+		Name: "flott_requests_refused_total", Help: "Connections and requests that were turned away unserved, by the reason.",
 	}, []string{"reason"})}
 	for _, reason := range []string{refusedConnections, refusedSlow, refusedOrigin, refusedToken, refusedUser} {
 		g.refused.WithLabelValues(reason)

@@ -23,9 +23,9 @@ func (r *requests) watch(conn net.Conn, state http.ConnState) {
 	}
 }
 
-// owing is a dispatcher.Owing. While an answer waits for a slow client to read it, its result looks forsaken.
+// pending is a dispatcher.Pending. While an answer waits for a slow client to read it, its result looks forsaken.
 // Later requests are left out, or a steady stream of short ones would hold up the drain.
-func (r *requests) owing(since time.Time) bool {
+func (r *requests) pending(since time.Time) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, began := range r.began {

@@ -16,7 +16,7 @@ import (
 	"github.com/flottdb/flott/internal/base/telemetry"
 	"github.com/flottdb/flott/internal/cluster/dispatcher"
 	"github.com/flottdb/flott/internal/cluster/ha"
-	"github.com/flottdb/flott/internal/frontend/statement"
+	"github.com/flottdb/flott/internal/frontend/session"
 )
 
 // handler answers what concerns this process, and passes the rest to its own term or to the leader.
@@ -59,15 +59,15 @@ func (c *candidate) route(w http.ResponseWriter, r *http.Request) {
 }
 
 // enterFlight admits a call of Flight SQL to the current term. A standby does not forward it.
-func (c *candidate) enterFlight() (_ statement.Runner, leave func(), _ error) {
+func (c *candidate) enterFlight() (_ session.Runner, leave func(), _ error) {
 	if t := c.term.Load(); t != nil && t.enter() {
-		return t.manager.Statements, t.serving.RUnlock, nil
+		return t.manager.Runner, t.serving.RUnlock, nil
 	}
 	u, err := c.elsewhere()
 	if err == nil {
 		err = fmt.Errorf("this JobManager is a standby; the leader is the one at %s://%s, whose /v1/overview gives its flight-sql-port", u.scheme, u.leader.REST)
 	}
-	return statement.Runner{}, nil, err
+	return session.Runner{}, nil, err
 }
 
 // elsewhere returns the leader if that is another JobManager.

@@ -29,7 +29,7 @@ const (
 type term struct {
 	candidacy *ha.Candidacy
 	metrics   *prometheus.Registry
-	door      *door
+	listener  *termListener
 	// opened is closed once manager is set, or never will be.
 	opened  chan struct{}
 	manager *jobmanager.JobManager
@@ -38,9 +38,9 @@ type term struct {
 }
 
 // lead serves a term until the candidacy or ctx ends. It returns an error if the term could not begin.
-func (c *candidate) lead(ctx context.Context, candidacy *ha.Candidacy, protocols []dispatcher.Owing) error {
-	t := &term{candidacy: candidacy, metrics: prometheus.NewRegistry(), door: newDoor(c.rpc.Addr()), opened: make(chan struct{})}
-	defer t.door.Close()
+func (c *candidate) lead(ctx context.Context, candidacy *ha.Candidacy, protocols []dispatcher.Pending) error {
+	t := &term{candidacy: candidacy, metrics: prometheus.NewRegistry(), listener: newTermListener(c.rpc.Addr()), opened: make(chan struct{})}
+	defer t.listener.Close()
 	c.term.Store(t)
 	defer c.term.Store(nil)
 	resignSoon := func() { time.AfterFunc(handOverWait, candidacy.Resign) }
@@ -65,7 +65,7 @@ func (c *candidate) lead(ctx context.Context, candidacy *ha.Candidacy, protocols
 	c.terms.Inc()
 	log.Info("leading")
 	stopped := make(chan error, 1)
-	go func() { stopped <- t.manager.Dispatcher.Serve(t.door) }()
+	go func() { stopped <- t.manager.Dispatcher.Serve(t.listener) }()
 	select {
 	case <-ctx.Done():
 		t.manager.Drain(candidacy.Context(), protocols...)
@@ -142,40 +142,40 @@ func shutOut(requests *sync.RWMutex, patience time.Duration) {
 	}
 }
 
-// door is one term's listener on the RPC port. Closing it leaves the port open.
-type door struct {
+// termListener is one term's listener on the RPC port. Closing it leaves the port open.
+type termListener struct {
 	address net.Addr
 	conns   chan net.Conn
 	closed  chan struct{}
 	once    sync.Once
 }
 
-func newDoor(address net.Addr) *door {
-	return &door{address: address, conns: make(chan net.Conn), closed: make(chan struct{})}
+func newTermListener(address net.Addr) *termListener {
+	return &termListener{address: address, conns: make(chan net.Conn), closed: make(chan struct{})}
 }
 
-// admit waits until the connection is accepted, and reports false if the door closes first.
-func (d *door) admit(conn net.Conn) bool {
+// admit waits until the connection is accepted, and reports false if the listener closes first.
+func (l *termListener) admit(conn net.Conn) bool {
 	select {
-	case d.conns <- conn:
+	case l.conns <- conn:
 		return true
-	case <-d.closed:
+	case <-l.closed:
 		return false
 	}
 }
 
-func (d *door) Accept() (net.Conn, error) {
+func (l *termListener) Accept() (net.Conn, error) {
 	select {
-	case conn := <-d.conns:
+	case conn := <-l.conns:
 		return conn, nil
-	case <-d.closed:
+	case <-l.closed:
 		return nil, net.ErrClosed
 	}
 }
 
-func (d *door) Close() error {
-	d.once.Do(func() { close(d.closed) })
+func (l *termListener) Close() error {
+	l.once.Do(func() { close(l.closed) })
 	return nil
 }
 
-func (d *door) Addr() net.Addr { return d.address }
+func (l *termListener) Addr() net.Addr { return l.address }

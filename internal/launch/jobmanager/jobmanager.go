@@ -18,7 +18,7 @@ import (
 	"github.com/flottdb/flott/internal/frontend/console"
 	"github.com/flottdb/flott/internal/frontend/gateway"
 	"github.com/flottdb/flott/internal/frontend/rest"
-	"github.com/flottdb/flott/internal/frontend/statement"
+	"github.com/flottdb/flott/internal/frontend/session"
 	"github.com/flottdb/flott/internal/fs"
 	"github.com/flottdb/flott/internal/sql"
 	"github.com/flottdb/flott/internal/sql/catalog"
@@ -27,11 +27,9 @@ import (
 
 // JobManager takes statements and job graphs through Handler, and runs them on the TaskManagers of its Dispatcher.
 type JobManager struct {
-	Handler    http.Handler
-	Engine     *sql.Engine
-	Dispatcher *dispatcher.Dispatcher
-	Bundles    *sharing.SharedJarManager
-	Statements statement.Runner
+	session.Runner
+	Handler http.Handler
+	Bundles *sharing.SharedJarManager
 
 	tables  *catalog.Catalog
 	gateway *gateway.Gateway
@@ -84,8 +82,8 @@ func open(ctx context.Context, cfg *config.Config, home Home, options dispatcher
 }
 
 // Drain is the dispatcher's, and also waits for the clients of the gateway and of the other protocols.
-func (m *JobManager) Drain(ctx context.Context, others ...dispatcher.Owing) {
-	m.Dispatcher.Drain(ctx, append(slices.Clip(others), m.gateway.Owing)...)
+func (m *JobManager) Drain(ctx context.Context, others ...dispatcher.Pending) {
+	m.Dispatcher.Drain(ctx, append(slices.Clip(others), m.gateway.Pending)...)
 }
 
 // Close suspends the jobs that another JobManager can resume, fails the others, and releases the home.
@@ -106,10 +104,10 @@ func assemble(cfg *config.Config, tables *catalog.Catalog, d *dispatcher.Dispatc
 	telemetry.RegisterCache(metrics, "footers", fs.FactCacheStats)
 	registerBundleMetrics(metrics, bundles)
 	d.ServeBlobs(bundles.Blobs)
-	statements := statement.Runner{Engine: engine, Dispatcher: d, Scope: bundles.Scope}
-	flink := gateway.New(statements, authenticate, cfg, log)
-	return &JobManager{Engine: engine, Dispatcher: d, Bundles: bundles, Statements: statements, tables: tables, gateway: flink, Handler: rest.NewHandler(rest.Backend{
-		Config: cfg, Engine: engine, Dispatcher: d, Bundles: bundles, Log: log, Metrics: metrics, Version: process.Version, Profiler: process.Profiler,
+	runner := session.Runner{Engine: engine, Dispatcher: d, Scope: bundles.Scope, Log: log}
+	flink := gateway.New(runner, authenticate, cfg)
+	return &JobManager{Runner: runner, Bundles: bundles, tables: tables, gateway: flink, Handler: rest.NewHandler(rest.Backend{
+		Runner: runner, Config: cfg, Bundles: bundles, Metrics: metrics, Version: process.Version, Profiler: process.Profiler,
 		FlightSQLPort: process.FlightSQLPort, Authenticate: authenticate,
 		Mounts: []func(chi.Router){console.Mount, flink.Mount},
 	})}

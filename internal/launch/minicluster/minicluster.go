@@ -10,7 +10,7 @@ import (
 	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/cluster/taskmanager"
-	"github.com/flottdb/flott/internal/frontend/statement"
+	"github.com/flottdb/flott/internal/frontend/session"
 	"github.com/flottdb/flott/internal/launch/jobmanager"
 	"github.com/flottdb/flott/internal/sql"
 	"github.com/flottdb/flott/internal/sql/catalog"
@@ -20,6 +20,7 @@ import (
 type Cluster struct {
 	handlerTransport
 	manager *jobmanager.JobManager
+	session *session.Session
 	stop    context.CancelFunc
 	stopped chan struct{}
 }
@@ -47,7 +48,7 @@ func Start(ctx context.Context, cfg *config.Config, log *zap.Logger) (*Cluster, 
 	}
 	worker := taskmanager.New(cfg, log, prometheus.NewRegistry())
 	life, stop := context.WithCancel(context.WithoutCancel(ctx))
-	c := &Cluster{handlerTransport: handlerTransport{manager.Handler}, manager: manager, stop: stop, stopped: make(chan struct{})}
+	c := &Cluster{handlerTransport: handlerTransport{manager.Handler}, manager: manager, session: session.New(nil), stop: stop, stopped: make(chan struct{})}
 	go func() {
 		defer close(c.stopped)
 		worker.Run(life, manager.Dispatcher.Connect)
@@ -66,9 +67,17 @@ func (c *Cluster) Close() {
 	c.manager.Close()
 }
 
-// Execute begins a statement, whose job is cancelled if ctx ends. Its bundles may be the files of pipeline.jars.
-func (c *Cluster) Execute(ctx context.Context, request sql.Request) (*statement.Result, error) {
-	runner := c.manager.Statements
-	runner.Scope = c.manager.Bundles.LocalScope
-	return runner.Start(ctx, auth.Admin, request)
+// Execute begins a statement in the cluster's own session, and cancels its job if ctx ends. Its bundles may be the files of pipeline.jars.
+func (c *Cluster) Execute(ctx context.Context, text string, params []sql.Param) (*session.Result, error) {
+	statement, err := session.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	runner := c.manager.Runner
+	runner.Scope, statement.Params = c.manager.Bundles.LocalScope, params
+	result, err := c.session.Run(ctx, runner, auth.Admin, statement)
+	if err == nil {
+		result.CancelWith(ctx)
+	}
+	return result, err
 }
