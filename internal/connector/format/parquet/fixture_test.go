@@ -93,7 +93,7 @@ func (f fixture) appendLevels(page []byte, cells []cell, kind, greatest int) []b
 }
 
 // hadoopBlocks compresses a page in two framed blocks.
-func hadoopBlocks(t *testing.T, page []byte) (out []byte) {
+func hadoopBlocks(t testing.TB, page []byte) (out []byte) {
 	for _, half := range [][]byte{page[:len(page)/2], page[len(page)/2:]} {
 		block := make([]byte, lz4.CompressBlockBound(len(half)))
 		n, err := lz4.CompressBlock(half, block, nil)
@@ -105,7 +105,7 @@ func hadoopBlocks(t *testing.T, page []byte) (out []byte) {
 	return out
 }
 
-func marshal(t *testing.T, out []byte, value any) []byte {
+func marshal(t testing.TB, out []byte, value any) []byte {
 	data, err := thrift.Marshal(new(thrift.CompactProtocol), value)
 	if err != nil {
 		t.Fatal(err)
@@ -113,7 +113,7 @@ func marshal(t *testing.T, out []byte, value any) []byte {
 	return append(out, data...)
 }
 
-func (f fixture) appendPage(t *testing.T, out []byte, cells []cell, greatest cell) []byte {
+func (f fixture) appendPage(t testing.TB, out []byte, cells []cell, greatest cell) []byte {
 	page := f.appendLevels(f.appendLevels(nil, cells, 0, greatest[0]), cells, 1, greatest[1])
 	for _, c := range cells {
 		if c[1] == greatest[1] {
@@ -132,7 +132,7 @@ func (f fixture) appendPage(t *testing.T, out []byte, cells []cell, greatest cel
 	return append(out, stored...)
 }
 
-func (f fixture) bytes(t *testing.T) []byte {
+func (f fixture) bytes(t testing.TB) []byte {
 	elements, greatest := f.elements()
 	out, group := []byte(Magic), spec.RowGroup{}
 	for leaf, cells := range f.leaves {
@@ -157,7 +157,7 @@ func (f fixture) bytes(t *testing.T) []byte {
 	return appendFooter(t, out, &spec.FileMetaData{Schema: elements, RowGroups: []spec.RowGroup{group}})
 }
 
-func appendFooter(t *testing.T, data []byte, meta *spec.FileMetaData) []byte {
+func appendFooter(t testing.TB, data []byte, meta *spec.FileMetaData) []byte {
 	out := marshal(t, data, meta)
 	return append(binary.LittleEndian.AppendUint32(out, uint32(len(out)-len(data))), Magic...)
 }
@@ -201,9 +201,11 @@ type query struct {
 	// skipBatch, if set, tells which batches are not loaded. Their rows are spelled "skipped".
 	skipBatch func(batch int) bool
 	mayMatch  func(bounds func(wanted int) format.Bounds) bool
+	// enough, if set, ends the reading once there are so many rows.
+	enough int
 }
 
-func (q query) rows(t *testing.T, file *memoryFile) (rows []string, err error) {
+func (q query) rows(t testing.TB, file *memoryFile) (rows []string, err error) {
 	t.Helper()
 	if q.columns == nil {
 		footer, _, err := Format{}.decodeFooter(file)
@@ -232,6 +234,9 @@ func (q query) rows(t *testing.T, file *memoryFile) (rows []string, err error) {
 		}
 	}()
 	for batch := 0; ; batch++ {
+		if q.enough > 0 && len(rows) >= q.enough {
+			return rows[:q.enough], nil
+		}
 		n, err := r.Next()
 		if n == 0 || err != nil {
 			return rows, err

@@ -60,7 +60,7 @@ func makeRows(n int) (rows []row, spelled []string) {
 	return rows, spelled
 }
 
-func encode[T any](t *testing.T, rows []T, options ...library.WriterOption) []byte {
+func encode[T any](t testing.TB, rows []T, options ...library.WriterOption) []byte {
 	var out bytes.Buffer
 	if err := library.Write(&out, rows, options...); err != nil {
 		t.Fatal(err)
@@ -68,7 +68,7 @@ func encode[T any](t *testing.T, rows []T, options ...library.WriterOption) []by
 	return out.Bytes()
 }
 
-func write(t *testing.T, content []byte) fs.File {
+func write(t testing.TB, content []byte) fs.File {
 	return formattest.Write(t, filepath.Join(t.TempDir(), "t.parquet"), content)
 }
 
@@ -203,7 +203,7 @@ func TestChecksum(t *testing.T) {
 }
 
 // withoutChecksums turns each page's checksum into a field of another type, so that damage reaches the decoders.
-func withoutChecksums(t *testing.T, content []byte) []byte {
+func withoutChecksums(t testing.TB, content []byte) []byte {
 	footer, err := Format{}.footerOf(t.Context(), fs.Local(), write(t, content))
 	if err != nil {
 		t.Fatal(err)
