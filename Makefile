@@ -3,7 +3,8 @@ export CGO_ENABLED = 0
 VERSION ?= $(shell git describe --tags --always 2>/dev/null || echo devel)
 BUILD = go build -buildvcs=false -ldflags '-s -X github.com/flottdb/flott/internal/launch/program.Version=$(VERSION)'
 PROGRAMS = ./cmd/jobmanager ./cmd/taskmanager ./cmd/client
-CONCURRENT = base/auth base/cache base/procs base/reload client cluster data/memory data/wire exec/exchange exec/join exec/joinfilter exec/pipeline frontend fs launch udf/blob udf/sharing
+CONCURRENT = base/auth base/cache base/procs base/reload client cluster compute/sorter data/memory data/wire exec/exchange exec/join exec/joinfilter \
+	exec/pipeline exec/scan frontend fs launch sql udf/blob udf/loader udf/sharing
 
 PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 DIST = dist
@@ -37,9 +38,9 @@ test:
 	go test ./...
 	go -C bench test ./...
 
-# The race detector needs a C compiler.
+# The race detector needs a C compiler. With -short, property tests try fewer cases.
 race:
-	CGO_ENABLED=1 go test -race -tags invariants $(CONCURRENT:%=./internal/%/...)
+	CGO_ENABLED=1 go test -race -short -tags invariants $(CONCURRENT:%=./internal/%/...)
 
 # Run mixed queries while daemons are killed and frozen, on Linux. A SEED of 0 picks one.
 chaos: SEED ?= 0

@@ -63,6 +63,9 @@ func shuffledInts(n int) sample {
 
 // Keys of 32 bits each, and then perhaps one that cannot fit, give every layout its turn.
 func TestEveryKernelSorts(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a kernel runs on one goroutine")
+	}
 	r := rand.New(rand.NewPCG(3, 4))
 	for _, m := range model.All() {
 		for _, shape := range []string{"random", "ascending", "descending"} {
@@ -150,6 +153,9 @@ func TestLargeInputs(t *testing.T) {
 		want, batches := in.sorted(in.rows), in.batches(in.rows, 3000, false)
 		for _, cores := range []int{1, 2} {
 			t.Run(fmt.Sprintf("%s on %d cores", name, cores), func(t *testing.T) {
+				if testing.Short() && cores == 1 {
+					t.Skip("one core runs one goroutine")
+				}
 				o, cpu := in.options(accountOf(plenty)), &countingCPU{}
 				o.Cores, o.CPU = cores, cpu
 				s := filled(t, o, batches)
@@ -169,8 +175,12 @@ func TestCancelEndsTheSortAtTheNextYield(t *testing.T) {
 		return types.Value{Text: fmt.Sprintf("%d/a/path/that/many/share/%d", r.IntN(3), r.Int64())}
 	})
 	batches := in.batches(in.rows, 2048, false)
+	step := 2
+	if testing.Short() {
+		step = 18
+	}
 	for _, generated := range []bool{true, false} {
-		for after := 1; after < 40; after += 2 {
+		for after := 1; after < 40; after += step {
 			o, cpu := in.options(accountOf(plenty)), &countingCPU{}
 			o.CPU, o.CodeGeneration = cpu, generated
 			s := filled(t, o, batches)

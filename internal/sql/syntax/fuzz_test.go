@@ -129,7 +129,10 @@ func TestMutations(t *testing.T) {
 		from := random.IntN(len(tokens) + 1)
 		return from, min(from+random.IntN(4), len(tokens))
 	}
-	const runs = 100_000
+	runs := 100_000
+	if testing.Short() {
+		runs /= 20
+	}
 	parsed := 0
 	for range runs {
 		tokens := statements[random.IntN(len(statements))]
