@@ -1,7 +1,7 @@
 // Package metamorphic runs random queries on random tables under many settings, which must all give the same rows.
 // The rows need not be known: a wrong answer shows as a difference between two ways to compute it.
 //
-//	go test ./test/metamorphic -seed 100 -seeds 20 -queries 500
+//	go test ./test/metamorphic -timeout 0 -seed 100 -seeds 20 -queries 500
 //
 // A seed fixes the tables and each query, so a failure can be repeated alone with the -run pattern that it prints.
 package metamorphic
