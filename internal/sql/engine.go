@@ -109,7 +109,7 @@ func (o Outcome) Summary(profile Profile) Outcome {
 	if o.analyzed != nil {
 		return o.analyzed(profile)
 	}
-	result := tabulate(jobgraph.Fields(o.Graph.GetColumns()), [][]types.Value{{{Int: profile.WrittenRows}}})
+	result := Tabulate(jobgraph.Fields(o.Graph.GetColumns()), [][]types.Value{{{Int: profile.WrittenRows}}})
 	result.Session = o.sessionAfterJob
 	return result
 }

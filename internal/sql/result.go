@@ -5,8 +5,8 @@ import (
 	"github.com/flottdb/flott/internal/data/vector"
 )
 
-// tabulate returns the outcome of a statement that is answered on the spot.
-func tabulate(columns []types.Field, rows [][]types.Value) Outcome {
+// Tabulate returns the outcome of a statement that is answered on the spot.
+func Tabulate(columns []types.Field, rows [][]types.Value) Outcome {
 	batch := &vector.Batch{Len: len(rows)}
 	for c, column := range columns {
 		values := make([]types.Value, len(rows))
@@ -18,7 +18,8 @@ func tabulate(columns []types.Field, rows [][]types.Value) Outcome {
 	return Outcome{Columns: columns, Rows: batch}
 }
 
-func stringFields(names ...string) []types.Field {
+// StringFields returns columns of type STRING.
+func StringFields(names ...string) []types.Field {
 	fields := make([]types.Field, len(names))
 	for i, name := range names {
 		fields[i] = types.Field{Name: name, Type: types.Of(types.String)}
@@ -28,7 +29,7 @@ func stringFields(names ...string) []types.Field {
 
 // textResult returns one row with one column, named as Flink names it.
 func textResult(text string) Outcome {
-	return tabulate(stringFields("result"), [][]types.Value{{{Text: text}}})
+	return Tabulate(StringFields("result"), [][]types.Value{{{Text: text}}})
 }
 
 func acknowledged() Outcome { return textResult("OK") }

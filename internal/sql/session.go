@@ -76,7 +76,7 @@ func (r *run) listKeys() Outcome {
 			rows = append(rows, []types.Value{{Text: entry.Name}, {Text: value}})
 		}
 	}
-	return tabulate(stringFields("key", "value"), rows)
+	return Tabulate(StringFields("key", "value"), rows)
 }
 
 func (r *run) reset(s *syntax.Reset) (Outcome, error) {

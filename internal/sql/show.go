@@ -87,13 +87,13 @@ func listNames(column string, filter *syntax.ShowFilter, names ...string) (Outco
 	for i, name := range names {
 		rows[i] = []types.Value{{Text: name}}
 	}
-	return filtered(stringFields(column), rows, filter)
+	return filtered(StringFields(column), rows, filter)
 }
 
 // filtered keeps the rows whose first column passes the filter, if there is one.
 func filtered(columns []types.Field, rows [][]types.Value, filter *syntax.ShowFilter) (Outcome, error) {
 	if filter == nil {
-		return tabulate(columns, rows), nil
+		return Tabulate(columns, rows), nil
 	}
 	operator, text := "LIKE", types.Of(types.String)
 	if filter.IgnoreCase {
@@ -110,7 +110,7 @@ func filtered(columns []types.Field, rows [][]types.Value, filter *syntax.ShowFi
 			kept = append(kept, row)
 		}
 	}
-	return tabulate(columns, kept), nil
+	return Tabulate(columns, kept), nil
 }
 
 func (r *run) describe(s *syntax.Describe) (Outcome, error) {
@@ -141,7 +141,7 @@ func (r *run) describeRelation(name syntax.Name, filter *syntax.ShowFilter) (Out
 
 // describeColumns has Flink's layout, in which "comment" appears only if some column has one.
 func describeColumns(columns []catalog.Column, primaryKey []string, filter *syntax.ShowFilter) (Outcome, error) {
-	fields := stringFields("name", "type", "null", "key", "extras", "watermark", "comment")
+	fields := StringFields("name", "type", "null", "key", "extras", "watermark", "comment")
 	fields[2].Type = types.Of(types.Boolean)
 	if !slices.ContainsFunc(columns, func(c catalog.Column) bool { return c.Comment != "" }) {
 		fields = fields[:len(fields)-1]

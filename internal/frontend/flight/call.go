@@ -1,6 +1,7 @@
 package flight
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -90,7 +91,7 @@ func statusOf(err error) error {
 	if _, ok := status.FromError(err); ok {
 		return err
 	}
-	code := codeOf(session.KindOf(err))
+	code := cmp.Or(codeOf[session.KindOf(err)], codes.Internal)
 	if errors.Is(err, auth.ErrForbidden) {
 		code = codes.PermissionDenied
 	} else if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
@@ -100,21 +101,11 @@ func statusOf(err error) error {
 	return status.Errorf(code, "%.2000s", err.Error())
 }
 
-func codeOf(kind dispatcher.Kind) codes.Code {
-	switch kind {
-	case dispatcher.KindCaller:
-		return codes.InvalidArgument
-	case dispatcher.KindQueueFull:
-		return codes.ResourceExhausted
-	case dispatcher.KindUnavailable:
-		return codes.Unavailable
-	case dispatcher.KindCanceled:
-		return codes.Canceled
-	case dispatcher.KindTimeout:
-		return codes.DeadlineExceeded
-	case dispatcher.KindGone:
-		return codes.NotFound
-	default:
-		return codes.Internal
-	}
+var codeOf = map[dispatcher.Kind]codes.Code{
+	dispatcher.KindCaller:      codes.InvalidArgument,
+	dispatcher.KindQueueFull:   codes.ResourceExhausted,
+	dispatcher.KindUnavailable: codes.Unavailable,
+	dispatcher.KindCanceled:    codes.Canceled,
+	dispatcher.KindTimeout:     codes.DeadlineExceeded,
+	dispatcher.KindGone:        codes.NotFound,
 }

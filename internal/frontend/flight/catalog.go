@@ -57,20 +57,24 @@ func listing(schema *arrow.Schema, rows ...row) (*arrow.Schema, chunks, error) {
 	return schema, records, nil
 }
 
-// browse calls visit for each database of the named catalog that passes a filter.
-func (s *service) browse(ctx context.Context, catalogName *string, passes func(string) bool, visit func(b sql.Browser, database string)) error {
+// browse lists the rows that visit returns for each database of the named catalog that passes a filter.
+func (s *service) browse(ctx context.Context, schema *arrow.Schema, catalogName *string, passes func(string) bool, visit func(b sql.Browser, database string) []row) (*arrow.Schema, chunks, error) {
+	var rows []row
 	c := callOf(ctx)
 	current, err := s.sessionOf(c, false)
-	if err != nil || catalogName != nil && *catalogName != catalog.DefaultCatalog {
-		return err
-	}
-	return c.runner.Browse(ctx, c.caller, current.State(), func(browser sql.Browser) {
-		for _, database := range browser.Databases() {
-			if passes(database) {
-				visit(browser, database)
+	if err == nil && (catalogName == nil || *catalogName == catalog.DefaultCatalog) {
+		err = c.runner.Browse(ctx, c.caller, current.State(), func(browser sql.Browser) {
+			for _, database := range browser.Databases() {
+				if passes(database) {
+					rows = append(rows, visit(browser, database)...)
+				}
 			}
-		}
-	})
+		})
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return listing(schema, rows...)
 }
 
 // like compiles a pattern with % and _, which a backslash escapes. Everything passes a nil one.
@@ -109,14 +113,9 @@ func (*service) GetFlightInfoSchemas(_ context.Context, _ flightsql.GetDBSchemas
 }
 
 func (s *service) DoGetDBSchemas(ctx context.Context, command flightsql.GetDBSchemas) (*arrow.Schema, chunks, error) {
-	var rows []row
-	err := s.browse(ctx, command.GetCatalog(), like(command.GetDBSchemaFilterPattern()), func(_ sql.Browser, database string) {
-		rows = append(rows, row{"catalog_name": catalog.DefaultCatalog, "db_schema_name": database})
+	return s.browse(ctx, schema_ref.DBSchemas, command.GetCatalog(), like(command.GetDBSchemaFilterPattern()), func(_ sql.Browser, database string) []row {
+		return []row{{"catalog_name": catalog.DefaultCatalog, "db_schema_name": database}}
 	})
-	if err != nil {
-		return nil, nil, err
-	}
-	return listing(schema_ref.DBSchemas, rows...)
 }
 
 func (*service) GetFlightInfoTableTypes(_ context.Context, descriptor *flight.FlightDescriptor) (*flight.FlightInfo, error) {
@@ -152,9 +151,8 @@ func (*service) GetFlightInfoTables(_ context.Context, command flightsql.GetTabl
 }
 
 func (s *service) DoGetTables(ctx context.Context, command flightsql.GetTables) (*arrow.Schema, chunks, error) {
-	var rows []row
 	named, wanted := like(command.GetTableNameFilterPattern()), command.GetTableTypes()
-	err := s.browse(ctx, command.GetCatalog(), like(command.GetDBSchemaFilterPattern()), func(b sql.Browser, database string) {
+	return s.browse(ctx, tablesSchema(command), command.GetCatalog(), like(command.GetDBSchemaFilterPattern()), func(b sql.Browser, database string) (rows []row) {
 		for _, o := range b.Objects(database) {
 			if !named(o.Name) || len(wanted) > 0 && !slices.Contains(wanted, tableType(o)) {
 				continue
@@ -167,11 +165,8 @@ func (s *service) DoGetTables(ctx context.Context, command flightsql.GetTables) 
 			}
 			rows = append(rows, listed)
 		}
+		return rows
 	})
-	if err != nil {
-		return nil, nil, err
-	}
-	return listing(tablesSchema(command), rows...)
 }
 
 func tableSchema(o binder.Object, columns []catalog.Column, zone *time.Location) *arrow.Schema {
@@ -191,9 +186,8 @@ func (*service) GetFlightInfoPrimaryKeys(_ context.Context, _ flightsql.TableRef
 }
 
 func (s *service) DoGetPrimaryKeys(ctx context.Context, table flightsql.TableRef) (*arrow.Schema, chunks, error) {
-	var rows []row
 	named := func(database string) bool { return *cmp.Or(table.DBSchema, &database) == database }
-	err := s.browse(ctx, table.Catalog, named, func(b sql.Browser, database string) {
+	return s.browse(ctx, schema_ref.PrimaryKeys, table.Catalog, named, func(b sql.Browser, database string) (rows []row) {
 		for _, o := range b.Objects(database) {
 			if o.Name != table.Table || o.Table == nil {
 				continue
@@ -202,11 +196,8 @@ func (s *service) DoGetPrimaryKeys(ctx context.Context, table flightsql.TableRef
 				rows = append(rows, row{"catalog_name": catalog.DefaultCatalog, "db_schema_name": database, "table_name": o.Name, "column_name": column, "key_sequence": i + 1})
 			}
 		}
+		return rows
 	})
-	if err != nil {
-		return nil, nil, err
-	}
-	return listing(schema_ref.PrimaryKeys, rows...)
 }
 
 // A table has no foreign keys, so the three listings of those are empty.

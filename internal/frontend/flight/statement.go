@@ -35,7 +35,7 @@ func (s *service) start(ctx context.Context, text string, params []sql.Param) (*
 	}
 	started, err := current.Run(ctx, c.runner, c.caller, statement)
 	if err == nil && started.Streaming() && statement.Update {
-		started, err = started.Complete(ctx)
+		err = started.Collect(ctx)
 	}
 	if err != nil {
 		return nil, err
@@ -78,12 +78,7 @@ func (s *service) update(ctx context.Context, text string, params []sql.Param) (
 	if err != nil {
 		return 0, err
 	}
-	defer r.Close()
-	for {
-		if batch, err := r.Next(ctx); batch == nil {
-			return r.count, err
-		}
-	}
+	return r.count, r.Discard(ctx)
 }
 
 // signature describes a statement in the call's session.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/cluster/dispatcher"
+	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/frontend/rest"
 	"github.com/flottdb/flott/internal/frontend/session"
 	"github.com/flottdb/flott/internal/sql/syntax"
@@ -121,12 +122,9 @@ func (o *operation) begin() (result *session.Result, finishWrite func() error, e
 		return result, nil, err
 	}
 	write := result
-	finishWrite = func() error {
-		// A cancel reaches the job by itself, and the job's word is the last.
-		_, err := write.Complete(context.WithoutCancel(ctx))
-		return err
-	}
-	result = o.parent.textResult([]string{"job id"}, []string{write.Job.ID})
+	// A cancel reaches the job by itself, and the job's word is the last.
+	finishWrite = func() error { return write.Discard(context.WithoutCancel(ctx)) }
+	result = o.parent.textResult([][]types.Value{{{Text: write.Job.ID}}}, "job id")
 	if properties := *o.parent.properties.Load(); strings.EqualFold(cmp.Or(o.settings[dmlSync], properties[dmlSync]), "false") {
 		return result, finishWrite, nil
 	}

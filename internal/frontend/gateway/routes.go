@@ -218,23 +218,20 @@ func (g *Gateway) complete(c *call) (any, error) {
 			return nil, err
 		}
 		result, err := c.session.Run(ctx, g.runner, c.caller, statement)
+		if err == nil {
+			err = result.Collect(ctx)
+		}
 		if err != nil {
 			return nil, err
 		}
-		defer result.Close()
-		for {
-			batch, err := result.Next(ctx)
-			if batch == nil {
-				return rows, err
+		for row := range result.Rows.Len {
+			var cells []string
+			for _, column := range result.Rows.Cols {
+				cells = append(cells, string(appendText(nil, column.Type, column, row, time.UTC)))
 			}
-			for _, row := range batch.Selected() {
-				var cells []string
-				for _, column := range batch.Cols {
-					cells = append(cells, string(appendText(nil, column.Type, column, int(row), time.UTC)))
-				}
-				rows = append(rows, cells)
-			}
+			rows = append(rows, cells)
 		}
+		return rows, nil
 	})
 	// Java counts the position in UTF-16 units.
 	units := utf16.Encode([]rune(c.Statement))

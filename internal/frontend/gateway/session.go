@@ -14,7 +14,6 @@ import (
 	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/data/types"
-	"github.com/flottdb/flott/internal/data/vector"
 	"github.com/flottdb/flott/internal/frontend/rest"
 	"github.com/flottdb/flott/internal/frontend/session"
 	"github.com/flottdb/flott/internal/sql"
@@ -126,27 +125,19 @@ func (s *flinkSession) execute(ctx context.Context, caller auth.Caller, statemen
 		return nil, err
 	}
 	s.adopt(properties)
-	return s.textResult([]string{"result"}, []string{"OK"}), nil
+	return s.textResult([][]types.Value{{{Text: "OK"}}}, "result"), nil
 }
 
 func (s *flinkSession) listProperties(properties map[string]string) *session.Result {
-	var cells []string
+	var rows [][]types.Value
 	for _, key := range slices.Sorted(maps.Keys(properties)) {
-		cells = append(cells, key, shown(key, properties[key]))
+		rows = append(rows, []types.Value{{Text: key}, {Text: shown(key, properties[key])}})
 	}
-	return s.textResult([]string{"key", "value"}, cells)
+	return s.textResult(rows, "key", "value")
 }
 
-// textResult returns a table of strings, whose cells are given row after row.
-func (s *flinkSession) textResult(names, cells []string) *session.Result {
-	outcome := sql.Outcome{Config: s.gateway.cfg, Rows: &vector.Batch{Len: len(cells) / len(names)}}
-	for c, name := range names {
-		values := make([]types.Value, outcome.Rows.Len)
-		for row := range values {
-			values[row].Text = cells[row*len(names)+c]
-		}
-		outcome.Columns = append(outcome.Columns, types.Field{Name: name, Type: types.Of(types.String)})
-		outcome.Rows.Cols = append(outcome.Rows.Cols, vector.FromValues(types.Of(types.String), values...))
-	}
+func (s *flinkSession) textResult(rows [][]types.Value, names ...string) *session.Result {
+	outcome := sql.Tabulate(sql.StringFields(names...), rows)
+	outcome.Config = s.gateway.cfg
 	return &session.Result{Outcome: outcome}
 }

@@ -42,19 +42,14 @@ func (r *Result) Open(ctx context.Context) (err error) {
 	} else if err := r.Job.Claim(); err != nil {
 		return err
 	}
-	if r.streaming = !r.HasSummary(); r.streaming {
+	if r.streaming = true; !r.HasSummary() {
 		return nil
+	} else if err := r.Discard(ctx); err != nil {
+		return err
 	}
-	defer r.Job.Close()
-	for {
-		if batch, err := r.Job.Next(ctx); err != nil {
-			return err
-		} else if batch == nil {
-			summary := r.Summary(profileOf(r.Job.Info(), r.Job.TaskManagerPhases()))
-			r.Columns, r.Rows, r.Session = summary.Columns, summary.Rows, summary.Session
-			return nil
-		}
-	}
+	summary := r.Summary(profileOf(r.Job.Info(), r.Job.TaskManagerPhases()))
+	r.Columns, r.Rows, r.Session, r.streaming = summary.Columns, summary.Rows, summary.Session, false
+	return nil
 }
 
 // Streaming reports whether the rows are still to come from the job.
@@ -74,17 +69,25 @@ func (r *Result) Next(ctx context.Context) (batch *vector.Batch, err error) {
 	return batch, nil
 }
 
-// Complete waits for a write to commit, which must not depend on whether anybody fetches its count. It closes r, and returns
-// a result that holds the rows.
-func (r *Result) Complete(ctx context.Context) (*Result, error) {
+// Discard waits for the end of the rows, and closes the result.
+func (r *Result) Discard(ctx context.Context) error { return r.each(ctx, func(*vector.Batch) {}) }
+
+// Collect waits for the end of the rows, and then holds them all. A write's commit must not depend on whether anybody fetches its count.
+func (r *Result) Collect(ctx context.Context) error {
+	rows := vector.NewBatch(types.OfFields(r.Columns))
+	err := r.each(ctx, rows.Append)
+	r.Rows, r.streaming = rows, false
+	return err
+}
+
+func (r *Result) each(ctx context.Context, visit func(*vector.Batch)) error {
 	defer r.Close()
-	complete := &Result{Outcome: sql.Outcome{Columns: r.Columns, Config: r.Config, Rows: vector.NewBatch(types.OfFields(r.Columns))}}
 	for {
 		batch, err := r.Next(ctx)
 		if batch == nil {
-			return complete, err
+			return err
 		}
-		complete.Rows.Append(batch)
+		visit(batch)
 	}
 }
 
