@@ -55,6 +55,10 @@ func (s *FileStore) Save(record []byte) error {
 	if !s.lock.Locked() {
 		return os.ErrClosed
 	}
+	// A directory that was removed took the lock with it, and must not be made anew.
+	if _, err := os.Stat(s.dir); err != nil {
+		return err
+	}
 	return fs.ReplacePrivate(s.String(), record)
 }
 
