@@ -60,7 +60,7 @@ var settings = []setting{
 	{name: "by-sorting", keys: keys{"execution.join.strategy": "sort", "execution.aggregate.strategy": "sort", "parallelism.default": "2"}},
 	{name: "generic-sorter", keys: keys{"execution.sorter.code-generation.enabled": "false", "execution.aggregate.strategy": "sort"}},
 	{name: "spilling", poisoned: true, keys: keys{spillThreshold: "2kb", "execution.batch-size": "32"}},
-	{name: "spilling-in-parallel", taskManagers: 3, poisoned: true, keys: keys{spillThreshold: "16kb", "parallelism.default": "2", "optimizer.disabled-rules": "all"}},
+	{name: "spilling-in-parallel", taskManagers: 3, poisoned: true, keys: keys{spillThreshold: "2kb", "parallelism.default": "2", "optimizer.disabled-rules": "all"}},
 	{name: "poisoned", poisoned: true, keys: keys{"execution.batch-size": "7", "parallelism.default": "2"}},
 }
 
