@@ -592,11 +592,11 @@ func (*JobManagerMessage_BlobCollected) isJobManagerMessage_Kind() {}
 
 func (*JobManagerMessage_Drained) isJobManagerMessage_Kind() {}
 
-// Register opens a session. The TaskManager runs no task at that time.
+// Register begins a registration. The TaskManager runs no task at that time.
 type Register struct {
 	state           protoimpl.MessageState `protogen:"open.v1"`
 	ProtocolVersion uint32                 `protobuf:"varint,1,opt,name=protocol_version,json=protocolVersion,proto3" json:"protocol_version,omitempty"`
-	// The same in every session of one process.
+	// The same in every registration of one process.
 	Id             string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
 	DataAddress    string `protobuf:"bytes,3,opt,name=data_address,json=dataAddress,proto3" json:"data_address,omitempty"`
 	MetricsPort    uint32 `protobuf:"varint,4,opt,name=metrics_port,json=metricsPort,proto3" json:"metrics_port,omitempty"`
@@ -696,13 +696,13 @@ func (x *Register) GetManagedMemory() int64 {
 
 // Welcome answers Register.
 type Welcome struct {
-	state   protoimpl.MessageState `protogen:"open.v1"`
-	Session uint64                 `protobuf:"varint,1,opt,name=session,proto3" json:"session,omitempty"`
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	Registration uint64                 `protobuf:"varint,1,opt,name=registration,proto3" json:"registration,omitempty"`
 	// Tells this JobManager's runs from those of its predecessors. Under high availability it is the leader's term.
 	Epoch uint64 `protobuf:"varint,2,opt,name=epoch,proto3" json:"epoch,omitempty"`
-	// Every run deployed in this session has a higher number.
+	// Every run deployed under this registration has a higher number.
 	LastRun uint64 `protobuf:"varint,3,opt,name=last_run,json=lastRun,proto3" json:"last_run,omitempty"`
-	// The silence after which either side gives the session up.
+	// The silence after which either side gives the registration up.
 	HeartbeatTimeoutNanos int64 `protobuf:"varint,4,opt,name=heartbeat_timeout_nanos,json=heartbeatTimeoutNanos,proto3" json:"heartbeat_timeout_nanos,omitempty"`
 	unknownFields         protoimpl.UnknownFields
 	sizeCache             protoimpl.SizeCache
@@ -738,9 +738,9 @@ func (*Welcome) Descriptor() ([]byte, []int) {
 	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{4}
 }
 
-func (x *Welcome) GetSession() uint64 {
+func (x *Welcome) GetRegistration() uint64 {
 	if x != nil {
-		return x.Session
+		return x.Registration
 	}
 	return 0
 }
@@ -766,10 +766,10 @@ func (x *Welcome) GetHeartbeatTimeoutNanos() int64 {
 	return 0
 }
 
-// Attach adds the result link to a session. From then on the TaskManager gets work.
+// Attach adds the result link to a registration. From then on the TaskManager gets work.
 type Attach struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
-	Session       uint64                 `protobuf:"varint,1,opt,name=session,proto3" json:"session,omitempty"`
+	Registration  uint64                 `protobuf:"varint,1,opt,name=registration,proto3" json:"registration,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -804,9 +804,9 @@ func (*Attach) Descriptor() ([]byte, []int) {
 	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{5}
 }
 
-func (x *Attach) GetSession() uint64 {
+func (x *Attach) GetRegistration() uint64 {
 	if x != nil {
-		return x.Session
+		return x.Registration
 	}
 	return 0
 }
@@ -2111,14 +2111,14 @@ const file_flott_v1_rpc_proto_rawDesc = "" +
 	"\x05slots\x18\x05 \x01(\rR\x05slots\x12\x14\n" +
 	"\x05cores\x18\x06 \x01(\rR\x05cores\x12'\n" +
 	"\x0fphysical_memory\x18\a \x01(\x03R\x0ephysicalMemory\x12%\n" +
-	"\x0emanaged_memory\x18\b \x01(\x03R\rmanagedMemory\"\x8c\x01\n" +
-	"\aWelcome\x12\x18\n" +
-	"\asession\x18\x01 \x01(\x04R\asession\x12\x14\n" +
+	"\x0emanaged_memory\x18\b \x01(\x03R\rmanagedMemory\"\x96\x01\n" +
+	"\aWelcome\x12\"\n" +
+	"\fregistration\x18\x01 \x01(\x04R\fregistration\x12\x14\n" +
 	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\x12\x19\n" +
 	"\blast_run\x18\x03 \x01(\x04R\alastRun\x126\n" +
-	"\x17heartbeat_timeout_nanos\x18\x04 \x01(\x03R\x15heartbeatTimeoutNanos\"\"\n" +
-	"\x06Attach\x12\x18\n" +
-	"\asession\x18\x01 \x01(\x04R\asession\",\n" +
+	"\x17heartbeat_timeout_nanos\x18\x04 \x01(\x03R\x15heartbeatTimeoutNanos\",\n" +
+	"\x06Attach\x12\"\n" +
+	"\fregistration\x18\x01 \x01(\x04R\fregistration\",\n" +
 	"\tHeartbeat\x12\x1f\n" +
 	"\vused_memory\x18\x01 \x01(\x03R\n" +
 	"usedMemory\"\a\n" +

@@ -73,7 +73,7 @@ func (c *connection) handle(message *pb.TaskManagerMessage, payload []byte) erro
 	case message.GetRegister() != nil:
 		return c.register(message.GetRegister())
 	case message.GetAttach() != nil:
-		return c.attach(scheduler.WorkerID(message.GetAttach().Session))
+		return c.attach(scheduler.WorkerID(message.GetAttach().Registration))
 	default:
 		return errUnexpected
 	}

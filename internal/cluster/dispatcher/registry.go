@@ -50,7 +50,7 @@ func (r *registry) register(info *pb.Register, control *wire.Outbox[*pb.JobManag
 	r.last++
 	t := &taskManager{id: r.last, info: info, control: control, links: []context.CancelCauseFunc{end}, heard: time.Now()}
 	r.members[t.id] = t
-	welcome.Session, welcome.HeartbeatTimeoutNanos = uint64(t.id), int64(r.timeout)
+	welcome.Registration, welcome.HeartbeatTimeoutNanos = uint64(t.id), int64(r.timeout)
 	t.send(&pb.JobManagerMessage{Kind: &pb.JobManagerMessage_Welcome{Welcome: welcome}})
 	return t
 }

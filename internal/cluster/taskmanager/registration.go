@@ -132,7 +132,7 @@ func (s *registration) handle(message *pb.JobManagerMessage, _ []byte) error {
 		s.setTimeout(time.Duration(m.Welcome.HeartbeatTimeoutNanos))
 		s.tm.node.Reset(m.Welcome.Epoch, m.Welcome.LastRun)
 		s.tm.welcomed.Store(s)
-		s.results.Send(&pb.TaskManagerMessage{Kind: &pb.TaskManagerMessage_Attach{Attach: &pb.Attach{Session: m.Welcome.Session}}}, nil)
+		s.results.Send(&pb.TaskManagerMessage{Kind: &pb.TaskManagerMessage_Attach{Attach: &pb.Attach{Registration: m.Welcome.Registration}}}, nil)
 		s.open(s.results)
 	case *pb.JobManagerMessage_Drained:
 		return errDrained
