@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/flottdb/flott/internal/base/jobstats"
 )
 
 // Profile is what the job of an EXPLAIN ANALYZE or a CREATE TABLE AS did.
@@ -12,31 +14,10 @@ type Profile struct {
 	TaskManagers                             int
 	PeakMemory, ExchangedBytes, SpilledBytes int64
 	WrittenRows                              int64
-	Phases                                   []Phase
-	TaskManagerPhases                        []TaskManagerPhases
+	Phases                                   []jobstats.Phase
+	TaskManagerPhases                        []jobstats.TaskManagerPhases
 	// Steps has, for each vertex of the graph, its source and then its operators.
-	Steps [][]StepProfile
-}
-
-// Phase is the time that a job spent on one part of its way.
-type Phase struct {
-	Name     string
-	Duration time.Duration
-}
-
-// TaskManagerPhases is how one TaskManager spent its part of the job.
-type TaskManagerPhases struct {
-	ID     string
-	Phases []Phase
-}
-
-// StepProfile is what a step did, summed over its vertex's tasks.
-type StepProfile struct {
-	Name                      string
-	Rows, Bytes, SpilledBytes int64
-	FilteredRows              int64
-	Busy                      time.Duration
-	Sorters                   []string
+	Steps [][]jobstats.Step
 }
 
 func (p Profile) note(vertex, step int) string {
@@ -54,7 +35,7 @@ func (p Profile) note(vertex, step int) string {
 	return text + ")"
 }
 
-func formatPhases(phases []Phase) string {
+func formatPhases(phases []jobstats.Phase) string {
 	parts := make([]string, len(phases))
 	for i, phase := range phases {
 		parts[i] = phase.Name + " " + formatDuration(phase.Duration)
@@ -72,7 +53,9 @@ func (p Profile) summary() string {
 		formatBytes(p.PeakMemory), formatBytes(p.ExchangedBytes), formatBytes(p.SpilledBytes))
 }
 
-func formatDuration(d time.Duration) string { return fmt.Sprintf("%.3f ms", d.Seconds()*1000) }
+func formatDuration(d time.Duration) string {
+	return fmt.Sprintf("%.3f ms", d.Round(time.Microsecond).Seconds()*1000)
+}
 
 func formatBytes(n int64) string {
 	for i, unit := range []string{"TiB", "GiB", "MiB", "KiB"} {

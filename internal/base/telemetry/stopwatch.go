@@ -5,16 +5,15 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"github.com/flottdb/flott/internal/base/jobstats"
 )
 
 // usualPhases is room for all the phases of a job, so that a stopwatch allocates once.
 const usualPhases = 12
 
 // Phase is the time spent on one part of a job's way.
-type Phase struct {
-	Name     string
-	Duration time.Duration
-}
+type Phase = jobstats.Phase
 
 // Stopwatch cuts time into phases with no gap between them, so they add up to all that has passed.
 // To add a phase, call Lap where its work ends. It is not safe for concurrent use.

@@ -139,7 +139,7 @@ func (d *Dispatcher) release(j *Job) {
 	}
 	j.watch.LapAt(p.phase, now)
 	j.plan, j.ended, j.modified = nil, now, now
-	if state == StateSuspended {
+	if state == lifecycle.StateSuspended {
 		return
 	}
 	d.history.count(j, state)

@@ -18,6 +18,7 @@ import (
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/cluster/lifecycle"
 	"github.com/flottdb/flott/internal/cluster/taskmanager"
 	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/jobgraph"
@@ -180,7 +181,7 @@ func (c *cluster) expectError(err error, kind Kind, text string) {
 	}
 }
 
-func (c *cluster) expectEnd(j *Job, state State, kind Kind, text string) {
+func (c *cluster) expectEnd(j *Job, state lifecycle.State, kind Kind, text string) {
 	c.Helper()
 	_, err := c.read(j)
 	c.expectError(err, kind, text)

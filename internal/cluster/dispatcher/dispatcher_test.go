@@ -12,6 +12,7 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/base/auth"
+	"github.com/flottdb/flott/internal/cluster/lifecycle"
 	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/jobgraph"
 )
@@ -39,7 +40,7 @@ func TestOneTaskJobAnswersInOnePiece(t *testing.T) {
 		for _, p := range info.Phases {
 			phases = append(phases, p.Name)
 		}
-		if step := info.Vertices[0].Steps[0]; info.State != StateFinished || info.TaskManagers != 1 || step.Name != "values" || step.Rows != 3 ||
+		if step := info.Vertices[0].Steps[0]; info.State != lifecycle.StateFinished || info.TaskManagers != 1 || step.Name != "values" || step.Rows != 3 ||
 			strings.Join(phases, " ") != "splits checkpoint store queue schedule deploy run fetch" || j.Cancel() {
 			c.Errorf("%+v", info)
 		}
@@ -87,7 +88,7 @@ func TestEachSplitIsReadOnce(t *testing.T) {
 		}
 		_, err := c.Submit(c.Context(), auth.Admin, Submission{Graph: scanOf(filepath.Join(dir, "absent.csv"), 1)})
 		c.expectError(err, KindCaller, "absent.csv")
-		if state := c.Jobs(auth.Admin)[0].State; state != StateFailed {
+		if state := c.Jobs(auth.Admin)[0].State; state != lifecycle.StateFailed {
 			c.Errorf("the job is %s", state)
 		}
 	})
@@ -111,7 +112,7 @@ func TestRootCauseReachesTheReader(t *testing.T) {
 			quotient := jobgraph.Call("/", bigint, literal(1), jobgraph.Call("-", bigint, jobgraph.Column(0, bigint), literal(499)))
 			g := via(numbers(500, 4), &pb.Edge{Distribution: pb.Edge_HASH, HashColumns: []uint32{0}}, 4)
 			then(g, &pb.Operator{Op: &pb.Operator_Project{Project: &pb.Project{Exprs: []*pb.Expr{quotient}}}})
-			c.expectEnd(c.submit(gather(g)), StateFailed, KindCaller, "by zero")
+			c.expectEnd(c.submit(gather(g)), lifecycle.StateFailed, KindCaller, "by zero")
 		}
 	})
 }
@@ -122,8 +123,8 @@ func TestPanicFailsItsJobAlone(t *testing.T) {
 		defer bystander.Close()
 		invalid := numbers(10, 2)
 		invalid.Vertices[0].GetValues().Rows[7].Values = nil
-		c.expectEnd(c.submit(gather(invalid)), StateFailed, KindInternal, "internal error")
-		if state := bystander.Info().State; state != StateRunning {
+		c.expectEnd(c.submit(gather(invalid)), lifecycle.StateFailed, KindInternal, "internal error")
+		if state := bystander.Info().State; state != lifecycle.StateRunning {
 			c.Errorf("another job is %s", state)
 		}
 	})
@@ -136,18 +137,18 @@ func TestCancelTimeoutAndLeavingClient(t *testing.T) {
 		if !j.Cancel() {
 			c.Error("the job had ended")
 		}
-		c.expectEnd(j, StateCanceled, KindCanceled, "cancelled")
+		c.expectEnd(j, lifecycle.StateCanceled, KindCanceled, "cancelled")
 
 		j = c.submit(endless(2))
 		j.Close()
-		c.expectEnd(j, StateCanceled, KindCanceled, "client left")
+		c.expectEnd(j, lifecycle.StateCanceled, KindCanceled, "client left")
 		if recalled := j.dispatcher.recall(j.outcome(time.Now())); recalled.life.Err() != ErrClientLeft {
 			c.Errorf("its stored outcome gives %v", recalled.life.Err())
 		}
 
 		g := silent(2)
 		g.Config = settings{"execution.timeout": "20ms"}
-		c.expectEnd(c.submit(g), StateFailed, KindTimeout, "execution.timeout")
+		c.expectEnd(c.submit(g), lifecycle.StateFailed, KindTimeout, "execution.timeout")
 	})
 }
 
@@ -158,7 +159,7 @@ func TestQueue(t *testing.T) {
 	_, err := c.Submit(t.Context(), auth.Admin, Submission{Graph: numbers(1, 1)})
 	c.expectError(err, KindQueueFull, "jobmanager.queue.capacity")
 	cancelled.Cancel()
-	if o := c.Overview(); o.Queued != 1 || o.Canceled != 1 || waiting.Info().State != StateCreated {
+	if o := c.Overview(); o.Queued != 1 || o.Canceled != 1 || waiting.Info().State != lifecycle.StateCreated {
 		t.Errorf("%+v", o)
 	}
 	running.Close()
@@ -169,10 +170,10 @@ func TestQueue(t *testing.T) {
 
 func TestBoundedWaits(t *testing.T) {
 	c := newCluster(t, settings{"taskmanager.numberOfTaskSlots": "1", "jobmanager.queue.timeout": "30ms", "jobmanager.queue.no-taskmanager-timeout": "10ms"})
-	c.expectEnd(c.submit(numbers(1, 1)), StateFailed, KindUnavailable, "no TaskManager is registered")
+	c.expectEnd(c.submit(numbers(1, 1)), lifecycle.StateFailed, KindUnavailable, "no TaskManager is registered")
 	c.addWorker(c.Connect)
 	defer c.submit(silent(1)).Close()
-	c.expectEnd(c.submit(numbers(1, 1)), StateFailed, KindUnavailable, "no slot came free")
+	c.expectEnd(c.submit(numbers(1, 1)), lifecycle.StateFailed, KindUnavailable, "no slot came free")
 }
 
 func TestStalledReadersHoldUpNobody(t *testing.T) {
@@ -205,7 +206,7 @@ func TestIdleClientsAreReclaimed(t *testing.T) {
 		defer c.mu.Unlock()
 		return len(c.history.retired) == 2 && c.history.unreadBytes == 0
 	})
-	c.expectEnd(running, StateCanceled, KindCanceled, "rest.result.idle-timeout")
+	c.expectEnd(running, lifecycle.StateCanceled, KindCanceled, "rest.result.idle-timeout")
 	_, err := c.read(finished)
 	c.expectError(err, KindCanceled, "rest.result.idle-timeout")
 }

@@ -48,8 +48,8 @@ func (d *Dispatcher) Drain(ctx context.Context, protocols ...Pending) {
 	d.log.Info("draining", zap.Int("jobs", d.unfinished(time.Now())), zap.Duration("gracePeriod", grace))
 	ticker := time.NewTicker(maxTick)
 	defer ticker.Stop()
-	owes := func(owing Pending) bool { return owing(time.Now().Add(-forsakenAfter)) }
-	for d.unfinished(time.Now()) > 0 || slices.ContainsFunc(protocols, owes) {
+	waits := func(pending Pending) bool { return pending(time.Now().Add(-forsakenAfter)) }
+	for d.unfinished(time.Now()) > 0 || slices.ContainsFunc(protocols, waits) {
 		select {
 		case <-ticker.C:
 		case <-ctx.Done():

@@ -10,11 +10,11 @@ import (
 	"github.com/flottdb/flott/internal/cluster/scheduler"
 )
 
-// Error is why a job was refused or did not finish, and Kind whose fault that is.
-type (
-	Error = lifecycle.Error
-	Kind  = lifecycle.Kind
-)
+// Error is why a job was refused or did not finish.
+type Error = lifecycle.Error
+
+// Kind says whose fault an error is.
+type Kind = lifecycle.Kind
 
 // The kinds of error.
 const (

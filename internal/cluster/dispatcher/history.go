@@ -1,6 +1,9 @@
 package dispatcher
 
-import "github.com/flottdb/flott/internal/base/config"
+import (
+	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/cluster/lifecycle"
+)
 
 // maxSlowJobs bounds the jobs that wait for the next tick to be logged.
 const maxSlowJobs = 4096
@@ -12,7 +15,7 @@ type history struct {
 	jobs    map[string]*Job
 	unread  map[*Job]struct{}
 	retired []*Job // oldest first
-	ended   map[State]int
+	ended   map[lifecycle.State]int
 	// slow has the jobs that are yet to be logged, which is not done under the lock.
 	slow []*Job
 
@@ -20,11 +23,11 @@ type history struct {
 }
 
 func newHistory(cfg *config.Config) history {
-	return history{cfg: cfg, jobs: map[string]*Job{}, unread: map[*Job]struct{}{}, ended: map[State]int{}}
+	return history{cfg: cfg, jobs: map[string]*Job{}, unread: map[*Job]struct{}{}, ended: map[lifecycle.State]int{}}
 }
 
 // count notes a job that has just ended.
-func (h *history) count(j *Job, state State) {
+func (h *history) count(j *Job, state lifecycle.State) {
 	h.ended[state]++
 	threshold := config.SlowQueryThreshold.Get(h.cfg)
 	if threshold > 0 && j.ended.Sub(j.submitted) >= threshold && len(h.slow) < maxSlowJobs {

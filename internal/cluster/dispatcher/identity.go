@@ -7,6 +7,7 @@ import (
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/base/jobid"
+	"github.com/flottdb/flott/internal/cluster/lifecycle"
 	"github.com/flottdb/flott/internal/cluster/recovery"
 )
 
@@ -99,5 +100,5 @@ func (d *Dispatcher) isOrphan(id string) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	j := d.history.jobs[id]
-	return jobid.Valid(id) && (j == nil || j.plan == nil && j.life.State() != StateSuspended) && d.unreadable[id] == nil && !d.closed && d.leading() == nil
+	return jobid.Valid(id) && (j == nil || j.plan == nil && j.life.State() != lifecycle.StateSuspended) && d.unreadable[id] == nil && !d.closed && d.leading() == nil
 }

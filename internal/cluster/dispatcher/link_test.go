@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/cluster/lifecycle"
 	"github.com/flottdb/flott/internal/data/wire"
 )
 
@@ -21,7 +22,7 @@ func TestLostWorkerFailsItsJobs(t *testing.T) {
 	j := c.submit(gather(silent(4)))
 	c.await("both to run it", func() bool { return c.workerGauge("slots_used") == 2 })
 	stop()
-	c.expectEnd(j, StateFailed, KindUnavailable, "TaskManager")
+	c.expectEnd(j, lifecycle.StateFailed, KindUnavailable, "TaskManager")
 	c.await("one TaskManager", func() bool { return c.Overview().TaskManagers == 1 })
 	if rows := c.rows(gather(numbers(9, 4))); len(rows) != 9 {
 		t.Errorf("got %v", rows)
@@ -64,7 +65,7 @@ func TestWorkersFindARestartedJobManager(t *testing.T) {
 		t.Fatal(err)
 	}
 	c.Close()
-	c.expectEnd(j, StateFailed, KindUnavailable, "shutting down")
+	c.expectEnd(j, lifecycle.StateFailed, KindUnavailable, "shutting down")
 
 	listener, err := net.Listen("tcp", c.address)
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/base/telemetry"
+	"github.com/flottdb/flott/internal/cluster/lifecycle"
 )
 
 type metrics struct {
@@ -28,7 +29,7 @@ func (d *Dispatcher) registerMetrics(registerer prometheus.Registerer) {
 		checkpoints:  factory.NewCounter(prometheus.CounterOpts{Name: "flott_checkpoints_total", Help: "Checkpoints completed."}),
 		restarts:     factory.NewCounter(prometheus.CounterOpts{Name: "flott_job_restarts_total", Help: "Attempts that were lost while their job went on."}),
 	}
-	for _, state := range []State{StateFinished, StateFailed, StateCanceled} {
+	for _, state := range []lifecycle.State{lifecycle.StateFinished, lifecycle.StateFailed, lifecycle.StateCanceled} {
 		d.metrics.jobs.WithLabelValues(string(state))
 	}
 	gauge := func(name, help string, read func(Overview) int) {

@@ -1,6 +1,9 @@
 package dispatcher
 
-import "github.com/flottdb/flott/internal/cluster/scheduler"
+import (
+	"github.com/flottdb/flott/internal/cluster/lifecycle"
+	"github.com/flottdb/flott/internal/cluster/scheduler"
+)
 
 func (p *plan) noteProgress(host scheduler.WorkerID, done uint32) {
 	if p.done == nil {
@@ -13,7 +16,7 @@ func (p *plan) noteProgress(host scheduler.WorkerID, done uint32) {
 func (j *Job) progress() float64 {
 	p := j.plan
 	if p == nil {
-		if j.life.State() == StateFinished {
+		if j.life.State() == lifecycle.StateFinished {
 			return 1
 		}
 		return 0
@@ -39,7 +42,7 @@ func (j *Job) progress() float64 {
 }
 
 // Progress returns the job's state, and how far it has come from 0 to 1.
-func (j *Job) Progress() (State, float64) {
+func (j *Job) Progress() (lifecycle.State, float64) {
 	j.dispatcher.mu.Lock()
 	defer j.dispatcher.mu.Unlock()
 	return j.life.State(), j.progress()

@@ -8,41 +8,19 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/base/auth"
-	"github.com/flottdb/flott/internal/base/telemetry"
+	"github.com/flottdb/flott/internal/base/jobstats"
 	"github.com/flottdb/flott/internal/cluster/lifecycle"
 )
-
-// State is a job's state, by Flink's name for it.
-type State = lifecycle.State
-
-// The states.
-const (
-	StateCreated    = lifecycle.StateCreated
-	StateRunning    = lifecycle.StateRunning
-	StateFinished   = lifecycle.StateFinished
-	StateFailing    = lifecycle.StateFailing
-	StateFailed     = lifecycle.StateFailed
-	StateCancelling = lifecycle.StateCancelling
-	StateCanceled   = lifecycle.StateCanceled
-	StateRestarting = lifecycle.StateRestarting
-	StateSuspended  = lifecycle.StateSuspended
-)
-
-// TaskManagerPhases is how a TaskManager spent its part of the job's phase "run".
-type TaskManagerPhases struct {
-	ID     string
-	Phases []telemetry.Phase
-}
 
 // JobInfo is a snapshot of a job. A TaskManager's statistics are in it once its tasks have stopped.
 type JobInfo struct {
 	ID, Name, Owner string
-	State           State
+	State           lifecycle.State
 	// Started and Ended are zero until then. Modified is the last change of state.
 	Submitted, Started, Ended, Modified time.Time
 	Err                                 *Error
 	// Phases add up to Elapsed, which ends when the result has been fetched or else when the job has ended.
-	Phases       []telemetry.Phase
+	Phases       []jobstats.Phase
 	Elapsed      time.Duration
 	TaskManagers int
 	// PeakMemory adds up the peaks on each TaskManager. ExchangedBytes went from one TaskManager to another.
@@ -61,7 +39,7 @@ type VertexInfo struct {
 	Name        string
 	Parallelism int
 	Inputs      []InputInfo
-	Steps       []StepInfo
+	Steps       []jobstats.Step
 	// Runs counts this JobManager's deploys of the vertex. Checkpoint is 0 until it has one.
 	Runs       int
 	Checkpoint uint64
@@ -72,15 +50,6 @@ type InputInfo struct {
 	Vertex       int
 	Distribution string
 	Blocking     bool
-}
-
-// StepInfo is what a step did, summed over the vertex's tasks.
-type StepInfo struct {
-	Name                      string
-	Rows, Bytes, SpilledBytes int64
-	FilteredRows              int64
-	Busy                      time.Duration
-	Sorters                   []string
 }
 
 // TaskManagerInfo is a snapshot of a registered TaskManager.
@@ -111,19 +80,19 @@ func (j *Job) Info() JobInfo {
 		Vertices: make([]VertexInfo, len(j.vertices)), Recovery: j.recovery, Restarts: j.life.Restarts(),
 	}
 	if j.plan != nil {
-		open := telemetry.Phase{Name: j.plan.phase, Duration: time.Since(j.watch.Mark)}
+		open := jobstats.Phase{Name: j.plan.phase, Duration: time.Since(j.watch.Mark)}
 		info.Phases, info.Elapsed = append(info.Phases, open), info.Elapsed+open.Duration
 	} else {
 		info.WrittenRows = j.written.GetRows()
 	}
 	for i := range j.vertices {
 		v := &j.vertices[i]
-		steps := make([]StepInfo, len(v.steps))
+		steps := make([]jobstats.Step, len(v.steps))
 		for k, name := range v.steps {
 			steps[k].Name = name
 		}
 		for k, stats := range v.stats.Steps[:min(len(v.stats.Steps), len(steps))] {
-			steps[k] = StepInfo{
+			steps[k] = jobstats.Step{
 				Name: v.steps[k], Rows: stats.Rows, Bytes: stats.Bytes, SpilledBytes: stats.SpilledBytes, FilteredRows: stats.FilteredRows,
 				Busy: time.Duration(stats.BusyNanos), Sorters: slices.Clone(stats.Sorters),
 			}
@@ -138,14 +107,14 @@ func (j *Job) Info() JobInfo {
 }
 
 // TaskManagerPhases returns what the TaskManagers that have stopped the job reported.
-func (j *Job) TaskManagerPhases() []TaskManagerPhases {
+func (j *Job) TaskManagerPhases() []jobstats.TaskManagerPhases {
 	j.dispatcher.mu.Lock()
 	defer j.dispatcher.mu.Unlock()
-	hosts := make([]TaskManagerPhases, len(j.hostPhases))
+	hosts := make([]jobstats.TaskManagerPhases, len(j.hostPhases))
 	for i, host := range j.hostPhases {
 		hosts[i].ID = host.taskManager
 		for _, phase := range host.phases {
-			hosts[i].Phases = append(hosts[i].Phases, telemetry.Phase{Name: phase.Name, Duration: time.Duration(phase.Nanos)})
+			hosts[i].Phases = append(hosts[i].Phases, jobstats.Phase{Name: phase.Name, Duration: time.Duration(phase.Nanos)})
 		}
 	}
 	return hosts
@@ -178,7 +147,7 @@ func (d *Dispatcher) Overview() Overview {
 	defer d.mu.Unlock()
 	o := Overview{
 		Queued: d.scheduler.Queued(), Running: len(d.active),
-		Finished: d.history.ended[StateFinished], Canceled: d.history.ended[StateCanceled], Failed: d.history.ended[StateFailed],
+		Finished: d.history.ended[lifecycle.StateFinished], Canceled: d.history.ended[lifecycle.StateCanceled], Failed: d.history.ended[lifecycle.StateFailed],
 	}
 	for id, t := range d.registry.members {
 		if t.attached && !t.draining {

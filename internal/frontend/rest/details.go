@@ -7,7 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/flottdb/flott/internal/base/jobstats"
 	"github.com/flottdb/flott/internal/cluster/dispatcher"
+	"github.com/flottdb/flott/internal/cluster/lifecycle"
 )
 
 // jobDetails describes a job and its vertices in Flink's shape.
@@ -27,8 +29,8 @@ func (s *server) jobDetails(w *response, _ call, job *dispatcher.Job) error {
 	})
 }
 
-func stateTimes(info dispatcher.JobInfo) map[dispatcher.State]int64 {
-	times := map[dispatcher.State]int64{
+func stateTimes(info dispatcher.JobInfo) map[lifecycle.State]int64 {
+	times := map[lifecycle.State]int64{
 		"FAILING": 0, "FAILED": 0, "CANCELLING": 0, "CANCELED": 0, "FINISHED": 0, "RESTARTING": 0, "SUSPENDED": 0, "RECONCILING": 0,
 	}
 	times[info.State] = epochMillis(info.Modified)
@@ -40,7 +42,7 @@ func stateTimes(info dispatcher.JobInfo) map[dispatcher.State]int64 {
 func vertexID(position int) string { return fmt.Sprintf("%032x", position+1) }
 
 // output returns the step whose rows leave the vertex.
-func output(vertex dispatcher.VertexInfo) dispatcher.StepInfo {
+func output(vertex dispatcher.VertexInfo) jobstats.Step {
 	return vertex.Steps[len(vertex.Steps)-1]
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"github.com/flottdb/flott/internal/cluster/dispatcher"
+	"github.com/flottdb/flott/internal/cluster/lifecycle"
 )
 
 // handleJob is handle for a route that has a job's id in its path.
@@ -77,7 +78,7 @@ func (s *server) cancel(w *response, r call, job *dispatcher.Job) error {
 		return Errorf(http.StatusBadRequest, `the only mode is "cancel", not %.40q`, mode)
 	}
 	if !job.Cancel() {
-		if state := job.Info().State; state != dispatcher.StateCanceled && state != dispatcher.StateCancelling {
+		if state := job.Info().State; state != lifecycle.StateCanceled && state != lifecycle.StateCancelling {
 			return Errorf(http.StatusConflict, "job %s cannot be cancelled: it is already %s", job.ID, state)
 		}
 	}
@@ -105,9 +106,9 @@ func (s *server) executionResult(w *response, _ call, job *dispatcher.Job) error
 	}
 	result := object{"id": info.ID, "application-status": info.State, "accumulator-results": object{}, "net-runtime": duration(info).Milliseconds()}
 	switch info.State {
-	case dispatcher.StateFinished:
+	case lifecycle.StateFinished:
 		result["application-status"] = "SUCCEEDED"
-	case dispatcher.StateFailed:
+	case lifecycle.StateFailed:
 		result["failure-cause"] = object{"class": failureClass, "stack-trace": info.Err.Error()}
 	}
 	return w.json(http.StatusOK, object{"status": object{"id": "COMPLETED"}, "job-execution-result": result})
@@ -129,18 +130,18 @@ func duration(info dispatcher.JobInfo) time.Duration {
 }
 
 // taskState returns Flink's name for the state of a job's tasks, which start and stop together.
-func taskState(job dispatcher.State) string {
+func taskState(job lifecycle.State) string {
 	switch job {
-	case dispatcher.StateCancelling, dispatcher.StateFailing, dispatcher.StateRestarting:
+	case lifecycle.StateCancelling, lifecycle.StateFailing, lifecycle.StateRestarting:
 		return "CANCELING"
-	case dispatcher.StateSuspended:
+	case lifecycle.StateSuspended:
 		return "CANCELED"
 	default:
 		return string(job)
 	}
 }
 
-func taskCounts(job dispatcher.State, tasks int) map[string]int {
+func taskCounts(job lifecycle.State, tasks int) map[string]int {
 	counts := map[string]int{
 		"CREATED": 0, "SCHEDULED": 0, "DEPLOYING": 0, "INITIALIZING": 0, "RUNNING": 0,
 		"FINISHED": 0, "CANCELING": 0, "CANCELED": 0, "FAILED": 0, "RECONCILING": 0,

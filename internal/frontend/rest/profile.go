@@ -5,12 +5,13 @@ import (
 
 	"github.com/flottdb/flott/internal/base/telemetry"
 	"github.com/flottdb/flott/internal/cluster/dispatcher"
+	"github.com/flottdb/flott/internal/cluster/lifecycle"
 )
 
 type jobProfile struct {
 	JobID             string               `json:"jobId"`
 	Name              string               `json:"name"`
-	State             dispatcher.State     `json:"state"`
+	State             lifecycle.State      `json:"state"`
 	ElapsedMs         float64              `json:"elapsedMs"`
 	TaskManagers      int                  `json:"taskManagers"`
 	PeakMemoryBytes   int64                `json:"peakMemoryBytes"`

@@ -47,7 +47,7 @@ func (r *Result) Open(ctx context.Context) (err error) {
 	} else if err := r.Discard(ctx); err != nil {
 		return err
 	}
-	summary := r.Summary(profileOf(r.Job.Info(), r.Job.TaskManagerPhases()))
+	summary := r.Summary(profileOf(r.Job))
 	r.Columns, r.Rows, r.Session, r.streaming = summary.Columns, summary.Rows, summary.Session, false
 	return nil
 }

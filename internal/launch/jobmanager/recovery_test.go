@@ -15,7 +15,7 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/base/telemetry"
-	"github.com/flottdb/flott/internal/cluster/dispatcher"
+	"github.com/flottdb/flott/internal/cluster/lifecycle"
 	"github.com/flottdb/flott/internal/cluster/store"
 )
 
@@ -332,7 +332,7 @@ func TestCancelledJobIsNotResumed(t *testing.T) {
 	r.job().Cancel()
 	r.expectNothingLeft()
 	r.restart()
-	if info := r.job().Info(); info.State != dispatcher.StateCanceled {
+	if info := r.job().Info(); info.State != lifecycle.StateCanceled {
 		t.Errorf("%+v", info)
 	}
 }
