@@ -100,19 +100,18 @@ func (w Write) Commit(ctx context.Context, change Change) error {
 // If not, it never will. A commit that holds a local table's lock is waited for.
 func (w Write) Settle(ctx context.Context) (committed bool, err error) {
 	store, err := w.System.For(w.Directory)
-	keeper, ok := store.(RecordStore)
-	if !ok {
+	if err != nil {
 		return false, err
 	}
 	// Without its staged files, a commit that has not begun fails.
 	if err := store.RemoveAll(ctx, w.StagingPath("")); err != nil {
 		return false, err
 	}
-	r, err := loadRecord(ctx, keeper, w.Directory)
+	r, err := loadRecord(ctx, store, w.Directory)
 	if r == nil || err != nil {
 		return false, err
 	}
-	c := &commit{Write: w, store: store, keeper: keeper, alone: !IsRemote(w.Directory)}
+	c := &commit{Write: w, store: store, alone: !IsRemote(w.Directory)}
 	if _, begun := r.Pending[w.ID]; begun {
 		return c.revoke(ctx)
 	}
@@ -146,8 +145,7 @@ func (c *commit) revoke(ctx context.Context) (committed bool, err error) {
 // commit is the state of one call of Write.Commit.
 type commit struct {
 	Write
-	store  Store
-	keeper RecordStore
+	store Store
 	// alone is set under a lock, which proves that every other pending write is dead.
 	alone bool
 	// replaced has the paths of the files that the write takes out, until they are known to be gone.
@@ -155,11 +153,10 @@ type commit struct {
 }
 
 func (w Write) commitIn(ctx context.Context, store Store, change Change) error {
-	keeper, ok := store.(RecordStore)
-	if !ok || !jobid.Valid(w.ID) {
+	if !jobid.Valid(w.ID) {
 		return fmt.Errorf("%s: cannot commit write %q there", w.Directory, w.ID)
 	}
-	c := &commit{Write: w, store: store, keeper: keeper, alone: !IsRemote(w.Directory)}
+	c := &commit{Write: w, store: store, alone: !IsRemote(w.Directory)}
 	release, err := c.takeTurn(ctx)
 	if err != nil {
 		return err
@@ -225,7 +222,7 @@ func (c *commit) takeTurn(ctx context.Context) (release func(), err error) {
 // update applies a change to the latest record, unless it reports false.
 func (c *commit) update(ctx context.Context, change func(r *record) (bool, error)) error {
 	for {
-		r, err := loadRecord(ctx, c.keeper, c.Directory)
+		r, err := loadRecord(ctx, c.store, c.Directory)
 		if err != nil {
 			return err
 		}
@@ -236,7 +233,7 @@ func (c *commit) update(ctx context.Context, change func(r *record) (bool, error
 		if changed, err := change(r); !changed || err != nil {
 			return err
 		}
-		if err := r.save(ctx, c.keeper, c.Directory); !errors.Is(err, ErrRecordChanged) {
+		if err := r.save(ctx, c.store, c.Directory); !errors.Is(err, ErrRecordChanged) {
 			return err
 		}
 		if err := pause(ctx, rand.N(swapPause)); err != nil {
@@ -247,12 +244,12 @@ func (c *commit) update(ctx context.Context, change func(r *record) (bool, error
 
 // checkFirst keeps a change that will be refused from giving a record to a directory that has none.
 func (c *commit) checkFirst(ctx context.Context, change Change) error {
-	r, err := loadRecord(ctx, c.keeper, c.Directory)
+	r, err := loadRecord(ctx, c.store, c.Directory)
 	if r != nil || err != nil || change.Replace == nil {
 		return err
 	}
 	refusal := c.retire(ctx, &record{}, change)
-	if r, _ := loadRecord(ctx, c.keeper, c.Directory); r != nil {
+	if r, _ := loadRecord(ctx, c.store, c.Directory); r != nil {
 		return nil // another writer began meanwhile, and the listing may have had some of its files
 	}
 	return refusal

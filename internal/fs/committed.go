@@ -82,8 +82,7 @@ func pause(ctx context.Context, d time.Duration) error {
 
 // recordsOver loads the record of a location, and those of the tables that its files may lie in.
 func recordsOver(ctx context.Context, store Store, l *Listing, earlier records) (found records, err error) {
-	keeper, ok := store.(RecordStore)
-	if !ok || l.IsFile() && !IsWritten(l.Base) {
+	if l.IsFile() && !IsWritten(l.Base) {
 		return nil, nil
 	}
 	var directories []string
@@ -113,7 +112,7 @@ func recordsOver(ctx context.Context, store Store, l *Listing, earlier records) 
 	}
 	slices.Sort(directories)
 	for _, directory := range slices.Compact(directories) {
-		r, err := reloadRecord(ctx, keeper, directory, earlier[directory])
+		r, err := reloadRecord(ctx, store, directory, earlier[directory])
 		if err != nil {
 			return nil, err
 		}

@@ -118,8 +118,7 @@ func (l *Listing) hasFileIn(directory string) bool {
 // take its files for its own.
 func (s *System) RefuseEnclosed(ctx context.Context, directory string) error {
 	store, err := s.For(directory)
-	keeper, ok := store.(RecordStore)
-	if !ok {
+	if err != nil {
 		return err
 	}
 	for _, path := range slices.Compact([]string{directory, RealPath(directory)}) {
@@ -128,7 +127,7 @@ func (s *System) RefuseEnclosed(ctx context.Context, directory string) error {
 				return err
 			}
 			record := Join(outer, workDirectory, recordName)
-			if _, _, err := keeper.LoadRecord(ctx, record); err == nil && Covers(outer, Join(path, "file")) {
+			if _, _, err := store.LoadRecord(ctx, record); err == nil && Covers(outer, Join(path, "file")) {
 				return fmt.Errorf("%s lies inside another table, %s, which would read its files; choose another path, or remove %s if that is no table",
 					directory, outer, parentOf(record))
 			}

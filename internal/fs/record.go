@@ -31,15 +31,6 @@ const (
 // ErrRecordChanged says that a record is no longer the version that was loaded.
 var ErrRecordChanged = errors.New("the commit record was changed by another writer")
 
-// RecordStore is a Store that can hold commit records, without which its tables cannot be written.
-type RecordStore interface {
-	// LoadRecord returns a small file's content and a tag of its version, or fs.ErrNotExist.
-	LoadRecord(ctx context.Context, path string) (data []byte, tag string, err error)
-	// SwapRecord atomically and durably replaces the version with that tag, or makes the file if the tag is empty.
-	// If it finds another version, the error is ErrRecordChanged.
-	SwapRecord(ctx context.Context, path, tag string, data []byte) error
-}
-
 // record names the files in a table's directory that are not part of the table. A write changes it three times:
 //
 //	pending   its files are hidden, and can be moved into place one by one
@@ -81,11 +72,10 @@ type recentCommit struct {
 // CommittedDigest returns the Digest of the change that the table took under the write's id, or nil if its record has none.
 func (w Write) CommittedDigest(ctx context.Context) ([]byte, error) {
 	store, err := w.System.For(w.Directory)
-	keeper, ok := store.(RecordStore)
-	if !ok {
+	if err != nil {
 		return nil, err
 	}
-	r, err := loadRecord(ctx, keeper, w.Directory)
+	r, err := loadRecord(ctx, store, w.Directory)
 	if r == nil || err != nil {
 		return nil, err
 	}
@@ -96,12 +86,12 @@ func (w Write) CommittedDigest(ctx context.Context) ([]byte, error) {
 }
 
 // loadRecord returns nil if the directory has never been written to.
-func loadRecord(ctx context.Context, store RecordStore, directory string) (*record, error) {
+func loadRecord(ctx context.Context, store Store, directory string) (*record, error) {
 	return reloadRecord(ctx, store, directory, nil)
 }
 
 // reloadRecord is loadRecord, but returns an earlier result instead of parsing the same content again.
-func reloadRecord(ctx context.Context, store RecordStore, directory string, earlier *record) (*record, error) {
+func reloadRecord(ctx context.Context, store Store, directory string, earlier *record) (*record, error) {
 	path := Join(directory, workDirectory, recordName)
 	data, tag, err := store.LoadRecord(ctx, path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -121,7 +111,7 @@ func reloadRecord(ctx context.Context, store RecordStore, directory string, earl
 	return r, nil
 }
 
-func (r *record) save(ctx context.Context, store RecordStore, directory string) error {
+func (r *record) save(ctx context.Context, store Store, directory string) error {
 	r.Version, r.Stamp = recordVersion, rand.Text()
 	data, err := json.Marshal(r)
 	if err != nil {

@@ -70,6 +70,11 @@ type Store interface {
 	Entries(ctx context.Context, directory string) ([]Entry, error)
 	// Sync makes the names in a directory durable, after files were created in it, renamed or removed.
 	Sync(ctx context.Context, directory string) error
+	// LoadRecord returns a small file's content and a tag of its version, or fs.ErrNotExist.
+	LoadRecord(ctx context.Context, path string) (data []byte, tag string, err error)
+	// SwapRecord atomically and durably replaces the version with that tag, or makes the file if the tag is empty.
+	// If it finds another version, the error is ErrRecordChanged.
+	SwapRecord(ctx context.Context, path, tag string, data []byte) error
 }
 
 // Reader is an open file. Its errors name the file.

@@ -20,7 +20,6 @@ type System struct {
 // RemoteStore is an object store.
 type RemoteStore interface {
 	Store
-	RecordStore
 	Close()
 }
 

@@ -2,8 +2,6 @@ package store
 
 import (
 	"context"
-	"errors"
-	"os"
 	"strings"
 
 	"github.com/flottdb/flott/internal/fs"
@@ -36,11 +34,7 @@ func (d Directory) Get(ctx context.Context, name string) (record []byte, place s
 	if err != nil {
 		return nil, place, err
 	}
-	reader, ok := files.(fs.RecordStore)
-	if !ok {
-		return nil, place, &os.PathError{Op: "read", Path: place, Err: errors.ErrUnsupported}
-	}
-	record, _, err = reader.LoadRecord(ctx, place)
+	record, _, err = files.LoadRecord(ctx, place)
 	return record, place, err
 }
 

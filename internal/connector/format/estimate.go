@@ -1,26 +1,48 @@
 package format
 
 import (
+	"context"
 	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/data/vector"
+	"github.com/flottdb/flott/internal/fs"
 )
 
 // sampleRows is the most rows that the statistics of a text file are taken from.
 const sampleRows = 4096
 
-// SampleRequest asks for the first rows of every column that is not nested.
-func SampleRequest(columns []types.Field) *Request {
-	request := &Request{Columns: columns, BatchSize: sampleRows}
-	for c, column := range columns {
-		if !column.Type.Kind.IsNested() {
-			request.Wanted = append(request.Wanted, c)
+// Sampler opens a file leniently, since faults in the data are left for the scan to report. Once the Reader has given a
+// batch, extrapolate says how many rows the whole file has.
+type Sampler func(file fs.Reader, request *Request) (r Reader, extrapolate func(rows int) float64, err error)
+
+// Statistics estimates a text file from its first rows, and caches that under the name of a fact.
+func (open Sampler) Statistics(ctx context.Context, fsys *fs.System, file fs.File, columns []types.Field, fact string) (*Stats, error) {
+	return fs.Cached(file, fact, func() (*Stats, int, error) {
+		source, err := fsys.Open(ctx, file)
+		if err != nil {
+			return nil, 0, err
 		}
-	}
-	return request
+		defer source.Close()
+		request := &Request{Columns: columns, BatchSize: sampleRows}
+		for c, column := range columns {
+			if !column.Type.Kind.IsNested() {
+				request.Wanted = append(request.Wanted, c)
+			}
+		}
+		r, extrapolate, err := open(source, request)
+		if err != nil {
+			return nil, 0, err
+		}
+		defer r.Close()
+		stats := &Stats{Bytes: file.Size, Columns: make([]ColumnStats, len(columns))}
+		if rows, _ := r.Next(); rows > 0 {
+			stats.Rows = max(int64(extrapolate(rows)+0.5), int64(rows))
+			stats.estimateColumns(r, request)
+		}
+		return stats, 128 * len(columns), nil
+	})
 }
 
-// EstimateColumns fills in the columns from the current batch of a reader of a SampleRequest. Rows must be set.
-func (s *Stats) EstimateColumns(r Reader, request *Request) {
+func (s *Stats) estimateColumns(r Reader, request *Request) {
 	for wanted, c := range request.Wanted {
 		v := vector.New(request.Columns[c].Type)
 		if r.Load(wanted, v, nil) == nil {

@@ -27,3 +27,16 @@ func CheckOptions(format string, options map[string]string, known []string) erro
 	}
 	return fmt.Errorf("unknown option '%s'; the options are %s", name, strings.Join(known, ", "))
 }
+
+// ParseSwitch reads the value of an option that is on or off.
+func ParseSwitch(value string) (bool, error) {
+	return strings.EqualFold(value, "true"), CheckChoice(value, "true", "false")
+}
+
+// CheckChoice fails unless the value of an option is one of the choices, in any letter case.
+func CheckChoice(value string, choices ...string) error {
+	if slices.ContainsFunc(choices, func(choice string) bool { return strings.EqualFold(value, choice) }) {
+		return nil
+	}
+	return fmt.Errorf("%q is not '%s'", value, strings.Join(choices, "' or '"))
+}

@@ -36,10 +36,6 @@ func claim(t *term, fsys *fs.System, root, takeOver string, log *zap.Logger, sin
 	if err != nil {
 		return err
 	}
-	records, ok := files.(fs.RecordStore)
-	if !ok {
-		return &os.PathError{Op: "read", Path: path, Err: errors.ErrUnsupported}
-	}
 	seen, err := t.get(t.ctx, key)
 	if err != nil {
 		return err
@@ -52,7 +48,7 @@ func claim(t *term, fsys *fs.System, root, takeOver string, log *zap.Logger, sin
 	}
 
 	owner, foreign := []byte(unmarked), true
-	marked, tag, err := records.LoadRecord(t.ctx, path)
+	marked, tag, err := files.LoadRecord(t.ctx, path)
 	if errors.Is(err, os.ErrNotExist) {
 		foreign, err = allLost(t.ctx, singles)
 	} else if err == nil {
@@ -77,7 +73,7 @@ func claim(t *term, fsys *fs.System, root, takeOver string, log *zap.Logger, sin
 	if _, err := t.change(t.ctx, key, seen, clientv3.OpPut(key, string(record))); err != nil {
 		return err
 	}
-	if err := swap(t.ctx, records, path, tag, marked, record); err != nil {
+	if err := swap(t.ctx, files, path, tag, marked, record); err != nil {
 		return fmt.Errorf("cannot mark %s as this cluster's: %w", root, err)
 	}
 	if foreign {
@@ -87,7 +83,7 @@ func claim(t *term, fsys *fs.System, root, takeOver string, log *zap.Logger, sin
 }
 
 // swap writes a file unless it has changed since it was read. S3 compares the tag, and a local file needs a lock.
-func swap(ctx context.Context, records fs.RecordStore, path, tag string, read, record []byte) error {
+func swap(ctx context.Context, files fs.Store, path, tag string, read, record []byte) error {
 	if !fs.IsRemote(path) {
 		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 			return err
@@ -97,13 +93,13 @@ func swap(ctx context.Context, records fs.RecordStore, path, tag string, read, r
 			return err
 		}
 		defer lock.Close()
-		if now, _, err := records.LoadRecord(ctx, path); err != nil && !errors.Is(err, os.ErrNotExist) {
+		if now, _, err := files.LoadRecord(ctx, path); err != nil && !errors.Is(err, os.ErrNotExist) {
 			return err
 		} else if !bytes.Equal(now, read) {
 			return fs.ErrRecordChanged
 		}
 	}
-	return records.SwapRecord(ctx, path, tag, record)
+	return files.SwapRecord(ctx, path, tag, record)
 }
 
 // allLost reports whether the singles have files, and etcd points to none of them.

@@ -160,19 +160,19 @@ func (f *Format) set(name, value string, given bool) (err error) {
 		f.given.quoting = true
 	case optionNoQuote:
 		var off bool
-		if off, err = parseSwitch(value); off {
+		if off, err = format.ParseSwitch(value); off {
 			f.quote = 0
 		}
 		f.given.quoting = true
 	case optionComments:
-		f.comments, err = parseSwitch(value)
+		f.comments, err = format.ParseSwitch(value)
 		f.given.comments = true
 	case optionScientific:
-		_, err = parseSwitch(value)
+		_, err = format.ParseSwitch(value)
 	case optionIgnoreErrors:
-		f.ignoreErrors, err = parseSwitch(value)
+		f.ignoreErrors, err = format.ParseSwitch(value)
 	case optionInferred:
-		f.inferred, err = parseSwitch(value)
+		f.inferred, err = format.ParseSwitch(value)
 		f.screened = f.inferred && !given
 	case optionNull:
 		f.null = value
@@ -232,14 +232,6 @@ func parseCount(value string, limit int) (int, error) {
 		return 0, fmt.Errorf("%q is not a number from 0 to %d", value, limit)
 	}
 	return n, nil
-}
-
-func parseSwitch(value string) (bool, error) {
-	on := strings.EqualFold(value, "true")
-	if !on && !strings.EqualFold(value, "false") {
-		return false, fmt.Errorf("%q is not 'true' or 'false'", value)
-	}
-	return on, nil
 }
 
 func parseChoice(value string) (choice, error) {

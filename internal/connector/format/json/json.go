@@ -9,7 +9,6 @@ import (
 	stdjson "encoding/json"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -74,11 +73,11 @@ func New(options map[string]string) (format.Format, error) {
 func (f *Format) set(name, value string) (err error) {
 	switch name {
 	case optionIgnoreErrors:
-		f.ignoreErrors, err = parseSwitch(value)
+		f.ignoreErrors, err = format.ParseSwitch(value)
 	case optionFailOnMissing:
-		f.failOnMissing, err = parseSwitch(value)
+		f.failOnMissing, err = format.ParseSwitch(value)
 	case optionInferred:
-		f.inferred, err = parseSwitch(value)
+		f.inferred, err = format.ParseSwitch(value)
 	case optionUntyped:
 		if stdjson.Unmarshal([]byte(value), &f.untyped) != nil {
 			err = fmt.Errorf("%q is not a JSON array of strings", value)
@@ -88,25 +87,14 @@ func (f *Format) set(name, value string) (err error) {
 	case optionSample:
 		f.sampleRecords, err = parseSampleRecords(value)
 	case optionTimestamps:
-		err = checkChoice(value, "SQL", "ISO-8601")
+		err = format.CheckChoice(value, "SQL", "ISO-8601")
 	case optionNullKeyMode:
-		err = checkChoice(value, "FAIL", "DROP", "LITERAL")
+		err = format.CheckChoice(value, "FAIL", "DROP", "LITERAL")
 	case optionNullKey:
 	default:
-		_, err = parseSwitch(value)
+		_, err = format.ParseSwitch(value)
 	}
 	return err
-}
-
-func parseSwitch(value string) (bool, error) {
-	return strings.EqualFold(value, "true"), checkChoice(value, "true", "false")
-}
-
-func checkChoice(value string, choices ...string) error {
-	if slices.ContainsFunc(choices, func(choice string) bool { return strings.EqualFold(value, choice) }) {
-		return nil
-	}
-	return fmt.Errorf("%q is not '%s'", value, strings.Join(choices, "' or '"))
 }
 
 func parseSampleRecords(value string) (int64, error) {
