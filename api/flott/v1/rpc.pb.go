@@ -21,55 +21,55 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-type Failure_Blame int32
+type Failure_Kind int32
 
 const (
 	// A fault of the cluster.
-	Failure_INTERNAL Failure_Blame = 0
+	Failure_INTERNAL Failure_Kind = 0
 	// The query or its data.
-	Failure_CALLER Failure_Blame = 1
+	Failure_CALLER Failure_Kind = 1
 	// A lack of memory, or a peer out of reach. Another attempt may succeed.
-	Failure_UNAVAILABLE Failure_Blame = 2
+	Failure_UNAVAILABLE Failure_Kind = 2
 )
 
-// Enum value maps for Failure_Blame.
+// Enum value maps for Failure_Kind.
 var (
-	Failure_Blame_name = map[int32]string{
+	Failure_Kind_name = map[int32]string{
 		0: "INTERNAL",
 		1: "CALLER",
 		2: "UNAVAILABLE",
 	}
-	Failure_Blame_value = map[string]int32{
+	Failure_Kind_value = map[string]int32{
 		"INTERNAL":    0,
 		"CALLER":      1,
 		"UNAVAILABLE": 2,
 	}
 )
 
-func (x Failure_Blame) Enum() *Failure_Blame {
-	p := new(Failure_Blame)
+func (x Failure_Kind) Enum() *Failure_Kind {
+	p := new(Failure_Kind)
 	*p = x
 	return p
 }
 
-func (x Failure_Blame) String() string {
+func (x Failure_Kind) String() string {
 	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
 }
 
-func (Failure_Blame) Descriptor() protoreflect.EnumDescriptor {
+func (Failure_Kind) Descriptor() protoreflect.EnumDescriptor {
 	return file_flott_v1_rpc_proto_enumTypes[0].Descriptor()
 }
 
-func (Failure_Blame) Type() protoreflect.EnumType {
+func (Failure_Kind) Type() protoreflect.EnumType {
 	return &file_flott_v1_rpc_proto_enumTypes[0]
 }
 
-func (x Failure_Blame) Number() protoreflect.EnumNumber {
+func (x Failure_Kind) Number() protoreflect.EnumNumber {
 	return protoreflect.EnumNumber(x)
 }
 
-// Deprecated: Use Failure_Blame.Descriptor instead.
-func (Failure_Blame) EnumDescriptor() ([]byte, []int) {
+// Deprecated: Use Failure_Kind.Descriptor instead.
+func (Failure_Kind) EnumDescriptor() ([]byte, []int) {
 	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{20, 0}
 }
 
@@ -1620,7 +1620,7 @@ func (x *Halt) GetRun() uint64 {
 // Failure is why tasks did not end well.
 type Failure struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
-	Blame         Failure_Blame          `protobuf:"varint,1,opt,name=blame,proto3,enum=flott.v1.Failure_Blame" json:"blame,omitempty"`
+	Kind          Failure_Kind           `protobuf:"varint,1,opt,name=kind,proto3,enum=flott.v1.Failure_Kind" json:"kind,omitempty"`
 	Message       string                 `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1656,9 +1656,9 @@ func (*Failure) Descriptor() ([]byte, []int) {
 	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{20}
 }
 
-func (x *Failure) GetBlame() Failure_Blame {
+func (x *Failure) GetKind() Failure_Kind {
 	if x != nil {
-		return x.Blame
+		return x.Kind
 	}
 	return Failure_INTERNAL
 }
@@ -2176,11 +2176,11 @@ const file_flott_v1_rpc_proto_rawDesc = "" +
 	"\x04task\x18\x02 \x01(\rR\x04task\x12\x14\n" +
 	"\x05bytes\x18\x03 \x01(\x03R\x05bytes\"\x18\n" +
 	"\x04Halt\x12\x10\n" +
-	"\x03run\x18\x01 \x01(\x04R\x03run\"\x86\x01\n" +
-	"\aFailure\x12-\n" +
-	"\x05blame\x18\x01 \x01(\x0e2\x17.flott.v1.Failure.BlameR\x05blame\x12\x18\n" +
-	"\amessage\x18\x02 \x01(\tR\amessage\"2\n" +
-	"\x05Blame\x12\f\n" +
+	"\x03run\x18\x01 \x01(\x04R\x03run\"\x82\x01\n" +
+	"\aFailure\x12*\n" +
+	"\x04kind\x18\x01 \x01(\x0e2\x16.flott.v1.Failure.KindR\x04kind\x12\x18\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage\"1\n" +
+	"\x04Kind\x12\f\n" +
 	"\bINTERNAL\x10\x00\x12\n" +
 	"\n" +
 	"\x06CALLER\x10\x01\x12\x0f\n" +
@@ -2243,7 +2243,7 @@ func file_flott_v1_rpc_proto_rawDescGZIP() []byte {
 var file_flott_v1_rpc_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
 var file_flott_v1_rpc_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
 var file_flott_v1_rpc_proto_goTypes = []any{
-	(Failure_Blame)(0),         // 0: flott.v1.Failure.Blame
+	(Failure_Kind)(0),          // 0: flott.v1.Failure.Kind
 	(DataMessage_Kind)(0),      // 1: flott.v1.DataMessage.Kind
 	(*Frame)(nil),              // 2: flott.v1.Frame
 	(*TaskManagerMessage)(nil), // 3: flott.v1.TaskManagerMessage
@@ -2303,7 +2303,7 @@ var file_flott_v1_rpc_proto_depIdxs = []int32{
 	12, // 22: flott.v1.Deploy.state:type_name -> flott.v1.StateBackend
 	13, // 23: flott.v1.StateBackend.stage:type_name -> flott.v1.Stage
 	31, // 24: flott.v1.SplitGrant.splits:type_name -> flott.v1.Split
-	0,  // 25: flott.v1.Failure.blame:type_name -> flott.v1.Failure.Blame
+	0,  // 25: flott.v1.Failure.kind:type_name -> flott.v1.Failure.Kind
 	22, // 26: flott.v1.RunFailed.failure:type_name -> flott.v1.Failure
 	22, // 27: flott.v1.RunStopped.failure:type_name -> flott.v1.Failure
 	27, // 28: flott.v1.RunStopped.vertices:type_name -> flott.v1.VertexStats

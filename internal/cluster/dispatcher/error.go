@@ -50,7 +50,7 @@ func timedOut(timeout time.Duration) *Error {
 
 func taskError(f *pb.Failure) *Error {
 	kind := KindInternal
-	switch f.GetBlame() {
+	switch f.GetKind() {
 	case pb.Failure_CALLER:
 		kind = KindCaller
 	case pb.Failure_UNAVAILABLE:

@@ -67,18 +67,18 @@ func (r *run) describe(err error) *pb.Failure {
 		link      *exchange.LinkError
 		backend   *statebackend.Error
 	)
-	blame, message := pb.Failure_CALLER, err.Error()
+	kind, message := pb.Failure_CALLER, err.Error()
 	switch {
 	case errors.Is(err, context.Canceled):
-		blame, message = pb.Failure_UNAVAILABLE, fmt.Sprintf("TaskManager %s stopped the job's tasks", r.registration.tm.identity.Id)
+		kind, message = pb.Failure_UNAVAILABLE, fmt.Sprintf("TaskManager %s stopped the job's tasks", r.registration.tm.identity.Id)
 	case errors.As(err, &exhausted), errors.As(err, &link), errors.As(err, &backend):
-		blame = pb.Failure_UNAVAILABLE
+		kind = pb.Failure_UNAVAILABLE
 	case errors.As(err, &fault):
-		blame = pb.Failure_INTERNAL
+		kind = pb.Failure_INTERNAL
 	}
 	if len(message) > maxFailureBytes {
 		message = message[:maxFailureBytes] + "..."
 	}
 	// A message may quote damaged data, and protobuf refuses strings that are not UTF-8.
-	return &pb.Failure{Blame: blame, Message: strings.ToValidUTF8(message, "\uFFFD")}
+	return &pb.Failure{Kind: kind, Message: strings.ToValidUTF8(message, "\uFFFD")}
 }
