@@ -61,7 +61,7 @@ func (a *arena) mount(ctx context.Context, data dataset) error {
 			return err
 		}
 		for _, f := range a.contenders {
-			if _, err := f.post(ctx, f.address, data.declaration(t)); err != nil {
+			if _, err := f.post(ctx, f.Address, data.declaration(t)); err != nil {
 				return err
 			}
 		}

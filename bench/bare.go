@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+
+	"github.com/flottdb/flott/internal/launch/localcluster"
 )
 
 const bareAnswer = `{"rows":[],"stats":{}}`
@@ -29,22 +31,15 @@ func bareCommand() *cobra.Command {
 	}
 }
 
-// startBare starts a bare HTTP server that stops with the cluster, and returns its address.
-func (c *cluster) startBare(ctx context.Context) (string, error) {
+// startBare returns a bare HTTP server that answers, and must be stopped.
+func startBare(ctx context.Context, dir string) (*localcluster.Daemon, error) {
 	self, err := os.Executable()
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	ports, err := freePorts(1)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	if err := c.spawn(self, "bare", ports[0]); err != nil {
-		return "", err
-	}
-	address := loopback + ports[0]
-	return address, await(ctx, "the bare HTTP server", func() error {
-		_, err := c.post(ctx, address, "")
-		return err
-	})
+	return startServer(ctx, dir, loopback+ports[0], []string{self, "bare", ports[0]})
 }

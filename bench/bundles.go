@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -82,12 +81,12 @@ func reportBundles(ctx context.Context, bin, source string, span time.Duration) 
 }
 
 func (c smallCluster) declareAddOne(ctx context.Context, source, path string) error {
-	for _, args := range [][]string{{"bundle", "build", source, "-o", path}, {"bundle", "add", "-m", c.address, path}} {
+	for _, args := range [][]string{{"bundle", "build", source, "-o", path}, {"bundle", "add", "-m", c.Address, path}} {
 		if _, err := c.runClient(ctx, args...); err != nil {
 			return err
 		}
 	}
-	_, err := c.post(ctx, c.address, "CREATE FUNCTION add_one AS 'add_one' USING JAR '"+exampleBundle+"'")
+	_, err := c.post(ctx, c.Address, "CREATE FUNCTION add_one AS 'add_one' USING JAR '"+exampleBundle+"'")
 	return err
 }
 
@@ -97,7 +96,7 @@ func (c smallCluster) reportRowCost(ctx context.Context, span time.Duration) err
 		return err
 	}
 	large := func(value string) rival {
-		statement := fmt.Sprintf("SELECT SUM(%s) FROM '%s'", value, strings.ReplaceAll(path, "'", "''"))
+		statement := fmt.Sprintf("SELECT SUM(%s) FROM %s", value, quote(path))
 		return rival{1, c.sum(statement, largeRows/2*5, map[string]string{config.Parallelism.Name(): "1"})}
 	}
 	samples, err := race(ctx, span, large("add_one(CAST(v AS INT))"), large("CAST(v AS INT) + 1"))
@@ -112,15 +111,7 @@ func (c smallCluster) reportRowCost(ctx context.Context, span time.Duration) err
 // sum runs a query of one number as the client does under the settings.
 func (c smallCluster) sum(statement string, want int, settings map[string]string) operation {
 	return func(ctx context.Context) error {
-		rows, err := c.api.Query(ctx, statement, settings)
-		if err != nil {
-			return err
-		}
-		defer rows.Close()
-		var last []byte
-		for rows.Next() {
-			last = fmt.Appendf(last[:0], "[%s]", bytes.Join(rows.Cells(), nil))
-		}
-		return expect(last, fmt.Appendf(nil, "[%d]", want), rows.Err())
+		rows, err := c.Client.Query(ctx, statement, settings)
+		return expectLast(rows, fmt.Appendf(nil, "[%d]", want), err)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -11,10 +12,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
-	"github.com/flottdb/flott/internal/client"
+	"github.com/flottdb/flott/internal/launch/localcluster"
 )
 
 const (
@@ -25,78 +28,34 @@ const (
 
 // cluster is a JobManager and its TaskManagers, as processes on loopback.
 type cluster struct {
+	*localcluster.Cluster
 	bin, dir  string
-	address   string
-	api       *client.Client
 	transport *http.Transport
-	processes []*exec.Cmd
 }
 
 // startCluster returns once the TaskManagers have registered. Settings are written key=value.
-func startCluster(ctx context.Context, bin string, taskManagers int, settings ...string) (_ *cluster, err error) {
-	ports, err := freePorts(2)
+func startCluster(ctx context.Context, bin string, taskManagers int, settings ...string) (*cluster, error) {
+	dir, err := os.MkdirTemp("", "flott-bench-")
 	if err != nil {
 		return nil, err
 	}
-	c := &cluster{bin: bin, address: loopback + ports[0], transport: &http.Transport{MaxIdleConnsPerHost: maxClients}}
-	if c.api, err = client.New([]string{c.address}); err != nil {
-		return nil, err
+	// The JobManager tells its ports in its log.
+	daemons, err := localcluster.Start(ctx, localcluster.Options{Programs: bin, Dir: dir, TaskManagers: taskManagers, Defines: append(slices.Clip(settings), "log.level=info")})
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
-	if c.dir, err = os.MkdirTemp("", "flott-bench-"); err != nil {
-		return nil, err
-	}
-	defer func() {
-		if err != nil {
-			c.stop()
-		}
-	}()
-	args := defines(append([]string{"rest.port=" + ports[0], "jobmanager.rpc.port=" + ports[1], "cluster.data-dir=" + filepath.Join(c.dir, "data"), "flight-sql.port=0", "log.level=error"}, settings...))
-	if err := c.spawn(filepath.Join(bin, "jobmanager"), args...); err != nil {
-		return nil, err
-	}
-	// A TaskManager, which takes any free ports, could otherwise take the JobManager's.
-	if err := await(ctx, "the JobManager", func() error { return c.api.Get(ctx, "/healthz", &struct{}{}) }); err != nil {
-		return nil, err
-	}
-	for range taskManagers {
-		if err := c.spawn(filepath.Join(bin, "taskmanager"), args...); err != nil {
-			return nil, err
-		}
-	}
-	return c, await(ctx, "the cluster", func() error {
-		var overview struct{ TaskManagers int }
-		if err := c.api.Get(ctx, "/v1/overview", &overview); err != nil || overview.TaskManagers == taskManagers {
-			return err
-		}
-		return fmt.Errorf("%d of %d TaskManagers have registered", overview.TaskManagers, taskManagers)
-	})
+	return &cluster{Cluster: daemons, bin: bin, dir: dir, transport: &http.Transport{MaxIdleConnsPerHost: maxClients}}, nil
 }
 
-func defines(settings []string) (args []string) {
-	for _, setting := range settings {
-		args = append(args, "-D", setting)
-	}
-	return args
-}
-
-func (c *cluster) spawn(program string, args ...string) error {
-	process := exec.Command(program, args...)
-	process.Stderr = os.Stderr
-	if err := process.Start(); err != nil {
-		return err
-	}
-	c.processes = append(c.processes, process)
-	return nil
-}
-
+// stop shows the errors that the daemons have logged.
 func (c *cluster) stop() {
-	c.api.Close()
-	c.transport.CloseIdleConnections()
-	for _, process := range c.processes {
-		// Neither error matters: the process has ended, by this signal or before it.
-		_ = process.Process.Kill()
-		_ = process.Wait()
+	for line := range strings.Lines(c.Logs()) {
+		if strings.Contains(line, `"level":"error"`) || strings.HasPrefix(line, "panic: ") {
+			fmt.Fprint(os.Stderr, line)
+		}
 	}
+	c.transport.CloseIdleConnections()
+	c.Stop()
 	os.RemoveAll(c.dir)
 }
 
@@ -148,14 +107,20 @@ func freePorts(n int) (ports []string, err error) {
 	return ports, nil
 }
 
-func await(ctx context.Context, what string, ready func() error) error {
-	for began := time.Now(); ; time.Sleep(10 * time.Millisecond) {
-		err := ready()
-		if err == nil {
-			return nil
-		}
-		if ctx.Err() != nil || time.Since(began) > startTimeout {
-			return fmt.Errorf("%s did not start: %w", what, err)
+// startServer runs a command line with its log in dir, and returns once it answers GET /health at the address.
+func startServer(ctx context.Context, dir, address string, command []string) (*localcluster.Daemon, error) {
+	server, err := localcluster.StartDaemon(filepath.Join(dir, "server.log"), command, nil)
+	if err != nil {
+		return nil, err
+	}
+	server.Address = address
+	for began := time.Now(); ctx.Err() == nil && time.Since(began) < startTimeout; time.Sleep(10 * time.Millisecond) {
+		if response, err := http.Get("http://" + address + "/health"); err == nil {
+			if response.Body.Close(); response.StatusCode == http.StatusOK {
+				return server, nil
+			}
 		}
 	}
+	server.Stop(os.Kill)
+	return nil, fmt.Errorf("%s did not start:\n%s", command[0], server.Log())
 }

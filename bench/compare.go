@@ -181,7 +181,7 @@ func (c comparison) measure(ctx context.Context, db *duckDB, contenders []*conte
 // run fails unless the cluster answers as want does.
 func (f *contender) run(ctx context.Context, want *reference) (elapsed time.Duration, taskManagers int, err error) {
 	began := time.Now()
-	body, err := f.post(ctx, f.address, want.query)
+	body, err := f.post(ctx, f.Address, want.query)
 	elapsed = time.Since(began)
 	if err != nil {
 		return 0, 0, err

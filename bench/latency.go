@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
 	"runtime"
 	"time"
 
@@ -33,12 +34,13 @@ func reportLoad(ctx context.Context, bin string, span time.Duration) error {
 		return err
 	}
 	defer c.stop()
-	bareAddress, err := c.startBare(ctx)
+	server, err := startBare(ctx, c.dir)
 	if err != nil {
 		return err
 	}
+	defer server.Stop(os.Kill)
 	bare := func(ctx context.Context) error {
-		answer, err := c.post(ctx, bareAddress, smallQuery(newLiteral()))
+		answer, err := c.post(ctx, server.Address, smallQuery(newLiteral()))
 		return expect(answer, []byte(bareAnswer), err)
 	}
 	var rivals []rival
@@ -83,7 +85,7 @@ func reportOptimisations(ctx context.Context, bin string, span time.Duration) er
 	}
 	sameLiteral := func() int { return 0 }
 	list = append(list,
-		optimisation{"Local search", c.selectOne("-m", c.address), c.selectOne("-m", c.address, "-D", config.LocalSearch.Name()+"=true")},
+		optimisation{"Local search", c.selectOne("-m", c.Address), c.selectOne("-m", c.Address, "-D", config.LocalSearch.Name()+"=true")},
 		optimisation{"Plan cache, one query repeated", uncached.query(sameLiteral), c.query(sameLiteral)},
 		optimisation{"Plan cache, a new literal each time", uncached.query(newLiteral), c.query(newLiteral)},
 	)

@@ -49,7 +49,7 @@ func startSmallCluster(ctx context.Context, bin string, settings ...string) (sma
 	path := filepath.Join(c.dir, "small.csv")
 	declaration := fmt.Sprintf("CREATE TABLE small (k STRING, v INT) WITH ('path' = %s, 'format' = 'csv')", quote(path))
 	if err = os.WriteFile(path, rows, 0o600); err == nil {
-		_, err = c.post(ctx, c.address, declaration)
+		_, err = c.post(ctx, c.Address, declaration)
 	}
 	if err != nil {
 		c.stop()
@@ -61,7 +61,7 @@ func startSmallCluster(ctx context.Context, bin string, settings ...string) (sma
 func (c smallCluster) query(literal func() int) operation {
 	return func(ctx context.Context) error {
 		above := literal()
-		answer, err := c.post(ctx, c.address, smallQuery(above))
+		answer, err := c.post(ctx, c.Address, smallQuery(above))
 		return expect(answer, lastRow(above), err)
 	}
 }
@@ -78,20 +78,12 @@ func (c smallCluster) compile(ctx context.Context) ([]byte, error) {
 // submit sends the graph that compile returned and reads its result, as the client does under cfg.
 func (c smallCluster) submit(graph []byte, cfg *config.Config) operation {
 	return func(ctx context.Context) error {
-		id, err := c.api.Submit(ctx, client.Submission{Graph: graph, ReadOnly: true}, cfg)
+		id, err := c.Client.Submit(ctx, client.Submission{Graph: graph, ReadOnly: true}, cfg)
 		if err != nil {
 			return err
 		}
-		rows, err := c.api.Result(ctx, id, cfg)
-		if err != nil {
-			return err
-		}
-		defer rows.Close()
-		var last []byte
-		for rows.Next() {
-			last = fmt.Appendf(last[:0], "[%s]", bytes.Join(rows.Cells(), []byte(",")))
-		}
-		return expect(last, lastRow(0), rows.Err())
+		rows, err := c.Client.Result(ctx, id, cfg)
+		return expectLast(rows, lastRow(0), err)
 	}
 }
 
@@ -101,6 +93,19 @@ func (c smallCluster) selectOne(args ...string) operation {
 		output, err := c.runClient(ctx, append([]string{"sql", "--format", "csv", "-e", "SELECT 1"}, args...)...)
 		return expect(output, []byte("\n1"), err)
 	}
+}
+
+// expectLast reads rows, unless err says that there are none, and checks the JSON of the last.
+func expectLast(rows *client.Rows, want []byte, err error) error {
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	var last []byte
+	for rows.Next() {
+		last = fmt.Appendf(last[:0], "[%s]", bytes.Join(rows.Cells(), []byte(",")))
+	}
+	return expect(last, want, rows.Err())
 }
 
 func expect(answer, part []byte, err error) error {

@@ -3,9 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"time"
@@ -13,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/launch/localcluster"
 )
 
 func storesCommand(bin *string) *cobra.Command {
@@ -79,12 +78,12 @@ func reportStores(ctx context.Context, bin, etcd string, span time.Duration) err
 		return err
 	}
 	defer os.RemoveAll(dir)
-	endpoint, stopEtcd, err := startEtcd(ctx, etcd, filepath.Join(dir, "etcd"))
+	server, err := startEtcd(ctx, etcd, dir)
 	if err != nil {
-		return err
+		return fmt.Errorf("%w; run 'make tools', or name an etcd with --etcd", err)
 	}
-	defer stopEtcd()
-	variants := storeVariants(dir, endpoint)
+	defer server.Stop(os.Kill)
+	variants := storeVariants(dir, "http://"+server.Address)
 	var rivals []rival
 	for _, v := range variants {
 		c, err := startSmallCluster(ctx, bin, append(v.settings, "cluster.profile=olap")...)
@@ -106,35 +105,14 @@ func reportStores(ctx context.Context, bin, etcd string, span time.Duration) err
 }
 
 // startEtcd returns once an etcd of one member, with its default settings, is healthy.
-func startEtcd(ctx context.Context, program, dir string) (endpoint string, stop func(), err error) {
+func startEtcd(ctx context.Context, program, dir string) (*localcluster.Daemon, error) {
 	ports, err := freePorts(2)
 	if err != nil {
-		return "", nil, err
+		return nil, err
 	}
 	endpoint, peer := "http://"+loopback+ports[0], "http://"+loopback+ports[1]
-	process := exec.Command(program, "--data-dir", dir, "--listen-client-urls", endpoint, "--advertise-client-urls", endpoint,
-		"--listen-peer-urls", peer, "--initial-advertise-peer-urls", peer, "--initial-cluster", "default="+peer)
-	if err := process.Start(); err != nil {
-		return "", nil, fmt.Errorf("%w; run 'make tools', or name an etcd with --etcd", err)
-	}
-	stop = func() {
-		// Neither error matters: the process has ended, by this signal or before it.
-		_ = process.Process.Kill()
-		_ = process.Wait()
-	}
-	err = await(ctx, "etcd", func() error {
-		response, err := http.Get(endpoint + "/health")
-		if err != nil {
-			return err
-		}
-		defer response.Body.Close()
-		if response.StatusCode != http.StatusOK {
-			return fmt.Errorf("its health is %s", response.Status)
-		}
-		return nil
+	return startServer(ctx, dir, loopback+ports[0], []string{
+		program, "--data-dir", filepath.Join(dir, "etcd"), "--listen-client-urls", endpoint, "--advertise-client-urls", endpoint,
+		"--listen-peer-urls", peer, "--initial-advertise-peer-urls", peer, "--initial-cluster", "default=" + peer,
 	})
-	if err != nil {
-		stop()
-	}
-	return endpoint, stop, err
 }
