@@ -1,6 +1,7 @@
 package resultformat
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"math"
@@ -36,14 +37,7 @@ type ArrowConverter struct {
 type arrowEncoder struct {
 	*ArrowConverter
 	writer *ipc.Writer
-	out    appender
-}
-
-type appender []byte
-
-func (a *appender) Write(p []byte) (int, error) {
-	*a = append(*a, p...)
-	return len(p), nil
+	out    bytes.Buffer
 }
 
 func newArrowEncoder(columns []types.Field, zone *time.Location) *arrowEncoder {
@@ -125,15 +119,15 @@ func arrowZone(zone *time.Location) string {
 func (e *arrowEncoder) Begin(dst []byte) []byte { return dst }
 
 func (e *arrowEncoder) Append(dst []byte, b *vector.Batch) ([]byte, error) {
-	e.out = dst
+	e.out = *bytes.NewBuffer(dst)
 	err := e.Records(b, math.MaxInt, e.writer.Write)
-	return e.out, err
+	return e.out.Bytes(), err
 }
 
 func (e *arrowEncoder) End(dst []byte) ([]byte, error) {
-	e.out = dst
+	e.out = *bytes.NewBuffer(dst)
 	err := e.writer.Close()
-	return e.out, err
+	return e.out.Bytes(), err
 }
 
 // NewArrowConverter returns a converter to a schema whose types are those of ArrowType.

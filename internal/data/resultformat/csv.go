@@ -42,7 +42,7 @@ func (e *csvEncoder) appendValue(dst []byte, t *types.Type, v *vector.Vector, ro
 	case kind == types.Bytes:
 		e.scratch = base64.StdEncoding.AppendEncode(e.scratch[:0], v.Bytes(row))
 	case kind.IsNested():
-		e.scratch = appendNested(e.scratch[:0], t, v, row, e.zone)
+		e.scratch = AppendJSON(e.scratch[:0], t, v, row, e.zone)
 	default:
 		return lexical.AppendIn(dst, v, row, e.zone)
 	}

@@ -2,6 +2,7 @@
 package resultformat
 
 import (
+	"slices"
 	"time"
 
 	"github.com/flottdb/flott/internal/data/types"
@@ -30,10 +31,8 @@ func (f Format) MediaType() string { return mediaTypes[f] }
 
 // OfMediaType is the inverse of MediaType.
 func OfMediaType(name string) (Format, bool) {
-	for f, mediaType := range mediaTypes {
-		if name == mediaType {
-			return Format(f), true
-		}
+	if i := slices.Index(mediaTypes[:], name); i >= 0 {
+		return Format(i), true
 	}
 	return JSON, false
 }

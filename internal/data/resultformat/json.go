@@ -31,7 +31,7 @@ func (e *rowsEncoder) Append(dst []byte, b *vector.Batch) ([]byte, error) {
 		dst = append(appendComma(dst, e.hasRows), '[')
 		e.hasRows = true
 		for c, col := range b.Cols {
-			dst = appendJSON(appendComma(dst, c > 0), &e.columns[c].Type, col, int(row), e.zone)
+			dst = AppendJSON(appendComma(dst, c > 0), &e.columns[c].Type, col, int(row), e.zone)
 		}
 		dst = append(dst, ']')
 	}
@@ -57,7 +57,7 @@ func (e *linesEncoder) Append(dst []byte, b *vector.Batch) ([]byte, error) {
 	for _, row := range b.Selected() {
 		dst = append(dst, '{')
 		for c, col := range b.Cols {
-			dst = appendJSON(append(dst, e.keys[c]...), &e.columns[c].Type, col, int(row), e.zone)
+			dst = AppendJSON(append(dst, e.keys[c]...), &e.columns[c].Type, col, int(row), e.zone)
 		}
 		dst = append(dst, '}', '\n')
 	}
@@ -82,8 +82,8 @@ func appendComma(dst []byte, needed bool) []byte {
 	return dst
 }
 
-// appendJSON names fields as t does: the vector of a branch of a UNION or a CASE may have other names for them.
-func appendJSON(dst []byte, t *types.Type, v *vector.Vector, row int, zone *time.Location) []byte {
+// AppendJSON appends a value. It names fields as t does: the vector of a branch of a UNION or a CASE may have other names for them.
+func AppendJSON(dst []byte, t *types.Type, v *vector.Vector, row int, zone *time.Location) []byte {
 	if v.IsNull(row) {
 		return append(dst, "null"...)
 	}
@@ -104,18 +104,22 @@ func appendJSON(dst []byte, t *types.Type, v *vector.Vector, row int, zone *time
 	case types.Bytes:
 		return append(base64.StdEncoding.AppendEncode(append(dst, '"'), v.Bytes(row)), '"')
 	case types.Array, types.Map, types.Row:
-		return appendNested(dst, t, v, row, zone)
+		return AppendNested(dst, t, v, row, zone, AppendJSON)
 	}
 	return append(lexical.AppendIn(append(dst, '"'), v, row, zone), '"')
 }
 
-func appendNested(dst []byte, t *types.Type, v *vector.Vector, row int, zone *time.Location) []byte {
+// Spelling appends the JSON of a value, as AppendJSON does.
+type Spelling func(dst []byte, t *types.Type, v *vector.Vector, row int, zone *time.Location) []byte
+
+// AppendNested appends an ARRAY, a MAP or a ROW that is not NULL, and leaves its parts to spell.
+func AppendNested(dst []byte, t *types.Type, v *vector.Vector, row int, zone *time.Location, spell Spelling) []byte {
 	fields := t.Fields()
 	if v.Type.Kind == types.Row {
 		dst = append(dst, '{')
 		for f, field := range fields {
 			dst = append(AppendString(appendComma(dst, f > 0), field.Name), ':')
-			dst = appendJSON(dst, &fields[f].Type, v.Children[f], row, zone)
+			dst = spell(dst, &fields[f].Type, v.Children[f], row, zone)
 		}
 		return append(dst, '}')
 	}
@@ -123,22 +127,22 @@ func appendNested(dst []byte, t *types.Type, v *vector.Vector, row int, zone *ti
 	if v.Type.Kind == types.Array {
 		dst = append(dst, '[')
 		for i := range count {
-			dst = appendJSON(appendComma(dst, i > 0), &fields[0].Type, v.Children[0], first+i, zone)
+			dst = spell(appendComma(dst, i > 0), &fields[0].Type, v.Children[0], first+i, zone)
 		}
 		return append(dst, ']')
 	}
 	dst = append(dst, '{')
 	for i := range count {
-		dst = append(appendKey(appendComma(dst, i > 0), &fields[0].Type, v.Children[0], first+i, zone), ':')
-		dst = appendJSON(dst, &fields[1].Type, v.Children[1], first+i, zone)
+		dst = append(appendKey(appendComma(dst, i > 0), &fields[0].Type, v.Children[0], first+i, zone, spell), ':')
+		dst = spell(dst, &fields[1].Type, v.Children[1], first+i, zone)
 	}
 	return append(dst, '}')
 }
 
 // appendKey appends a MAP's key, which JSON wants to be a string whatever its type.
-func appendKey(dst []byte, t *types.Type, keys *vector.Vector, row int, zone *time.Location) []byte {
+func appendKey(dst []byte, t *types.Type, keys *vector.Vector, row int, zone *time.Location, spell Spelling) []byte {
 	start := len(dst)
-	if dst = appendJSON(dst, t, keys, row, zone); dst[start] == '"' {
+	if dst = spell(dst, t, keys, row, zone); dst[start] == '"' {
 		return dst
 	}
 	end := len(dst)

@@ -2,10 +2,8 @@ package gateway
 
 import (
 	"bytes"
-	"encoding/base64"
 	"encoding/hex"
 	"fmt"
-	"math"
 	"strconv"
 	"time"
 
@@ -29,7 +27,7 @@ func (f rowFormat) appendRows(dst []byte, columns []types.Field, b *vector.Batch
 		dst = append(separate(dst, len(dst), ","), `{"kind":"INSERT","fields":[`...)
 		for c, v := range b.Cols {
 			if dst = separate(dst, c, ","); f == formatJSON || v.IsNull(int(row)) || v.Type.Kind == types.Null {
-				dst = appendJSON(dst, columns[c].Type, v, int(row), zone)
+				dst = appendJSON(dst, &columns[c].Type, v, int(row), zone)
 			} else {
 				text = appendText(text[:0], columns[c].Type, v, int(row), zone)
 				dst = resultformat.AppendString(dst, string(text))
@@ -40,23 +38,14 @@ func (f rowFormat) appendRows(dst []byte, columns []types.Field, b *vector.Batch
 	return dst
 }
 
-func appendJSON(dst []byte, t types.Type, v *vector.Vector, row int, zone *time.Location) []byte {
-	if v.IsNull(row) || t.Kind == types.Null {
+// appendJSON differs from REST's spelling only where Flink does.
+func appendJSON(dst []byte, t *types.Type, v *vector.Vector, row int, zone *time.Location) []byte {
+	if v.IsNull(row) {
 		return append(dst, "null"...)
 	}
 	switch t.Kind {
-	case types.Float, types.Double:
-		if f := v.Floats[row]; math.IsNaN(f) || math.IsInf(f, 0) {
-			return append(lexical.Append(append(dst, '"'), v, row), '"')
-		}
 	case types.Decimal:
 		return appendStripped(dst, lexical.Append(nil, v, row))
-	case types.String:
-		return resultformat.AppendString(dst, string(v.Bytes(row)))
-	case types.Bytes:
-		return append(base64.StdEncoding.AppendEncode(append(dst, '"'), v.Bytes(row)), '"')
-	case types.Date, types.Time:
-		return append(lexical.Append(append(dst, '"'), v, row), '"')
 	case types.Timestamp, types.TimestampLTZ:
 		// Flink gives the time in the session's zone, in spite of the Z, and its driver relies on that.
 		start := len(dst)
@@ -70,9 +59,9 @@ func appendJSON(dst []byte, t types.Type, v *vector.Vector, row int, zone *time.
 	case types.IntervalMicros:
 		return strconv.AppendInt(dst, v.Ints[row]/1000, 10)
 	case types.Array, types.Map, types.Row:
-		return appendNestedJSON(dst, t, v, row, zone)
+		return resultformat.AppendNested(dst, t, v, row, zone, appendJSON)
 	}
-	return lexical.Append(dst, v, row)
+	return resultformat.AppendJSON(dst, t, v, row, zone)
 }
 
 // appendStripped spells a decimal as Java does once its trailing zeros are gone: 1.5, 1E+2, 1.2E-7.
@@ -92,35 +81,6 @@ func appendStripped(dst, plain []byte) []byte {
 		return append(separate(append(dst, whole...), len(fraction), "."), fraction...)
 	}
 	return fmt.Appendf(separate(append(dst, digits[0]), len(digits)-1, "."), "%sE%+d", digits[1:], exponent)
-}
-
-func appendNestedJSON(dst []byte, t types.Type, v *vector.Vector, row int, zone *time.Location) []byte {
-	fields := t.Fields()
-	if t.Kind == types.Row {
-		dst = append(dst, '{')
-		for f, field := range fields {
-			dst = appendJSON(append(resultformat.AppendString(separate(dst, f, ","), field.Name), ':'), field.Type, v.Children[f], row, zone)
-		}
-		return append(dst, '}')
-	}
-	first, end := v.Elements(row)
-	if t.Kind == types.Array {
-		dst = append(dst, '[')
-		for i := first; i < end; i++ {
-			dst = appendJSON(separate(dst, i-first, ","), fields[0].Type, v.Children[0], i, zone)
-		}
-		return append(dst, ']')
-	}
-	dst = append(dst, '{')
-	for i := first; i < end; i++ {
-		if key := appendJSON(nil, fields[0].Type, v.Children[0], i, zone); key[0] == '"' {
-			dst = append(separate(dst, i-first, ","), key...)
-		} else {
-			dst = resultformat.AppendString(separate(dst, i-first, ","), string(key))
-		}
-		dst = appendJSON(append(dst, ':'), fields[1].Type, v.Children[1], i, zone)
-	}
-	return append(dst, '}')
 }
 
 // appendText spells a value as Flink's client prints it.
