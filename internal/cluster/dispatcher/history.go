@@ -54,6 +54,7 @@ func (h *history) retire(j *Job) {
 		h.retired[0], h.retired = nil, h.retired[1:]
 		h.retiredBytes -= oldest.keptBytes
 		delete(h.jobs, oldest.ID)
+		oldest.result.DropLastPage()
 	}
 }
 

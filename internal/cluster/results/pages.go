@@ -9,11 +9,16 @@ import (
 	"github.com/flottdb/flott/internal/data/vector"
 )
 
+// pageBytes ends a page. A client's token for a stored result may come from an earlier release, so it cannot change.
+const pageBytes = 1 << 20
+
 // ErrExpired marks a read of a page that was sent ahead, never acknowledged, and is no longer kept.
 var ErrExpired = errors.New("the page has expired")
 
 // ErrBegunAgain marks a read that would continue the pages of an earlier JobManager with those of another run of the job.
 var ErrBegunAgain = errors.New("the result has begun again")
+
+var errDropped = fmt.Errorf("%w: its last page was fetched, and is no longer kept", ErrBadRead)
 
 // Page is a numbered part of a result. One with no batches that is not the last says that the page is not ready.
 type Page struct {
@@ -29,6 +34,15 @@ func (b *Buffer) Acknowledge(token int) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.acknowledged = max(b.acknowledged, token)
+}
+
+// DropLastPage ends the time in which the last page can be fetched again, since a reader may hold on to the buffer for long.
+func (b *Buffer) DropLastPage() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.pageIsLast && b.err == nil {
+		b.page, b.bytes, b.err = nil, 0, errDropped
+	}
 }
 
 // Page returns the page with that token, waiting at most wait for it. Tokens count from 0, and the latest page
@@ -92,4 +106,15 @@ func (b *Buffer) turn(ctx context.Context, token int, wait time.Duration) (chunk
 	b.pageIsLast, b.paged, b.served, b.taken = b.complete && len(b.chunks) == 0, true, true, true
 	b.nextToken++
 	return b.page, b.pageIsLast, true, nil
+}
+
+// pageLength counts the chunks of a page that is ready.
+func (b *Buffer) pageLength() int {
+	bytes := 0
+	for i, c := range b.chunks {
+		if bytes += len(c.data); bytes >= pageBytes {
+			return i + 1
+		}
+	}
+	return len(b.chunks)
 }

@@ -6,9 +6,6 @@ import (
 	"github.com/flottdb/flott/internal/data/memory"
 )
 
-// storedPageBytes ends a page of a stored result. A client's token may come from an earlier release, so it cannot change.
-const storedPageBytes = 1 << 20
-
 // stored is the state of a buffer whose rows come from a checkpoint, always as the same batches. Its pages depend on
 // those alone and not on timing, so a client can take its token from one JobManager to the next.
 type stored struct {
@@ -37,7 +34,7 @@ func (b *Buffer) ExpectStored(resumed bool) {
 func (b *Buffer) Feed(ctx context.Context, data []byte) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for b.stored.queued >= 2*storedPageBytes && b.err == nil && ctx.Err() == nil {
+	for b.stored.queued >= 2*pageBytes && b.err == nil && ctx.Err() == nil {
 		b.mu.Unlock()
 		select {
 		case <-b.stored.room:
@@ -58,20 +55,7 @@ func (b *Buffer) pageReady() bool {
 	if b.stored == nil {
 		return b.ready()
 	}
-	return b.stored.queued >= storedPageBytes || b.complete || b.err != nil
-}
-
-// pageLength counts the chunks of a page that is ready.
-func (b *Buffer) pageLength() int {
-	if b.stored != nil {
-		bytes := 0
-		for i, c := range b.chunks {
-			if bytes += len(c.data); bytes >= storedPageBytes {
-				return i + 1
-			}
-		}
-	}
-	return len(b.chunks)
+	return b.stored.queued >= pageBytes || b.complete || b.err != nil
 }
 
 // skipTo drops the pages that a client has had from an earlier JobManager, and reports whether more are yet to come.
@@ -79,7 +63,7 @@ func (b *Buffer) skipTo(token int) bool {
 	if b.stored == nil || !b.stored.resumed || b.served || b.err != nil {
 		return false
 	}
-	for b.nextToken < token && b.stored.queued >= storedPageBytes {
+	for b.nextToken < token && b.stored.queued >= pageBytes {
 		b.drop(b.pageLength())
 		b.nextToken, b.paged = b.nextToken+1, true
 	}

@@ -4,7 +4,6 @@ package gateway
 
 import (
 	"errors"
-	"math"
 	"net/http"
 	"sync"
 	"time"
@@ -26,7 +25,6 @@ type Gateway struct {
 	// working counts the goroutines of operations. It is added to only while a session is open.
 	working  sync.WaitGroup
 	sessions *session.Registry[*flinkSession]
-	pages    *session.PageStore
 }
 
 // New returns a gateway with no sessions.
@@ -39,9 +37,7 @@ func New(runner session.Runner, authenticate auth.Authenticator, cfg *config.Con
 				handle, config.GatewayIdleTimeout.Name())
 		},
 	})
-	// A page lasts as long as its operation.
-	pages := session.NewPageStore(maxKeptBytes, maxKeptBytes, math.MaxInt64)
-	return &Gateway{runner: runner, authenticate: authenticate, cfg: cfg, sessions: sessions, pages: pages}
+	return &Gateway{runner: runner, authenticate: authenticate, cfg: cfg, sessions: sessions}
 }
 
 // Close ends every session. Close the dispatcher first, since writes outlast their sessions.

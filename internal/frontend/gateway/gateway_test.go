@@ -2,6 +2,7 @@ package gateway_test
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -306,7 +307,7 @@ func TestPagesCanBeFetchedAgain(t *testing.T) {
 	const count = 100_000
 	c := connect(t, nil, object{"parallelism.default": "1"})
 	c.want(numbers(count), `["OK"]`)
-	operation, rows, pages := strings.Replace(c.submit("SELECT i FROM n"), "/v3", "/v1", 1), 0, 0
+	operation, rows, pages := strings.Replace(c.submit("SELECT i, LPAD(CAST(i AS STRING), 40, ' ') FROM n"), "/v3", "/v1", 1), 0, 0
 	for uri := operation + "/result/0"; uri != ""; {
 		page := c.ok(http.MethodGet, uri, nil)
 		if page.ResultType == "NOT_READY" {
@@ -316,7 +317,7 @@ func TestPagesCanBeFetchedAgain(t *testing.T) {
 			t.Fatalf("page %d changed, or leads to %s", pages, page.NextResultURI)
 		}
 		for _, row := range page.Results.Data {
-			if rows++; string(row.Fields) != fmt.Sprintf("[%d]", rows) {
+			if rows++; string(row.Fields) != fmt.Sprintf(`[%d,"%40[1]d"]`, rows) {
 				t.Fatalf("row %d is %s", rows, row.Fields)
 			}
 		}
@@ -328,6 +329,36 @@ func TestPagesCanBeFetchedAgain(t *testing.T) {
 	c.refused(c.call(http.MethodGet, operation+"/result/0", nil), http.StatusBadRequest, "page 0 is not available")
 	c.refused(c.call(http.MethodGet, fmt.Sprint(operation, "/result/", pages), nil), http.StatusBadRequest, "is not available")
 	c.refused(c.call(http.MethodGet, operation+"/result/0?rowFormat=XML", nil), http.StatusBadRequest, "PLAIN_TEXT")
+}
+
+func TestLastPageIsForgottenWithItsJob(t *testing.T) {
+	c := connect(t, map[string]string{"jobmanager.history.max-jobs": "1"}, nil)
+	c.want(numbers(1), `["OK"]`)
+	operation := c.submit("SELECT MAX(i) FROM n")
+	c.await("the job's end", func() bool { return strings.Contains(c.ok(http.MethodGet, "/overview", nil).body, `"jobs-finished":1`) })
+	c.await("the page", func() bool { return c.ok(http.MethodGet, operation+"/result/0", nil).ResultType == "PAYLOAD" })
+	c.want("SELECT MIN(i) FROM n", "[1]")
+	c.refused(c.call(http.MethodGet, operation+"/result/0", nil), http.StatusBadRequest, "no longer kept")
+}
+
+func TestWaitBetweenRowsIsAnEmptyPage(t *testing.T) {
+	c := connect(t, nil, object{"parallelism.default": "1"})
+	c.want(strings.Replace(numbers(1e15), "INT", "BIGINT", 1), `["OK"]`)
+	operation := c.submit("SELECT i FROM n WHERE i <= 100000")
+	fetch := func(ctx context.Context, token int) string {
+		recorder := httptest.NewRecorder()
+		c.handler.ServeHTTP(recorder, httptest.NewRequestWithContext(ctx, http.MethodGet, fmt.Sprint(operation, "/result/", token), nil))
+		return recorder.Body.String()
+	}
+	c.await("the first page", func() bool { return strings.Contains(fetch(t.Context(), 0), "PAYLOAD") })
+	gone, leave := context.WithCancel(t.Context())
+	leave()
+	for token := 1; token < 3; token++ {
+		page := fetch(gone, token)
+		if !strings.Contains(page, `"data":[]},"nextResultUri"`) || !strings.Contains(page, fmt.Sprint("/result/", token+1)) || fetch(t.Context(), token) != page {
+			t.Errorf("page %d is %.300s", token, page)
+		}
+	}
 }
 
 func TestEndingAnOperationStopsAQueryButNotAWrite(t *testing.T) {

@@ -66,7 +66,7 @@ func newOperation(s *flinkSession, caller auth.Caller, text string, settings map
 		// These words make Flink's SQL client read on.
 		o.unparsed = fmt.Errorf(`%w (Encountered "<EOF>")`, mistake)
 	}
-	o.statement.Settings = jobSettings(settings)
+	o.statement.Settings, o.statement.Paged = jobSettings(settings), true
 	o.allowed, o.forbid = context.WithCancel(context.Background())
 	o.wanted, o.close = context.WithCancel(context.Background())
 	return o
@@ -91,7 +91,7 @@ func (o *operation) run(before <-chan struct{}, after chan<- struct{}) {
 	}
 	if o.result != nil {
 		<-o.wanted.Done()
-		o.result.Close()
+		result.Close()
 	}
 }
 
@@ -190,7 +190,7 @@ func (o *operation) fetch(ctx context.Context, token int, format rowFormat, next
 	case status != statusFinished && token == 0:
 		return fmt.Appendf(nil, notReady, next(0)), nil
 	case status != statusFinished:
-		return nil, session.BadToken(token, 0)
+		return nil, badToken(token, 0)
 	default:
 		<-o.ready
 		if page, last, err = o.result.fetch(ctx, token, format, next); last && err != nil {

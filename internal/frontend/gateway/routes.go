@@ -256,7 +256,7 @@ func closeOperation(c *call) (any, error) {
 }
 
 func fetch(c *call) (any, error) {
-	token, err := session.ParseToken(chi.URLParam(c.Request, "token"))
+	token, err := rest.ParseToken(chi.URLParam(c.Request, "token"))
 	if err != nil {
 		return nil, err
 	}

@@ -25,12 +25,10 @@ func Errorf(status int, format string, args ...any) error {
 	return &statusError{status: status, message: fmt.Sprintf(format, args...)}
 }
 
-func badRequest(err error) error { return Errorf(http.StatusBadRequest, "%v", err) }
-
 // statementError gives the planner's errors their status.
 func statementError(err error) error {
 	if _, known := KnownStatus(err); !known && session.KindOf(err) == dispatcher.KindCaller {
-		return badRequest(err)
+		return Errorf(http.StatusBadRequest, "%v", err)
 	}
 	return err
 }

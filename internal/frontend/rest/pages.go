@@ -12,7 +12,6 @@ import (
 	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/cluster/dispatcher"
 	"github.com/flottdb/flott/internal/data/resultformat"
-	"github.com/flottdb/flott/internal/frontend/session"
 )
 
 // The most bytes of pushed pages that are kept for one job, and for all.
@@ -73,11 +72,20 @@ func (s *server) push(w *response, r call, job *dispatcher.Job) error {
 	}
 }
 
+// ParseToken reads the number of a page.
+func ParseToken(text string) (int, error) {
+	token, err := strconv.Atoi(text)
+	if err != nil || token < 0 {
+		return 0, Errorf(http.StatusBadRequest, "bad token %.40q: tokens count from 0", text)
+	}
+	return token, nil
+}
+
 // acknowledge returns the token that a request asks for, and forgets the pages before it.
 func (s *server) acknowledge(r call, job *dispatcher.Job) (int, error) {
-	token, err := session.ParseToken(chi.URLParam(r.Request, "token"))
+	token, err := ParseToken(chi.URLParam(r.Request, "token"))
 	if err != nil {
-		return 0, badRequest(err)
+		return 0, err
 	}
 	job.Acknowledge(token)
 	s.replay.Forget(job.ID, token)

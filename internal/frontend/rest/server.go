@@ -38,7 +38,7 @@ type server struct {
 	Backend
 	idleTimeout  time.Duration
 	maxBodyBytes int64
-	replay       *session.PageStore
+	replay       *pageStore
 	receiving    chan struct{} // a place for each archive in memory
 
 	byteSubmissions, fileSubmissions, polls, uploaded prometheus.Counter
@@ -60,7 +60,7 @@ func NewHandler(backend Backend) http.Handler {
 		uploaded:        metrics.NewCounter(prometheus.CounterOpts{Name: "flott_bundle_uploaded_bytes_total", Help: "Bytes of bundles that clients have sent."}),
 		polls:           metrics.NewCounter(prometheus.CounterOpts{Name: "flott_result_polls_total", Help: "Requests for a polled page of a result."}),
 	}
-	s.replay = session.NewPageStore(replayTotalBytes, replayJobBytes, s.idleTimeout)
+	s.replay = newPageStore(replayTotalBytes, replayJobBytes, s.idleTimeout)
 
 	router := chi.NewRouter()
 	for _, prefix := range []string{"/v1", ""} {

@@ -1,7 +1,7 @@
 // Package session runs statements for every protocol.
 //
 // A Runner takes a statement to a Result, which yields typed batches. A Session carries what one caller's statements leave for
-// the next. A Pager numbers a result's pages, and a Registry keeps, bounds and expires whatever a client holds a handle on.
+// the next. A Registry keeps, bounds and expires whatever a client holds a handle on.
 package session
 
 import (
@@ -21,6 +21,8 @@ type Statement struct {
 	Params []sql.Param
 	// Settings are job-level keys that override the session's.
 	Settings map[string]string
+	// Paged leaves the rows of a query to be fetched with Job.Page, in place of Result.Next.
+	Paged bool
 }
 
 // Parse returns a statement with no parameters or settings.
@@ -68,7 +70,9 @@ func (s *Session) Run(ctx context.Context, runner Runner, caller auth.Caller, st
 	}
 	request := sql.Request{SQL: statement.SQL, Params: statement.Params, Settings: statement.Settings, Session: s.State()}
 	result, err := runner.Submit(ctx, caller, Request{Request: request})
-	if err == nil {
+	if err == nil && statement.Paged && result.Detachable() && !result.Job.Writes() {
+		result.streaming = true
+	} else if err == nil {
 		err = result.Open(ctx)
 	}
 	if err == nil && result.Session != nil && s.admit != nil {

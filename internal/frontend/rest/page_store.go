@@ -1,4 +1,4 @@
-package session
+package rest
 
 import (
 	"bytes"
@@ -7,9 +7,9 @@ import (
 	"time"
 )
 
-// PageStore keeps encoded pages that their clients may not have received. It refuses a page when it is full and
+// pageStore keeps encoded pages that their clients may not have received. It refuses a page when it is full and
 // evicts none before it expires, so a client that comes back in time always finds its place.
-type PageStore struct {
+type pageStore struct {
 	resultBytes int
 	expiry      time.Duration
 
@@ -24,13 +24,13 @@ type keptPages struct {
 	timer   *time.Timer
 }
 
-// NewPageStore returns a store of at most totalBytes, and resultBytes for one result, whose pages expire when none has been added for so long.
-func NewPageStore(totalBytes, resultBytes int, expiry time.Duration) *PageStore {
-	return &PageStore{resultBytes: resultBytes, expiry: expiry, room: totalBytes, results: map[string]*keptPages{}}
+// newPageStore returns a store of at most totalBytes, and resultBytes for one result, whose pages expire when none has been added for so long.
+func newPageStore(totalBytes, resultBytes int, expiry time.Duration) *pageStore {
+	return &pageStore{resultBytes: resultBytes, expiry: expiry, room: totalBytes, results: map[string]*keptPages{}}
 }
 
 // Keep stores a copy of a page, and reports false if there is no room for it.
-func (s *PageStore) Keep(result string, token int, page []byte) bool {
+func (s *pageStore) Keep(result string, token int, page []byte) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	kept := s.results[result]
@@ -52,7 +52,7 @@ func (s *PageStore) Keep(result string, token int, page []byte) bool {
 }
 
 // Get returns a page, which must not be changed, and reports whether it is kept.
-func (s *PageStore) Get(result string, token int) (page []byte, ok bool) {
+func (s *pageStore) Get(result string, token int) (page []byte, ok bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if kept := s.results[result]; kept != nil {
@@ -62,7 +62,7 @@ func (s *PageStore) Get(result string, token int) (page []byte, ok bool) {
 }
 
 // Forget drops a result's pages before the token.
-func (s *PageStore) Forget(result string, before int) {
+func (s *pageStore) Forget(result string, before int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	kept := s.results[result]

@@ -1,4 +1,4 @@
-package session
+package rest
 
 import (
 	"testing"
@@ -8,7 +8,7 @@ import (
 
 func TestPageStoreRefusesRatherThanEvicts(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := NewPageStore(8, 8, time.Minute)
+		s := newPageStore(8, 8, time.Minute)
 		if !s.Keep("a", 0, []byte("zero")) || !s.Keep("a", 1, []byte("one")) || s.Keep("b", 0, []byte("other")) {
 			t.Fatal("want room for exactly the first two pages")
 		}
