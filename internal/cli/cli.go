@@ -113,7 +113,7 @@ func (a *app) addFormatFlag(command *cobra.Command) {
 func (a *app) loadConfig() (*config.Config, error) {
 	var base *config.Config
 	if a.addresses == nil {
-		base = minicluster.Defaults()
+		base = config.OLAP()
 	}
 	cfg, err := a.configFlags.Load(base)
 	if err != nil {

@@ -23,7 +23,7 @@ func (s *session) localSession(ctx context.Context, statement string, params []j
 	}
 	if conn.mini == nil {
 		// The other cluster-level keys are those of the real cluster, which has locked its data directory, for one.
-		cfg, err := minicluster.Defaults().With(map[string]string{config.TmpDirs.Name(): strings.Join(config.TmpDirs.Get(conn.cfg), ";")})
+		cfg, err := config.OLAP().With(map[string]string{config.TmpDirs.Name(): strings.Join(config.TmpDirs.Get(conn.cfg), ";")})
 		if err != nil {
 			return nil, err
 		}

@@ -21,11 +21,11 @@ const (
 
 // Result reads the result of a submitted job, pushed or polled as cfg says. Closing the rows early cancels the job.
 func (c *Client) Result(ctx context.Context, id string, cfg *config.Config) (*Rows, error) {
-	return traceOf(ctx).rows(&pageReader{
+	return newRows(&pageReader{
 		ctx: ctx, client: c, id: id,
 		push:  config.ResultDelivery.Get(cfg) == config.DeliveryPush,
 		pause: time.Duration(config.RetrySleepMillis.Get(cfg)) * time.Millisecond,
-	})
+	}, traceOf(ctx))
 }
 
 type page struct {

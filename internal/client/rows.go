@@ -8,19 +8,15 @@ import (
 	"hash/maphash"
 	"io"
 	"net/http"
-)
 
-// Column describes one column of a result.
-type Column struct {
-	Name string `json:"name"`
-	Type string `json:"type"`
-}
+	"github.com/flottdb/flott/internal/data/govalue"
+)
 
 // Rows reads a result as it arrives. It is complete only if Err is nil once Next has returned false.
 type Rows struct {
 	// JobID is empty for a statement that needed no job.
 	JobID   string
-	Columns []Column
+	Columns []govalue.Column
 	// ColumnsJSON is Columns as the JobManager wrote them.
 	ColumnsJSON json.RawMessage
 	// TimeZone, if set, is the job's, and each TIMESTAMP_LTZ is spelled in UTC.
@@ -48,8 +44,8 @@ type Rows struct {
 }
 
 // newRows reads as far as the first row of a body in the form of /v1/query's.
-func newRows(body io.ReadCloser) (*Rows, error) {
-	r := &Rows{body: body, scanner: scanner{source: body}}
+func newRows(body io.ReadCloser, t trace) (*Rows, error) {
+	r := &Rows{trace: t, body: body, scanner: scanner{source: body}}
 	r.scanner.expect('{')
 	if r.readMembers(); r.err != nil {
 		return nil, errors.Join(r.err, body.Close())
@@ -198,14 +194,12 @@ func Text(cell []byte) []byte {
 	if len(cell) < 2 || cell[0] != '"' {
 		return cell
 	}
-	for _, c := range cell {
-		if c == '\\' {
-			var text string
-			if json.Unmarshal(cell, &text) != nil {
-				return cell
-			}
-			return []byte(text)
-		}
+	if bytes.IndexByte(cell, '\\') < 0 {
+		return cell[1 : len(cell)-1]
 	}
-	return cell[1 : len(cell)-1]
+	var text string
+	if json.Unmarshal(cell, &text) != nil {
+		return cell
+	}
+	return []byte(text)
 }

@@ -32,7 +32,7 @@ func TestRowsDoNotDependOnHowTheBodyArrives(t *testing.T) {
 	for _, source := range []io.Reader{
 		strings.NewReader(sampleBody), iotest.OneByteReader(strings.NewReader(sampleBody)), iotest.DataErrReader(strings.NewReader(sampleBody)),
 	} {
-		got, err := readAll(newRows(io.NopCloser(source)))
+		got, err := readAll(newRows(io.NopCloser(source), trace{}))
 		if diff := cmp.Diff(want, got); err != nil || diff != "" {
 			t.Errorf("%T: %v\n%s", source, err, diff)
 		}
@@ -41,14 +41,14 @@ func TestRowsDoNotDependOnHowTheBodyArrives(t *testing.T) {
 
 func TestCutResultIsNeverComplete(t *testing.T) {
 	for n := range len(sampleBody) {
-		if _, err := readAll(newRows(io.NopCloser(strings.NewReader(sampleBody[:n])))); err == nil {
+		if _, err := readAll(newRows(io.NopCloser(strings.NewReader(sampleBody[:n])), trace{})); err == nil {
 			t.Fatalf("no error for %s", sampleBody[:n])
 		}
 	}
 }
 
 func TestRowsReportALateFailure(t *testing.T) {
-	got, err := readAll(newRows(io.NopCloser(strings.NewReader(`{"columns":[{"name":"a"}],"rows":[[1]],"errors":["it broke"]}`))))
+	got, err := readAll(newRows(io.NopCloser(strings.NewReader(`{"columns":[{"name":"a"}],"rows":[[1]],"errors":["it broke"]}`)), trace{}))
 	if len(got) != 1 || err == nil || err.Error() != "it broke" {
 		t.Errorf("got %v, %v", got, err)
 	}
@@ -56,7 +56,7 @@ func TestRowsReportALateFailure(t *testing.T) {
 
 func TestValueLargerThanTheBuffer(t *testing.T) {
 	long := strings.Repeat("é", steadyReadBytes)
-	got, err := readAll(newRows(io.NopCloser(strings.NewReader(fmt.Sprintf(`{"columns":[{}],"rows":[["%s"],[2]],"stats":{}}`, long)))))
+	got, err := readAll(newRows(io.NopCloser(strings.NewReader(fmt.Sprintf(`{"columns":[{}],"rows":[["%s"],[2]],"stats":{}}`, long))), trace{}))
 	if err != nil || len(got) != 2 || got[0] != long {
 		t.Errorf("got %d values, %v", len(got), err)
 	}

@@ -84,7 +84,7 @@ func (s *statement) send() (*Rows, error) {
 	case err != nil:
 		return nil, err
 	case !accepted:
-		rows, err := trace.rows(body)
+		rows, err := newRows(body, trace)
 		if err == nil && s.request.JobID != "" {
 			rows.origin = s
 		}

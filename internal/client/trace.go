@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"io"
 	"net/http/httptrace"
 	"sync/atomic"
 	"time"
@@ -48,13 +47,4 @@ func (t trace) submission(ctx context.Context) (_ context.Context, answered func
 		}
 		t.watch.Lap("submit")
 	}
-}
-
-// rows returns the rows of a body, which record when their first and their last have been read.
-func (t trace) rows(body io.ReadCloser) (*Rows, error) {
-	rows, err := newRows(body)
-	if err == nil {
-		rows.trace = t
-	}
-	return rows, err
 }

@@ -45,11 +45,8 @@ func New(options Options) (*Client, error) {
 	if _, err := config.Default().WithJob(c.settings); err != nil {
 		return nil, invalid(err)
 	}
-	olap, err := config.Default().With(map[string]string{config.Profile.Name(): config.ProfileOLAP})
-	if err == nil {
-		c.config, err = withClientKeys(olap, options.Settings)
-	}
-	if err == nil {
+	var err error
+	if c.config, err = withClientKeys(config.OLAP(), options.Settings); err == nil {
 		c.api, err = newAPI(options, c.config)
 	}
 	if err != nil {

@@ -19,11 +19,10 @@ var zones sync.Map
 // Rows is a result, which arrives as it is read. It is complete only if Err is nil once Next has returned false.
 // It is not safe for concurrent use.
 type Rows struct {
-	ctx     context.Context
-	effect  syntax.Effects
-	columns []Column
-	types   []types.Type
-	zone    *time.Location
+	ctx    context.Context
+	effect syntax.Effects
+	types  []types.Type
+	zone   *time.Location
 
 	// ahead holds the rows of a change, which are all read at once.
 	ahead   [][]any
@@ -40,9 +39,6 @@ type Rows struct {
 
 func newRows(ctx context.Context, answer *rest.Rows, effect syntax.Effects) (*Rows, error) {
 	r := &Rows{ctx: ctx, effect: effect, answer: answer, zone: zoneNamed(answer.TimeZone)}
-	for _, column := range answer.Columns {
-		r.columns = append(r.columns, Column(column))
-	}
 	var err error
 	if r.types, err = answer.Types(); err != nil {
 		r.hangUp()
@@ -92,7 +88,7 @@ func (r *Rows) read() ([]any, error) {
 	for i, cell := range r.answer.Cells() {
 		var err error
 		if values[i], err = rest.Value(cell, r.types[i], r.zone); err != nil {
-			return nil, invalid(fmt.Errorf("column %q: %w", r.columns[i].Name, err))
+			return nil, invalid(fmt.Errorf("column %q: %w", r.answer.Columns[i].Name, err))
 		}
 	}
 	return values, nil
@@ -111,7 +107,7 @@ func (r *Rows) hangUp() {
 func (r *Rows) JobID() string { return r.answer.JobID }
 
 // Columns describes the result.
-func (r *Rows) Columns() []Column { return slices.Clone(r.columns) }
+func (r *Rows) Columns() []Column { return slices.Clone(r.answer.Columns) }
 
 // Next moves to the next row, and reports whether there is one. If not, it closes the rows.
 func (r *Rows) Next() bool {

@@ -10,6 +10,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/data/govalue"
 	embedded "github.com/flottdb/flott/internal/launch/minicluster"
 	"github.com/flottdb/flott/internal/sql"
@@ -28,7 +29,7 @@ type Cluster struct {
 // Start returns a running cluster, which must be closed. The context bounds only this call.
 // The settings are configuration keys, applied on top of the olap profile, and may be nil.
 func Start(ctx context.Context, settings map[string]string) (*Cluster, error) {
-	cfg, err := embedded.Defaults().With(settings)
+	cfg, err := config.OLAP().With(settings)
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/client"
 	"github.com/flottdb/flott/internal/launch/minicluster"
 )
@@ -18,7 +19,7 @@ type cluster struct {
 
 func start(t *testing.T, zone string) cluster {
 	t.Helper()
-	cfg, err := minicluster.Defaults().With(map[string]string{"table.local-time-zone": zone})
+	cfg, err := config.OLAP().With(map[string]string{"table.local-time-zone": zone})
 	if err != nil {
 		t.Fatal(err)
 	}

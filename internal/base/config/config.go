@@ -40,6 +40,12 @@ var defaults = sync.OnceValue(func() *Config {
 // Default returns the configuration in which nothing is set.
 func Default() *Config { return defaults() }
 
+// OLAP returns the configuration in which only the olap profile is set, on which the mini cluster and the Go client build theirs.
+func OLAP() *Config {
+	c, _ := Default().With(map[string]string{Profile.Name(): ProfileOLAP}) // the value is a valid one
+	return c
+}
+
 func (c *Config) applyDefaults(olap bool) {
 	for i := range c.settings {
 		if !c.settings[i].explicit {

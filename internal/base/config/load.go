@@ -83,10 +83,5 @@ func (c *Config) withVariable(name, value string) (*Config, error) {
 
 // variableName returns the environment variable that sets a key.
 func variableName(key string) string {
-	return environmentPrefix + strings.Map(func(r rune) rune {
-		if r == '.' || r == '-' {
-			return '_'
-		}
-		return r
-	}, strings.ToUpper(key))
+	return environmentPrefix + strings.NewReplacer(".", "_", "-", "_").Replace(strings.ToUpper(key))
 }

@@ -1,7 +1,10 @@
 // Package redact keeps credentials out of text that is shown or logged.
 package redact
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Mask stands for what is hidden.
 const Mask = "******"
@@ -11,12 +14,7 @@ var sensitiveWords = [...]string{"password", "secret", "token", "credential", "s
 // Sensitive reports whether a key's name, or any text, has a word that marks a credential.
 func Sensitive(text string) bool {
 	text = strings.ToLower(text)
-	for _, word := range sensitiveWords {
-		if strings.Contains(text, word) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(sensitiveWords[:], func(word string) bool { return strings.Contains(text, word) })
 }
 
 // Value returns what may be shown of a key's value.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"mime"
+	"mime/multipart"
 	"net/http"
 	"net/url"
 
@@ -104,6 +105,14 @@ func readArchive(r call) (fileName string, archive []byte, err error) {
 		archive, err = io.ReadAll(r.Body)
 		return "", archive, err
 	}
+	fileName, content, err := firstFile(form)
+	if err == nil {
+		archive, err = io.ReadAll(content)
+	}
+	return fileName, archive, err
+}
+
+func firstFile(form *multipart.Reader) (name string, content io.Reader, err error) {
 	for {
 		part, err := form.NextPart()
 		if errors.Is(err, io.EOF) {
@@ -113,8 +122,7 @@ func readArchive(r call) (fileName string, archive []byte, err error) {
 		}
 		// Part.FileName would hide a path.
 		if _, disposition, _ := mime.ParseMediaType(part.Header.Get("Content-Disposition")); disposition["filename"] != "" {
-			archive, err = io.ReadAll(part)
-			return disposition["filename"], archive, err
+			return disposition["filename"], part, nil
 		}
 	}
 }

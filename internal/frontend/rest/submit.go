@@ -101,25 +101,17 @@ func (s *server) readUpload(r call) ([]byte, error) {
 	if err != nil {
 		return nil, BadBody("upload", err)
 	}
-	for {
-		part, err := form.NextPart()
-		if errors.Is(err, io.EOF) {
-			err = errors.New("it has no file")
-		}
-		if err != nil {
-			return nil, BadBody("upload", err)
-		}
-		if part.FileName() == "" {
-			continue
-		}
-		serialized, err := throughFile(config.TmpDir(s.Config), part)
-		if _, ours := errors.AsType[*fs.PathError](err); ours {
-			return nil, fmt.Errorf("cannot store the uploaded job graph (%s=false needs no file): %w", config.JobGraphLocalFile.Name(), err)
-		} else if err != nil {
-			return nil, BadBody("upload", err)
-		}
-		return serialized, nil
+	_, content, err := firstFile(form)
+	if err != nil {
+		return nil, BadBody("upload", err)
 	}
+	serialized, err := throughFile(config.TmpDir(s.Config), content)
+	if _, ours := errors.AsType[*fs.PathError](err); ours {
+		return nil, fmt.Errorf("cannot store the uploaded job graph (%s=false needs no file): %w", config.JobGraphLocalFile.Name(), err)
+	} else if err != nil {
+		return nil, BadBody("upload", err)
+	}
+	return serialized, nil
 }
 
 func throughFile(dir string, content io.Reader) ([]byte, error) {

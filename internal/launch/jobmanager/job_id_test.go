@@ -15,13 +15,13 @@ import (
 
 const idTaken = "was used for another statement"
 
-func (r *rig) postGraph(id, column string, settings keys) (a answer) {
+func (r *rig) postGraph(column string, settings keys) (a answer) {
 	r.Helper()
 	encoded, err := json.Marshal(settings)
 	r.must(err)
 	graph := fmt.Sprintf(`{"version": 1, "config": %s, "columns": [{"name": %q, "type": {"kind": "INT"}}],
 		"vertices": [{"parallelism": 1, "values": {"types": [{"kind": "INT"}]}}]}`, encoded, column)
-	request, recorder := httptest.NewRequest(http.MethodPost, "/v1/jobs?jobid="+id, strings.NewReader(graph)), httptest.NewRecorder()
+	request, recorder := httptest.NewRequest(http.MethodPost, "/v1/jobs?jobid="+jobID, strings.NewReader(graph)), httptest.NewRecorder()
 	request.Header.Set("Content-Type", "application/json")
 	r.Handler.ServeHTTP(recorder, request)
 	r.must(json.Unmarshal(recorder.Body.Bytes(), &a))
@@ -47,7 +47,7 @@ func TestJobIDIsRefusedToAnotherStatement(t *testing.T) {
 		} {
 			r.expect(send(changes), "409", idTaken)
 		}
-		r.expect(r.postGraph(jobID, "n", nil), "409", idTaken)
+		r.expect(r.postGraph("n", nil), "409", idTaken)
 	}
 	held := r.atDeploy(1, 1, errHold)
 	r.expect(send(fields{"paged": true}), "202")
@@ -65,11 +65,11 @@ func TestJobIDIsRefusedToAnotherStatement(t *testing.T) {
 
 func TestJobIDIsRefusedToAnotherGraph(t *testing.T) {
 	r := newRig(t, nil)
-	r.expect(r.postGraph(jobID, "n", nil), "202")
+	r.expect(r.postGraph("n", nil), "202")
 	for range 2 {
-		r.expect(r.postGraph(jobID, "n", keys{"execution.batch-size": "7"}), "202")
-		r.expect(r.postGraph(jobID, "m", nil), "409", idTaken)
-		r.expect(r.postGraph(jobID, "n", keys{"table.local-time-zone": "Asia/Tokyo"}), "409", idTaken)
+		r.expect(r.postGraph("n", keys{"execution.batch-size": "7"}), "202")
+		r.expect(r.postGraph("m", nil), "409", idTaken)
+		r.expect(r.postGraph("n", keys{"table.local-time-zone": "Asia/Tokyo"}), "409", idTaken)
 		r.expect(r.query(jobID, "SELECT 1"), "409", idTaken)
 		r.restart()
 	}

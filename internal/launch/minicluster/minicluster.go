@@ -3,6 +3,7 @@ package minicluster
 
 import (
 	"context"
+	"net/http"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"go.uber.org/zap"
@@ -23,15 +24,6 @@ type Cluster struct {
 	session *session.Session
 	stop    context.CancelFunc
 	stopped chan struct{}
-}
-
-// Defaults returns the configuration on which a mini cluster's own is built: that of the olap profile.
-func Defaults() *config.Config {
-	cfg, err := config.Default().With(map[string]string{config.Profile.Name(): config.ProfileOLAP})
-	if err != nil {
-		panic(err)
-	}
-	return cfg
 }
 
 // Start returns a cluster whose TaskManager has registered. Its catalog and its bundles are in memory unless cluster.data-dir is set.
@@ -59,6 +51,9 @@ func Start(ctx context.Context, cfg *config.Config, log *zap.Logger) (*Cluster, 
 	}
 	return c, nil
 }
+
+// Handler returns the JobManager's REST API, for a caller that serves it on a socket.
+func (c *Cluster) Handler() http.Handler { return c.handler }
 
 // Close ends every job, and returns when their tasks have stopped.
 func (c *Cluster) Close() {

@@ -37,11 +37,7 @@ func main() {
 	if len(os.Args) != 2 {
 		log.Fatal("usage: gendoc FILE")
 	}
-	olap, err := config.Default().With(map[string]string{config.Profile.Name(): config.ProfileOLAP})
-	if err != nil {
-		log.Fatal(err)
-	}
-	if err := os.WriteFile(os.Args[1], manual(config.Default().Entries(), olap.Entries()), 0o644); err != nil {
+	if err := os.WriteFile(os.Args[1], manual(config.Default().Entries(), config.OLAP().Entries()), 0o644); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/launch/minicluster"
 )
 
@@ -18,7 +19,7 @@ const Endless = `CREATE TABLE numbers (n BIGINT) WITH ('connector' = 'datagen',
 // Serve starts a cluster and returns its HOST:PORT. Unless wrap is nil, requests go to the handler that it returns.
 // It takes no testing.TB, which an example lacks, and so panics if the cluster does not start.
 func Serve(wrap func(http.Handler) http.Handler) (address string, stop func()) {
-	cluster, err := minicluster.Start(context.Background(), minicluster.Defaults(), zap.NewNop())
+	cluster, err := minicluster.Start(context.Background(), config.OLAP(), zap.NewNop())
 	if err != nil {
 		panic(err)
 	}

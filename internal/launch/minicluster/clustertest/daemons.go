@@ -15,7 +15,6 @@ import (
 	"github.com/flottdb/flott/internal/client"
 	"github.com/flottdb/flott/internal/cluster/taskmanager"
 	"github.com/flottdb/flott/internal/launch/jobmanager"
-	"github.com/flottdb/flott/internal/launch/minicluster"
 	"github.com/flottdb/flott/internal/sql/catalog"
 )
 
@@ -37,7 +36,7 @@ func Start(t testing.TB, taskManagers int, keys map[string]string) *Daemons {
 	if err != nil {
 		t.Fatal(err)
 	}
-	cfg, err := minicluster.Defaults().With(map[string]string{"jobmanager.rpc.port": strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)})
+	cfg, err := config.OLAP().With(map[string]string{"jobmanager.rpc.port": strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)})
 	if err == nil {
 		cfg, err = cfg.With(keys)
 	}
