@@ -6,17 +6,14 @@ import (
 	"strings"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/sql/cardinality"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
 )
 
 func (r *run) explain(s *syntax.Explain) (Outcome, error) {
-	var statement syntax.Statement = s.Query
-	if s.Insert != nil {
-		statement = s.Insert
-	}
-	p, g, err := r.compile(statement)
+	p, g, err := r.compile(s.Statement)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -88,10 +85,7 @@ func (p *graphPrinter) source(v *pb.Vertex) string {
 	case v.GetValues() != nil:
 		return "Values"
 	}
-	var producers []string
-	for _, edge := range v.GetInput().GetEdges() {
-		producers = append(producers, p.producer(edge))
-	}
+	producers := xslices.Map(v.GetInput().GetEdges(), p.producer)
 	return "Input(" + strings.Join(producers, ", ") + ")"
 }
 
@@ -125,10 +119,7 @@ func (p *graphPrinter) operator(op *pb.Operator) string {
 	case *pb.Operator_Sink:
 		return fmt.Sprintf("Sink(%s, %s)", op.Sink.GetTable().GetName(), op.Sink.GetMode())
 	case *pb.Operator_Window:
-		var functions []string
-		for _, call := range op.Window.GetCalls() {
-			functions = append(functions, call.GetFunction())
-		}
+		functions := xslices.Map(op.Window.GetCalls(), (*pb.WindowCall).GetFunction)
 		return "Window(" + strings.Join(functions, ", ") + ")"
 	}
 	// The others go by the name of their message.

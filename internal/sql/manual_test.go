@@ -11,14 +11,15 @@ import (
 
 func TestExamplesOfTheFunctionManual(t *testing.T) {
 	e := NewEngine(catalog.New(), config.Default())
-	for _, name := range function.Names() {
-		t.Run(name, func(t *testing.T) {
-			manual := function.ManualOf(name)
-			job := prepare(t, e, "VALUES (COALESCE(CAST(("+manual.Example+") AS STRING), 'NULL'))").Graph
-			got, err := expr.Fold(job.GetVertices()[0].GetValues().GetRows()[0].GetValues()[0], expr.Env{})
-			if err != nil || got.Text != manual.Result {
-				t.Errorf("%s gives %q, %v; the manual says %q", manual.Example, got.Text, err, manual.Result)
-			}
-		})
+	for _, chapter := range function.Chapters() {
+		for _, manual := range chapter.Entries {
+			t.Run(manual.Example, func(t *testing.T) {
+				job := prepare(t, e, "VALUES (COALESCE(CAST(("+manual.Example+") AS STRING), 'NULL'))").Graph
+				got, err := expr.Fold(job.GetVertices()[0].GetValues().GetRows()[0].GetValues()[0], expr.Env{})
+				if err != nil || got.Text != manual.Result {
+					t.Errorf("%s gives %q, %v; the manual says %q", manual.Example, got.Text, err, manual.Result)
+				}
+			})
+		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/flottdb/flott/internal/base/jobstats"
+	"github.com/flottdb/flott/internal/base/xslices"
 )
 
 // Profile is what the job of an EXPLAIN ANALYZE or a CREATE TABLE AS did.
@@ -36,10 +37,7 @@ func (p Profile) note(vertex, step int) string {
 }
 
 func formatPhases(phases []jobstats.Phase) string {
-	parts := make([]string, len(phases))
-	for i, phase := range phases {
-		parts[i] = phase.Name + " " + formatDuration(phase.Duration)
-	}
+	parts := xslices.Map(phases, func(phase jobstats.Phase) string { return phase.Name + " " + formatDuration(phase.Duration) })
 	return strings.Join(parts, ", ")
 }
 

@@ -1,6 +1,7 @@
 package sql
 
 import (
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/data/vector"
 )
@@ -9,10 +10,7 @@ import (
 func Tabulate(columns []types.Field, rows [][]types.Value) Outcome {
 	batch := &vector.Batch{Len: len(rows)}
 	for c, column := range columns {
-		values := make([]types.Value, len(rows))
-		for i, row := range rows {
-			values[i] = row[c]
-		}
+		values := xslices.Map(rows, func(row []types.Value) types.Value { return row[c] })
 		batch.Cols = append(batch.Cols, vector.FromValues(column.Type, values...))
 	}
 	return Outcome{Columns: columns, Rows: batch}
@@ -20,11 +18,7 @@ func Tabulate(columns []types.Field, rows [][]types.Value) Outcome {
 
 // StringFields returns columns of type STRING.
 func StringFields(names ...string) []types.Field {
-	fields := make([]types.Field, len(names))
-	for i, name := range names {
-		fields[i] = types.Field{Name: name, Type: types.Of(types.String)}
-	}
-	return fields
+	return xslices.Map(names, func(name string) types.Field { return types.Field{Name: name, Type: types.Of(types.String)} })
 }
 
 // textResult returns one row with one column, named as Flink names it.

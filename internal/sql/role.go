@@ -13,7 +13,7 @@ func (r *run) authorize(statement syntax.Statement) error {
 	case *syntax.Query, *syntax.Use, *syntax.Set, *syntax.Reset, *syntax.Show, *syntax.Describe:
 		open = true
 	case *syntax.Explain:
-		action, open = "EXPLAIN ANALYZE INSERT", !s.Analyze || s.Insert == nil
+		action, open = "EXPLAIN ANALYZE INSERT", !syntax.EffectsOf(s).Lasting
 	case *syntax.Insert:
 		action = "INSERT"
 	case *syntax.CreateTable:

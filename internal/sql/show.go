@@ -4,9 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/compute/expr"
-	"github.com/flottdb/flott/internal/compute/function"
-	"github.com/flottdb/flott/internal/compute/function/aggregate"
 	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/jobgraph"
 	"github.com/flottdb/flott/internal/sql/binder"
@@ -72,10 +71,9 @@ func (r *run) showContents(s *syntax.Show) (Outcome, error) {
 	return listNames("table name", s.Filter, names...)
 }
 
-// builtinNames adds the functions that the binder rewrites, and leaves out operators such as + and IS NULL.
+// builtinNames leaves out operators such as + and IS NULL.
 func builtinNames() []string {
-	names := slices.Concat(function.Names(), aggregate.Names(), aggregate.WindowNames(), []string{"COUNT_IF", "GROUPING", "GROUPING_ID"})
-	names = slices.DeleteFunc(names, func(name string) bool {
+	names := slices.DeleteFunc(binder.BuiltInNames(), func(name string) bool {
 		return name[0] < 'A' || name[0] > 'Z' || strings.Contains(name, " ") || name == "SWITCH" // CASE x WHEN
 	})
 	slices.Sort(names)
@@ -83,10 +81,7 @@ func builtinNames() []string {
 }
 
 func listNames(column string, filter *syntax.ShowFilter, names ...string) (Outcome, error) {
-	rows := make([][]types.Value, len(names))
-	for i, name := range names {
-		rows[i] = []types.Value{{Text: name}}
-	}
+	rows := xslices.Map(names, func(name string) []types.Value { return []types.Value{{Text: name}} })
 	return filtered(StringFields(column), rows, filter)
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/flottdb/flott/internal/base/redact"
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/binder"
 	"github.com/flottdb/flott/internal/sql/catalog"
@@ -104,9 +105,5 @@ func commentClause(before, comment string) string {
 func quoteString(s string) string { return "'" + strings.ReplaceAll(s, "'", "''") + "'" }
 
 func quoteNames(separator string, names ...string) string {
-	quoted := make([]string, len(names))
-	for i, name := range names {
-		quoted[i] = binder.Quote(name)
-	}
-	return strings.Join(quoted, separator)
+	return strings.Join(xslices.Map(names, binder.Quote), separator)
 }

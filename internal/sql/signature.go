@@ -64,10 +64,7 @@ func bindable(statement syntax.Statement) syntax.Statement {
 	case *syntax.Query, *syntax.Insert:
 		return s
 	case *syntax.Explain:
-		if s.Insert != nil {
-			return s.Insert
-		}
-		return s.Query
+		return s.Statement
 	case *syntax.Describe:
 		if s.Query != nil {
 			return s.Query

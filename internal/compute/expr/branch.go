@@ -3,6 +3,7 @@ package expr
 import (
 	"cmp"
 
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/data/vector"
 )
@@ -118,7 +119,7 @@ type connectiveNode struct {
 
 func (c *compiler) connective(t *term) node {
 	return &connectiveNode{
-		decisive: int64(bit(t.name == "OR")), terms: c.evaluators(t.args),
+		decisive: int64(bit(t.name == "OR")), terms: xslices.Map(t.args, c.evaluator),
 		out: c.arena.New(t.typ), rows: c.rowBuffer(), places: c.rowBuffer(),
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/compute/function"
 	"github.com/flottdb/flott/internal/compute/function/user"
 	"github.com/flottdb/flott/internal/data/memory"
@@ -92,14 +93,6 @@ func (c *compiler) evaluator(t *term) *Evaluator {
 	return &Evaluator{typ: t.typ, scope: s, root: c.node(t, s)}
 }
 
-func (c *compiler) evaluators(terms []*term) []*Evaluator {
-	list := make([]*Evaluator, len(terms))
-	for i, t := range terms {
-		list[i] = c.evaluator(t)
-	}
-	return list
-}
-
 // node returns the scope's node for a term, which it makes only if no term before was the same.
 func (c *compiler) node(t *term, s *scope) node {
 	if t.literal != nil {
@@ -117,11 +110,7 @@ func (c *compiler) node(t *term, s *scope) node {
 }
 
 func (c *compiler) nodes(terms []*term, s *scope) []node {
-	list := make([]node, len(terms))
-	for i, t := range terms {
-		list[i] = c.node(t, s)
-	}
-	return list
+	return xslices.Map(terms, func(t *term) node { return c.node(t, s) })
 }
 
 func (c *compiler) newNode(t *term, s *scope) node {
@@ -137,7 +126,7 @@ func (c *compiler) newNode(t *term, s *scope) node {
 	case t.name == "SWITCH":
 		return c.switchNode(t)
 	case t.name == "COALESCE":
-		return &coalesceNode{args: c.evaluators(t.args), merger: c.merger(t.typ)}
+		return &coalesceNode{args: xslices.Map(t.args, c.evaluator), merger: c.merger(t.typ)}
 	case t.name == "IN":
 		return c.inNode(t, s)
 	}

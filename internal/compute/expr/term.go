@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/compute/function"
 	"github.com/flottdb/flott/internal/compute/function/user"
 	"github.com/flottdb/flott/internal/data/types"
@@ -109,19 +110,11 @@ func checkLiteral(v types.Value, t types.Type) error {
 }
 
 func (t *term) functionArgs() []function.Arg {
-	args := make([]function.Arg, len(t.args))
-	for i, arg := range t.args {
-		args[i] = function.Arg{Type: arg.typ, Const: arg.literal}
-	}
-	return args
+	return xslices.Map(t.args, func(arg *term) function.Arg { return function.Arg{Type: arg.typ, Const: arg.literal} })
 }
 
 func (t *term) argTypes() []types.Type {
-	list := make([]types.Type, len(t.args))
-	for i, arg := range t.args {
-		list[i] = arg.typ
-	}
-	return list
+	return xslices.Map(t.args, func(arg *term) types.Type { return arg.typ })
 }
 
 var seed = maphash.MakeSeed()

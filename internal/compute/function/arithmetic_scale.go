@@ -21,7 +21,7 @@ const (
 
 // fullDigits returns the digits before and after the point that the result would have if a DECIMAL could be of any length.
 func (op operator) fullDigits(a, b types.Type) (whole, scale int) {
-	wholeA, wholeB, scaleA, scaleB := wholeDigits(a), wholeDigits(b), int(a.Scale), int(b.Scale)
+	wholeA, wholeB, scaleA, scaleB := WholeDigits(a), WholeDigits(b), int(a.Scale), int(b.Scale)
 	switch op {
 	case '*':
 		return wholeA + wholeB + 1, scaleA + scaleB

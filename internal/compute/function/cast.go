@@ -49,7 +49,7 @@ func KeepsBits(from, to types.Type) bool {
 	case f.IsInteger() && t.IsInteger(), f.IsFloat() && t.IsFloat():
 		return f <= t
 	case isExact(f) && t == types.Decimal:
-		return from.Scale == to.Scale && wholeDigits(from) <= wholeDigits(to)
+		return from.Scale == to.Scale && WholeDigits(from) <= WholeDigits(to)
 	case !from.SameValues(to):
 		return false
 	case f.IsText():

@@ -37,7 +37,7 @@ func OpenDecimal(value Arg) types.Type {
 	case from.Kind == types.Decimal:
 		return from
 	case from.Kind.IsInteger():
-		return types.DecimalOf(wholeDigits(from), 0)
+		return types.DecimalOf(WholeDigits(from), 0)
 	case from.Kind == types.Boolean:
 		return types.DecimalOf(1, 0)
 	case value.known() && hasOpenScale(from):

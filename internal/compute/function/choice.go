@@ -26,18 +26,10 @@ func choiceFunctions() []definition {
 			manual: Manual{"LEAST(value, ...)", "Gives the least value, or NULL if any is NULL.", "LEAST('b', 'a')", "a"},
 		},
 		{
-			name: "TYPEOF",
-			resolve: exactly(1, func(args []Arg) ([]types.Type, types.Type, error) {
-				return []types.Type{args[0].Type}, types.Of(types.String), nil
-			}),
-			kernel: func(c *Call) Kernel {
-				name := types.Value{Text: c.Args[0].Type.String()}
-				return func(out *vector.Vector, _ []*vector.Vector) error {
-					out.Fill(name, out.Len())
-					return nil
-				}
-			},
-			manual: Manual{"TYPEOF(value)", "Names the value's type.", "TYPEOF(1.50)", "DECIMAL(3,2)"},
+			name:    "TYPEOF",
+			resolve: takesAny(types.String),
+			kernel:  func(c *Call) Kernel { return fillKernel(types.Value{Text: c.Args[0].Type.String()}) },
+			manual:  Manual{"TYPEOF(value)", "Names the value's type.", "TYPEOF(1.50)", "DECIMAL(3,2)"},
 		},
 	}
 }

@@ -19,21 +19,13 @@ func clockFunctions() []definition {
 func clock(name string, t types.Type, summary string, aliases ...string) definition {
 	return definition{
 		name: name, aliases: aliases,
-		resolve: func(args []Arg) ([]types.Type, types.Type, error) {
-			if len(args) > 0 {
-				return mismatch()
-			}
-			return nil, t, nil
-		},
+		resolve: exactly(0, func([]Arg) ([]types.Type, types.Type, error) { return nil, t, nil }),
 		kernel: func(c *Call) Kernel {
 			now := lexical.Truncate(c.Start.UnixMicro(), int(t.Precision))
 			if t.Kind != types.TimestampLTZ {
 				now = localAs(t.Kind, lexical.ToLocal(now, c.Zone))
 			}
-			return func(out *vector.Vector, _ []*vector.Vector) error {
-				out.Fill(types.Value{Int: now}, out.Len())
-				return nil
-			}
+			return fillKernel(types.Value{Int: now})
 		},
 		manual: Manual{name, summary, name + " = " + name, "TRUE"},
 	}

@@ -65,7 +65,7 @@ func commonNumber(a, b types.Type) types.Type {
 		return types.Of(types.Double)
 	}
 	scale := int(max(a.Scale, b.Scale))
-	common := types.DecimalOf(min(max(wholeDigits(a), wholeDigits(b))+scale, decimal.MaxPrecision), scale)
+	common := types.DecimalOf(min(max(WholeDigits(a), WholeDigits(b))+scale, decimal.MaxPrecision), scale)
 	common.Rounded = a.Rounded || b.Rounded
 	return common
 }
@@ -78,8 +78,8 @@ func isDated(k types.Kind) bool {
 	return k == types.Date || k == types.Timestamp || k == types.TimestampLTZ
 }
 
-// wholeDigits returns how many digits an integer or DECIMAL can have before the point.
-func wholeDigits(t types.Type) int {
+// WholeDigits returns how many digits an integer or DECIMAL can have before the point.
+func WholeDigits(t types.Type) int {
 	if t.Kind == types.Decimal {
 		return int(t.Precision) - int(t.Scale)
 	}
@@ -156,7 +156,7 @@ func comparedAs(args []Arg) ([]types.Type, bool) {
 		common = types.Of(types.Double)
 	}
 	mixed := common.Kind == types.Decimal &&
-		slices.ContainsFunc(list, func(t types.Type) bool { return t.Kind != types.Null && wholeDigits(t) > wholeDigits(common) })
+		slices.ContainsFunc(list, func(t types.Type) bool { return t.Kind != types.Null && WholeDigits(t) > WholeDigits(common) })
 	for i, t := range list {
 		if !mixed || t.Kind == types.Null {
 			list[i] = common

@@ -50,7 +50,7 @@ func resolveExtract(args []Arg) ([]types.Type, types.Type, error) {
 
 // extractor returns the function that reads a field from values of a kind, or nil if they have no such field.
 func extractor(unit string, kind types.Kind, zone *time.Location) func(int64) int64 {
-	ofDate, ofClock := dateField(unit), clockField(unit)
+	ofDate, ofClock := dateFields[unit], clockFields[unit]
 	switch {
 	case kind == types.IntervalMonths && unit == "YEAR":
 		return func(x int64) int64 { return x / 12 }
@@ -105,52 +105,27 @@ func isoWeekday(days int64) int64 { return lexical.FloorMod(days+3, 7) + 1 }
 // thursdayOf returns the day that decides which year an ISO week belongs to.
 func thursdayOf(days int64) int64 { return days - isoWeekday(days) + 4 }
 
-func dateField(unit string) func(days int64) int64 {
-	switch unit {
-	case "MILLENNIUM":
-		return func(d int64) int64 { return (yearOf(d) + 999) / 1000 }
-	case "CENTURY":
-		return func(d int64) int64 { return (yearOf(d) + 99) / 100 }
-	case "DECADE":
-		return func(d int64) int64 { return yearOf(d) / 10 }
-	case "YEAR":
-		return yearOf
-	case "ISOYEAR":
-		return func(d int64) int64 { return yearOf(thursdayOf(d)) }
-	case "QUARTER":
-		return func(d int64) int64 { return (monthOf(d) + 2) / 3 }
-	case "MONTH":
-		return monthOf
-	case "WEEK":
-		return func(d int64) int64 { return (dayOfYear(thursdayOf(d)) + 6) / 7 }
-	case "DAY":
-		return dayOfMonth
-	case "DOY":
-		return dayOfYear
-	case "DOW":
-		return func(d int64) int64 { return isoWeekday(d)%7 + 1 }
-	case "ISODOW":
-		return isoWeekday
-	}
-	return nil
+var dateFields = map[string]func(days int64) int64{
+	"MILLENNIUM": func(d int64) int64 { return (yearOf(d) + 999) / 1000 },
+	"CENTURY":    func(d int64) int64 { return (yearOf(d) + 99) / 100 },
+	"DECADE":     func(d int64) int64 { return yearOf(d) / 10 },
+	"YEAR":       yearOf,
+	"ISOYEAR":    func(d int64) int64 { return yearOf(thursdayOf(d)) },
+	"QUARTER":    func(d int64) int64 { return (monthOf(d) + 2) / 3 },
+	"MONTH":      monthOf,
+	"WEEK":       func(d int64) int64 { return (dayOfYear(thursdayOf(d)) + 6) / 7 },
+	"DAY":        dayOfMonth,
+	"DOY":        dayOfYear,
+	"DOW":        func(d int64) int64 { return isoWeekday(d)%7 + 1 },
+	"ISODOW":     isoWeekday,
 }
 
-func clockField(unit string) func(micros int64) int64 {
-	switch unit {
-	case "EPOCH":
-		return func(x int64) int64 { return x / lexical.MicrosPerSecond }
-	case "HOUR":
-		return func(x int64) int64 { return x / lexical.MicrosPerHour % 24 }
-	case "MINUTE":
-		return func(x int64) int64 { return x / lexical.MicrosPerMinute % 60 }
-	case "SECOND":
-		return func(x int64) int64 { return x / lexical.MicrosPerSecond % 60 }
-	case "MILLISECOND":
-		return func(x int64) int64 { return x / 1000 % 1000 }
-	case "MICROSECOND":
-		return func(x int64) int64 { return x % lexical.MicrosPerSecond }
-	case "NANOSECOND":
-		return func(x int64) int64 { return x % lexical.MicrosPerSecond * 1000 }
-	}
-	return nil
+var clockFields = map[string]func(micros int64) int64{
+	"EPOCH":       func(x int64) int64 { return x / lexical.MicrosPerSecond },
+	"HOUR":        func(x int64) int64 { return x / lexical.MicrosPerHour % 24 },
+	"MINUTE":      func(x int64) int64 { return x / lexical.MicrosPerMinute % 60 },
+	"SECOND":      func(x int64) int64 { return x / lexical.MicrosPerSecond % 60 },
+	"MILLISECOND": func(x int64) int64 { return x / 1000 % 1000 },
+	"MICROSECOND": func(x int64) int64 { return x % lexical.MicrosPerSecond },
+	"NANOSECOND":  func(x int64) int64 { return x % lexical.MicrosPerSecond * 1000 },
 }

@@ -52,6 +52,14 @@ func eachRow(f func(out *vector.Vector, args []*vector.Vector, i int) error) Ker
 	}
 }
 
+// fillKernel makes a kernel that gives one value for every row.
+func fillKernel(value types.Value) Kernel {
+	return func(out *vector.Vector, _ []*vector.Vector) error {
+		out.Fill(value, out.Len())
+		return nil
+	}
+}
+
 // mapInts makes a kernel of a function that takes any int64 without failing.
 func mapInts(f func(int64) int64) Kernel {
 	return func(out *vector.Vector, args []*vector.Vector) error {
@@ -102,6 +110,13 @@ func takes(result types.Kind, required int, kinds ...types.Kind) resolver {
 		}
 		return params, types.Of(result), nil
 	}
+}
+
+// takesAny makes the resolver of a function of one value of any type.
+func takesAny(result types.Kind) resolver {
+	return exactly(1, func(args []Arg) ([]types.Type, types.Type, error) {
+		return []types.Type{args[0].Type}, types.Of(result), nil
+	})
 }
 
 func mismatch() ([]types.Type, types.Type, error) { return nil, types.Type{}, errMismatch }

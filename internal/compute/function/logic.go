@@ -37,13 +37,7 @@ func resolveConnective(args []Arg) ([]types.Type, types.Type, error) {
 
 func nullTest(name string, want bool, summary, result string) definition {
 	return definition{
-		name: name,
-		resolve: func(args []Arg) ([]types.Type, types.Type, error) {
-			if len(args) != 1 {
-				return mismatch()
-			}
-			return []types.Type{args[0].Type}, types.Of(types.Boolean), nil
-		},
+		name: name, resolve: takesAny(types.Boolean),
 		kernel: always(func(out *vector.Vector, args []*vector.Vector) error {
 			for i := range out.Ints {
 				out.Ints[i] = bit(args[0].IsNull(i) == want)

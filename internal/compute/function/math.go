@@ -51,7 +51,7 @@ func resolveRound(args []Arg) ([]types.Type, types.Type, error) {
 	}
 	if t.Kind == types.Decimal && digits < int64(t.Scale) {
 		scale := int(max(digits, 0))
-		t = types.DecimalOf(min(wholeDigits(t)+1+scale, decimal.MaxPrecision), scale)
+		t = types.DecimalOf(min(WholeDigits(t)+1+scale, decimal.MaxPrecision), scale)
 	}
 	return params, t, nil
 }
@@ -62,10 +62,7 @@ const maxRoundDigits = 400
 func roundKernel(c *Call) Kernel {
 	scale, result := int(c.Args[0].Type.Scale), c.Result
 	return eachRow(func(out *vector.Vector, args []*vector.Vector, i int) error {
-		digits := 0
-		if len(args) == 2 {
-			digits = int(min(max(args[1].Ints[i], -maxRoundDigits), maxRoundDigits))
-		}
+		digits := int(min(max(row{args, i}.integerOr(1, 0), -maxRoundDigits), maxRoundDigits))
 		if result.Kind.IsFloat() {
 			out.Floats[i] = roundFloat(args[0].Floats[i], digits, result.Kind)
 			return nil

@@ -90,10 +90,7 @@ func mapFloatPairs(f func(a, b float64) float64) Kernel {
 func floatConstant(name string, value float64, summary, result string) definition {
 	return definition{
 		name: name, resolve: takes(types.Double, 0),
-		kernel: always(func(out *vector.Vector, _ []*vector.Vector) error {
-			out.Fill(types.Value{Float: value}, out.Len())
-			return nil
-		}),
+		kernel: always(fillKernel(types.Value{Float: value})),
 		manual: Manual{name + "()", summary, name + "()", result},
 	}
 }

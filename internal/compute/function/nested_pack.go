@@ -22,8 +22,7 @@ func packFunctions() []definition {
 	packed := types.Of(types.Bytes)
 	return []definition{
 		{
-			name: Pack, traits: fallible,
-			resolve: exactly(1, func(args []Arg) ([]types.Type, types.Type, error) { return []types.Type{args[0].Type}, packed, nil }),
+			name: Pack, traits: fallible, resolve: takesAny(types.Bytes),
 			kernel: makesText(func(dst []byte, r row) ([]byte, error) {
 				if r.args[0].RowSize(r.i) > MaxValueBytes {
 					return nil, errValueTooLong

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/flottdb/flott/internal/base/suggest"
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/data/types"
 )
 
@@ -154,15 +155,10 @@ type Entry struct {
 
 // Chapters returns the manual.
 func Chapters() []Chapter {
-	var chapters []Chapter
-	for _, f := range families() {
-		chapter := Chapter{Title: f.title}
-		for _, d := range f.definitions {
-			chapter.Entries = append(chapter.Entries, Entry{Manual: d.manual, Aliases: d.aliases})
-		}
-		chapters = append(chapters, chapter)
-	}
-	return chapters
+	return xslices.Map(families(), func(f family) Chapter {
+		entries := xslices.Map(f.definitions, func(d definition) Entry { return Entry{Manual: d.manual, Aliases: d.aliases} })
+		return Chapter{Title: f.title, Entries: entries}
+	})
 }
 
 // Has reports whether a function has this name, which is in capitals.
@@ -180,9 +176,6 @@ func Describe(name string) Traits {
 	}
 	return Traits{Volatile: true, MayFail: true}
 }
-
-// ManualOf returns the manual entry of one of Names.
-func ManualOf(name string) Manual { return registry()[name].manual }
 
 func lookup(name string) (*definition, error) {
 	if d := registry()[name]; d != nil {

@@ -12,7 +12,7 @@ import (
 
 func TestEveryFunctionHasAManualEntry(t *testing.T) {
 	for _, name := range Names() {
-		if m := ManualOf(name); m.Syntax == "" || m.Example == "" || m.Result == "" || !strings.HasSuffix(m.Summary, ".") {
+		if m := registry()[name].manual; m.Syntax == "" || m.Example == "" || m.Result == "" || !strings.HasSuffix(m.Summary, ".") {
 			t.Errorf("%s has the entry %+v", name, m)
 		}
 	}

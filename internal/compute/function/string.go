@@ -12,7 +12,7 @@ import (
 func stringFunctions() []definition {
 	return []definition{
 		{
-			name: "||", traits: fallible, resolve: resolveConcat, kernel: makesText(concat),
+			name: "||", traits: fallible, resolve: exactly(2, resolveConcat), kernel: makesText(concat),
 			manual: Manual{"string || value, or bytes || bytes", "Joins two strings; a value of another type is cast to STRING.", "'row ' || 7", "row 7"},
 		},
 		{
@@ -58,9 +58,6 @@ func skipChars(s []byte, n int) int {
 }
 
 func resolveConcat(args []Arg) ([]types.Type, types.Type, error) {
-	if len(args) != 2 {
-		return mismatch()
-	}
 	a, b := args[0].Type, args[1].Type
 	result := types.Of(types.String)
 	if common, ok := commonOfTwo(a, b); ok && common.Kind == types.Bytes {

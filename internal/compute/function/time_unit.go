@@ -19,36 +19,22 @@ type timeUnit struct {
 // unitName respells a unit that a user gave as a string.
 func unitName(text string) string { return strings.TrimSuffix(strings.ToUpper(text), "S") }
 
-func unitNamed(text string) timeUnit {
-	switch unitName(text) {
-	case "MILLENNIUM":
-		return timeUnit{months: 12000, origin: 12}
-	case "CENTURY":
-		return timeUnit{months: 1200, origin: 12}
-	case "DECADE":
-		return timeUnit{months: 120}
-	case "YEAR":
-		return timeUnit{months: 12}
-	case "QUARTER":
-		return timeUnit{months: 3}
-	case "MONTH":
-		return timeUnit{months: 1}
-	case "WEEK":
-		return timeUnit{micros: 7 * lexical.MicrosPerDay, origin: 3 * lexical.MicrosPerDay} // a Sunday
-	case "DAY":
-		return timeUnit{micros: lexical.MicrosPerDay}
-	case "HOUR":
-		return timeUnit{micros: lexical.MicrosPerHour}
-	case "MINUTE":
-		return timeUnit{micros: lexical.MicrosPerMinute}
-	case "SECOND":
-		return timeUnit{micros: lexical.MicrosPerSecond}
-	case "MILLISECOND":
-		return timeUnit{micros: 1000}
-	case "MICROSECOND":
-		return timeUnit{micros: 1}
-	}
-	return timeUnit{}
+func unitNamed(text string) timeUnit { return timeUnits[unitName(text)] }
+
+var timeUnits = map[string]timeUnit{
+	"MILLENNIUM":  {months: 12000, origin: 12},
+	"CENTURY":     {months: 1200, origin: 12},
+	"DECADE":      {months: 120},
+	"YEAR":        {months: 12},
+	"QUARTER":     {months: 3},
+	"MONTH":       {months: 1},
+	"WEEK":        {micros: 7 * lexical.MicrosPerDay, origin: 3 * lexical.MicrosPerDay}, // a Sunday
+	"DAY":         {micros: lexical.MicrosPerDay},
+	"HOUR":        {micros: lexical.MicrosPerHour},
+	"MINUTE":      {micros: lexical.MicrosPerMinute},
+	"SECOND":      {micros: lexical.MicrosPerSecond},
+	"MILLISECOND": {micros: 1000},
+	"MICROSECOND": {micros: 1},
 }
 
 // unitFor reads a unit from an argument, and checks that values of a type have it.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/compute/function/aggregate"
 	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/plan"
@@ -63,11 +64,9 @@ func (c aggregateCall) identity() *plan.Expr {
 }
 
 func orderIdentity(order []orderKey) []*plan.Expr {
-	parts := make([]*plan.Expr, len(order))
-	for i, key := range order {
-		parts[i] = plan.Predicate(fmt.Sprint("order ", key.Desc, key.nullsLast()), syntax.Pos{}, key.expr)
-	}
-	return parts
+	return xslices.Map(order, func(key orderKey) *plan.Expr {
+		return plan.Predicate(fmt.Sprint("order ", key.Desc, key.nullsLast()), syntax.Pos{}, key.expr)
+	})
 }
 
 // bindAggregate binds all of a call but its window.
@@ -107,11 +106,7 @@ func (x *exprBinder) bindAggregate(call *syntax.Call, resolve func(string, []typ
 		return c, errorAt(call, "DISTINCT needs an argument")
 	}
 	taken := takenArgs(name, c.args)
-	argTypes := make([]types.Type, len(taken))
-	for i, arg := range taken {
-		argTypes[i] = arg.Type
-	}
-	if c.signature, err = resolve(name, argTypes); err != nil {
+	if c.signature, err = resolve(name, typesOf(taken)); err != nil {
 		return c, errorAt(call, "%v%s", err, x.whyText(taken))
 	}
 	for i, arg := range taken {
@@ -148,7 +143,7 @@ func (x *exprBinder) bindOperands(call *syntax.Call, c *aggregateCall) (err erro
 	if c.args, err = x.exprs(args...); err != nil {
 		return err
 	}
-	if c.order, err = x.orderKeys(order); err != nil || call.Filter == nil {
+	if c.order, err = orderKeys(order, x.expr); err != nil || call.Filter == nil {
 		return err
 	}
 	filter := *x

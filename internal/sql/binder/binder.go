@@ -42,13 +42,8 @@ func Bind(ctx context.Context, statement syntax.Statement, env Environment) (*pl
 	if insert, ok := statement.(*syntax.Insert); ok {
 		return Insert(ctx, insert, env)
 	}
-	return Query(ctx, statement.(*syntax.Query), env)
-}
-
-// Query returns the plan of a query.
-func Query(ctx context.Context, q *syntax.Query, env Environment) (*plan.Plan, error) {
 	b := newBinder(ctx, env)
-	r, err := b.query(q)
+	r, err := b.query(statement.(*syntax.Query))
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package binder
 import (
 	"slices"
 
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/compute/function"
 	"github.com/flottdb/flott/internal/compute/function/aggregate"
 	"github.com/flottdb/flott/internal/data/decimal"
@@ -91,6 +92,10 @@ func (b *binder) apply(name string, pos syntax.Pos, args ...*plan.Expr) (*plan.E
 		args[i] = b.coerce(arg, signature.Params[i], pos)
 	}
 	return bounded(plan.Call(signature.Name, signature.Result, pos, args...))
+}
+
+func typesOf(list []*plan.Expr) []types.Type {
+	return xslices.Map(list, func(e *plan.Expr) types.Type { return e.Type })
 }
 
 func bounded(e *plan.Expr) (*plan.Expr, error) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/compute/function/aggregate"
 	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/plan"
@@ -77,9 +78,9 @@ func (b *binder) aggregation(input plan.Node, keys []plan.ColumnID, calls []colu
 		target := first
 		if g.distinct {
 			target = second
-			first.Keys = appendMissing(first.Keys, g.calls[0].Args...)
+			first.Keys = xslices.AppendMissing(first.Keys, g.calls[0].Args...)
 			for _, key := range g.order {
-				first.Keys = appendMissing(first.Keys, key.Column)
+				first.Keys = xslices.AppendMissing(first.Keys, key.Column)
 			}
 		}
 		target.Order = append(target.Order, g.order...)
@@ -94,17 +95,8 @@ func (b *binder) aggregation(input plan.Node, keys []plan.ColumnID, calls []colu
 	case len(first.Calls) == 0:
 		return second, nil
 	default:
-		return b.carryResults(first, second, isPlain)
+		return b.carryResults(first, second, isPlain), nil
 	}
-}
-
-func appendMissing(list []plan.ColumnID, ids ...plan.ColumnID) []plan.ColumnID {
-	for _, id := range ids {
-		if !slices.Contains(list, id) {
-			list = append(list, id)
-		}
-	}
-	return list
 }
 
 // separate copies each row for every call group, and points each at columns that are NULL in the others' copies.
@@ -133,7 +125,7 @@ func (b *binder) separate(input plan.Node, groups []*callGroup) (plan.Node, plan
 		g.order = renamedOrder(g.order, own)
 		for j, call := range g.calls {
 			if g.distinct {
-				g.calls[j].Args = renamedAll(call.Args, own)
+				g.calls[j].Args = xslices.Map(call.Args, own)
 			} else {
 				g.calls[j].Filter = own(call.Filter)
 			}
@@ -153,14 +145,6 @@ func renamer(fresh func(plan.ColumnID) plan.ColumnID) func(plan.ColumnID) plan.C
 	}
 }
 
-func renamedAll(ids []plan.ColumnID, rename func(plan.ColumnID) plan.ColumnID) []plan.ColumnID {
-	renamed := make([]plan.ColumnID, len(ids))
-	for i, id := range ids {
-		renamed[i] = rename(id)
-	}
-	return renamed
-}
-
 func renamedOrder(order []plan.SortKey, rename func(plan.ColumnID) plan.ColumnID) []plan.SortKey {
 	order = slices.Clone(order)
 	for i, key := range order {
@@ -170,15 +154,12 @@ func renamedOrder(order []plan.SortKey, rename func(plan.ColumnID) plan.ColumnID
 }
 
 // carryResults passes the results of the first aggregation through the second. Each group has them in its one plain row.
-func (b *binder) carryResults(first, second *plan.Aggregate, isPlain plan.ColumnID) (plan.Node, error) {
+func (b *binder) carryResults(first, second *plan.Aggregate, isPlain plan.ColumnID) plan.Node {
 	first.Keys = append(first.Keys, isPlain)
 	var counts []plan.Assignment
 	for i, call := range first.Calls {
 		t := call.Signature.Result
-		pick, err := aggregate.Resolve("ANY_VALUE", []types.Type{t})
-		if err != nil {
-			return nil, err
-		}
+		pick := aggregate.MustResolve("ANY_VALUE", t)
 		first.Calls[i].Column = b.plan.NewColumn("", t)
 		carried := plan.AggregateCall{Column: call.Column, Signature: pick, Args: []plan.ColumnID{first.Calls[i].Column}, Filter: isPlain}
 		if name := call.Signature.Name; len(second.Keys) == 0 && (name == "COUNT" || name == "APPROX_COUNT_DISTINCT") {
@@ -192,5 +173,5 @@ func (b *binder) carryResults(first, second *plan.Aggregate, isPlain plan.Column
 			counts = append(counts, b.plan.KeepEmptyResult(second, len(second.Calls)-1, f))
 		}
 	}
-	return plan.Computed(second, counts), nil
+	return plan.Computed(second, counts)
 }

@@ -1,6 +1,7 @@
 package binder
 
 import (
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
@@ -122,10 +123,7 @@ func (x *exprBinder) columnRef(name syntax.Name) (*plan.Expr, error) {
 			return nil, err
 		}
 	}
-	aliases := make([]string, len(x.items))
-	for i, it := range x.items {
-		aliases[i] = it.name
-	}
+	aliases := xslices.Map(x.items, func(it item) string { return it.name })
 	return nil, x.scope.noColumn(name[0], aliases)
 }
 

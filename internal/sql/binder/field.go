@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
@@ -74,10 +75,7 @@ func fieldNamed(row *plan.Expr, name syntax.Ident) (*plan.Expr, error) {
 		}
 		return nil, errorAt(name, "no field %q: the value is %.200s, not a ROW%s", name.Text, row.Type, hint)
 	}
-	names := make([]string, len(row.Type.Fields()))
-	for i, f := range row.Type.Fields() {
-		names[i] = f.Name
-	}
+	names := xslices.Map(row.Type.Fields(), func(f types.Field) string { return f.Name })
 	for _, same := range spellings {
 		matches := func(declared string) bool { return same(name.Text, declared) }
 		if i := slices.IndexFunc(names, matches); i >= 0 {

@@ -10,7 +10,6 @@ import (
 	"github.com/flottdb/flott/internal/connector"
 	"github.com/flottdb/flott/internal/connector/table"
 	"github.com/flottdb/flott/internal/data/types"
-	"github.com/flottdb/flott/internal/jobgraph"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
 )
@@ -104,13 +103,11 @@ func (b *binder) scan(spec *pb.Table, qualifier string, at syntax.Node) (relatio
 	if n.Stats, err = resolved.Statistics(b.ctx); err != nil {
 		return relation{}, errorAt(at, "%v", err)
 	}
-	columns := make(scope, len(t.GetColumns()))
-	b.plan.Reserve(len(columns))
-	for i, field := range t.GetColumns() {
+	columns := b.newColumns(qualifier, t.GetColumns())
+	for i, c := range columns {
 		n.Ordinals[i] = uint32(i)
-		columns[i] = column{table: qualifier, name: field.GetName(), id: b.plan.NewColumn(field.GetName(), jobgraph.Type(field.GetType()))}
-		if canInfer && len(spec.GetColumns()) == 0 && b.plan.Type(columns[i].id).Kind == types.String {
-			b.plan.MarkInferredText(columns[i].id, plan.Origin{Table: inferred, Column: field.GetName()})
+		if canInfer && len(spec.GetColumns()) == 0 && b.plan.Type(c.id).Kind == types.String {
+			b.plan.MarkInferredText(c.id, plan.Origin{Table: inferred, Column: c.name})
 		}
 	}
 	n.Columns = columns.ids()

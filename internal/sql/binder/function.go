@@ -30,6 +30,11 @@ func IsBuiltIn(name string) bool {
 	return user.IsBuiltIn(name) || name == countIf || name == "GROUPING" || name == "GROUPING_ID"
 }
 
+// BuiltInNames lists those names, and the operators. Some appear twice.
+func BuiltInNames() []string {
+	return slices.Concat(function.Names(), aggregate.Names(), aggregate.WindowNames(), []string{countIf, "GROUPING", "GROUPING_ID"})
+}
+
 // FunctionIn returns what a key means in a database. Its Function is nil if that is nothing.
 func (env *Environment) FunctionIn(database, key string) Function {
 	if f := env.Temporary.Functions(database)[key]; f != nil {
@@ -65,8 +70,7 @@ func (env *Environment) findFunction(call *syntax.Call) (Function, error) {
 			return f, nil
 		}
 	}
-	names := slices.Concat(function.Names(), aggregate.Names(), aggregate.WindowNames(), []string{countIf, "GROUPING", "GROUPING_ID"},
-		env.FunctionNames(catalog.System, env.CurrentDatabase()))
+	names := append(BuiltInNames(), env.FunctionNames(catalog.System, env.CurrentDatabase())...)
 	return Function{}, errorAt(call, "no function %s%s", call.Name, didYouMean(call.Name, names))
 }
 

@@ -3,6 +3,7 @@ package binder
 import (
 	"slices"
 
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/compute/function/aggregate"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
@@ -93,11 +94,7 @@ func (q *selection) aggregate() (err error) {
 	g := &q.grouping
 	if len(g.keys) == 0 && len(g.calls) == 0 {
 		// An Aggregate needs something to yield.
-		count, err := aggregate.Resolve("COUNT", nil)
-		if err != nil {
-			return err
-		}
-		q.addAggregate(g, aggregateCall{signature: count, filter: plan.Bool(true)})
+		q.addAggregate(g, aggregateCall{signature: aggregate.MustResolve("COUNT"), filter: plan.Bool(true)})
 	}
 	if err := g.resolveIndicators(); err != nil {
 		return err
@@ -112,10 +109,7 @@ func (q *selection) aggregate() (err error) {
 		name, _ := names.Get(key)
 		keys[i] = inputs.column(key, name)
 	}
-	calls := make([]columnCall, len(g.calls))
-	for i, call := range g.calls {
-		calls[i] = call.over(&inputs)
-	}
+	calls := xslices.Map(g.calls, func(call aggregateCall) columnCall { return call.over(&inputs) })
 	if len(g.sets) > 1 {
 		q.node, err = q.aggregateSets(&inputs, keys, calls)
 	} else if q.node, err = q.aggregation(inputs.over(q.node), slices.Clone(keys), calls); err == nil {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/compute/function/aggregate"
 	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/plan"
@@ -206,14 +207,11 @@ func (q *selection) aggregateSets(inputs *projection, keys []plan.ColumnID, call
 		if seeded && len(call.Args) == 0 && call.Filter == 0 {
 			// COUNT(*) must not count a seed.
 			calls[i].Args = []plan.ColumnID{inputs.column(plan.Bool(true), "")}
-			var err error
-			if calls[i].Signature, err = aggregate.Resolve(call.Signature.Name, []types.Type{types.Of(types.Boolean)}); err != nil {
-				return nil, err
-			}
+			calls[i].Signature = aggregate.MustResolve("COUNT", types.Of(types.Boolean))
 		}
 	}
 	expand := q.expandSets(inputs.over(q.node), keys)
-	groups := appendMissing(slices.Clone(keys), expand.Columns...)
+	groups := xslices.AppendMissing(slices.Clone(keys), expand.Columns...)
 	if !seeded {
 		return q.aggregation(expand, groups, calls)
 	}
@@ -254,23 +252,20 @@ func (q *selection) expandSets(input plan.Node, keys []plan.ColumnID) *plan.Expa
 // such a row, since all operands are NULL in it. The result takes over the columns of expand, and the calls are renamed to read it.
 func (q *selection) seed(expand *plan.Expand, calls []columnCall) plan.Node {
 	union := &plan.Union{Columns: expand.Columns}
-	expand.Columns = renamedAll(expand.Columns, q.plan.CopyColumn)
+	expand.Columns = xslices.Map(expand.Columns, q.plan.CopyColumn)
 	rows := slices.Clone(expand.Columns)
 	united := renamer(func(id plan.ColumnID) plan.ColumnID {
 		rows, union.Columns = append(rows, id), append(union.Columns, q.plan.CopyColumn(id))
 		return union.Columns[len(union.Columns)-1]
 	})
 	for i, call := range calls {
-		calls[i].Args, calls[i].order = renamedAll(call.Args, united), renamedOrder(call.order, united)
+		calls[i].Args, calls[i].order = xslices.Map(call.Args, united), renamedOrder(call.order, united)
 		if call.Filter != 0 {
 			calls[i].Filter = united(call.Filter)
 		}
 	}
-	seeds := &plan.Values{Columns: renamedAll(union.Columns, q.plan.CopyColumn)}
-	nulls := make([]*plan.Expr, 0, len(rows)-len(expand.Columns))
-	for _, id := range rows[len(expand.Columns):] {
-		nulls = append(nulls, plan.Null(q.plan.Type(id)))
-	}
+	seeds := &plan.Values{Columns: xslices.Map(union.Columns, q.plan.CopyColumn)}
+	nulls := xslices.Map(rows[len(expand.Columns):], func(id plan.ColumnID) *plan.Expr { return plan.Null(q.plan.Type(id)) })
 	for i, set := range q.grouping.sets {
 		if len(set) == 0 {
 			seeds.Rows = append(seeds.Rows, slices.Concat(expand.Rows[i], nulls))

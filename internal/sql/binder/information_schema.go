@@ -3,6 +3,7 @@ package binder
 import (
 	"strings"
 
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/catalog"
 	"github.com/flottdb/flott/internal/sql/plan"
@@ -32,7 +33,8 @@ func informationTable(columns string) *catalog.Relation {
 
 // informationSchema yields the rows of one of those tables as constants, from the statement's own snapshot.
 func (b *binder) informationSchema(o Object, at syntax.Node) (relation, error) {
-	n, columns := b.noRows(o.Name, tableProto(o).GetColumns())
+	columns := b.newColumns(o.Name, tableProto(o).GetColumns())
+	n := &plan.Values{Columns: columns.ids()}
 	if b.env.shapeOnly {
 		return relation{node: n, columns: columns}, nil
 	}
@@ -92,13 +94,7 @@ func stringCell(s string) *plan.Expr {
 	return plan.Literal(types.Value{Text: s, Null: s == ""}, types.Of(types.String))
 }
 
-func stringCells(texts ...string) []*plan.Expr {
-	cells := make([]*plan.Expr, len(texts))
-	for i, s := range texts {
-		cells[i] = stringCell(s)
-	}
-	return cells
-}
+func stringCells(texts ...string) []*plan.Expr { return xslices.Map(texts, stringCell) }
 
 func intCell(n int64, applies bool) *plan.Expr {
 	if !applies {

@@ -8,6 +8,7 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/compute/function"
 	"github.com/flottdb/flott/internal/connector"
 	"github.com/flottdb/flott/internal/connector/files"
@@ -71,11 +72,7 @@ func Insert(ctx context.Context, s *syntax.Insert, env Environment) (*plan.Plan,
 	if err != nil {
 		return nil, err
 	}
-	targets := make([]types.Type, len(filled))
-	for i, c := range filled {
-		targets[i] = w.typeOf(c)
-	}
-	b.assigned = assignedParams(s.Query, targets)
+	b.assigned = assignedParams(s.Query, xslices.Map(filled, w.typeOf))
 	r, err := b.query(s.Query)
 	if err != nil {
 		return nil, err
@@ -90,11 +87,9 @@ func CreateTableAs(ctx context.Context, s *syntax.CreateTable, env Environment) 
 	if err != nil {
 		return nil, nil, err
 	}
-	var yielded []types.Field
+	var yielded []catalog.Column
 	if s.Columns == nil {
-		for i, name := range uniqueNames(r.columns) {
-			yielded = append(yielded, types.Field{Name: name, Type: b.plan.Type(r.columns[i].id)})
-		}
+		yielded = b.described(r)
 	}
 	relation, err := defineTable(s, yielded)
 	if err != nil {
@@ -251,10 +246,7 @@ func (w *tableWrite) filledColumns(names []syntax.Ident) (filled []int, err erro
 // finish makes the plan yield the table's columns in order.
 func (w *tableWrite) finish(r relation, filled []int, q *syntax.Query) (*plan.Plan, error) {
 	if len(r.columns) != len(filled) {
-		names := make([]string, len(filled))
-		for i, c := range filled {
-			names[i] = w.columns[c].name
-		}
+		names := xslices.Map(filled, func(c int) string { return w.columns[c].name })
 		return nil, errorAt(q, "wrong number of columns: the query yields %d, and %q takes %d (%.200s)",
 			len(r.columns), w.sink.GetTable().GetName(), len(filled), strings.Join(names, ", "))
 	}

@@ -10,21 +10,14 @@ import (
 	"github.com/flottdb/flott/internal/sql/syntax"
 )
 
-func joinKind(kind syntax.JoinKind) pb.Join_Kind {
-	switch kind {
-	case syntax.LeftJoin:
-		return pb.Join_LEFT
-	case syntax.RightJoin:
-		return pb.Join_RIGHT
-	case syntax.FullJoin:
-		return pb.Join_FULL
-	case syntax.SemiJoin:
-		return pb.Join_SEMI
-	case syntax.AntiJoin:
-		return pb.Join_ANTI
-	default:
-		return pb.Join_INNER
-	}
+var joinKinds = map[syntax.JoinKind]pb.Join_Kind{
+	syntax.CrossJoin: pb.Join_INNER,
+	syntax.InnerJoin: pb.Join_INNER,
+	syntax.LeftJoin:  pb.Join_LEFT,
+	syntax.RightJoin: pb.Join_RIGHT,
+	syntax.FullJoin:  pb.Join_FULL,
+	syntax.SemiJoin:  pb.Join_SEMI,
+	syntax.AntiJoin:  pb.Join_ANTI,
 }
 
 // repeatedTable returns a name that both sides have for a table, if no database tells the two apart.
@@ -63,7 +56,7 @@ func (b *binder) joinRelations(j *syntax.Join, left, right relation) (_ relation
 	if name := repeatedTable(left.columns, right.columns); name != "" && !isFile(j.Right) {
 		return relation{}, errorAt(j.Right, "table %q appears twice in the FROM clause; give one an alias", name)
 	}
-	n := &plan.Join{Kind: joinKind(j.Kind), Left: left.node, Right: right.node}
+	n := &plan.Join{Kind: joinKinds[j.Kind], Left: left.node, Right: right.node}
 	r := relation{n, slices.Concat(left.columns, right.columns)}
 	switch {
 	case j.On != nil:

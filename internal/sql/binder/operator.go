@@ -84,15 +84,11 @@ func (x *exprBinder) inList(e *syntax.InList) (*plan.Expr, error) {
 		member, err := x.rowInList(row, e)
 		return negatedIf(e.Not, member, err)
 	}
-	args, err := x.exprs(slices.Concat([]syntax.Expr{e.Operand}, e.List)...)
-	if err != nil {
-		return nil, err
-	}
 	name := "IN"
-	if len(args) == 2 {
+	if len(e.List) == 1 {
 		name = "="
 	}
-	member, err := x.apply(name, e.Pos, args...)
+	member, err := x.operator(name, e.Pos, slices.Concat([]syntax.Expr{e.Operand}, e.List)...)
 	return negatedIf(e.Not, member, err)
 }
 

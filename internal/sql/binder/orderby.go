@@ -28,11 +28,11 @@ func (k orderKey) appendTo(order []plan.SortKey, e *plan.Expr, columns *projecti
 	return append(order, plan.SortKey{Column: id, Descending: k.Desc, NullsLast: k.nullsLast()})
 }
 
-// orderKeys binds the ORDER BY of a window or an aggregate function, in which a number is not a position.
-func (x *exprBinder) orderKeys(items []syntax.OrderItem) ([]orderKey, error) {
+// orderKeys binds an ORDER BY, given how to bind one key: only in that of a query is a number a position.
+func orderKeys(items []syntax.OrderItem, bind func(syntax.Expr) (*plan.Expr, error)) ([]orderKey, error) {
 	keys := make([]orderKey, len(items))
 	for i, key := range items {
-		e, err := x.expr(key.Expr)
+		e, err := bind(key.Expr)
 		if err != nil {
 			return nil, err
 		}
@@ -56,20 +56,11 @@ func (b *binder) sorted(r relation, orderBy []syntax.OrderItem) (relation, error
 	return q.project(orderBy[0].Expr, false)
 }
 
-func (q *selection) bindOrderBy(orderBy []syntax.OrderItem, aggregates *grouping) error {
+func (q *selection) bindOrderBy(orderBy []syntax.OrderItem, aggregates *grouping) (err error) {
 	x := q.in("ORDER BY")
 	x.grouping, x.items = aggregates, q.items
-	for _, key := range orderBy {
-		e, err := q.itemOrExpr(x, key.Expr)
-		if err != nil {
-			return err
-		}
-		if e.Type.Kind.IsNested() {
-			return Unsupported(key.Expr, "ORDER BY over "+e.Type.String())
-		}
-		q.order = append(q.order, orderKey{key, e})
-	}
-	return nil
+	q.order, err = orderKeys(orderBy, func(key syntax.Expr) (*plan.Expr, error) { return q.itemOrExpr(x, key) })
+	return err
 }
 
 // sort orders input, which already has the selected columns.

@@ -3,6 +3,7 @@ package binder
 import (
 	"slices"
 
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/compute/function"
 	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/plan"
@@ -64,11 +65,7 @@ func (x *exprBinder) compareRows(op syntax.Op, pos syntax.Pos, left []*plan.Expr
 	if isOrdering(op) && slices.ContainsFunc(slices.Concat(left, right), (*plan.Expr).Volatile) {
 		return nil, Unsupported(pos, string(op)+" between rows with a random value")
 	}
-	e := plan.CompareRows(string(op), pos, left, right)
-	if e.Size() > maxExprSize {
-		return nil, errorAt(pos, "the expression has more than %d terms", maxExprSize)
-	}
-	return e, nil
+	return bounded(plan.CompareRows(string(op), pos, left, right))
 }
 
 func (x *exprBinder) rowComparison(e *syntax.Binary) (*plan.Expr, error) {
@@ -130,9 +127,6 @@ func (x *exprBinder) lookUpRow(e *syntax.InList, matches []*plan.Expr) (*plan.Ex
 		}
 	}
 	q := &subquery.Query{Kind: subquery.Any, Op: string(syntax.OpEq), Root: table, Columns: slices.Clone(table.Columns)}
-	written := &syntax.Values{Pos: pos}
-	for _, candidate := range e.List {
-		written.Rows = append(written.Rows, fieldsOf(candidate))
-	}
+	written := &syntax.Values{Pos: pos, Rows: xslices.Map(e.List, fieldsOf)}
 	return x.subqueryCall(&syntax.Query{Pos: pos, Body: written}, q, types.Of(types.Boolean), pos, operands)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
 )
@@ -28,19 +29,11 @@ type spelling func(written, declared string) bool
 var spellings = [...]spelling{func(a, b string) bool { return a == b }, strings.EqualFold}
 
 func (s scope) ids() []plan.ColumnID {
-	ids := make([]plan.ColumnID, len(s))
-	for i, c := range s {
-		ids[i] = c.id
-	}
-	return ids
+	return xslices.Map(s, func(c column) plan.ColumnID { return c.id })
 }
 
 func (s scope) names() []string {
-	names := make([]string, len(s))
-	for i, c := range s {
-		names[i] = c.name
-	}
-	return names
+	return xslices.Map(s, func(c column) string { return c.name })
 }
 
 // visible returns the columns that need no qualifier.

@@ -1,6 +1,7 @@
 package binder
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/flottdb/flott/internal/sql/plan"
@@ -27,8 +28,8 @@ type item struct {
 }
 
 func (b *binder) selectBody(s *syntax.Select, orderBy []syntax.OrderItem) (relation, error) {
-	if err := refuseHints(s); err != nil {
-		return relation{}, err
+	if i := slices.IndexFunc(s.Hints, isOptions); i >= 0 {
+		return relation{}, errorAt(s.Hints[i], "an OPTIONS hint belongs after the name of a table")
 	}
 	q := &selection{binder: b}
 	var err error
@@ -81,15 +82,6 @@ func (q *selection) bindClauses(s *syntax.Select, orderBy []syntax.OrderItem) er
 
 func (q *selection) grouped(s *syntax.Select) bool {
 	return s.GroupBy != nil || s.Having != nil || !q.grouping.results.Empty()
-}
-
-func refuseHints(s *syntax.Select) error {
-	for _, hint := range s.Hints {
-		if hint.Name == "OPTIONS" {
-			return errorAt(hint, "an OPTIONS hint belongs after the name of a table")
-		}
-	}
-	return nil
 }
 
 // in returns a binder for a clause that sees the columns of FROM and nothing else.

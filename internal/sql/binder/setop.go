@@ -2,6 +2,7 @@ package binder
 
 import (
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/compute/function"
 	"github.com/flottdb/flott/internal/compute/function/aggregate"
 	"github.com/flottdb/flott/internal/data/types"
@@ -61,11 +62,10 @@ func (b *binder) makeUnique(side *plan.Branch, op *syntax.SetOp) (err error) {
 		side.Input, err = b.distinct(side.Input, side.Columns, op)
 		return err
 	}
-	number := plan.WindowCall{Column: b.plan.NewColumn("copy", types.Of(types.BigInt))}
-	number.Signature, err = aggregate.ResolveWindow("ROW_NUMBER", nil)
-	side.Input = &plan.Window{Input: side.Input, PartitionBy: appendMissing(nil, side.Columns...), Calls: []plan.WindowCall{number}}
+	number := plan.WindowCall{Column: b.plan.NewColumn("copy", types.Of(types.BigInt)), Signature: aggregate.MustResolve("ROW_NUMBER")}
+	side.Input = &plan.Window{Input: side.Input, PartitionBy: xslices.AppendMissing(nil, side.Columns...), Calls: []plan.WindowCall{number}}
 	side.Columns = append(side.Columns, number.Column)
-	return err
+	return nil
 }
 
 // branches binds the inputs of a set operation and casts them to the types of its new columns.
@@ -81,11 +81,8 @@ func (b *binder) branches(op *syntax.SetOp) (scope, []plan.Branch, error) {
 		}
 	}
 	columns := make(scope, len(inputs[0].columns))
-	inputTypes := make([]types.Type, len(inputs))
 	for j, first := range inputs[0].columns {
-		for i, input := range inputs {
-			inputTypes[i] = b.plan.Type(input.columns[j].id)
-		}
+		inputTypes := xslices.Map(inputs, func(input relation) types.Type { return b.plan.Type(input.columns[j].id) })
 		common, err := function.CommonType(inputTypes...)
 		if err != nil {
 			return nil, nil, errorAt(op, "column %d of %s: %v", j+1, op.Kind, err)

@@ -3,6 +3,7 @@ package binder
 import (
 	"slices"
 
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/subquery"
@@ -93,10 +94,7 @@ func (x *exprBinder) anyRow(pos syntax.Pos, operand syntax.Expr, op syntax.Op, q
 	if len(q.columns) != len(operands) {
 		return nil, errorAt(pos, "the subquery must have a column for each value compared with it: %d, not %d", len(operands), len(q.columns))
 	}
-	values := make([]*plan.Expr, len(operands))
-	for i, c := range q.columns {
-		values[i] = x.plan.Ref(c.id)
-	}
+	values := xslices.Map(q.columns.ids(), x.plan.Ref)
 	if operands, values, err = x.comparable(op, pos, operands, values); err != nil {
 		return nil, err
 	}

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/connector/files"
 	"github.com/flottdb/flott/internal/connector/table"
-	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/jobgraph"
 	"github.com/flottdb/flott/internal/sql/catalog"
 	"github.com/flottdb/flott/internal/sql/plan"
@@ -35,7 +35,7 @@ func (b *binder) catalogRef(ref *syntax.TableRef) (relation, error) {
 func (b *binder) read(o Object, hints []syntax.Hint, at syntax.Node) (relation, error) {
 	hasFiles := o.Table != nil && o.Database != catalog.InformationSchema
 	switch {
-	case !hasFiles && slices.ContainsFunc(hints, func(h syntax.Hint) bool { return h.Name == "OPTIONS" }):
+	case !hasFiles && slices.ContainsFunc(hints, isOptions):
 		return relation{}, errorAt(at, "an OPTIONS hint applies to a table of files, which %q is not", o.Name)
 	case o.View != nil:
 		return b.view(o, at)
@@ -56,16 +56,16 @@ func (b *binder) read(o Object, hints []syntax.Hint, at syntax.Node) (relation, 
 		}
 		t = resolved.Spec()
 	}
-	n, columns := b.noRows(o.Name, t.GetColumns())
-	return relation{node: n, columns: columns}, nil
+	columns := b.newColumns(o.Name, t.GetColumns())
+	return relation{&plan.Values{Columns: columns.ids()}, columns}, nil
 }
 
-func (b *binder) noRows(qualifier string, fields []*pb.Field) (*plan.Values, scope) {
-	columns := make(scope, len(fields))
-	for i, f := range fields {
-		columns[i] = column{table: qualifier, name: f.GetName(), id: b.plan.NewColumn(f.GetName(), jobgraph.Type(f.GetType()))}
-	}
-	return &plan.Values{Columns: columns.ids()}, columns
+// newColumns gives each field of a table a column.
+func (b *binder) newColumns(qualifier string, fields []*pb.Field) scope {
+	b.plan.Reserve(len(fields))
+	return xslices.Map(fields, func(f *pb.Field) column {
+		return column{table: qualifier, name: f.GetName(), id: b.plan.NewColumn(f.GetName(), jobgraph.Type(f.GetType()))}
+	})
 }
 
 func tableProto(o Object) *pb.Table {
@@ -83,7 +83,7 @@ func tableProto(o Object) *pb.Table {
 func DefineTable(s *syntax.CreateTable) (*catalog.Relation, error) { return defineTable(s, nil) }
 
 // defineTable takes the columns of a statement that declares none from those that its query yields.
-func defineTable(s *syntax.CreateTable, yielded []types.Field) (*catalog.Relation, error) {
+func defineTable(s *syntax.CreateTable, yielded []catalog.Column) (*catalog.Relation, error) {
 	t := &catalog.Table{}
 	o := Object{Name: s.Name.Last().Text, Relation: &catalog.Relation{Comment: s.Comment, Table: t}}
 	var declared scope
@@ -100,9 +100,9 @@ func defineTable(s *syntax.CreateTable, yielded []types.Field) (*catalog.Relatio
 		declared = append(declared, column{table: o.Name, name: def.Name.Text, id: plan.ColumnID(i + 1)})
 		t.Columns = append(t.Columns, catalog.Column{Name: def.Name.Text, Type: catalog.Type{Type: columnType}, NotNull: def.Type.NotNull, Comment: def.Comment})
 	}
-	for i, f := range yielded {
-		declared = append(declared, column{table: o.Name, name: f.Name, id: plan.ColumnID(i + 1)})
-		t.Columns = append(t.Columns, catalog.Column{Name: f.Name, Type: catalog.Type{Type: f.Type}})
+	for i, c := range yielded {
+		declared = append(declared, column{table: o.Name, name: c.Name, id: plan.ColumnID(i + 1)})
+		t.Columns = append(t.Columns, c)
 	}
 	var err error
 	if t.PrimaryKey, err = declaredNames(s.PrimaryKey, declared); err != nil {
@@ -144,10 +144,12 @@ func declaredNames(names []syntax.Ident, declared scope) (spelled []string, err 
 	return spelled, nil
 }
 
+func isOptions(hint syntax.Hint) bool { return hint.Name == "OPTIONS" }
+
 // withHints returns t with the options of its OPTIONS hints. Other hints are advice, and are not taken.
 func withHints(t *pb.Table, hints []syntax.Hint) (*pb.Table, error) {
 	for _, hint := range hints {
-		if hint.Name != "OPTIONS" {
+		if !isOptions(hint) {
 			continue
 		}
 		if len(hint.Args) > 0 {

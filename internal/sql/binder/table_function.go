@@ -5,7 +5,6 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/compute/function/user"
-	"github.com/flottdb/flott/internal/jobgraph"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
 )
@@ -40,11 +39,7 @@ func (b *binder) tableCall(from syntax.TableExpr, left scope) (tableCall, error)
 	if err != nil {
 		return tableCall{}, err
 	}
-	columns := make(scope, len(f.GetColumns()))
-	for i, c := range f.GetColumns() {
-		columns[i] = column{name: c.GetName(), id: b.plan.NewColumn(c.GetName(), jobgraph.Type(c.GetType()))}
-	}
-	columns, err = columns.aliased(t.Alias)
+	columns, err := b.newColumns("", f.GetColumns()).aliased(t.Alias)
 	return tableCall{call: plan.UserCall(f, t.Call.Pos, args...), columns: columns, made: columns.ids()}, err
 }
 
@@ -80,7 +75,7 @@ func (b *binder) joinTableFunction(j *syntax.Join, left relation) (relation, err
 			return relation{}, err
 		}
 	}
-	switch kind := joinKind(j.Kind); {
+	switch kind := joinKinds[j.Kind]; {
 	case j.Natural || j.Using != nil:
 	case kind == pb.Join_INNER:
 		return relation{plan.Filtered(b.generate(left.node, c, false), plan.Conjuncts(nil, on)), columns}, nil

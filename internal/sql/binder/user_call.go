@@ -67,11 +67,7 @@ func (x *exprBinder) plainArguments(call *syntax.Call, f *pb.UserFunction) ([]*p
 func (b *binder) convertArguments(call *syntax.Call, f *pb.UserFunction, args []*plan.Expr) error {
 	params := jobgraph.Types(f.GetParameters())
 	if !slices.EqualFunc(args, params, isConvertible) {
-		given := make([]types.Type, len(args))
-		for i, arg := range args {
-			given[i] = arg.Type
-		}
-		return errorAt(call, "%s takes (%s), not (%s)", call.Name, user.TypeList(params), user.TypeList(given))
+		return errorAt(call, "%s takes (%s), not (%s)", call.Name, user.TypeList(params), user.TypeList(typesOf(args)))
 	}
 	for i, arg := range args {
 		if !user.Fits(arg.Type, params[i]) {

@@ -1,6 +1,7 @@
 package binder
 
 import (
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/compute/function"
 	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/plan"
@@ -17,11 +18,8 @@ func (b *binder) values(v *syntax.Values) (relation, error) {
 		}
 	}
 	columns := make(scope, len(v.Rows[0]))
-	cellTypes := make([]types.Type, len(v.Rows))
 	for j := range columns {
-		for i, row := range n.Rows {
-			cellTypes[i] = row[j].Type
-		}
+		cellTypes := xslices.Map(n.Rows, func(row []*plan.Expr) types.Type { return row[j].Type })
 		common, err := function.CommonType(cellTypes...)
 		if err != nil {
 			return relation{}, errorAt(v, "column %d of VALUES: %v", j+1, err)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/compute/function/aggregate"
 	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/plan"
@@ -129,7 +130,7 @@ func (x *exprBinder) bindWindowCall(call *syntax.Call, w *windowing) (c windowCa
 	if i := slices.IndexFunc(c.partitionBy, func(e *plan.Expr) bool { return e.Type.Kind.IsNested() }); i >= 0 {
 		return c, Unsupported(window.PartitionBy[i], "PARTITION BY over "+c.partitionBy[i].Type.String())
 	}
-	if c.orderBy, err = x.orderKeys(window.OrderBy); err != nil {
+	if c.orderBy, err = orderKeys(window.OrderBy, x.expr); err != nil {
 		return c, err
 	}
 	if c.start, c.end, err = x.frame(window.Frame, c.orderBy); err != nil {
@@ -177,7 +178,7 @@ func (q *selection) applyWindows() error {
 		n, call := &plan.Window{}, c.over(&operands)
 		for _, key := range c.partitionBy {
 			if !key.IsLiteral() {
-				n.PartitionBy = appendMissing(n.PartitionBy, operands.column(key, ""))
+				n.PartitionBy = xslices.AppendMissing(n.PartitionBy, operands.column(key, ""))
 			}
 		}
 		for _, key := range c.orderBy {
@@ -190,10 +191,7 @@ func (q *selection) applyWindows() error {
 			return err
 		}
 		if singles[i] = n; c.distinct {
-			numbering, err := q.keepFirsts(n, call.Args, &firsts)
-			if err != nil {
-				return err
-			}
+			numbering := q.keepFirsts(n, call.Args, &firsts)
 			numberings = append(numberings, numbering)
 			sorts[fmt.Sprint(sortCodes(numbering))] = true
 		}
@@ -208,22 +206,18 @@ func (q *selection) applyWindows() error {
 
 // keepFirsts makes the call of n count only the first row with each combination of the arguments, which is the same as
 // DISTINCT in a frame that starts with its partition. It returns the window that numbers those rows.
-func (b *binder) keepFirsts(n *plan.Window, args []plan.ColumnID, firsts *projection) (*plan.Window, error) {
-	signature, err := aggregate.ResolveWindow("ROW_NUMBER", nil)
-	if err != nil {
-		return nil, err
-	}
+func (b *binder) keepFirsts(n *plan.Window, args []plan.ColumnID, firsts *projection) *plan.Window {
 	number := b.plan.NewColumn("", types.Of(types.BigInt))
 	numbering := &plan.Window{
-		PartitionBy: appendMissing(slices.Clone(n.PartitionBy), args...), OrderBy: slices.Clone(n.OrderBy),
-		Calls: []plan.WindowCall{{Column: number, Signature: signature}},
+		PartitionBy: xslices.AppendMissing(slices.Clone(n.PartitionBy), args...), OrderBy: slices.Clone(n.OrderBy),
+		Calls: []plan.WindowCall{{Column: number, Signature: aggregate.MustResolve("ROW_NUMBER")}},
 	}
 	n.Calls[0].Filter = firsts.column(plan.Predicate("=", syntax.Pos{}, b.plan.Ref(number), bigint(1)), "")
 	if n.Calls[0].End.Kind == plan.RowsBound {
 		// Among rows that tie, a first must still come before its duplicates.
 		n.OrderBy = append(n.OrderBy, plan.SortKey{Column: number})
 	}
-	return numbering, nil
+	return numbering
 }
 
 // stackWindows puts the windows on input, those with the same keys as one. It puts each

@@ -65,10 +65,8 @@ func (n *namedQuery) find(name syntax.Name) (found *namedQuery) {
 }
 
 func (b *binder) namedRef(n *namedQuery, ref *syntax.TableRef) (relation, error) {
-	for _, hint := range ref.Hints {
-		if hint.Name == "OPTIONS" {
-			return relation{}, errorAt(hint, "an OPTIONS hint needs a table, and %q is a WITH query", n.shared.Name)
-		}
+	if i := slices.IndexFunc(ref.Hints, isOptions); i >= 0 {
+		return relation{}, errorAt(ref.Hints[i], "an OPTIONS hint needs a table, and %q is a WITH query", n.shared.Name)
 	}
 	n.uses++
 	copier := &plan.Copier{Plan: b.plan, Renamed: map[plan.ColumnID]plan.ColumnID{}}

@@ -16,10 +16,7 @@ func (s Snapshot) Functions(database string) map[string]*Function {
 	if database == System {
 		return s.SystemFunctions
 	}
-	if d := s.Databases[database]; d != nil {
-		return d.Functions
-	}
-	return nil
+	return s.database(database).Functions
 }
 
 // WithFunction is WithRelation for a function.
@@ -28,10 +25,7 @@ func (s Snapshot) WithFunction(database, name string, f *Function) *Snapshot {
 		s.SystemFunctions = with(s.SystemFunctions, name, f)
 		return &s
 	}
-	var d Database
-	if old := s.Databases[database]; old != nil {
-		d = *old
-	}
+	d := s.database(database)
 	d.Functions = with(d.Functions, name, f)
 	return s.WithDatabase(database, &d)
 }

@@ -27,10 +27,15 @@ type Database struct {
 
 // Relations returns the tables and views of a database by name, and none if there is no such database.
 func (s Snapshot) Relations(database string) map[string]*Relation {
-	if d := s.Databases[database]; d != nil {
-		return d.Relations
+	return s.database(database).Relations
+}
+
+// database returns a copy of a database, which is empty if there is none.
+func (s Snapshot) database(name string) Database {
+	if d := s.Databases[name]; d != nil {
+		return *d
 	}
-	return nil
+	return Database{}
 }
 
 // WithDatabase returns a copy of s in which name stands for d or, if that is nil, for nothing.
@@ -41,10 +46,7 @@ func (s Snapshot) WithDatabase(name string, d *Database) *Snapshot {
 
 // WithRelation is WithDatabase for a table or view. It adds the database if that is missing.
 func (s Snapshot) WithRelation(database, name string, r *Relation) *Snapshot {
-	var d Database
-	if old := s.Databases[database]; old != nil {
-		d = *old
-	}
+	d := s.database(database)
 	d.Relations = with(d.Relations, name, r)
 	return s.WithDatabase(database, &d)
 }

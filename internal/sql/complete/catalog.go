@@ -3,6 +3,8 @@ package complete
 import (
 	"context"
 	"time"
+
+	"github.com/flottdb/flott/internal/base/xslices"
 )
 
 const (
@@ -90,9 +92,5 @@ func (c *Completer) rows(sql string) [][]string {
 
 // first returns the first column of a query.
 func (c *Completer) first(sql string) []string {
-	var values []string
-	for _, row := range c.rows(sql) {
-		values = append(values, row[0])
-	}
-	return values
+	return xslices.Map(c.rows(sql), func(row []string) string { return row[0] })
 }

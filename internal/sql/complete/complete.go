@@ -49,8 +49,8 @@ func (c *Completer) addWords(m *matches, s statement, at int) {
 	switch {
 	case at == 0:
 		m.addKeywords(strings.Fields(openers))
-	case at == 1 && following(s.word(0)) != "":
-		m.addKeywords(strings.Fields(following(s.word(0))))
+	case at == 1 && following[s.word(0)] != "":
+		m.addKeywords(strings.Fields(following[s.word(0)]))
 	case s.word(at-1) == "." && s.isName(at-2):
 		qualifier := s.name(at - 2)
 		if !s.wantsTable(at - 2) {

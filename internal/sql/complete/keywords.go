@@ -20,17 +20,11 @@ const (
 
 func isStructural(word string) bool { return slices.Contains(strings.Fields(structural), word) }
 
-// following returns the only keywords that can come after a statement's first word, if there are few.
-func following(first string) string {
-	switch first {
-	case "SHOW":
-		return "TABLES VIEWS COLUMNS CREATE DATABASES CATALOGS CURRENT FUNCTIONS USER PARTITIONS"
-	case "CREATE", "DROP":
-		return "TABLE VIEW DATABASE FUNCTION TEMPORARY"
-	case "INSERT":
-		return "INTO OVERWRITE"
-	case "FORMAT":
-		return "TABLE VERTICAL CSV JSON JSONL"
-	}
-	return ""
+// following has the only keywords that can come after a statement's first word, if there are few.
+var following = map[string]string{
+	"SHOW":   "TABLES VIEWS COLUMNS CREATE DATABASES CATALOGS CURRENT FUNCTIONS USER PARTITIONS",
+	"CREATE": "TABLE VIEW DATABASE FUNCTION TEMPORARY",
+	"DROP":   "TABLE VIEW DATABASE FUNCTION TEMPORARY",
+	"INSERT": "INTO OVERWRITE",
+	"FORMAT": "TABLE VERTICAL CSV JSON JSONL",
 }

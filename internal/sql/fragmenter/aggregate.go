@@ -5,6 +5,7 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/sql/plan"
 )
 
@@ -118,16 +119,10 @@ func overBranch(n *plan.Aggregate, union *plan.Union, branch plan.Branch) *plan.
 	for i, id := range union.Columns {
 		own[id] = branch.Columns[i]
 	}
-	renamed := func(ids []plan.ColumnID) []plan.ColumnID {
-		ids = slices.Clone(ids)
-		for i, id := range ids {
-			ids[i] = own[id]
-		}
-		return ids
-	}
-	part := &plan.Aggregate{Input: branch.Input, Keys: renamed(n.Keys), Calls: slices.Clone(n.Calls)}
+	rename := func(id plan.ColumnID) plan.ColumnID { return own[id] }
+	part := &plan.Aggregate{Input: branch.Input, Keys: xslices.Map(n.Keys, rename), Calls: slices.Clone(n.Calls)}
 	for i, call := range n.Calls {
-		part.Calls[i].Args, part.Calls[i].Filter = renamed(call.Args), own[call.Filter]
+		part.Calls[i].Args, part.Calls[i].Filter = xslices.Map(call.Args, rename), rename(call.Filter)
 	}
 	return part
 }

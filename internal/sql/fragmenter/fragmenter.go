@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/jobgraph"
 	"github.com/flottdb/flott/internal/sql/cardinality"
 	"github.com/flottdb/flott/internal/sql/plan"
@@ -152,9 +153,5 @@ func distinct(positions []uint32) bool {
 }
 
 func pick[T any](items []T, positions []uint32) []T {
-	picked := make([]T, len(positions))
-	for i, position := range positions {
-		picked[i] = items[position]
-	}
-	return picked
+	return xslices.Map(positions, func(position uint32) T { return items[position] })
 }

@@ -2,6 +2,7 @@ package fragmenter
 
 import (
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/sql/plan"
 )
 
@@ -38,11 +39,9 @@ func (f *fragmenter) merge(s *stream, keys []plan.SortKey) *stream {
 }
 
 func sortKeys(s *stream, keys []plan.SortKey) []*pb.SortKey {
-	list := make([]*pb.SortKey, len(keys))
-	for i, key := range keys {
-		list[i] = &pb.SortKey{Column: s.position(key.Column), Descending: key.Descending, NullsLast: key.NullsLast}
-	}
-	return list
+	return xslices.Map(keys, func(key plan.SortKey) *pb.SortKey {
+		return &pb.SortKey{Column: s.position(key.Column), Descending: key.Descending, NullsLast: key.NullsLast}
+	})
 }
 
 // limit cuts the rows of every task short, and counts them in one.

@@ -2,6 +2,7 @@ package fragmenter
 
 import (
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/jobgraph"
 	"github.com/flottdb/flott/internal/sql/plan"
 )
@@ -22,23 +23,13 @@ func (f *fragmenter) scan(n *plan.Scan) *stream {
 
 func (f *fragmenter) values(n *plan.Values) *stream {
 	s := newStream("values", max(f.Parallelism, 1), n.Columns)
-	values := &pb.Values{Types: f.types(n.Columns), Rows: make([]*pb.Values_Row, len(n.Rows))}
-	for i, row := range n.Rows {
-		values.Rows[i] = &pb.Values_Row{Values: make([]*pb.Expr, len(row))}
-		for j, e := range row {
-			values.Rows[i].Values[j] = s.expr(e)
-		}
-	}
-	s.vertex.Source = &pb.Vertex_Values{Values: values}
+	rows := xslices.Map(n.Rows, func(row []*plan.Expr) *pb.Values_Row { return &pb.Values_Row{Values: xslices.Map(row, s.expr)} })
+	s.vertex.Source = &pb.Vertex_Values{Values: &pb.Values{Types: f.types(n.Columns), Rows: rows}}
 	return s
 }
 
 func (f *fragmenter) types(columns []plan.ColumnID) []*pb.Type {
-	list := make([]*pb.Type, len(columns))
-	for i, id := range columns {
-		list[i] = jobgraph.TypeProto(f.plan.Type(id))
-	}
-	return list
+	return xslices.Map(columns, func(id plan.ColumnID) *pb.Type { return jobgraph.TypeProto(f.plan.Type(id)) })
 }
 
 func (f *fragmenter) union(n *plan.Union) *stream {
@@ -72,16 +63,11 @@ func (f *fragmenter) produce(shared *plan.Shared) *stream {
 		return s
 	}
 	var needed plan.ColumnSet
-	collect := func(n plan.Node) bool {
-		if reuse, ok := n.(*plan.Reuse); ok && reuse.Shared == shared {
+	plan.EachIn(f.plan, func(reuse *plan.Reuse) {
+		if reuse.Shared == shared {
 			reuse.AddReferences(&needed)
 		}
-		return true
-	}
-	plan.Walk(f.plan.Root, collect)
-	for _, other := range f.plan.Shared {
-		plan.Walk(other.Root, collect)
-	}
+	})
 	s := f.node(shared.Root, needed)
 	f.narrow(s, needed)
 	f.finish(s)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/sql/plan"
 )
 
@@ -25,11 +26,7 @@ type stream struct {
 type partitioning [][]plan.ColumnID
 
 func hashedBy(columns []plan.ColumnID) partitioning {
-	p := make(partitioning, len(columns))
-	for i, id := range columns {
-		p[i] = []plan.ColumnID{id}
-	}
-	return p
+	return xslices.Map(columns, func(id plan.ColumnID) []plan.ColumnID { return []plan.ColumnID{id} })
 }
 
 // within returns, for each hashed value, the index of a key that holds it. It returns nil
@@ -69,13 +66,7 @@ func (s *stream) position(id plan.ColumnID) uint32 {
 	return uint32(i)
 }
 
-func (s *stream) positions(ids []plan.ColumnID) []uint32 {
-	positions := make([]uint32, len(ids))
-	for i, id := range ids {
-		positions[i] = s.position(id)
-	}
-	return positions
-}
+func (s *stream) positions(ids []plan.ColumnID) []uint32 { return xslices.Map(ids, s.position) }
 
 // optional returns the position of a column, or nil for no column.
 func (s *stream) optional(id plan.ColumnID) *uint32 {

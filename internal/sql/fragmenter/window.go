@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/sql/plan"
 )
 
@@ -58,11 +59,8 @@ func sharedPartition(chain []*plan.Window) []plan.ColumnID {
 }
 
 func windowOrder(w *plan.Window) []plan.SortKey {
-	order := make([]plan.SortKey, 0, len(w.PartitionBy)+len(w.OrderBy))
-	for _, id := range w.PartitionBy {
-		order = append(order, plan.SortKey{Column: id})
-	}
-	return append(order, w.OrderBy...)
+	partition := xslices.Map(w.PartitionBy, func(id plan.ColumnID) plan.SortKey { return plan.SortKey{Column: id} })
+	return append(partition, w.OrderBy...)
 }
 
 // serves reports whether rows in that order have each partition of w together, and in its order.

@@ -23,7 +23,7 @@ const (
 func reduceAggregates(p *plan.Plan) {
 	var estimator cardinality.Estimator
 	budget := maxReductions
-	walkJoins(p, func(join *plan.Join) {
+	plan.EachIn(p, func(join *plan.Join) {
 		for _, s := range reducibleSides(join) {
 			if aggregate := groupedBy(*s.side, s.column.Column); aggregate != nil && budget > 0 && reduce(p, &estimator, aggregate, s) {
 				estimator = cardinality.Estimator{}

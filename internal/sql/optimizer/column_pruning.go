@@ -16,17 +16,12 @@ func pruneColumns(p *plan.Plan) {
 		return
 	}
 	read := map[*plan.Shared]bool{}
-	note := func(n plan.Node) bool {
-		if reuse, ok := n.(*plan.Reuse); ok {
-			read[reuse.Shared] = true
-		}
-		return true
-	}
-	plan.Walk(p.Root, note)
+	note := func(reuse *plan.Reuse) { read[reuse.Shared] = true }
+	plan.Each(p.Root, note)
 	for _, s := range slices.Backward(p.Shared) {
 		if read[s] {
 			s.Root = prune(s.Root, &used)
-			plan.Walk(s.Root, note)
+			plan.Each(s.Root, note)
 		}
 	}
 	p.Shared = slices.DeleteFunc(p.Shared, func(s *plan.Shared) bool { return !read[s] })

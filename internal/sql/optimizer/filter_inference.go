@@ -15,7 +15,7 @@ const (
 // inferFilters copies comparisons with constants across join keys: a.x = b.y AND a.x < 5 gives b.y < 5.
 func inferFilters(p *plan.Plan) {
 	pusher, budget := newPusher(p), maxInferred
-	walkJoins(p, func(join *plan.Join) {
+	plan.EachIn(p, func(join *plan.Join) {
 		if budget <= 0 {
 			return
 		}

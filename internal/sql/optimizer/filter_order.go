@@ -9,11 +9,8 @@ import (
 // orderFilters makes a scan apply its cheap conditions first, so that the others see fewer rows.
 // Only conditions that cannot fail move ahead, so none loses a guard.
 func orderFilters(p *plan.Plan) {
-	p.Rewrite(func(n plan.Node) plan.Node {
-		if scan, ok := n.(*plan.Scan); ok {
-			slices.SortStableFunc(scan.Conditions, func(a, b *plan.Expr) int { return costClass(a) - costClass(b) })
-		}
-		return n
+	plan.EachIn(p, func(scan *plan.Scan) {
+		slices.SortStableFunc(scan.Conditions, func(a, b *plan.Expr) int { return costClass(a) - costClass(b) })
 	})
 }
 

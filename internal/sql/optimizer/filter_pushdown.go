@@ -172,23 +172,10 @@ func divideBy(conditions []*plan.Expr, sinks func(*plan.Expr) bool) (sunk, kept 
 	})
 }
 
-// renaming returns the substitution of each of some columns by its counterpart.
-func renaming(p *plan.Plan, from, to []plan.ColumnID) func(plan.ColumnID) *plan.Expr {
-	return func(id plan.ColumnID) *plan.Expr {
-		if i := slices.Index(from, id); i >= 0 {
-			return p.Ref(to[i])
-		}
-		return nil
-	}
-}
-
 func (s *pusher) pushIntoUnion(n *plan.Union, conditions []*plan.Expr) plan.Node {
 	sunk, kept := divideBy(conditions, func(c *plan.Expr) bool { return s.spend(c.Size() * len(n.Branches)) })
 	for i, branch := range n.Branches {
-		renamed := make([]*plan.Expr, len(sunk))
-		for j, c := range sunk {
-			renamed[j] = c.Substitute(renaming(s.plan, n.Columns, branch.Columns))
-		}
+		renamed := plan.SubstituteAll(sunk, s.plan.Renaming(n.Columns, branch.Columns))
 		n.Branches[i].Input = s.push(branch.Input, renamed)
 	}
 	return plan.Filtered(n, kept)

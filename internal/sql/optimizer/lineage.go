@@ -81,17 +81,3 @@ func reducibleSides(n *plan.Join) (sides []reducibleSide) {
 	}
 	return sides
 }
-
-// walkJoins visits every join of the plan, consumers first. visit may replace the join's inputs.
-func walkJoins(p *plan.Plan, visit func(*plan.Join)) {
-	walk := func(n plan.Node) bool {
-		if join, ok := n.(*plan.Join); ok {
-			visit(join)
-		}
-		return true
-	}
-	plan.Walk(p.Root, walk)
-	for _, s := range slices.Backward(p.Shared) {
-		plan.Walk(s.Root, walk)
-	}
-}

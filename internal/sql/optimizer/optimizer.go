@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/sql/plan"
 )
 
@@ -59,13 +60,7 @@ func enabled(p *plan.Plan, name string) bool {
 
 // RuleNames returns the names that config.DisabledRules takes besides "all".
 func RuleNames() []string {
-	var names []string
-	for _, r := range rules {
-		if !slices.Contains(names, r.name) {
-			names = append(names, r.name)
-		}
-	}
-	return names
+	return xslices.Map(rules, func(r rule) string { return r.name })
 }
 
 // Optimize applies the rules that the plan's configuration leaves enabled.
@@ -80,7 +75,7 @@ func Optimize(ctx context.Context, p *plan.Plan) error {
 		return nil
 	}
 	joins := false
-	walkJoins(p, func(*plan.Join) { joins = true })
+	plan.EachIn(p, func(*plan.Join) { joins = true })
 	for _, r := range rules {
 		if err := ctx.Err(); err != nil {
 			return err

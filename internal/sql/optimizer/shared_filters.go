@@ -22,7 +22,7 @@ func filterShared(p *plan.Plan) {
 			return true
 		}
 		conditions = slices.DeleteFunc(slices.Clone(conditions), func(c *plan.Expr) bool { return !movable(c) || c.Size() > maxInferredSize })
-		wanted[reuse.Shared] = append(wanted[reuse.Shared], plan.And(conditions).Substitute(renaming(p, reuse.Columns, reuse.From)))
+		wanted[reuse.Shared] = append(wanted[reuse.Shared], plan.And(conditions).Substitute(p.Renaming(reuse.Columns, reuse.From)))
 		return false
 	}
 	plan.Walk(p.Root, collect)

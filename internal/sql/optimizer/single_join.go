@@ -9,18 +9,13 @@ import (
 
 // relaxSingleJoins drops the check for a second match where there can be none, which frees the join to move.
 func relaxSingleJoins(p *plan.Plan) {
-	p.Rewrite(func(n plan.Node) plan.Node {
-		join, ok := n.(*plan.Join)
-		if !ok {
-			return n
-		}
+	plan.EachIn(p, func(join *plan.Join) {
 		if join.Kind == pb.Join_SINGLE && matchesOnce(join) {
 			join.Kind = pb.Join_LEFT
 		}
 		if join.Kind == pb.Join_LEFT && len(join.Conditions) == 0 && hasRow(join.Right) {
 			join.Kind = pb.Join_INNER
 		}
-		return n
 	})
 }
 

@@ -26,23 +26,10 @@ func (s *ColumnSet) Add(ids ...ColumnID) {
 			s.low |= 1 << id
 			continue
 		}
-		s.grow(int(id / 64))
+		if missing := int(id/64) - len(s.high); missing > 0 {
+			s.high = append(s.high, make([]uint64, missing)...)
+		}
 		s.high[id/64-1] |= 1 << (id % 64)
-	}
-}
-
-func (s *ColumnSet) grow(words int) {
-	if missing := words - len(s.high); missing > 0 {
-		s.high = append(s.high, make([]uint64, missing)...)
-	}
-}
-
-// AddSet puts the columns of t in the set.
-func (s *ColumnSet) AddSet(t ColumnSet) {
-	s.low |= t.low
-	s.grow(len(t.high))
-	for i, w := range t.high {
-		s.high[i] |= w
 	}
 }
 

@@ -15,7 +15,7 @@ func TestColumnSetAcrossWords(t *testing.T) {
 		t.Error("sets of different lengths compare wrongly")
 	}
 	grown := low.Clone()
-	grown.AddSet(SetOf(65, 500))
+	grown.Add(65, 500)
 	if low.Has(65) || !SetOf(1, 64, 65, 500).SubsetOf(grown) || grown.Empty() || !SetOf().Empty() {
 		t.Errorf("adding to a clone left %v and %v", low, grown)
 	}

@@ -3,6 +3,8 @@ package plan
 import (
 	"fmt"
 	"slices"
+
+	"github.com/flottdb/flott/internal/base/xslices"
 )
 
 // Copier copies subplans, giving each column that they define a new ID.
@@ -27,14 +29,14 @@ func (c *Copier) Column(id ColumnID) ColumnID {
 }
 
 // Columns returns the copy's IDs for columns.
-func (c *Copier) Columns(ids []ColumnID) []ColumnID { return copyEach(ids, c.Column) }
+func (c *Copier) Columns(ids []ColumnID) []ColumnID { return xslices.Map(ids, c.Column) }
 
 func (c *Copier) expr(e *Expr) *Expr {
 	c.Terms += e.Size()
 	return e.Substitute(func(id ColumnID) *Expr { return c.Plan.Ref(c.Column(id)) })
 }
 
-func (c *Copier) exprs(list []*Expr) []*Expr { return copyEach(list, c.expr) }
+func (c *Copier) exprs(list []*Expr) []*Expr { return xslices.Map(list, c.expr) }
 
 func (c *Copier) sortKey(key SortKey) SortKey {
 	key.Column = c.Column(key.Column)
@@ -69,7 +71,7 @@ func (c *Copier) Node(n Node) Node {
 		m.Columns, m.Ordinals, m.Conditions = c.Columns(n.Columns), slices.Clone(n.Ordinals), c.exprs(n.Conditions)
 		return &m
 	case *Values:
-		return &Values{Columns: c.Columns(n.Columns), Rows: copyEach(n.Rows, c.exprs)}
+		return &Values{Columns: c.Columns(n.Columns), Rows: xslices.Map(n.Rows, c.exprs)}
 	case *Reuse:
 		return &Reuse{Shared: n.Shared, Columns: c.Columns(n.Columns), From: slices.Clone(n.From)}
 	case *Lateral:
@@ -77,34 +79,26 @@ func (c *Copier) Node(n Node) Node {
 	case *Filter:
 		return &Filter{Input: c.Node(n.Input), Conditions: c.exprs(n.Conditions)}
 	case *Compute:
-		return &Compute{Input: c.Node(n.Input), Assignments: copyEach(n.Assignments, c.assignment)}
+		return &Compute{Input: c.Node(n.Input), Assignments: xslices.Map(n.Assignments, c.assignment)}
 	case *Join:
 		m := *n
 		m.Left, m.Right, m.Conditions, m.Mark = c.Node(n.Left), c.Node(n.Right), c.exprs(n.Conditions), c.Column(n.Mark)
 		return &m
 	case *Union:
-		return &Union{Branches: copyEach(n.Branches, c.branch), Columns: c.Columns(n.Columns)}
+		return &Union{Branches: xslices.Map(n.Branches, c.branch), Columns: c.Columns(n.Columns)}
 	case *Aggregate:
-		return &Aggregate{Input: c.Node(n.Input), Keys: c.Columns(n.Keys), Calls: copyEach(n.Calls, c.aggregateCall), Order: copyEach(n.Order, c.sortKey)}
+		return &Aggregate{Input: c.Node(n.Input), Keys: c.Columns(n.Keys), Calls: xslices.Map(n.Calls, c.aggregateCall), Order: xslices.Map(n.Order, c.sortKey)}
 	case *Expand:
-		return &Expand{Input: c.Node(n.Input), Columns: c.Columns(n.Columns), Rows: copyEach(n.Rows, c.exprs)}
+		return &Expand{Input: c.Node(n.Input), Columns: c.Columns(n.Columns), Rows: xslices.Map(n.Rows, c.exprs)}
 	case *Generate:
 		return &Generate{Input: c.Node(n.Input), Call: c.expr(n.Call), Columns: c.Columns(n.Columns), Outer: n.Outer}
 	case *Window:
-		return &Window{Input: c.Node(n.Input), PartitionBy: c.Columns(n.PartitionBy), OrderBy: copyEach(n.OrderBy, c.sortKey), Calls: copyEach(n.Calls, c.windowCall)}
+		return &Window{Input: c.Node(n.Input), PartitionBy: c.Columns(n.PartitionBy), OrderBy: xslices.Map(n.OrderBy, c.sortKey), Calls: xslices.Map(n.Calls, c.windowCall)}
 	case *Sort:
-		return &Sort{Input: c.Node(n.Input), Keys: copyEach(n.Keys, c.sortKey), Limit: n.Limit}
+		return &Sort{Input: c.Node(n.Input), Keys: xslices.Map(n.Keys, c.sortKey), Limit: n.Limit}
 	case *Limit:
 		return &Limit{Input: c.Node(n.Input), Offset: n.Offset, Count: n.Count}
 	default:
 		panic(fmt.Sprintf("plan: no copy of %T", n))
 	}
-}
-
-func copyEach[T any](items []T, copyOne func(T) T) []T {
-	copied := slices.Clone(items)
-	for i, item := range items {
-		copied[i] = copyOne(item)
-	}
-	return copied
 }

@@ -64,10 +64,9 @@ func alwaysFits(from, to types.Type) bool {
 		return from.Kind.IsNumeric() && (from.Kind != types.Double || to.Kind == types.Double)
 	case to.Kind.IsInteger():
 		return from.Kind.IsInteger() && from.Kind <= to.Kind
-	case to.Kind == types.Decimal && from.Kind.IsInteger():
-		return to.Precision-int32(to.Scale) >= [...]int32{3, 5, 10, 19}[from.Kind-types.TinyInt]
 	case to.Kind == types.Decimal:
-		return from.Kind == types.Decimal && to.Scale >= from.Scale && to.Precision-int32(to.Scale) >= from.Precision-int32(from.Scale)
+		exact := from.Kind.IsInteger() || from.Kind == types.Decimal
+		return exact && to.Scale >= from.Scale && function.WholeDigits(to) >= function.WholeDigits(from)
 	case to.Kind == types.Date || to.Kind == types.Timestamp:
 		return from.Kind == types.Date || from.Kind == types.Timestamp
 	case to.Kind == types.Map:

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/compute/expr"
 	"github.com/flottdb/flott/internal/jobgraph"
 )
@@ -16,10 +17,7 @@ func (e *Expr) Proto(position func(ColumnID) uint32) *pb.Expr {
 	if e.IsLiteral() {
 		return jobgraph.Literal(e.Value, e.Type)
 	}
-	args := make([]*pb.Expr, len(e.Args))
-	for i, arg := range e.Args {
-		args[i] = arg.Proto(position)
-	}
+	args := xslices.Map(e.Args, func(arg *Expr) *pb.Expr { return arg.Proto(position) })
 	call := jobgraph.Call(e.Function, e.Type, args...)
 	call.Line, call.Character = uint32(e.Pos.Line), uint32(e.Pos.Column)
 	return call

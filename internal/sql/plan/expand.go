@@ -17,18 +17,10 @@ func (n *Expand) AddOutput(s *ColumnSet) {
 }
 
 // AddReferences implements Node.
-func (n *Expand) AddReferences(s *ColumnSet) {
-	for _, row := range n.Rows {
-		addAll(s, row)
-	}
-}
+func (n *Expand) AddReferences(s *ColumnSet) { addAll(s, n.Rows...) }
 
 // MapExprs implements Node.
-func (n *Expand) MapExprs(replace func(*Expr) *Expr) {
-	for _, row := range n.Rows {
-		mapAll(row, replace)
-	}
-}
+func (n *Expand) MapExprs(replace func(*Expr) *Expr) { mapRows(n.Rows, replace) }
 
 func (n *Expand) describe(p *printer) string {
 	return "Expand [" + p.columns(n.Columns) + "] " + list(n.Rows, func(row []*Expr) string { return "(" + p.exprs(row) + ")" })

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/syntax"
 )
@@ -155,6 +156,11 @@ func (e *Expr) Substitute(definition func(ColumnID) *Expr) *Expr {
 		}
 		return e
 	})
+}
+
+// SubstituteAll is Substitute for each of a list.
+func SubstituteAll(list []*Expr, definition func(ColumnID) *Expr) []*Expr {
+	return xslices.Map(list, func(e *Expr) *Expr { return e.Substitute(definition) })
 }
 
 // Conjuncts appends to list the terms that must all be TRUE for e to be, in order.

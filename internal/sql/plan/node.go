@@ -1,5 +1,7 @@
 package plan
 
+import "slices"
+
 // Node is a logical operator. To add one, implement this interface and give the fragmenter a case for it.
 // The optimizer treats a node that it does not know as a barrier, and carries on below it.
 type Node interface {
@@ -30,6 +32,24 @@ func Walk(n Node, visit func(Node) bool) {
 	}
 }
 
+// Each calls visit for every node of type N in the tree under root, before its inputs. visit may replace those.
+func Each[N Node](root Node, visit func(N)) {
+	if n, ok := root.(N); ok {
+		visit(n)
+	}
+	for _, input := range root.Inputs() {
+		Each(*input, visit)
+	}
+}
+
+// EachIn is Each for a whole plan. A shared subplan comes after its consumers.
+func EachIn[N Node](p *Plan, visit func(N)) {
+	Each(p.Root, visit)
+	for _, s := range slices.Backward(p.Shared) {
+		Each(s.Root, visit)
+	}
+}
+
 // Rewrite replaces every node of the tree under n, inputs first.
 func Rewrite(n Node, rewrite func(Node) Node) Node {
 	for _, input := range n.Inputs() {
@@ -44,8 +64,16 @@ func mapAll(exprs []*Expr, replace func(*Expr) *Expr) {
 	}
 }
 
-func addAll(s *ColumnSet, exprs []*Expr) {
-	for _, e := range exprs {
-		e.AddColumns(s)
+func addAll(s *ColumnSet, lists ...[]*Expr) {
+	for _, list := range lists {
+		for _, e := range list {
+			e.AddColumns(s)
+		}
+	}
+}
+
+func mapRows(rows [][]*Expr, replace func(*Expr) *Expr) {
+	for _, row := range rows {
+		mapAll(row, replace)
 	}
 }

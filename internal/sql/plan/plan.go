@@ -108,6 +108,16 @@ func (p *Plan) Ref(id ColumnID) *Expr {
 	return &Expr{Column: id, Type: p.Type(id), hash: uint64(id), size: 1}
 }
 
+// Renaming returns the substitution of each of some columns by its counterpart.
+func (p *Plan) Renaming(from, to []ColumnID) func(ColumnID) *Expr {
+	return func(id ColumnID) *Expr {
+		if i := slices.Index(from, id); i >= 0 {
+			return p.Ref(to[i])
+		}
+		return nil
+	}
+}
+
 // RewriteRoots replaces the root of each shared subplan in order, and then the plan's own.
 func (p *Plan) RewriteRoots(rewrite func(Node) Node) {
 	for _, s := range p.Shared {

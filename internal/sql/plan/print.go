@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/data/lexical"
 )
 
@@ -13,14 +14,7 @@ const maxListed = 12
 // Format draws the plan as a tree, one node a line, each followed by what note returns for it.
 func (p *Plan) Format(note func(Node) string) string {
 	pr := &printer{plan: p, note: note, uses: map[string]int{}}
-	count := func(n Node) bool {
-		pr.countNames(Output(n))
-		return true
-	}
-	Walk(p.Root, count)
-	for _, s := range p.Shared {
-		Walk(s.Root, count)
-	}
+	EachIn(p, pr.countNames)
 	outputs := make([]string, len(p.Output))
 	for i, id := range p.Output {
 		if outputs[i] = pr.column(id); outputs[i] != p.Names[i] {
@@ -47,8 +41,8 @@ type printer struct {
 	counted ColumnSet
 }
 
-func (p *printer) countNames(columns ColumnSet) {
-	for id := range columns.All() {
+func (p *printer) countNames(n Node) {
+	for id := range Output(n).All() {
 		if !p.counted.Has(id) {
 			p.counted.Add(id)
 			p.uses[p.plan.columns[id-1].Name]++
@@ -149,11 +143,7 @@ func precedence(e *Expr) int {
 }
 
 func join[T any](items []T, show func(T) string) string {
-	parts := make([]string, len(items))
-	for i, item := range items {
-		parts[i] = show(item)
-	}
-	return strings.Join(parts, ", ")
+	return strings.Join(xslices.Map(items, show), ", ")
 }
 
 // list is join for what may be very long.

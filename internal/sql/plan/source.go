@@ -54,18 +54,10 @@ func (*Values) Inputs() []*Node { return nil }
 func (n *Values) AddOutput(s *ColumnSet) { s.Add(n.Columns...) }
 
 // AddReferences implements Node.
-func (n *Values) AddReferences(s *ColumnSet) {
-	for _, row := range n.Rows {
-		addAll(s, row)
-	}
-}
+func (n *Values) AddReferences(s *ColumnSet) { addAll(s, n.Rows...) }
 
 // MapExprs implements Node.
-func (n *Values) MapExprs(replace func(*Expr) *Expr) {
-	for _, row := range n.Rows {
-		mapAll(row, replace)
-	}
-}
+func (n *Values) MapExprs(replace func(*Expr) *Expr) { mapRows(n.Rows, replace) }
 
 func (n *Values) describe(p *printer) string {
 	if len(n.Rows) == 0 {

@@ -26,10 +26,7 @@ func (p *Plan) UserFunction(name string) *pb.UserFunction {
 // KeepEmptyResult is for a rewrite after which call i of n is NULL where it should be what the user's aggregate function f
 // gives for no rows. It moves the call to a new column, adds a count to n, and returns the assignment that restores the old column.
 func (p *Plan) KeepEmptyResult(n *Aggregate, i int, f *pb.UserFunction) Assignment {
-	count, err := aggregate.Resolve("COUNT", nil)
-	if err != nil {
-		panic(err)
-	}
+	count := aggregate.MustResolve("COUNT")
 	column, rows := n.Calls[i].Column, p.Ref(p.NewColumn("rows", count.Result))
 	n.Calls[i].Column = p.CopyColumn(column)
 	n.Calls = append(n.Calls, AggregateCall{Column: rows.Column, Signature: count})

@@ -3,6 +3,7 @@ package subquery
 import (
 	"slices"
 
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/compute/function/aggregate"
 	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/plan"
@@ -73,18 +74,14 @@ func (s *site) reader(o opened) func() opened {
 		var own []plan.ColumnID
 		next := o
 		next.rows, own = shared.read(columns)
-		rename := s.renaming(columns, own)
-		next.conditions, next.values = substituteAll(o.conditions, rename), substituteAll(o.values, rename)
+		rename := s.plan.Renaming(columns, own)
+		next.conditions, next.values = plan.SubstituteAll(o.conditions, rename), plan.SubstituteAll(o.values, rename)
 		return next
 	}
 }
 
 func anyNull(values []*plan.Expr) *plan.Expr {
-	tests := make([]*plan.Expr, len(values))
-	for i, value := range values {
-		tests[i] = predicate("IS NULL", value)
-	}
-	return predicate("OR", tests...)
+	return predicate("OR", xslices.Map(values, func(value *plan.Expr) *plan.Expr { return predicate("IS NULL", value) })...)
 }
 
 // nullSummary probes for a NULL on either side. For each correlation key,

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
 )
@@ -175,13 +176,7 @@ func (f *flattener) copy(c *plan.Copier, root plan.Node) plan.Node {
 	return root
 }
 
-func (f *flattener) refs(ids []plan.ColumnID) []*plan.Expr {
-	refs := make([]*plan.Expr, len(ids))
-	for i, id := range ids {
-		refs[i] = f.plan.Ref(id)
-	}
-	return refs
-}
+func (f *flattener) refs(ids []plan.ColumnID) []*plan.Expr { return xslices.Map(ids, f.plan.Ref) }
 
 // add returns n with a new column.
 func (f *flattener) add(n plan.Node, e *plan.Expr) (plan.Node, plan.ColumnID) {
@@ -223,17 +218,6 @@ func onlyIf(guard, e *plan.Expr) *plan.Expr {
 		return e
 	}
 	return plan.Call("CASE", e.Type, e.Pos, guard, e, plan.Null(e.Type))
-}
-
-// withColumns returns list with those of the columns that it lacks.
-func withColumns(list, columns []plan.ColumnID) []plan.ColumnID {
-	list = slices.Clone(list)
-	for _, id := range columns {
-		if !slices.Contains(list, id) {
-			list = append(list, id)
-		}
-	}
-	return list
 }
 
 // readBy returns the columns of a set that the expressions read.

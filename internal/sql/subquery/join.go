@@ -57,7 +57,7 @@ func (f *flattener) joinThroughPairs(n *plan.Join) {
 		shared := f.share(*input)
 		*input = shared.original()
 		values, own.columns = shared.read(original.columns)
-		conditions = substituteAll(conditions, f.renaming(original.columns, own.columns))
+		conditions = plan.SubstituteAll(conditions, f.plan.Renaming(original.columns, own.columns))
 		return f.distinct(values, own.columns, f.last), original, own
 	}
 	leftValues, left, pairLeft := side(&n.Left)

@@ -3,6 +3,7 @@ package subquery
 import (
 	"slices"
 
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/sql/plan"
 	"github.com/flottdb/flott/internal/sql/syntax"
 )
@@ -44,10 +45,7 @@ func (s *site) openWhere(q *Query, call, guard *plan.Expr, aliases []plan.Column
 		s.fail(tooManySubqueries(call.Pos))
 	}
 	s.fail(s.ctx.Err())
-	args := make([]*plan.Expr, len(call.Args)-1)
-	for i, arg := range call.Args[1:] {
-		args[i] = s.column(s.expr(arg, guard), guard)
-	}
+	args := xslices.Map(call.Args[1:], func(arg *plan.Expr) *plan.Expr { return s.column(s.expr(arg, guard), guard) })
 	c := &correlation{site: s, pos: call.Pos}
 	if q.risky && guard != nil {
 		c.guard = s.column(guard, nil)
@@ -60,13 +58,9 @@ func (s *site) openWhere(q *Query, call, guard *plan.Expr, aliases []plan.Column
 	copier := s.copier()
 	root := s.copy(copier, q.Root)
 	MapParams(root, func(i int, param *plan.Expr) *plan.Expr { return args[i].At(param.Pos) })
-	o.values = s.refs(copier.Columns(q.Columns))
-	root = plan.Filtered(root, substituteAll(conditions, func(id plan.ColumnID) *plan.Expr {
-		if i := slices.Index(aliases, id); i >= 0 {
-			return o.values[i]
-		}
-		return nil
-	}))
+	columns := copier.Columns(q.Columns)
+	o.values = s.refs(columns)
+	root = plan.Filtered(root, plan.SubstituteAll(conditions, s.plan.Renaming(aliases, columns)))
 	if q.Kind == Exists || q.Kind == Any {
 		root = withoutCounts(root, q.Kind == Exists)
 	}
@@ -126,7 +120,7 @@ func (c *correlation) openRows(root plan.Node, inner bool, o *opened) {
 			pinned = plan.And(o.values).Columns()
 		}
 		root = l.node(root, pinned)
-		o.conditions, o.values = l.conditions, substituteAll(o.values, l.definition)
+		o.conditions, o.values = l.conditions, plan.SubstituteAll(o.values, l.definition)
 	}
 	root, matches := c.decorrelate(root, false)
 	o.conditions = append(matches, o.conditions...)
@@ -150,12 +144,4 @@ func (c *correlation) groupedBy(n plan.Node, conditions []*plan.Expr) bool {
 	default:
 		return false
 	}
-}
-
-func substituteAll(exprs []*plan.Expr, definition func(plan.ColumnID) *plan.Expr) []*plan.Expr {
-	substituted := make([]*plan.Expr, len(exprs))
-	for i, e := range exprs {
-		substituted[i] = e.Substitute(definition)
-	}
-	return substituted
 }

@@ -38,15 +38,6 @@ func (s *source) read(columns []plan.ColumnID) (plan.Node, []plan.ColumnID) {
 	return &plan.Reuse{Shared: s.shared, Columns: slices.Clone(own), From: s.copier.Columns(columns)}, own
 }
 
-func (f *flattener) renaming(from, to []plan.ColumnID) func(plan.ColumnID) *plan.Expr {
-	return func(id plan.ColumnID) *plan.Expr {
-		if i := slices.Index(from, id); i >= 0 {
-			return f.plan.Ref(to[i])
-		}
-		return nil
-	}
-}
-
 // placeShared puts each shared subplan in the place of its readers, unless it has several and is worth sharing.
 func (f *flattener) placeShared() {
 	order := f.sharedInOrder()
@@ -55,12 +46,7 @@ func (f *flattener) placeShared() {
 	}
 	uses := map[*plan.Shared]int{}
 	count := func(root plan.Node, times int) {
-		plan.Walk(root, func(n plan.Node) bool {
-			if reuse, ok := n.(*plan.Reuse); ok {
-				uses[reuse.Shared] += times
-			}
-			return true
-		})
+		plan.Each(root, func(reuse *plan.Reuse) { uses[reuse.Shared] += times })
 	}
 	count(f.plan.Root, 1)
 	kept := map[*plan.Shared]bool{}

@@ -94,10 +94,7 @@ func MapParams(root plan.Node, replace func(i int, param *plan.Expr) *plan.Expr)
 		found = true
 		return replace(int(e.Args[0].Value.Int), e)
 	}
-	plan.Walk(root, func(n plan.Node) bool {
-		n.MapExprs(rewrite)
-		return true
-	})
+	plan.Each(root, func(n plan.Node) { n.MapExprs(rewrite) })
 	return found
 }
 

@@ -67,10 +67,7 @@ func (s *Set) ofNode(n plan.Node) (t traits) {
 }
 
 func (s *Set) ofTree(root plan.Node) (t traits) {
-	plan.Walk(root, func(n plan.Node) bool {
-		t |= s.ofNode(n)
-		return true
-	})
+	plan.Each(root, func(n plan.Node) { t |= s.ofNode(n) })
 	return t
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/compute/function/aggregate"
 	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/plan"
@@ -121,14 +122,8 @@ func (u *unnester) readDomain() (plan.Node, binding) {
 
 // bind makes the expressions of n read the columns of b in place of the parameters.
 func (u *unnester) bind(n plan.Node, b binding) {
-	n.MapExprs(func(e *plan.Expr) *plan.Expr {
-		return e.Substitute(func(id plan.ColumnID) *plan.Expr {
-			if i := slices.Index(u.params, id); i >= 0 {
-				return u.plan.Ref(b.columns[i])
-			}
-			return nil
-		})
-	})
+	rename := u.plan.Renaming(u.params, b.columns)
+	n.MapExprs(func(e *plan.Expr) *plan.Expr { return e.Substitute(rename) })
 }
 
 func (u *unnester) unnest(n plan.Node) (plan.Node, binding) {
@@ -149,7 +144,7 @@ func (u *unnester) unnest(n plan.Node) (plan.Node, binding) {
 		u.bind(n, b)
 	case *plan.Window:
 		n.Input, b = u.unnest(n.Input)
-		n.PartitionBy = withColumns(n.PartitionBy, b.columns)
+		n.PartitionBy = xslices.AppendMissing(slices.Clone(n.PartitionBy), b.columns...)
 	case *plan.Aggregate:
 		return u.aggregate(n)
 	case *plan.Join:
@@ -212,7 +207,7 @@ func (u *unnester) equate(n *plan.Filter) (binding, bool) {
 // group makes n aggregate the rows of each binding apart.
 func (u *unnester) group(n *plan.Aggregate) (b binding) {
 	n.Input, b = u.unnest(n.Input)
-	n.Keys = withColumns(n.Keys, b.columns)
+	n.Keys = xslices.AppendMissing(slices.Clone(n.Keys), b.columns...)
 	return b
 }
 
@@ -283,13 +278,10 @@ func (u *unnester) limit(n *plan.Limit) (plan.Node, binding) {
 		n.Input = sort.Input
 	}
 	input, b := u.unnest(n.Input)
-	signature, err := aggregate.ResolveWindow("ROW_NUMBER", nil)
-	if u.fail(err); err != nil {
-		return n, b
-	}
+	signature := aggregate.MustResolve("ROW_NUMBER")
 	number := u.plan.Ref(u.plan.NewColumn("row_number", signature.Result))
 	window := &plan.Window{
-		Input: input, PartitionBy: withColumns(nil, b.columns), OrderBy: order,
+		Input: input, PartitionBy: xslices.AppendMissing(nil, b.columns...), OrderBy: order,
 		Calls: []plan.WindowCall{{Column: number.Column, Signature: signature}},
 	}
 	conditions := []*plan.Expr{predicate("<=", number, bigint(n.End()))}

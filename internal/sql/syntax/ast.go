@@ -8,6 +8,8 @@ package syntax
 import (
 	"fmt"
 	"strings"
+
+	"github.com/flottdb/flott/internal/base/xslices"
 )
 
 // The limits of a statement. Lists, chains of AND or OR, and runs of UNION ALL add one level however long they are.
@@ -65,11 +67,7 @@ func (n Name) Last() Ident { return n[len(n)-1] }
 
 // String joins the parts with dots, for messages.
 func (n Name) String() string {
-	parts := make([]string, len(n))
-	for i, part := range n {
-		parts[i] = part.Text
-	}
-	return strings.Join(parts, ".")
+	return strings.Join(xslices.Map(n, func(part Ident) string { return part.Text }), ".")
 }
 
 // Option is 'key' = 'value', in a WITH clause or a hint.

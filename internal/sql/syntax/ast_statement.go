@@ -135,12 +135,11 @@ type Reset struct {
 	Key string
 }
 
-// Explain is EXPLAIN [ANALYZE | PLAN FOR] query, or EXPLAIN INSERT. It has either a Query or an Insert.
+// Explain is EXPLAIN [ANALYZE | PLAN FOR] query, or EXPLAIN INSERT.
 type Explain struct {
 	Pos
-	Analyze bool
-	Query   *Query
-	Insert  *Insert
+	Analyze   bool
+	Statement Statement // a *Query or an *Insert
 }
 
 func (*Query) statement()          {}

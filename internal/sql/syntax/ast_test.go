@@ -11,7 +11,7 @@ import (
 
 // A sketch leaves out the names of these fields, and these types when they hold one field only.
 var (
-	unlabelledFields = strings.Fields("Name Op Kind Operand Expr Body Items Args Terms Left Right Query Inputs Type")
+	unlabelledFields = strings.Fields("Name Op Kind Operand Expr Body Items Args Terms Left Right Query Statement Inputs Type")
 	wrapperTypes     = strings.Fields("Query SelectItem OrderItem TableRef TypeName Alias")
 )
 

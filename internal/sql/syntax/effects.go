@@ -28,7 +28,7 @@ func EffectsOf(statement Statement) Effects {
 	case *Show, *Describe:
 		return Effects{}
 	case *Explain:
-		return Effects{Job: s.Analyze, Lasting: s.Analyze && s.Insert != nil}
+		return Effects{Job: s.Analyze, Lasting: s.Analyze && EffectsOf(s.Statement).Lasting}
 	case *Set:
 		return Effects{Update: s.Key != "", Session: s.Key != ""}
 	case *Use, *Reset:

@@ -163,14 +163,9 @@ func (p *parser) isTest(operand Expr) Expr {
 	}
 	test := &Is{Pos: p.advance(), Not: p.accept("NOT"), Operand: operand}
 	switch {
-	case p.accept("NULL"):
-		test.Op = OpIsNull
-	case p.accept("TRUE"):
-		test.Op = OpIsTrue
-	case p.accept("FALSE"):
-		test.Op = OpIsFalse
-	case p.accept("UNKNOWN"):
-		test.Op = OpIsUnknown
+	case p.is("NULL"), p.is("TRUE"), p.is("FALSE"), p.is("UNKNOWN"):
+		test.Op = Op("IS " + p.tok.key)
+		p.advance()
 	case p.accept("DISTINCT"):
 		p.expect("FROM")
 		op := OpDistinct

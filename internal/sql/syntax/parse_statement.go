@@ -64,11 +64,11 @@ func (p *parser) explain() *Explain {
 	}
 	switch {
 	case !p.is("INSERT"):
-		explain.Query = p.query()
+		explain.Statement = p.query()
 	case explain.Analyze:
 		p.failf(p.tok.pos, "EXPLAIN ANALYZE would carry out the INSERT; run it, and use 'client profile'")
 	default:
-		explain.Insert = p.insert()
+		explain.Statement = p.insert()
 	}
 	return explain
 }

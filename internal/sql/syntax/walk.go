@@ -26,130 +26,91 @@ func (w walker) walk(node Node, depth int) {
 	if node == nil || !w(node, depth) {
 		return
 	}
+	depth++
 	switch n := node.(type) {
-	case Expr:
-		w.belowExpr(n, depth+1)
-	case QueryBody:
-		w.belowBody(n, depth+1)
-	case TableExpr:
-		w.belowTable(n, depth+1)
-	default:
-		w.belowOther(n, depth+1)
-	}
-}
-
-func walkEach[N Node](w walker, depth int, nodes ...N) {
-	for _, n := range nodes {
-		w.walk(n, depth)
-	}
-}
-
-func (w walker) walkOrder(items []OrderItem, depth int) {
-	for _, item := range items {
-		w.walk(item.Expr, depth)
-	}
-}
-
-func (w walker) belowExpr(e Expr, depth int) {
-	switch e := e.(type) {
 	case *Unary:
-		w.walk(e.Operand, depth)
+		w.walk(n.Operand, depth)
 	case *Binary:
-		walkEach(w, depth, e.Left, e.Right)
+		walkEach(w, depth, n.Left, n.Right)
 	case *Logical:
-		walkEach(w, depth, e.Terms...)
+		walkEach(w, depth, n.Terms...)
 	case *Is:
-		w.walk(e.Operand, depth)
+		w.walk(n.Operand, depth)
 	case *Between:
-		walkEach(w, depth, e.Operand, e.Low, e.High)
+		walkEach(w, depth, n.Operand, n.Low, n.High)
 	case *Like:
-		walkEach(w, depth, e.Operand, e.Pattern, e.Escape)
+		walkEach(w, depth, n.Operand, n.Pattern, n.Escape)
 	case *InList:
-		w.walk(e.Operand, depth)
-		walkEach(w, depth, e.List...)
+		w.walk(n.Operand, depth)
+		walkEach(w, depth, n.List...)
 	case *InQuery:
-		walkEach[Node](w, depth, e.Operand, e.Query)
+		walkEach[Node](w, depth, n.Operand, n.Query)
 	case *Quantified:
-		walkEach[Node](w, depth, e.Operand, e.Query)
+		walkEach[Node](w, depth, n.Operand, n.Query)
 	case *Exists:
-		w.walk(e.Query, depth)
+		w.walk(n.Query, depth)
 	case *Subquery:
-		w.walk(e.Query, depth)
+		w.walk(n.Query, depth)
 	case *Case:
-		w.walk(e.Operand, depth)
-		for _, when := range e.Whens {
+		w.walk(n.Operand, depth)
+		for _, when := range n.Whens {
 			walkEach(w, depth, when.Matches...)
 			w.walk(when.Result, depth)
 		}
-		w.walk(e.Else, depth)
+		w.walk(n.Else, depth)
 	case *Cast:
-		walkEach[Node](w, depth, e.Operand, e.Type)
+		walkEach[Node](w, depth, n.Operand, n.Type)
 	case *Index:
-		walkEach(w, depth, e.Operand, e.Index)
+		walkEach(w, depth, n.Operand, n.Index)
 	case *Field:
-		w.walk(e.Operand, depth)
+		w.walk(n.Operand, depth)
 	case *Row:
-		walkEach(w, depth, e.Fields...)
+		walkEach(w, depth, n.Fields...)
 	case *Call:
-		walkEach(w, depth, e.Args...)
-		if e.Returning != nil {
-			w.walk(e.Returning, depth)
+		walkEach(w, depth, n.Args...)
+		if n.Returning != nil {
+			w.walk(n.Returning, depth)
 		}
-		w.walkOrder(e.OrderBy, depth)
-		w.walkOrder(e.WithinGroup, depth)
-		w.walk(e.Filter, depth)
-		if e.Over != nil {
-			w.walk(e.Over, depth)
+		w.walkOrder(n.OrderBy, depth)
+		w.walkOrder(n.WithinGroup, depth)
+		w.walk(n.Filter, depth)
+		if n.Over != nil {
+			w.walk(n.Over, depth)
 		}
-	}
-}
-
-func (w walker) belowBody(body QueryBody, depth int) {
-	switch b := body.(type) {
 	case *Query:
-		walkEach(w, depth, b.With...)
-		w.walk(b.Body, depth)
-		w.walkOrder(b.OrderBy, depth)
-		walkEach(w, depth, b.Limit, b.Offset)
+		walkEach(w, depth, n.With...)
+		w.walk(n.Body, depth)
+		w.walkOrder(n.OrderBy, depth)
+		walkEach(w, depth, n.Limit, n.Offset)
 	case *Select:
-		for _, item := range b.Items {
+		for _, item := range n.Items {
 			w.walk(item.Expr, depth)
 		}
-		walkEach[Node](w, depth, b.From, b.Where)
-		if b.GroupBy != nil {
-			walkEach(w, depth, b.GroupBy.Items...)
+		walkEach[Node](w, depth, n.From, n.Where)
+		if n.GroupBy != nil {
+			walkEach(w, depth, n.GroupBy.Items...)
 		}
-		w.walk(b.Having, depth)
-		for _, named := range b.Windows {
+		w.walk(n.Having, depth)
+		for _, named := range n.Windows {
 			w.walk(named.Window, depth)
 		}
-		w.walk(b.Qualify, depth)
+		w.walk(n.Qualify, depth)
 	case *Values:
-		for _, row := range b.Rows {
+		for _, row := range n.Rows {
 			walkEach(w, depth, row...)
 		}
 	case *SetOp:
-		walkEach(w, depth, b.Inputs...)
-	}
-}
-
-func (w walker) belowTable(table TableExpr, depth int) {
-	switch t := table.(type) {
+		walkEach(w, depth, n.Inputs...)
 	case *DerivedTable:
-		w.walk(t.Query, depth)
+		w.walk(n.Query, depth)
 	case *TableFunction:
-		w.walk(t.Call, depth)
+		w.walk(n.Call, depth)
 	case *Unnest:
-		walkEach(w, depth, t.Args...)
+		walkEach(w, depth, n.Args...)
 	case *Join:
-		walkEach[Node](w, depth, t.Left, t.Right, t.On)
+		walkEach[Node](w, depth, n.Left, n.Right, n.On)
 	case *AliasedJoin:
-		w.walk(t.Input, depth)
-	}
-}
-
-func (w walker) belowOther(node Node, depth int) {
-	switch n := node.(type) {
+		w.walk(n.Input, depth)
 	case *CTE:
 		w.walk(n.Query, depth)
 	case *Grouping:
@@ -185,10 +146,18 @@ func (w walker) belowOther(node Node, depth int) {
 		}
 		w.walk(n.Query, depth)
 	case *Explain:
-		if n.Insert != nil {
-			w.walk(n.Insert, depth)
-		} else {
-			w.walk(n.Query, depth)
-		}
+		w.walk(n.Statement, depth)
+	}
+}
+
+func walkEach[N Node](w walker, depth int, nodes ...N) {
+	for _, n := range nodes {
+		w.walk(n, depth)
+	}
+}
+
+func (w walker) walkOrder(items []OrderItem, depth int) {
+	for _, item := range items {
+		w.walk(item.Expr, depth)
 	}
 }

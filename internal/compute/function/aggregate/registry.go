@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/flottdb/flott/internal/base/suggest"
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/data/vector"
 )
@@ -58,17 +59,14 @@ type definition struct {
 	resolve func(args []types.Type) *Signature
 }
 
-var registry = map[string]definition{}
+var registry = map[string]*definition{}
 
 func register(entry Entry, resolve func(args []types.Type) *Signature) {
-	registry[entry.Name] = definition{Entry: entry, resolve: resolve}
+	registry[entry.Name] = &definition{Entry: entry, resolve: resolve}
 }
 
 // Has reports whether name, in upper case, is an aggregate function.
-func Has(name string) bool {
-	_, ok := registry[name]
-	return ok
-}
+func Has(name string) bool { return registry[name] != nil }
 
 // Names returns the functions' names in order.
 func Names() []string { return slices.Sorted(maps.Keys(registry)) }
@@ -76,12 +74,8 @@ func Names() []string { return slices.Sorted(maps.Keys(registry)) }
 // Manual returns the functions' manual entries in order.
 func Manual() []Entry { return manual(registry) }
 
-func manual(definitions map[string]definition) []Entry {
-	var entries []Entry
-	for _, name := range slices.Sorted(maps.Keys(definitions)) {
-		entries = append(entries, definitions[name].Entry)
-	}
-	return entries
+func manual(definitions map[string]*definition) []Entry {
+	return xslices.Map(slices.Sorted(maps.Keys(definitions)), func(name string) Entry { return definitions[name].Entry })
 }
 
 // Resolve finds the function with that name, in upper case, for the arguments. COUNT(*) is COUNT with none.
@@ -110,13 +104,10 @@ func Stated(name string, args []types.Type) (*Signature, error) {
 	return def.signature(args)
 }
 
-func (def definition) signature(args []types.Type) (*Signature, error) {
+func (def *definition) signature(args []types.Type) (*Signature, error) {
 	signature := def.resolve(args)
 	if signature == nil {
-		names := make([]string, len(args))
-		for i, t := range args {
-			names[i] = t.String()
-		}
+		names := xslices.Map(args, types.Type.String)
 		return nil, fmt.Errorf("%s does not take (%s); write %s", def.Name, strings.Join(names, ", "), def.Syntax)
 	}
 	signature.Name = def.Name

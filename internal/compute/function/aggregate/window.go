@@ -10,11 +10,11 @@ import (
 
 // windowRegistry has the functions that need OVER. They work on a partition's rows in order, so their kernels are the
 // window operator's, and their signatures have no accumulator.
-var windowRegistry = map[string]definition{}
+var windowRegistry = map[string]*definition{}
 
 func init() {
 	add := func(name, args, summary, example, result string, resolve func([]types.Type) *Signature) {
-		windowRegistry[name] = definition{resolve: resolve, Entry: Entry{
+		windowRegistry[name] = &definition{resolve: resolve, Entry: Entry{
 			Name: name, Syntax: name + args, Summary: summary, Example: name + example + " OVER (ORDER BY x)", Result: result,
 		}}
 	}
@@ -32,10 +32,7 @@ func init() {
 }
 
 // HasWindow reports whether name, in upper case, is a window function proper.
-func HasWindow(name string) bool {
-	_, ok := windowRegistry[name]
-	return ok
-}
+func HasWindow(name string) bool { return windowRegistry[name] != nil }
 
 // WindowNames returns the names of the window functions proper, in order.
 func WindowNames() []string { return slices.Sorted(maps.Keys(windowRegistry)) }
@@ -49,6 +46,15 @@ func ResolveWindow(name string, args []types.Type) (*Signature, error) {
 		return def.signature(args)
 	}
 	return Resolve(name, args)
+}
+
+// MustResolve is ResolveWindow for a call that the planner adds by itself, and knows to be valid.
+func MustResolve(name string, args ...types.Type) *Signature {
+	signature, err := ResolveWindow(name, args)
+	if err != nil {
+		panic(err)
+	}
+	return signature
 }
 
 func resolveRanking(result types.Type) func([]types.Type) *Signature {

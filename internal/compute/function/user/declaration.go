@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/compute/function"
 	"github.com/flottdb/flott/internal/compute/function/aggregate"
 	"github.com/flottdb/flott/internal/data/types"
@@ -50,10 +51,7 @@ func Describe(d *pb.UserFunction) string {
 	}
 	result := jobgraph.Type(d.GetResult()).String()
 	if d.GetKind() == pb.UserFunction_TABLE {
-		columns := make([]string, len(d.GetColumns()))
-		for i, c := range d.GetColumns() {
-			columns[i] = c.GetName() + " " + jobgraph.Type(c.GetType()).String()
-		}
+		columns := xslices.Map(d.GetColumns(), func(c *pb.Field) string { return c.GetName() + " " + jobgraph.Type(c.GetType()).String() })
 		result = "(" + strings.Join(columns, ", ") + ")"
 	}
 	kind := KindName(d.GetKind())
@@ -82,7 +80,7 @@ func Check(g *pb.JobGraph) error {
 		return fmt.Errorf("it has more than %d bundles or user functions", MaxFunctions)
 	}
 	for i, b := range bundles {
-		if b.GetName() == "" || findBundle(bundles[:i], b.GetName()) != nil {
+		if b.GetName() == "" || find(bundles[:i], b.GetName()) != nil {
 			return fmt.Errorf("bundle %d needs a name that no other has", i)
 		}
 		if size := len(b.GetHash()); size != 0 && size != len(bundle.Hash{}) {
@@ -103,7 +101,7 @@ func checkDeclaration(d *pb.UserFunction, earlier []*pb.UserFunction, bundles []
 	switch name := d.GetName(); {
 	case name == "" || IsBuiltIn(strings.ToUpper(name)) || find(earlier, name) != nil:
 		return errors.New("it needs a name that no other function has, built-in ones included")
-	case findBundle(bundles, d.GetBundle()) == nil:
+	case find(bundles, d.GetBundle()) == nil:
 		return fmt.Errorf("its bundle %.200q is not among the graph's", d.GetBundle())
 	case d.GetExport() == "":
 		return errors.New("it lacks its name in the bundle")
@@ -150,27 +148,15 @@ func Fits(arg, param types.Type) bool {
 
 // TypeList spells types with commas between them.
 func TypeList(list []types.Type) string {
-	names := make([]string, len(list))
-	for i, t := range list {
-		names[i] = t.String()
-	}
-	return strings.Join(names, ", ")
+	return strings.Join(xslices.Map(list, types.Type.String), ", ")
 }
 
-func find(declared []*pb.UserFunction, name string) *pb.UserFunction {
-	for _, d := range declared {
-		if d.GetName() == name {
-			return d
+// find returns the function or bundle with a name, or nil.
+func find[T interface{ GetName() string }](list []T, name string) (none T) {
+	for _, item := range list {
+		if item.GetName() == name {
+			return item
 		}
 	}
-	return nil
-}
-
-func findBundle(bundles []*pb.BundleRef, name string) *pb.BundleRef {
-	for _, b := range bundles {
-		if b.GetName() == name {
-			return b
-		}
-	}
-	return nil
+	return none
 }

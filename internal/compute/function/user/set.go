@@ -37,7 +37,7 @@ func Bind(ctx context.Context, g *pb.JobGraph, loaded invoke.Functions, cpu Wait
 	}
 	s.callers = make(map[*pb.UserFunction]*caller, len(s.declared))
 	for _, d := range s.declared {
-		hash := findBundle(g.GetBundles(), d.GetBundle()).GetHash()
+		hash := find(g.GetBundles(), d.GetBundle()).GetHash()
 		if loaded == nil || len(hash) != len(bundle.Hash{}) {
 			return Set{}, fmt.Errorf("function %s: bundle %q is not loaded", d.GetName(), d.GetBundle())
 		}
