@@ -175,6 +175,7 @@ func TestFailuresThatAreNotTheCallers(t *testing.T) {
 
 func BenchmarkPrepareSmallQuery(b *testing.B) {
 	e, _ := newEngine(b)
+	e.plans.enabled = false
 	b.ReportAllocs()
 	for b.Loop() {
 		if _, err := e.Prepare(b.Context(), auth.Admin, Request{SQL: "SELECT k, COUNT(*), SUM(v) FROM small WHERE v > 5 GROUP BY k ORDER BY k"}); err != nil {

@@ -79,6 +79,7 @@ func TestLongConstantsStayOutOfTheGraph(t *testing.T) {
 
 func BenchmarkPrepareJoinOf64(b *testing.B) {
 	e, _ := newEngine(b)
+	e.plans.enabled = false
 	query := "SELECT COUNT(*) FROM " + repeated(64, ", ", func(i int) string { return fmt.Sprintf("shops t%d", i) }) +
 		" WHERE " + repeated(63, " AND ", func(i int) string { return fmt.Sprintf("t%d.id = t%d.id", i*7%64, (i+1)*7%64) })
 	for b.Loop() {
