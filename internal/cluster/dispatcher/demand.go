@@ -58,10 +58,6 @@ func pagesOf(scan *pb.Scan, splits []*pb.Split) (bytes int64) {
 	return bytes
 }
 
-func stageDemands(g *pb.JobGraph) []scheduler.Demand {
-	demands := make([]scheduler.Demand, len(g.Vertices))
-	for i := range demands {
-		demands[i] = demandOf(&pb.JobGraph{Vertices: g.Vertices[i : i+1]})
-	}
-	return demands
+func stageDemand(v *pb.Vertex) scheduler.Demand {
+	return demandOf(&pb.JobGraph{Vertices: []*pb.Vertex{v}})
 }

@@ -5,6 +5,7 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/cluster/lifecycle"
 	"github.com/flottdb/flott/internal/cluster/recovery"
 	"github.com/flottdb/flott/internal/cluster/scheduler"
@@ -48,7 +49,7 @@ func (j *Job) openCheckpoints(g *pb.JobGraph) {
 	p := j.plan
 	p.record.OpenCheckpoints()
 	if j.recovery = p.record.Plan.Recovery; j.recovery == pb.ExecutionPlan_STAGES {
-		p.stageDemands = stageDemands(g)
+		p.stageDemands = xslices.Map(g.Vertices, stageDemand)
 	}
 	j.dispatcher.metrics.coordinators.Inc()
 }

@@ -9,6 +9,7 @@ import (
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/base/jobstats"
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/cluster/lifecycle"
 )
 
@@ -87,10 +88,7 @@ func (j *Job) Info() JobInfo {
 	}
 	for i := range j.vertices {
 		v := &j.vertices[i]
-		steps := make([]jobstats.Step, len(v.steps))
-		for k, name := range v.steps {
-			steps[k].Name = name
-		}
+		steps := xslices.Map(v.steps, func(name string) jobstats.Step { return jobstats.Step{Name: name} })
 		for k, stats := range v.stats.Steps[:min(len(v.stats.Steps), len(steps))] {
 			steps[k] = jobstats.Step{
 				Name: v.steps[k], Rows: stats.Rows, Bytes: stats.Bytes, SpilledBytes: stats.SpilledBytes, FilteredRows: stats.FilteredRows,
@@ -127,11 +125,7 @@ func (d *Dispatcher) Jobs(caller auth.Caller) []JobInfo {
 	d.mu.Unlock()
 	jobs = slices.DeleteFunc(jobs, func(j *Job) bool { return !caller.Sees(j.Owner) })
 	slices.SortFunc(jobs, func(a, b *Job) int { return cmp.Compare(b.number, a.number) })
-	infos := make([]JobInfo, len(jobs))
-	for i, j := range jobs {
-		infos[i] = j.Info()
-	}
-	return infos
+	return xslices.Map(jobs, (*Job).Info)
 }
 
 // TaskManagers returns the TaskManagers in the order of their registration.

@@ -3,11 +3,11 @@ package taskmanager
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/base/fault"
 	"github.com/flottdb/flott/internal/data/memory"
 	"github.com/flottdb/flott/internal/data/wire"
 	"github.com/flottdb/flott/internal/udf/bundle"
@@ -23,7 +23,7 @@ func (r *run) acquire(graph *pb.JobGraph, bound []*pb.BoundBundle) error {
 		return b.Name == ref.Name && len(b.Hash) == len(bundle.Hash{})
 	}
 	if !slices.EqualFunc(bound, graph.Bundles, matches) {
-		return deployError{errors.New("the deployment's bundles are not those of its graph")}
+		return fault.Errorf("the deployment's bundles are not those of its graph")
 	}
 	bundles, shareable := make([]loader.Bundle, len(bound)), config.LoaderSharing.Get(tm.cfg)
 	for i, b := range bound {
@@ -54,7 +54,7 @@ func (s *registration) read(ctx context.Context, b *pb.BoundBundle) (archive []b
 		archive, err = disk.Read(path)
 	}
 	if err != nil {
-		return nil, deployError{fmt.Errorf("TaskManager %s cannot get the bundle %q: %w", s.tm.identity.Id, b.Name, err)}
+		return nil, fault.Errorf("TaskManager %s cannot get the bundle %q: %w", s.tm.identity.Id, b.Name, err)
 	}
 	return archive, nil
 }

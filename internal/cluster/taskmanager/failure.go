@@ -9,25 +9,13 @@ import (
 	"go.uber.org/zap"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/base/fault"
 	"github.com/flottdb/flott/internal/cluster/statebackend"
-	"github.com/flottdb/flott/internal/cluster/taskmanager/cpu"
 	"github.com/flottdb/flott/internal/data/memory"
 	"github.com/flottdb/flott/internal/exec/exchange"
-	"github.com/flottdb/flott/internal/exec/pipeline"
 )
 
 const maxFailureBytes = 8 << 10
-
-// clusterFault marks an error that is not of the caller's making.
-type clusterFault interface{ ClusterFault() }
-
-// deployError reports that a job which the JobManager accepted could not be set up.
-type deployError struct{ error }
-
-func (e deployError) Unwrap() error { return e.error }
-
-// ClusterFault marks the error.
-func (deployError) ClusterFault() {}
 
 // fail stops the run and keeps its root cause: the first error that is not the mere echo of a cancellation.
 func (r *run) fail(err error) {
@@ -48,11 +36,8 @@ func (r *run) fail(err error) {
 }
 
 func panicStack(err error) []byte {
-	if p, ok := errors.AsType[*pipeline.PanicError](err); ok {
-		return p.Stack
-	}
-	if p, ok := errors.AsType[*cpu.PanicError](err); ok {
-		return p.Stack
+	if f, ok := errors.AsType[*fault.Error](err); ok {
+		return f.Stack
 	}
 	return nil
 }
@@ -62,7 +47,7 @@ func (r *run) describe(err error) *pb.Failure {
 		return nil
 	}
 	var (
-		fault     clusterFault
+		internal  *fault.Error
 		exhausted *memory.ExhaustedError
 		link      *exchange.LinkError
 		backend   *statebackend.Error
@@ -73,7 +58,7 @@ func (r *run) describe(err error) *pb.Failure {
 		kind, message = pb.Failure_UNAVAILABLE, fmt.Sprintf("TaskManager %s stopped the job's tasks", r.registration.tm.identity.Id)
 	case errors.As(err, &exhausted), errors.As(err, &link), errors.As(err, &backend):
 		kind = pb.Failure_UNAVAILABLE
-	case errors.As(err, &fault):
+	case errors.As(err, &internal):
 		kind = pb.Failure_INTERNAL
 	}
 	if len(message) > maxFailureBytes {

@@ -3,7 +3,6 @@ package taskmanager
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -13,6 +12,7 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/base/fault"
 	"github.com/flottdb/flott/internal/base/telemetry"
 	"github.com/flottdb/flott/internal/cluster/statebackend"
 	"github.com/flottdb/flott/internal/cluster/taskmanager/cpu"
@@ -129,7 +129,7 @@ func (r *run) execute(deploy *pb.Deploy) {
 func (r *run) setUp(deploy *pb.Deploy) ([]*operator.Task, error) {
 	graph := &pb.JobGraph{}
 	if err := proto.Unmarshal(deploy.Graph, graph); err != nil {
-		return nil, deployError{fmt.Errorf("cannot decode the job graph: %w", err)}
+		return nil, fault.Errorf("cannot decode the job graph: %w", err)
 	}
 	r.watch.Lap("deserialise")
 	if len(graph.Bundles) > 0 {
@@ -144,7 +144,7 @@ func (r *run) setUp(deploy *pb.Deploy) ([]*operator.Task, error) {
 	}
 	tasks, err := r.prepare(graph, deploy)
 	if err != nil {
-		return nil, deployError{err}
+		return nil, &fault.Error{Cause: err}
 	}
 	return tasks, nil
 }

@@ -58,15 +58,7 @@ func (q *splitQueue) next(ctx context.Context, cpu operator.CPU) (*pb.Split, err
 		if arrived == nil {
 			return split, nil
 		}
-		err := cpu.Wait(ctx, func() error {
-			select {
-			case <-arrived:
-				return nil
-			case <-ctx.Done():
-				return ctx.Err()
-			}
-		})
-		if err != nil {
+		if err := operator.Await(ctx, cpu, arrived); err != nil {
 			return nil, err
 		}
 	}

@@ -2,6 +2,7 @@
 package taskmanager
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -80,13 +81,8 @@ type TaskManager struct {
 // New returns a TaskManager with a CPU token for each core that the process may use. The registerer may be nil.
 func New(cfg *config.Config, log *zap.Logger, registerer prometheus.Registerer) *TaskManager {
 	cores, physical := runtime.GOMAXPROCS(0), availableMemory()
-	slots, managed := config.TaskSlots.Get(cfg), config.ManagedMemory.Get(cfg)
-	if slots == 0 {
-		slots = slotsPerCore * cores
-	}
-	if managed == 0 {
-		managed = physical / 2
-	}
+	slots := cmp.Or(config.TaskSlots.Get(cfg), slotsPerCore*cores)
+	managed := cmp.Or(config.ManagedMemory.Get(cfg), physical/2)
 	fs.SizeCaches(cfg)
 	tm := &TaskManager{
 		cfg: cfg,

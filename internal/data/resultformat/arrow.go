@@ -16,6 +16,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	arrowmemory "github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/data/lexical"
 	"github.com/flottdb/flott/internal/data/memory"
 	"github.com/flottdb/flott/internal/data/types"
@@ -47,11 +48,9 @@ func newArrowEncoder(columns []types.Field, zone *time.Location) *arrowEncoder {
 }
 
 func arrowFields(fields []types.Field, zone *time.Location) []arrow.Field {
-	out := make([]arrow.Field, len(fields))
-	for i, f := range fields {
-		out[i] = arrow.Field{Name: f.Name, Type: ArrowType(f.Type, zone), Nullable: true}
-	}
-	return out
+	return xslices.Map(fields, func(f types.Field) arrow.Field {
+		return arrow.Field{Name: f.Name, Type: ArrowType(f.Type, zone), Nullable: true}
+	})
 }
 
 // ArrowType returns the Arrow type that carries a type's values.

@@ -4,12 +4,12 @@ package spill
 import (
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"hash/crc32"
 	"io"
 	"os"
 	"sync/atomic"
 
+	"github.com/flottdb/flott/internal/base/fault"
 	"github.com/flottdb/flott/internal/data/memory"
 	"github.com/flottdb/flott/internal/data/vector"
 )
@@ -18,13 +18,6 @@ import (
 const headerSize = 8
 
 func checksum(data []byte) uint32 { return crc32.Checksum(data, crc32.MakeTable(crc32.Castagnoli)) }
-
-type diskError struct{ error }
-
-func (e diskError) Unwrap() error { return e.error }
-
-// ClusterFault marks the error as not of the caller's making.
-func (diskError) ClusterFault() {}
 
 // Device is the storage behind one spill file.
 type Device interface {
@@ -57,7 +50,7 @@ func (s *Store) Create() (*File, error) {
 	}
 	f, err := Unnamed(dir, "flott-spill-")
 	if err != nil {
-		return nil, diskError{fmt.Errorf("cannot create a spill file in %s (io.tmp.dirs): %w", dir, err)}
+		return nil, fault.Errorf("cannot create a spill file in %s (io.tmp.dirs): %w", dir, err)
 	}
 	file := &File{store: s, dir: dir, device: f}
 	if s.Wrap != nil {
@@ -99,7 +92,7 @@ func (f *File) Write(b *vector.Batch) error {
 	binary.LittleEndian.PutUint32(block, uint32(len(block)-headerSize))
 	binary.LittleEndian.PutUint32(block[4:], checksum(block[headerSize:]))
 	if _, err := f.device.WriteAt(block, f.size); err != nil {
-		return diskError{fmt.Errorf("cannot write a spill file in %s (io.tmp.dirs): %w", f.dir, err)}
+		return fault.Errorf("cannot write a spill file in %s (io.tmp.dirs): %w", f.dir, err)
 	}
 	f.size += int64(len(block))
 	f.store.written.Add(int64(len(block)))
@@ -131,7 +124,7 @@ func (f *File) ReadAt(offset int64, b *vector.Batch) (next int64, err error) {
 }
 
 func (f *File) damaged(offset int64, cause error) error {
-	return diskError{fmt.Errorf("a spill file in %s (io.tmp.dirs) is damaged at byte %d: %w", f.dir, offset, cause)}
+	return fault.Errorf("a spill file in %s (io.tmp.dirs) is damaged at byte %d: %w", f.dir, offset, cause)
 }
 
 // Close frees the file's disk space. Closing twice does no harm.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/data/decimal"
 )
 
@@ -131,11 +132,7 @@ func (t Type) Fields() []Field {
 
 // OfFields returns the type of each field.
 func OfFields(fields []Field) []Type {
-	out := make([]Type, len(fields))
-	for i, f := range fields {
-		out[i] = f.Type
-	}
-	return out
+	return xslices.Map(fields, func(f Field) Type { return f.Type })
 }
 
 // Equal reports whether the types are the same in every parameter.

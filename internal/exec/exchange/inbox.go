@@ -2,11 +2,11 @@ package exchange
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/base/fault"
 	"github.com/flottdb/flott/internal/data/memory"
 	"github.com/flottdb/flott/internal/data/vector"
 	"github.com/flottdb/flott/internal/data/wire"
@@ -159,7 +159,7 @@ func (in *inlet) NextFrom(ctx context.Context, producer int) (*vector.Batch, err
 		case ended:
 			return nil, nil
 		case !found:
-			if err := await(ctx, in.cpu, in.inbox.wake); err != nil {
+			if err := operator.Await(ctx, in.cpu, in.inbox.wake); err != nil {
 				return nil, err
 			}
 		case p.batch != nil:
@@ -170,7 +170,7 @@ func (in *inlet) NextFrom(ctx context.Context, producer int) (*vector.Batch, err
 			err := in.lent[slot].Decode(p.encoded)
 			memory.Free(p.encoded)
 			if err != nil {
-				return nil, faultError{fmt.Errorf("rows from the TaskManager at %s: %w", e.run.Peers[e.run.host(p.producer)], err)}
+				return nil, fault.Errorf("rows from the TaskManager at %s: %w", e.run.Peers[e.run.host(p.producer)], err)
 			}
 			return in.lent[slot], nil
 		}

@@ -2,11 +2,11 @@ package exchange
 
 import (
 	"context"
-	"fmt"
 	"sync"
 	"sync/atomic"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/base/fault"
 	"github.com/flottdb/flott/internal/data/memory"
 	"github.com/flottdb/flott/internal/data/spill"
 	"github.com/flottdb/flott/internal/data/types"
@@ -122,33 +122,15 @@ func (r *Run) dispatch(m *pb.DataMessage, payload []byte) {
 		understood = int(m.Edge) < len(r.edges) && r.edges[m.Edge].receive(m, payload)
 	}
 	if !understood {
-		r.Fail(faultError{fmt.Errorf("another TaskManager sent a message that fits no channel: %v", m)})
+		r.Fail(fault.Errorf("another TaskManager sent a message that fits no channel: %v", m))
 	}
 }
-
-// faultError is an error that is not of the caller's making.
-type faultError struct{ error }
-
-// ClusterFault marks the error.
-func (faultError) ClusterFault() {}
 
 func signal(wake chan struct{}) {
 	select {
 	case wake <- struct{}{}:
 	default:
 	}
-}
-
-// await gives up the CPU until wake is signalled.
-func await(ctx context.Context, cpu operator.CPU, wake chan struct{}) error {
-	return cpu.Wait(ctx, func() error {
-		select {
-		case <-wake:
-			return nil
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	})
 }
 
 // host returns the peer that runs a task. The consumers of a broadcast edge are peers, which it maps to themselves.

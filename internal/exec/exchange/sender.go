@@ -90,7 +90,7 @@ func (s *sender) Push(ctx context.Context, b *vector.Batch) (bool, error) {
 // offer adds rows to a channel once it has credit.
 func (s *sender) offer(ctx context.Context, i int, b *vector.Batch, size int64) error {
 	for s.wanted(i) && !s.hasCredit(i) {
-		if err := await(ctx, s.cpu, s.wake); err != nil {
+		if err := operator.Await(ctx, s.cpu, s.wake); err != nil {
 			return err
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/data/memory"
 	"github.com/flottdb/flott/internal/data/spill"
 	"github.com/flottdb/flott/internal/data/types"
@@ -59,14 +60,10 @@ func (t *table) fill(ctx context.Context, step *operator.Step, inlet operator.In
 			return err
 		}
 	}
-	return step.CPU.Wait(ctx, func() error {
-		select {
-		case <-t.ready:
-			return t.err
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	})
+	if err := operator.Await(ctx, step.CPU, t.ready); err != nil {
+		return err
+	}
+	return t.err
 }
 
 func (t *table) enter() bool {
@@ -128,13 +125,7 @@ func (t *table) keep(b *vector.Batch) bool {
 	return t.reserve.HoldLasting(size) && size < maxBytes
 }
 
-func buildKeys(keys []*pb.JoinKey) []uint32 {
-	columns := make([]uint32, len(keys))
-	for i, key := range keys {
-		columns[i] = key.GetBuild()
-	}
-	return columns
-}
+func buildKeys(keys []*pb.JoinKey) []uint32 { return xslices.Map(keys, (*pb.JoinKey).GetBuild) }
 
 func seal(partitions *spill.Partitions, step *operator.Step) error {
 	bytes, err := partitions.Seal()

@@ -1,7 +1,6 @@
 package joinfilter
 
 import (
-	"context"
 	"slices"
 	"sync"
 
@@ -201,14 +200,18 @@ func (h *Hub) Receive(filter int, payload []byte) bool {
 }
 
 // Await passes each filter of a vertex's scan to use, with the scan's column. It blocks only within wait.
-func (h *Hub) Await(ctx context.Context, wait func(context.Context, func() error) error, vertex int, use func(column int, f *Filter)) error {
+func (h *Hub) Await(vertex int, wait func(ready <-chan struct{}) error, use func(column int, f *Filter)) error {
 	for _, s := range h.all() {
 		for _, target := range s.targets {
 			if target.vertex != vertex {
 				continue
 			}
-			if err := s.await(ctx, wait); err != nil {
-				return err
+			select {
+			case <-s.ready:
+			default:
+				if err := wait(s.ready); err != nil {
+					return err
+				}
 			}
 			if f := s.complete(); f != nil {
 				use(target.column, f)
@@ -216,22 +219,6 @@ func (h *Hub) Await(ctx context.Context, wait func(context.Context, func() error
 		}
 	}
 	return nil
-}
-
-func (s *slot) await(ctx context.Context, wait func(context.Context, func() error) error) error {
-	select {
-	case <-s.ready:
-		return nil
-	default:
-	}
-	return wait(ctx, func() error {
-		select {
-		case <-s.ready:
-			return nil
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	})
 }
 
 // complete makes the filter once for all who ask. It returns nil if every value would pass.

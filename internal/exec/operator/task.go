@@ -89,6 +89,18 @@ type CPU interface {
 	Parallel(ctx context.Context, n int, work func(ctx context.Context, cpu CPU, i int) error) error
 }
 
+// Await gives up the CPU until wake is signalled or closed, or ctx ends.
+func Await(ctx context.Context, cpu CPU, wake <-chan struct{}) error {
+	return cpu.Wait(ctx, func() error {
+		select {
+		case <-wake:
+			return nil
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	})
+}
+
 // Peers lets the tasks that one TaskManager runs of a vertex share state, such as the table of a broadcast join.
 type Peers struct {
 	// Count is the number of those tasks.

@@ -8,6 +8,7 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/compute/sorter"
 	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/data/vector"
@@ -16,20 +17,14 @@ import (
 
 // Keys converts the sort keys of a job graph.
 func Keys(keys []*pb.SortKey) []sorter.Key {
-	converted := make([]sorter.Key, len(keys))
-	for i, k := range keys {
-		converted[i] = sorter.Key{Column: int(k.GetColumn()), Descending: k.GetDescending(), NullsLast: k.GetNullsLast()}
-	}
-	return converted
+	return xslices.Map(keys, func(k *pb.SortKey) sorter.Key {
+		return sorter.Key{Column: int(k.GetColumn()), Descending: k.GetDescending(), NullsLast: k.GetNullsLast()}
+	})
 }
 
 // Ascending returns the order that brings equal values of the columns together: each ascending, with NULLs first.
 func Ascending(columns []uint32) []sorter.Key {
-	keys := make([]sorter.Key, len(columns))
-	for i, column := range columns {
-		keys[i].Column = int(column)
-	}
-	return keys
+	return xslices.Map(columns, func(column uint32) sorter.Key { return sorter.Key{Column: int(column)} })
 }
 
 // SorterOptions returns the options with which a step sorts rows on its task's memory, disk and cores.

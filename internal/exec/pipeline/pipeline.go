@@ -8,24 +8,10 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/base/fault"
 	"github.com/flottdb/flott/internal/compute/function/user"
 	"github.com/flottdb/flott/internal/exec/operator"
 )
-
-// PanicError is a fault in Flott itself that ended a task.
-type PanicError struct {
-	Vertex string
-	Task   int
-	Value  any
-	Stack  []byte
-}
-
-func (e *PanicError) Error() string {
-	return fmt.Sprintf("internal error in task %d of vertex %q: %v", e.Task, e.Vertex, e.Value)
-}
-
-// ClusterFault marks the error as not of the caller's making.
-func (*PanicError) ClusterFault() {}
 
 type pipeline struct {
 	task   *operator.Task
@@ -44,7 +30,7 @@ func Run(ctx context.Context, task *operator.Task) (stats []*pb.OperatorStats, e
 	p := newPipeline(task)
 	defer func() {
 		if value := recover(); value != nil {
-			err = &PanicError{Vertex: p.vertex.GetName(), Task: task.Index, Value: value, Stack: debug.Stack()}
+			err = &fault.Error{Cause: fmt.Errorf("internal error in task %d of vertex %q: %v", task.Index, p.vertex.GetName(), value), Stack: debug.Stack()}
 		}
 	}()
 	defer p.close()

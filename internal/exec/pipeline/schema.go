@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/compute/function/user"
 	"github.com/flottdb/flott/internal/connector"
 	"github.com/flottdb/flott/internal/data/types"
@@ -40,11 +41,8 @@ func edgeSchema(g *pb.JobGraph, schemas [][][]types.Type, edge uint32) []types.T
 
 func sourceSchema(g *pb.JobGraph, schemas [][][]types.Type, vertex *pb.Vertex) []types.Type {
 	if spec := vertex.GetScan(); spec != nil {
-		out := make([]types.Type, len(spec.GetColumns()))
-		for i, column := range spec.GetColumns() {
-			out[i] = jobgraph.Type(spec.GetTable().GetColumns()[column].GetType())
-		}
-		return out
+		columns := spec.GetTable().GetColumns()
+		return xslices.Map(spec.GetColumns(), func(c uint32) types.Type { return jobgraph.Type(columns[c].GetType()) })
 	}
 	if spec := vertex.GetValues(); spec != nil {
 		return jobgraph.Types(spec.GetTypes())
@@ -71,11 +69,7 @@ func widest(a, b []types.Type) []types.Type {
 }
 
 func projectSchema(spec *pb.Project) []types.Type {
-	out := make([]types.Type, len(spec.GetExprs()))
-	for i, e := range spec.GetExprs() {
-		out[i] = jobgraph.Type(e.GetType())
-	}
-	return out
+	return xslices.Map(spec.GetExprs(), func(e *pb.Expr) types.Type { return jobgraph.Type(e.GetType()) })
 }
 
 func operatorSchema(g *pb.JobGraph, schemas [][][]types.Type, spec *pb.Operator, in []types.Type) ([]types.Type, error) {

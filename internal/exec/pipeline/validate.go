@@ -7,6 +7,7 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/base/redact"
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/compute/expr"
 	"github.com/flottdb/flott/internal/compute/function/user"
 	"github.com/flottdb/flott/internal/connector/table"
@@ -186,11 +187,7 @@ func checkKeys(columns []uint32, in []types.Type) error {
 }
 
 func checkSortKeys(keys []*pb.SortKey, in []types.Type) error {
-	columns := make([]uint32, len(keys))
-	for i, key := range keys {
-		columns[i] = key.GetColumn()
-	}
-	return checkKeys(columns, in)
+	return checkKeys(xslices.Map(keys, (*pb.SortKey).GetColumn), in)
 }
 
 func (v *validator) checkExprs(exprs []*pb.Expr, in []types.Type) ([]types.Type, error) {

@@ -8,6 +8,7 @@ import (
 	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/connector/format"
 	"github.com/flottdb/flott/internal/exec/joinfilter"
+	"github.com/flottdb/flott/internal/exec/operator"
 )
 
 const (
@@ -30,7 +31,8 @@ type keyFilter struct {
 
 // awaitKeyFilters reports false if one of them passes nothing.
 func (s *source) awaitKeyFilters(ctx context.Context) (bool, error) {
-	err := s.step.JoinFilters.Await(ctx, s.step.CPU.Wait, s.step.Vertex, func(column int, f *joinfilter.Filter) {
+	wait := func(ready <-chan struct{}) error { return operator.Await(ctx, s.step.CPU, ready) }
+	err := s.step.JoinFilters.Await(s.step.Vertex, wait, func(column int, f *joinfilter.Filter) {
 		s.keyFilters = append(s.keyFilters, &keyFilter{Filter: f, wanted: s.wantedAt[column], scratch: joinfilter.NewScratch(&s.step.Arena)})
 	})
 	if len(s.keyFilters) > 0 && config.ScanPruning.Get(s.step.Config) {

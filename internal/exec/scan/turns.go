@@ -31,15 +31,7 @@ func (t *turns) enter(ctx context.Context, task *operator.Task) error {
 		if left == nil {
 			break
 		}
-		err := task.CPU.Wait(ctx, func() error {
-			select {
-			case <-left:
-				return nil
-			case <-ctx.Done():
-				return ctx.Err()
-			}
-		})
-		if err != nil {
+		if err := operator.Await(ctx, task.CPU, left); err != nil {
 			return err
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/data/types"
 )
 
@@ -139,11 +140,7 @@ func (m *Manifest) Find(name string) (*Function, int) {
 
 // Names returns the name of each function.
 func (m *Manifest) Names() []string {
-	names := make([]string, len(m.Functions))
-	for i, f := range m.Functions {
-		names[i] = f.Name
-	}
-	return names
+	return xslices.Map(m.Functions, func(f Function) string { return f.Name })
 }
 
 func (m *Manifest) validate() error {

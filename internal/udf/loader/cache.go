@@ -3,8 +3,8 @@ package loader
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	"errors"
 	"os"
 	"runtime"
 	"slices"
@@ -13,6 +13,7 @@ import (
 
 	"github.com/flottdb/flott/internal/base/cache"
 	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/base/fault"
 	"github.com/flottdb/flott/internal/udf/bundle"
 )
 
@@ -64,15 +65,7 @@ type loader struct {
 	ended     bool
 }
 
-// clusterFault is a failure that neither a query nor its functions caused.
-type clusterFault struct{ error }
-
-func (f clusterFault) Unwrap() error { return f.error }
-
-// ClusterFault tells the TaskManager whose fault it is.
-func (clusterFault) ClusterFault() {}
-
-var errClosed = clusterFault{errors.New("the loader is closed")}
+var errClosed = fault.Errorf("the loader is closed")
 
 // NewCache returns an empty cache. It touches no file and starts nothing.
 func NewCache(cfg *config.Config) *Cache {
@@ -81,13 +74,8 @@ func NewCache(cfg *config.Config) *Cache {
 		maxIdle: config.LoaderMaxIdle.Get(cfg), idleTimeout: config.LoaderIdleTimeout.Get(cfg), patience: 10 * time.Second,
 		loaders: map[*loader]struct{}{}, shared: map[string]*loader{}, modules: map[bundle.Hash]*module{}, children: map[*child]struct{}{},
 	}
-	if c.maxProcesses == 0 {
-		c.maxProcesses = max(64, 8*c.callsPerJob)
-	}
-	c.dir.parent = os.TempDir()
-	if dirs := config.TmpDirs.Get(cfg); len(dirs) > 0 {
-		c.dir.parent = dirs[0]
-	}
+	c.maxProcesses = cmp.Or(c.maxProcesses, max(64, 8*c.callsPerJob))
+	c.dir.parent = cmp.Or(config.TmpDir(cfg), os.TempDir())
 	return c
 }
 

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/base/fault"
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/udf/abi"
 	"github.com/flottdb/flott/internal/udf/bundle"
 	"github.com/flottdb/flott/internal/udf/host"
@@ -92,8 +94,8 @@ func (l *Lease) take(ctx context.Context) (ch *child, fresh bool, err error) {
 		case <-returned:
 		case <-ctx.Done():
 		case <-impatient:
-			return nil, false, clusterFault{fmt.Errorf("all %d processes for user functions have been busy for %s; cancel a job or raise %s",
-				c.maxProcesses, c.patience, config.LoaderProcesses.Name())}
+			return nil, false, fault.Errorf("all %d processes for user functions have been busy for %s; cancel a job or raise %s",
+				c.maxProcesses, c.patience, config.LoaderProcesses.Name())
 		}
 	}
 	return nil, false, context.Cause(ctx)
@@ -124,10 +126,7 @@ func (l *Lease) takeFree() (ch *child, fresh bool, err error) {
 		displaced.Close()
 	}
 
-	dirs := make([]string, len(l.loader.modules))
-	for i, m := range l.loader.modules {
-		dirs[i] = m.dir
-	}
+	dirs := xslices.Map(l.loader.modules, func(m *module) string { return m.dir })
 	process, err := host.Start(dirs, c.memory)
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -136,7 +135,7 @@ func (l *Lease) takeFree() (ch *child, fresh bool, err error) {
 		c.taken--
 		c.processes--
 		c.announce()
-		return nil, false, clusterFault{fmt.Errorf("starting its process: %w", err)}
+		return nil, false, fault.Errorf("starting its process: %w", err)
 	}
 	ch = &child{Process: process, loaded: make([]bool, len(dirs))}
 	c.children[ch] = struct{}{}

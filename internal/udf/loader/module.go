@@ -11,6 +11,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/flottdb/flott/internal/base/fault"
 	"github.com/flottdb/flott/internal/fs"
 	"github.com/flottdb/flott/internal/udf/bundle"
 	"github.com/flottdb/flott/internal/udf/host"
@@ -66,7 +67,7 @@ func (m *module) store(ctx context.Context, dir *codeDir, source Bundle) error {
 			return fmt.Errorf("bundle %s has the hash %s, and the job needs %s", source.Name, b.Hash, m.hash)
 		}
 		if m.dir, err = dir.add(b.Module); err != nil {
-			return clusterFault{fmt.Errorf("unpacking bundle %s: %w", source.Name, err)}
+			return fault.Errorf("unpacking bundle %s: %w", source.Name, err)
 		}
 		m.manifest = b.Manifest
 		return nil

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/flottdb/flott/internal/base/fault"
 	"github.com/flottdb/flott/internal/exec/operator"
 )
 
@@ -21,17 +22,6 @@ type Claim struct {
 	granted chan struct{}
 }
 
-// PanicError is a panic that was confined to its job.
-type PanicError struct {
-	Value any
-	Stack []byte
-}
-
-func (e *PanicError) Error() string { return fmt.Sprintf("internal error: %v", e.Value) }
-
-// ClusterFault marks the error as not of the caller's making.
-func (*PanicError) ClusterFault() {}
-
 // Run calls work once it has a token. If ctx ends first it calls it without one, so that work can wind up.
 func (s *Share) Run(ctx context.Context, work func(*Claim)) {
 	c := &Claim{share: s, since: s.pool.now()}
@@ -40,11 +30,11 @@ func (s *Share) Run(ctx context.Context, work func(*Claim)) {
 	work(c)
 }
 
-// Confine calls work, and returns a panic as a *PanicError.
+// Confine calls work, and returns a panic as a *fault.Error.
 func Confine(work func() error) (err error) {
 	defer func() {
 		if value := recover(); value != nil {
-			err = &PanicError{Value: value, Stack: debug.Stack()}
+			err = &fault.Error{Cause: fmt.Errorf("internal error: %v", value), Stack: debug.Stack()}
 		}
 	}()
 	return work()

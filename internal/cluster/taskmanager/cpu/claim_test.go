@@ -10,6 +10,7 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/flottdb/flott/internal/base/fault"
 	"github.com/flottdb/flott/internal/exec/operator"
 )
 
@@ -135,7 +136,7 @@ func TestConcurrentCallsMayWaitForEachOther(t *testing.T) {
 			}
 			return err
 		})
-		if p, ok := errors.AsType[*PanicError](err); !ok || p.Value != "boom" {
+		if p, ok := errors.AsType[*fault.Error](err); !ok || p.Error() != "internal error: boom" || p.Stack == nil {
 			t.Errorf("got %v", err)
 		}
 	})

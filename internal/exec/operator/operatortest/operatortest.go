@@ -12,6 +12,7 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/data/memory"
 	"github.com/flottdb/flott/internal/data/spill"
 	"github.com/flottdb/flott/internal/data/types"
@@ -118,11 +119,7 @@ func Drive(ctx context.Context, op operator.Operator, batches []*vector.Batch) (
 func Sorted(rows []Row) []string {
 	lines := make([]string, len(rows))
 	for i, row := range rows {
-		cells := make([]string, len(row))
-		for c, v := range row {
-			cells[c] = spell(v)
-		}
-		lines[i] = strings.Join(cells, " ")
+		lines[i] = strings.Join(xslices.Map(row, spell), " ")
 	}
 	slices.Sort(lines)
 	return lines
