@@ -169,11 +169,7 @@ func (b *Boundary) find(path string, st *unix.Stat_t) (resolved string, err erro
 // open opens the file at a clean, absolute path. The flags must not truncate.
 func (b *Boundary) open(path string, flags int) (fd int, err error) {
 	if b == nil {
-		err = uninterrupted(func() (err error) {
-			fd, err = unix.Open(path, flags|unix.O_CLOEXEC, fileMode)
-			return err
-		})
-		return fd, err
+		return uninterruptedInt(func() (int, error) { return unix.Open(path, flags|unix.O_CLOEXEC, fileMode) })
 	}
 	if b.survey().judge(path, path) == nil {
 		if fd, err = openWithoutLinks(path, flags); !errors.Is(err, unix.ELOOP) {

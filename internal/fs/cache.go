@@ -1,6 +1,7 @@
 package fs
 
 import (
+	"context"
 	"math"
 
 	"github.com/flottdb/flott/internal/base/cache"
@@ -57,4 +58,16 @@ func Cached[T any](f File, fact string, learn func() (T, int, error)) (T, error)
 		facts.Put(key, value, int64(bytes+entryBytes+len(f.Path)+len(fact)))
 	}
 	return value, err
+}
+
+// CachedFrom is Cached for a fact that is read from the file, which it opens only if it must.
+func CachedFrom[T any](ctx context.Context, s *System, f File, fact string, learn func(Reader) (T, int, error)) (T, error) {
+	return Cached(f, fact, func() (none T, _ int, _ error) {
+		r, err := s.Open(ctx, f)
+		if err != nil {
+			return none, 0, err
+		}
+		defer r.Close()
+		return learn(r)
+	})
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/flottdb/flott/internal/base/jobid"
 	"github.com/flottdb/flott/internal/base/keylock"
+	"github.com/flottdb/flott/internal/base/xslices"
 )
 
 const (
@@ -115,7 +116,7 @@ func (w Write) Settle(ctx context.Context) (committed bool, err error) {
 	if _, begun := r.Pending[w.ID]; begun {
 		return c.revoke(ctx)
 	}
-	if committed = r.committedAt(w.ID) > 0; committed || len(r.Recent) < recentCommits {
+	if committed = r.commitOf(w.ID).Sequence > 0; committed || len(r.Recent) < recentCommits {
 		return committed, nil
 	}
 	// The record may have forgotten the write, but its files bear its id.
@@ -131,7 +132,7 @@ func (c *commit) revoke(ctx context.Context) (committed bool, err error) {
 	}
 	defer release()
 	err = c.update(ctx, func(r *record) (bool, error) {
-		committed = r.committedAt(c.ID) > 0
+		committed = r.commitOf(c.ID).Sequence > 0
 		if r.Pending[c.ID] == givenUp {
 			return false, nil
 		}
@@ -236,7 +237,7 @@ func (c *commit) update(ctx context.Context, change func(r *record) (bool, error
 		if err := r.save(ctx, c.store, c.Directory); !errors.Is(err, ErrRecordChanged) {
 			return err
 		}
-		if err := pause(ctx, rand.N(swapPause)); err != nil {
+		if err := Pause(ctx, rand.N(swapPause)); err != nil {
 			return err
 		}
 	}
@@ -258,7 +259,7 @@ func (c *commit) checkFirst(ctx context.Context, change Change) error {
 func (c *commit) begin(ctx context.Context) (done bool, err error) {
 	err = c.update(ctx, func(r *record) (bool, error) {
 		_, begun := r.Pending[c.ID]
-		if done = r.committedAt(c.ID) > 0; done || begun {
+		if done = r.commitOf(c.ID).Sequence > 0; done || begun {
 			return false, nil
 		}
 		if r.Pending == nil {
@@ -271,10 +272,7 @@ func (c *commit) begin(ctx context.Context) (done bool, err error) {
 }
 
 func (c *commit) place(ctx context.Context, files []Staged) error {
-	paths := make([]File, len(files))
-	for i, f := range files {
-		paths[i].Path = Join(c.Directory, f.Partition, filePrefix+c.ID+"-"+f.Name)
-	}
+	paths := xslices.Map(files, func(f Staged) File { return File{Path: Join(c.Directory, f.Partition, filePrefix+c.ID+"-"+f.Name)} })
 	err := Parallel(ctx, paths, func(ctx context.Context, i int) error {
 		err := c.store.Rename(ctx, c.StagingPath(files[i].Name), paths[i].Path)
 		if errors.Is(err, fs.ErrNotExist) && c.isPlaced(ctx, paths[i].Path) {
@@ -290,16 +288,12 @@ func (c *commit) place(ctx context.Context, files []Staged) error {
 
 // isPlaced reports whether a JobManager that died in this commit had already moved a file.
 func (c *commit) isPlaced(ctx context.Context, path string) bool {
-	entries, _ := c.store.Entries(ctx, parentOf(path))
-	return slices.ContainsFunc(entries, func(e Entry) bool { return Join(parentOf(path), e.Name) == path })
+	entries, _ := c.store.Entries(ctx, ParentOf(path))
+	return slices.ContainsFunc(entries, func(e Entry) bool { return Join(ParentOf(path), e.Name) == path })
 }
 
 func (c *commit) syncParents(ctx context.Context, files []File) error {
-	parents := make([]File, len(files))
-	for i, f := range files {
-		parents[i].Path = parentOf(f.Path)
-	}
-	parents = slices.Compact(parents)
+	parents := slices.Compact(xslices.Map(files, func(f File) File { return File{Path: ParentOf(f.Path)} }))
 	return Parallel(ctx, parents, func(ctx context.Context, i int) error { return c.store.Sync(ctx, parents[i].Path) })
 }
 
@@ -313,7 +307,7 @@ func (c *commit) list(ctx context.Context) (Listing, error) {
 
 func (c *commit) publish(ctx context.Context, change Change) error {
 	return c.update(ctx, func(r *record) (bool, error) {
-		if r.committedAt(c.ID) > 0 {
+		if r.commitOf(c.ID).Sequence > 0 {
 			return false, nil // the store's answer to an earlier swap was lost
 		}
 		if r.Pending[c.ID] == givenUp {
@@ -377,7 +371,7 @@ func (c *commit) giveUp(ctx context.Context, cause error, offered bool) error {
 	var read, committed bool
 	err := c.update(ctx, func(r *record) (bool, error) {
 		read = true
-		if committed = r.committedAt(c.ID) > 0; committed {
+		if committed = r.commitOf(c.ID).Sequence > 0; committed {
 			return true, nil // the failure may have been that of the sync
 		}
 		if r.Pending[c.ID] == givenUp {

@@ -96,7 +96,7 @@ func (c *commit) removeHidden(ctx context.Context, r *record) error {
 	}
 	if c.alone {
 		for _, f := range files {
-			local{boundary: c.System.boundary}.removeEmptyDirectories(c.Directory, parentOf(f.Path))
+			local{boundary: c.System.boundary}.removeEmptyDirectories(c.Directory, ParentOf(f.Path))
 		}
 	}
 	if refusal != nil {

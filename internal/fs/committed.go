@@ -63,14 +63,15 @@ func listVouched(ctx context.Context, store Store, location, path string) (Listi
 			return l, nil, listErr
 		}
 		before = after
-		if err := pause(ctx, time.Duration(attempt)*time.Millisecond); err != nil {
+		if err := Pause(ctx, time.Duration(attempt)*time.Millisecond); err != nil {
 			return l, nil, err
 		}
 	}
 	return Listing{}, nil, fmt.Errorf("%s was overwritten each time that it was listed; run the query again", location)
 }
 
-func pause(ctx context.Context, d time.Duration) error {
+// Pause waits for some time, or until ctx ends.
+func Pause(ctx context.Context, d time.Duration) error {
 	if d > 0 {
 		select {
 		case <-time.After(d):
@@ -88,26 +89,26 @@ func recordsOver(ctx context.Context, store Store, l *Listing, earlier records) 
 	var directories []string
 	base := l.Base
 	if l.IsFile() {
-		base = parentOf(base)
+		base = ParentOf(base)
 	}
 	if !l.IsGlob {
 		directories = append(directories, base)
 	}
 	for _, mark := range l.Marks {
-		if nameOf(mark) == workDirectory && (!l.IsGlob || l.hasFileIn(parentOf(mark))) {
-			directories = append(directories, parentOf(mark))
+		if nameOf(mark) == workDirectory && (!l.IsGlob || l.hasFileIn(ParentOf(mark))) {
+			directories = append(directories, ParentOf(mark))
 		}
 	}
 	written := false
 	for _, f := range l.Files {
 		if IsWritten(f.Path) {
-			directories, written = append(directories, abovePartitions(parentOf(f.Path))), true
+			directories, written = append(directories, abovePartitions(ParentOf(f.Path))), true
 		}
 	}
 	// The location may be a partition, even one whose files were all replaced, and its table may be named like one.
 	if written || len(l.Files) > 0 && isPartition(nameOf(base)) && !IsRemote(base) {
 		for directories = append(directories, base); isPartition(nameOf(base)); directories = append(directories, base) {
-			base = parentOf(base)
+			base = ParentOf(base)
 		}
 	}
 	slices.Sort(directories)
@@ -127,7 +128,7 @@ func recordsOver(ctx context.Context, store Store, l *Listing, earlier records) 
 
 func abovePartitions(directory string) string {
 	for isPartition(nameOf(directory)) {
-		directory = parentOf(directory)
+		directory = ParentOf(directory)
 	}
 	return directory
 }
@@ -153,7 +154,7 @@ func (after records) vouch(before records, fresh bool) bool {
 func (after records) hide(before records, f File) bool {
 	for directory, a := range after {
 		since := before[directory].Sequence
-		if !a.idle() && a.hides(directory, f) || a.Sequence > since && a.committedAt(writeOf(f.Path)) > since {
+		if !a.idle() && a.hides(directory, f) || a.Sequence > since && a.commitOf(writeOf(f.Path)).Sequence > since {
 			return true
 		}
 	}

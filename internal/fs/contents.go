@@ -103,7 +103,7 @@ func (c *Contents) dropAliases() error {
 }
 
 func (c *Contents) partitionsIn(path string) (names []string) {
-	for name := range strings.SplitSeq(parentOf(pathBelow(c.Base, path)), "/") {
+	for name := range strings.SplitSeq(ParentOf(pathBelow(c.Base, path)), "/") {
 		if isPartition(name) {
 			names = append(names, name)
 		}

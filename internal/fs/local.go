@@ -44,6 +44,15 @@ func lstat(path string, st *unix.Stat_t) error {
 	return uninterrupted(func() error { return unix.Lstat(path, st) })
 }
 
+// uninterruptedInt is uninterrupted for a call that returns a descriptor or a count.
+func uninterruptedInt(call func() (int, error)) (int, error) {
+	for {
+		if n, err := call(); !errors.Is(err, unix.EINTR) {
+			return n, err
+		}
+	}
+}
+
 func uninterrupted(call func() error) error {
 	for {
 		if err := call(); !errors.Is(err, unix.EINTR) {

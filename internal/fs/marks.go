@@ -38,7 +38,7 @@ func lakeError(log string) error {
 		kind = "an Iceberg"
 	}
 	return fmt.Errorf("%s belongs to %s table, which Flott can neither read nor write: only %s says which files hold its rows",
-		parentOf(log), kind, nameOf(log))
+		ParentOf(log), kind, nameOf(log))
 }
 
 // refuseLakes fails if a listing has files of a Delta, Iceberg or Hudi table, unless it is of one file or of the table's log.
@@ -48,7 +48,7 @@ func refuseLakes(ctx context.Context, store Store, l *Listing) error {
 		return nil
 	}
 	for _, mark := range l.Marks {
-		if nameOf(mark) != workDirectory && (!l.IsGlob || l.hasFileIn(parentOf(mark))) {
+		if nameOf(mark) != workDirectory && (!l.IsGlob || l.hasFileIn(ParentOf(mark))) {
 			return lakeError(mark)
 		}
 	}
@@ -61,7 +61,7 @@ func refuseLakes(ctx context.Context, store Store, l *Listing) error {
 		logs = append(logs, Join(l.Base, deltaLog), Join(l.Base, hudiLog))
 	}
 	for _, f := range l.Files {
-		directory := parentOf(f.Path)
+		directory := ParentOf(f.Path)
 		if link := l.LinkTo(directory); link != "" && link != lastLink {
 			logs, lastLink = append(logs, logsAbove(RealPath(link))...), link
 		}
@@ -83,7 +83,7 @@ func logsAbove(directory string) (logs []string) {
 		logs = append(logs, Join(top, deltaLog), Join(top, hudiLog))
 	}
 	if nameOf(top) == icebergData {
-		logs = append(logs, parentOf(top)+"/"+icebergMetadata)
+		logs = append(logs, ParentOf(top)+"/"+icebergMetadata)
 	}
 	return logs
 }
@@ -122,14 +122,14 @@ func (s *System) RefuseEnclosed(ctx context.Context, directory string) error {
 		return err
 	}
 	for _, path := range slices.Compact([]string{directory, RealPath(directory)}) {
-		for outer := parentOf(path); outer != "" && outer != "s3:/"; outer = parentOf(outer) {
+		for outer := ParentOf(path); outer != "" && outer != "s3:/"; outer = ParentOf(outer) {
 			if err := refuseLogs(ctx, store, []string{Join(outer, deltaLog), Join(outer, hudiLog), Join(outer, icebergMetadata)}); err != nil {
 				return err
 			}
 			record := Join(outer, workDirectory, recordName)
 			if _, _, err := store.LoadRecord(ctx, record); err == nil && Covers(outer, Join(path, "file")) {
 				return fmt.Errorf("%s lies inside another table, %s, which would read its files; choose another path, or remove %s if that is no table",
-					directory, outer, parentOf(record))
+					directory, outer, ParentOf(record))
 			}
 		}
 	}

@@ -6,10 +6,6 @@ import "golang.org/x/sys/unix"
 const searchOnly = unix.O_RDONLY | unix.O_DIRECTORY
 
 // openWithoutLinks opens a clean, absolute path. It fails with ELOOP if any name in it is a symbolic link.
-func openWithoutLinks(path string, flags int) (fd int, err error) {
-	err = uninterrupted(func() (err error) {
-		fd, err = unix.Open(path, flags|unix.O_NOFOLLOW_ANY|unix.O_CLOEXEC, fileMode)
-		return err
-	})
-	return fd, err
+func openWithoutLinks(path string, flags int) (int, error) {
+	return uninterruptedInt(func() (int, error) { return unix.Open(path, flags|unix.O_NOFOLLOW_ANY|unix.O_CLOEXEC, fileMode) })
 }

@@ -18,7 +18,7 @@ var hasOpenat2 = sync.OnceValue(func() bool {
 })
 
 // openWithoutLinks opens a clean, absolute path. It fails with ELOOP if any name in it is a symbolic link.
-func openWithoutLinks(path string, flags int) (fd int, err error) {
+func openWithoutLinks(path string, flags int) (int, error) {
 	if !hasOpenat2() {
 		return openNameByName(path, flags)
 	}
@@ -26,25 +26,18 @@ func openWithoutLinks(path string, flags int) (fd int, err error) {
 	if flags&unix.O_CREAT != 0 {
 		how.Mode = fileMode
 	}
-	err = uninterrupted(func() (err error) {
-		fd, err = unix.Openat2(unix.AT_FDCWD, path, &how)
-		return err
-	})
-	return fd, err
+	return uninterruptedInt(func() (int, error) { return unix.Openat2(unix.AT_FDCWD, path, &how) })
 }
 
 func openNameByName(path string, flags int) (int, error) {
 	directory, names := unix.AT_FDCWD, strings.Split(path[1:], "/")
 	names[0] = "/" + names[0]
 	for i, name := range names {
-		how, fd := searchOnly, -1
+		how := searchOnly
 		if i == len(names)-1 {
 			how = flags
 		}
-		err := uninterrupted(func() (err error) {
-			fd, err = unix.Openat(directory, name, how|unix.O_NOFOLLOW|unix.O_CLOEXEC, fileMode)
-			return err
-		})
+		fd, err := uninterruptedInt(func() (int, error) { return unix.Openat(directory, name, how|unix.O_NOFOLLOW|unix.O_CLOEXEC, fileMode) })
 		var st unix.Stat_t
 		if errors.Is(err, unix.ENOTDIR) && unix.Fstatat(directory, name, &st, unix.AT_SYMLINK_NOFOLLOW) == nil && st.Mode&unix.S_IFMT == unix.S_IFLNK {
 			err = unix.ELOOP

@@ -36,7 +36,7 @@ func IsGlob(location string) bool { return strings.ContainsAny(location, "*?[{")
 // Brackets and braces stand for themselves in the name of a directory that exists.
 func SplitPattern(glob string, exists func(directory string) bool) (base, rest string) {
 	wildcard := strings.IndexAny(glob+"*", "*?")
-	for base = parentOf(glob[:wildcard]); IsGlob(base); base = parentOf(base) {
+	for base = ParentOf(glob[:wildcard]); IsGlob(base); base = ParentOf(base) {
 		if exists(base) {
 			return base, glob[len(base)+1:]
 		}

@@ -79,10 +79,7 @@ func (w Write) CommittedDigest(ctx context.Context) ([]byte, error) {
 	if r == nil || err != nil {
 		return nil, err
 	}
-	if i := slices.IndexFunc(r.Recent, func(c recentCommit) bool { return c.Write == w.ID }); i >= 0 {
-		return r.Recent[i].Digest, nil
-	}
-	return nil, nil
+	return r.commitOf(w.ID).Digest, nil
 }
 
 // loadRecord returns nil if the directory has never been written to.
@@ -122,12 +119,12 @@ func (r *record) save(ctx context.Context, store Store, directory string) error 
 
 func (r *record) idle() bool { return len(r.Pending)+len(r.Obsolete) == 0 }
 
-// committedAt returns the sequence of a recent write's commit, or 0.
-func (r *record) committedAt(write string) int64 {
+// commitOf returns a recent write's commit, or the zero value.
+func (r *record) commitOf(write string) recentCommit {
 	if i := slices.IndexFunc(r.Recent, func(c recentCommit) bool { return c.Write == write }); i >= 0 {
-		return r.Recent[i].Sequence
+		return r.Recent[i]
 	}
-	return 0
+	return recentCommit{}
 }
 
 func (r *record) replaced(directory string, f File) bool {
@@ -178,4 +175,5 @@ func pathBelow(directory, path string) string {
 
 func nameOf(path string) string { return path[strings.LastIndexByte(path, '/')+1:] }
 
-func parentOf(path string) string { return path[:max(strings.LastIndexByte(path, '/'), 0)] }
+// ParentOf returns a path up to its last slash. Unlike path.Dir, it leaves the two slashes of a scheme alone.
+func ParentOf(path string) string { return path[:max(strings.LastIndexByte(path, '/'), 0)] }

@@ -42,7 +42,7 @@ func (l local) lock(ctx context.Context, directory string) (io.Closer, error) {
 	if err != nil {
 		return nil, err
 	}
-	for err = ctx.Err(); err == nil; err = pause(ctx, lockRetry) {
+	for err = ctx.Err(); err == nil; err = Pause(ctx, lockRetry) {
 		err = uninterrupted(func() error { return unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB) })
 		if err == nil {
 			return file, nil
@@ -59,6 +59,6 @@ func (l local) lock(ctx context.Context, directory string) (io.Closer, error) {
 func (l local) removeEmptyDirectories(table, directory string) {
 	remove := func(parent int, name string) error { return unix.Unlinkat(parent, name, unix.AT_REMOVEDIR) }
 	for len(directory) > len(table) && l.boundary.at(directory, remove) == nil {
-		directory = parentOf(directory)
+		directory = ParentOf(directory)
 	}
 }

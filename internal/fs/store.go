@@ -38,7 +38,7 @@ func (l *Listing) LinkTo(path string) string {
 		if _, found := slices.BinarySearch(l.Links, path); found {
 			return path
 		}
-		path = parentOf(path)
+		path = ParentOf(path)
 	}
 	return ""
 }

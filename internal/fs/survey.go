@@ -217,10 +217,6 @@ func resolve(path string, st *unix.Stat_t) (resolved string, lineage []identity,
 
 func readlink(path string) (string, error) {
 	var target [unix.PathMax]byte
-	var n int
-	err := uninterrupted(func() (err error) {
-		n, err = unix.Readlink(path, target[:])
-		return err
-	})
+	n, err := uninterruptedInt(func() (int, error) { return unix.Readlink(path, target[:]) })
 	return string(target[:max(n, 0)]), err
 }

@@ -2,6 +2,7 @@ package jobgraph
 
 import (
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/data/decimal"
 	"github.com/flottdb/flott/internal/data/types"
 )
@@ -19,22 +20,13 @@ func Type(t *pb.Type) types.Type {
 }
 
 // Types converts each type from the graph's form.
-func Types(list []*pb.Type) []types.Type {
-	out := make([]types.Type, len(list))
-	for i, t := range list {
-		out[i] = Type(t)
-	}
-	return out
-}
+func Types(list []*pb.Type) []types.Type { return xslices.Map(list, Type) }
 
 // Fields converts from the graph's form.
-func Fields(fields []*pb.Field) []types.Field {
-	out := make([]types.Field, len(fields))
-	for i, f := range fields {
-		out[i] = types.Field{Name: f.GetName(), Type: Type(f.GetType())}
-	}
-	return out
-}
+func Fields(fields []*pb.Field) []types.Field { return xslices.Map(fields, Field) }
+
+// Field converts from the graph's form.
+func Field(f *pb.Field) types.Field { return types.Field{Name: f.GetName(), Type: Type(f.GetType())} }
 
 // TypeProto converts to the graph's form.
 func TypeProto(t types.Type) *pb.Type {
@@ -46,11 +38,7 @@ func FieldsProto(fields []types.Field) []*pb.Field {
 	if len(fields) == 0 {
 		return nil
 	}
-	out := make([]*pb.Field, len(fields))
-	for i, f := range fields {
-		out[i] = &pb.Field{Name: f.Name, Type: TypeProto(f.Type)}
-	}
-	return out
+	return xslices.Map(fields, func(f types.Field) *pb.Field { return &pb.Field{Name: f.Name, Type: TypeProto(f.Type)} })
 }
 
 // Column returns a reference to an input column.

@@ -65,7 +65,7 @@ func (s *listing) checkNamedDirectories(ctx context.Context, files []fs.File) er
 	}
 	declared := storedFields(s.table)
 	return fs.Parallel(ctx, files, func(ctx context.Context, i int) error {
-		directory := directoryOf(files[i].Path)
+		directory := fs.ParentOf(files[i].Path)
 		levels := levelsIn(directory)
 		for _, level := range levels {
 			if indexOf(declared, level.Column) >= 0 && s.lacks(ctx, files[i], level.Column, len(declared)) {

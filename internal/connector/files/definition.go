@@ -13,6 +13,7 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/base/cache"
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/fs"
 	"github.com/flottdb/flott/internal/jobgraph"
@@ -163,9 +164,5 @@ func indexOf(fields []types.Field, name string) int {
 }
 
 func namesOf(fields []types.Field) string {
-	names := make([]string, len(fields))
-	for i, f := range fields {
-		names[i] = f.Name
-	}
-	return strings.Join(names, ", ")
+	return strings.Join(xslices.Map(fields, func(f types.Field) string { return f.Name }), ", ")
 }

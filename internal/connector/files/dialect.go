@@ -12,7 +12,9 @@ import (
 	"time"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/connector/format"
+	"github.com/flottdb/flott/internal/connector/format/csv"
 	"github.com/flottdb/flott/internal/data/types"
 )
 
@@ -46,8 +48,7 @@ func dialectOf(t *pb.Table) string {
 	options := t.GetOptions()
 	dialect := url.Values{optionHeader: {strconv.FormatBool(strings.EqualFold(options[optionHeader], "true"))}}
 	for name, usual := range map[string]string{optionDelimiter: ",", optionQuote: `"`, optionEscape: ""} {
-		unquoted, _ := strconv.Unquote(`"` + options[name] + `"`)
-		if value := cmp.Or(unquoted, options[name], usual); value != usual {
+		if value := cmp.Or(format.Unescape(options[name]), usual); value != usual {
 			dialect.Set(name, value)
 		}
 	}
@@ -162,20 +163,11 @@ func (t *Table) SpecForAppend(ctx context.Context) *pb.Table {
 
 // sameNames reports whether two lists of columns have the same names as a CSV header matches them, and in the same order if need be.
 func sameNames(a, b []types.Field, ordered bool) bool {
-	x, y := foldNames(a), foldNames(b)
+	fold := func(f types.Field) string { return csv.FoldName(f.Name) }
+	x, y := xslices.Map(a, fold), xslices.Map(b, fold)
 	if !ordered {
 		slices.Sort(x)
 		slices.Sort(y)
 	}
 	return slices.Equal(x, y)
-}
-
-var nameSeparators = strings.NewReplacer(" ", "", "_", "", "-", "")
-
-func foldNames(fields []types.Field) []string {
-	names := make([]string, len(fields))
-	for i, f := range fields {
-		names[i] = strings.ToLower(nameSeparators.Replace(f.Name))
-	}
-	return names
 }

@@ -61,13 +61,13 @@ func (t *Target) isLiteral(ctx context.Context, fsys *fs.System) bool {
 // check returns the files that the write takes out of the table if it replaces some partitions, as Partition spells them.
 // It fails if that could lose what is not the table's, or leave a table that cannot be read.
 func (t *transaction) check(ctx context.Context, current *fs.Contents, partitions map[string]bool) (replaced []fs.File, err error) {
-	if err := t.target.checkAlone(ctx, t.write.System, current); err != nil {
+	if err := t.target.checkAlone(ctx, t.System, current); err != nil {
 		return nil, err
 	}
 	if t.target.Mode == pb.Sink_CREATE && len(current.Files) > 0 {
 		return nil, fmt.Errorf("%s already has data, such as %s; choose another path, or declare the table and use INSERT OVERWRITE", t.target.Directory, current.Files[0].Path)
 	}
-	files, err := forWriting(t.write.System, t.target.table, current, t.zone)
+	files, err := forWriting(t.System, t.target.table, current, t.zone)
 	if err != nil {
 		return nil, fmt.Errorf("nothing was written: %w", err)
 	}
@@ -129,13 +129,13 @@ func (t *Target) checkRemovable(ctx context.Context, current *listing, files []f
 		if link := current.Aliases[f.Path]; link != "" {
 			return fmt.Errorf("the symbolic link %s leads to %s, which would be removed; remove the link", link, f.Path)
 		}
-		own := fs.IsWritten(f.Path) && slices.Contains(current.Tables, t.Directory) && slices.Contains(t.format.Extensions, text.Extension(f.Path))
+		own := fs.IsWritten(f.Path) && slices.Contains(current.Tables, t.Directory) && isFormat(t.table, formatByExtension[text.Extension(f.Path)])
 		for _, other := range t.neighbours {
 			if !own && t.isIn(other, f.Path) {
 				return fmt.Errorf("%s belongs to another table too, %q; drop that table, or give each a directory of its own", f.Path, other.GetName())
 			}
 		}
-		for directory := f.Path[:strings.LastIndexByte(f.Path, '/')]; len(directory) > len(t.Directory); directory = directory[:strings.LastIndexByte(directory, '/')] {
+		for directory := fs.ParentOf(f.Path); len(directory) > len(t.Directory); directory = fs.ParentOf(directory) {
 			if _, ok := hive.Parse(filepath.Base(directory)); !ok {
 				return fmt.Errorf("%s is no partition directory, and may hold another table; move it away or remove it", directory)
 			}

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/data/lexical"
 	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/data/vector"
@@ -48,17 +49,15 @@ func (s *listing) readLayout() (err error) {
 	return nil
 }
 
-func directoryOf(path string) string { return path[:max(strings.LastIndexByte(path, '/'), 0)] }
-
 func hasPartitionNames(files []fs.File) bool {
-	return slices.ContainsFunc(files, func(f fs.File) bool { return strings.Contains(directoryOf(f.Path), "=") })
+	return slices.ContainsFunc(files, func(f fs.File) bool { return strings.Contains(fs.ParentOf(f.Path), "=") })
 }
 
 // divide groups files by their directories. Those that the base spells out are not the table's.
 func divide(base string, files []fs.File) (partitions []partition) {
 	for len(files) > 0 {
-		p, n := partition{directory: directoryOf(files[0].Path), written: fs.IsWritten(files[0].Path)}, 1
-		for n < len(files) && directoryOf(files[n].Path) == p.directory && fs.IsWritten(files[n].Path) == p.written {
+		p, n := partition{directory: fs.ParentOf(files[0].Path), written: fs.IsWritten(files[0].Path)}, 1
+		for n < len(files) && fs.ParentOf(files[n].Path) == p.directory && fs.IsWritten(files[n].Path) == p.written {
 			n++
 		}
 		p.files, p.levels = files[:n], levelsIn(p.directory[min(len(base), len(p.directory)):])
@@ -77,11 +76,7 @@ func levelsIn(directory string) (levels []hive.Level) {
 }
 
 func (p *partition) columns() []string {
-	names := make([]string, len(p.levels))
-	for i, level := range p.levels {
-		names[i] = level.Column
-	}
-	return names
+	return xslices.Map(p.levels, func(l hive.Level) string { return l.Column })
 }
 
 func (p *partition) check(names []string) error {
@@ -100,12 +95,8 @@ func (p *partition) check(names []string) error {
 		p.directory, strings.Join(names, ", "), p.files[0].Path[len(p.directory)+1:], found)
 }
 
-func partitionFields(t *pb.Table) (fields []types.Field) {
-	for _, position := range PartitionColumns(t) {
-		column := t.GetColumns()[position]
-		fields = append(fields, types.Field{Name: column.GetName(), Type: jobgraph.Type(column.GetType())})
-	}
-	return fields
+func partitionFields(t *pb.Table) []types.Field {
+	return xslices.Map(PartitionColumns(t), func(position int) types.Field { return jobgraph.Field(t.GetColumns()[position]) })
 }
 
 func (p *partition) parse(fields []types.Field, zone *time.Location) (values []types.Value, err error) {
@@ -136,13 +127,9 @@ func (p *partition) value(level int, t types.Type, zone *time.Location) (types.V
 	return value, err
 }
 
-// partitionValues returns the values of a table's partition columns for a file, whose last directories must be the table's.
-func partitionValues(t *pb.Table, path string, zone *time.Location) ([]types.Value, error) {
-	return valuesAt(path, partitionFields(t), zone)
-}
-
+// valuesAt returns the values of a table's partition columns for a file, whose last directories must be the table's.
 func valuesAt(path string, fields []types.Field, zone *time.Location) ([]types.Value, error) {
-	p := partition{directory: directoryOf(path), written: fs.IsWritten(path), levels: levelsIn(directoryOf(path))}
+	p := partition{directory: fs.ParentOf(path), written: fs.IsWritten(path), levels: levelsIn(fs.ParentOf(path))}
 	if len(p.levels) < len(fields) {
 		return nil, fmt.Errorf("%s is not a partition directory", p.directory)
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/fs/hive"
 	"github.com/flottdb/flott/internal/jobgraph"
@@ -27,23 +28,14 @@ func WithPartitions(options map[string]string, columns []string) map[string]stri
 	if len(columns) == 0 {
 		return options
 	}
-	escaped := make([]string, len(columns))
-	for i, name := range columns {
-		escaped[i] = hive.Escape(name)
-	}
-	out := map[string]string{}
-	maps.Copy(out, options)
-	out[PartitionOption] = strings.Join(escaped, "/")
-	return out
+	return joinOptions(options, map[string]string{PartitionOption: strings.Join(xslices.Map(columns, hive.Escape), "/")})
 }
 
-func partitionNames(t *pb.Table) (names []string) {
+func partitionNames(t *pb.Table) []string {
 	if text := t.GetOptions()[PartitionOption]; text != "" {
-		for name := range strings.SplitSeq(text, "/") {
-			names = append(names, hive.Unescape(name))
-		}
+		return xslices.Map(strings.Split(text, "/"), hive.Unescape)
 	}
-	return names
+	return nil
 }
 
 // PartitionColumns returns the positions of a checked table's partition columns, outermost first.
@@ -111,14 +103,8 @@ func (t *Table) Partitions(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	names := make([]string, len(s.partitions))
-	for i, p := range s.partitions {
-		directories := make([]string, len(p.levels))
-		for j, level := range p.levels {
-			directories[j] = hive.Directory(level.Column, level.Value, level.Null)
-		}
-		names[i] = strings.Join(directories, "/")
-	}
+	directory := func(l hive.Level) string { return hive.Directory(l.Column, l.Value, l.Null) }
+	names := xslices.Map(s.partitions, func(p partition) string { return strings.Join(xslices.Map(p.levels, directory), "/") })
 	slices.Sort(names)
 	return slices.Compact(names), nil
 }

@@ -82,7 +82,7 @@ func (p *partitionedReader) mayDisagree(bounds func(int) format.Bounds) bool {
 
 // enter takes the values from a file's directories. The listing has checked that the last of them are the table's.
 func (p *partitionedReader) enter(path string) (err error) {
-	if p.values == nil || directoryOf(path) != directoryOf(p.path) || fs.IsWritten(path) != fs.IsWritten(p.path) {
+	if p.values == nil || fs.ParentOf(path) != fs.ParentOf(p.path) || fs.IsWritten(path) != fs.IsWritten(p.path) {
 		p.values, err = valuesAt(path, p.fields, cmp.Or(p.stored.Zone, time.UTC))
 	}
 	p.path = path

@@ -47,11 +47,8 @@ func (s scanner) Scan(ctx context.Context, split *pb.Split, wait connector.Wait,
 	if fs.IsRemote(split.GetPath()) {
 		return s.scanRemote(fs.WithTask(ctx, fs.Task{Wait: wait, Charge: s.request.Buffers.Charge}), split, read)
 	}
-	for i := 0; ; i++ {
+	for i := 0; partOf(split, i) != nil; i++ {
 		part := partOf(split, i)
-		if part == nil {
-			return true, nil
-		}
 		file, err := s.open(ctx, part)
 		if err != nil {
 			return false, err
@@ -63,6 +60,7 @@ func (s scanner) Scan(ctx context.Context, split *pb.Split, wait connector.Wait,
 			return false, err
 		}
 	}
+	return true, nil
 }
 
 func (s scanner) scanRemote(ctx context.Context, split *pb.Split, read connector.ReadFunc) (bool, error) {

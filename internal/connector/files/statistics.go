@@ -86,13 +86,8 @@ func levelStats(partitions []partition, level int, table *connector.Stats) (c fo
 			nullBytes += totalBytes(p.files)
 			continue
 		}
-		if !c.HasRange || value.Compare(c.Min) < 0 {
-			c.Min = value
-		}
-		if !c.HasRange || value.Compare(c.Max) > 0 {
-			c.Max = value
-		}
-		c.HasRange, distinct[p.levels[level].Value] = true, struct{}{}
+		c.Include(value, value)
+		distinct[p.levels[level].Value] = struct{}{}
 	}
 	c.Distinct, c.Nulls = int64(len(distinct)), int64(float64(table.Rows)*float64(nullBytes)/float64(max(table.Bytes, 1)))
 	return c
@@ -111,12 +106,8 @@ func merge(total, part *format.Stats) {
 				t.Distinct = max(t.Distinct, p.Distinct)
 			}
 			t.Nulls += p.Nulls
-			t.HasRange = t.HasRange && p.HasRange
-			if p.Min.Compare(t.Min) < 0 {
-				t.Min = p.Min
-			}
-			if p.Max.Compare(t.Max) > 0 {
-				t.Max = p.Max
+			if t.HasRange = t.HasRange && p.HasRange; t.HasRange {
+				t.Include(p.Min, p.Max)
 			}
 		}
 	}

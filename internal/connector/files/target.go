@@ -61,19 +61,15 @@ func NewTarget(sink *pb.Sink) (*Target, error) {
 	}
 	t.realDirectory = sync.OnceValue(func() string { return fs.RealPath(t.Directory) })
 	t.Keys = PartitionColumns(spec)
-	var stored []types.Field
-	for c, column := range t.Columns {
-		switch kind := column.Type.Kind; {
-		case !slices.Contains(t.Keys, c):
-			t.Stored, stored = append(t.Stored, uint32(c)), append(stored, column)
-		case kind.IsNested() || kind == types.Null:
-			return nil, fmt.Errorf("column %q: a table cannot be partitioned by a value of type %s", column.Name, kind)
+	for c := range t.Columns {
+		if !slices.Contains(t.Keys, c) {
+			t.Stored = append(t.Stored, uint32(c))
 		}
 	}
 	if err := checkNames(t.Columns); err != nil {
 		return nil, err
 	}
-	if t.format, err = write.NewFormat(spec.GetFormat(), FormatOptions(spec), stored); err != nil {
+	if t.format, err = write.NewFormat(spec.GetFormat(), FormatOptions(spec), storedFields(spec)); err != nil {
 		return nil, err
 	}
 	if t.definition, err = encodeDefinition(spec); err != nil {
@@ -134,7 +130,7 @@ func (t *Target) NewEncoder(buffer int64) write.Encoder { return t.format.NewEnc
 
 // Suffix returns the end of a new file's name, which leads to its definition in the table's record, with its extension.
 func (t *Target) Suffix() string {
-	return "-" + fs.DefinitionID(t.definition) + t.format.Extensions[0]
+	return "-" + fs.DefinitionID(t.definition) + t.format.Extension
 }
 
 // Partition returns the directory, below the table's, for a row of all the table's columns.
@@ -157,7 +153,7 @@ func level(column string, v *vector.Vector, row int) string {
 
 // partitionOf spells the partition of a file in the table as Partition would, whichever program named its directories.
 func (t *Target) partitionOf(path string, zone *time.Location) (string, error) {
-	values, err := partitionValues(t.table, path, zone)
+	values, err := valuesAt(path, partitionFields(t.table), zone)
 	levels := make([]string, len(values))
 	for i, value := range values {
 		column := t.Columns[t.Keys[i]]

@@ -15,12 +15,12 @@ import (
 
 // transaction implements connector.Transaction.
 type transaction struct {
+	fs.Write
 	// read has the files that the table had for the job's scans. It is nil if they do not matter.
 	read   *pb.FileSizes
 	digest []byte
 
 	target *Target
-	write  fs.Write
 	// zone is the job's, in which other programs' partition directories are read.
 	zone *time.Location
 }
@@ -71,7 +71,7 @@ func newTransaction(fsys *fs.System, w connector.Write, read *pb.FileSizes) (*tr
 	if err != nil {
 		return nil, err
 	}
-	return &transaction{read: read, digest: w.Digest, target: target, zone: w.Zone, write: fs.Write{System: fsys.Live(), Directory: target.Directory, ID: w.JobID}}, nil
+	return &transaction{read: read, digest: w.Digest, target: target, zone: w.Zone, Write: fs.Write{System: fsys.Live(), Directory: target.Directory, ID: w.JobID}}, nil
 }
 
 func (t *transaction) Read() *pb.FileSizes { return t.read }
@@ -92,14 +92,6 @@ func (t *Target) isReadAs(ctx context.Context, fsys *fs.System, source *pb.Table
 		}
 		return fs.Within(base+f.Path[len(read.Base):], t.realDirectory())
 	})
-}
-
-func (t *transaction) Settle(ctx context.Context) (bool, error) {
-	return t.write.Settle(ctx)
-}
-
-func (t *transaction) CommittedDigest(ctx context.Context) ([]byte, error) {
-	return t.write.CommittedDigest(ctx)
 }
 
 func (t *transaction) Commit(ctx context.Context, written []*pb.WrittenFile, seal func() error, warn func(error)) (rows int64, err error) {
@@ -130,7 +122,7 @@ func (t *transaction) Commit(ctx context.Context, written []*pb.WrittenFile, sea
 		replaced, err := t.check(ctx, current, partitions)
 		return replaced, cmp.Or(err, t.checkRead(replaced))
 	}
-	return rows, t.write.Commit(ctx, fs.Change{Digest: t.digest, Files: files, Definition: t.target.definition, Replace: replace, Seal: seal, Warn: warn})
+	return rows, t.Write.Commit(ctx, fs.Change{Digest: t.digest, Files: files, Definition: t.target.definition, Replace: replace, Seal: seal, Warn: warn})
 }
 
 // checkRead fails if the job read its table, and a file that it replaces is not one that it saw.
@@ -145,8 +137,4 @@ func (t *transaction) checkRead(replaced []fs.File) error {
 		}
 	}
 	return nil
-}
-
-func (t *transaction) Discard(ctx context.Context) error {
-	return t.write.Discard(ctx)
 }

@@ -2,6 +2,7 @@ package format
 
 import (
 	"context"
+
 	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/data/vector"
 	"github.com/flottdb/flott/internal/fs"
@@ -16,12 +17,7 @@ type Sampler func(file fs.Reader, request *Request) (r Reader, extrapolate func(
 
 // Statistics estimates a text file from its first rows, and caches that under the name of a fact.
 func (open Sampler) Statistics(ctx context.Context, fsys *fs.System, file fs.File, columns []types.Field, fact string) (*Stats, error) {
-	return fs.Cached(file, fact, func() (*Stats, int, error) {
-		source, err := fsys.Open(ctx, file)
-		if err != nil {
-			return nil, 0, err
-		}
-		defer source.Close()
+	return fs.CachedFrom(ctx, fsys, file, fact, func(source fs.Reader) (*Stats, int, error) {
 		request := &Request{Columns: columns, BatchSize: sampleRows}
 		for c, column := range columns {
 			if !column.Type.Kind.IsNested() {
@@ -63,12 +59,7 @@ func estimateColumn(v *vector.Vector, rows int64) ColumnStats {
 		if value.Null {
 			continue
 		}
-		if present == 0 || value.Compare(s.Min) < 0 {
-			s.Min = value
-		}
-		if present == 0 || value.Compare(s.Max) > 0 {
-			s.Max = value
-		}
+		s.Include(value, value)
 		ascending = ascending && (present == 0 || value.Compare(previous) >= 0)
 		previous = value
 		counts[value]++

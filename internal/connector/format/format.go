@@ -97,3 +97,14 @@ type ColumnStats struct {
 	// Distinct is 0 if unknown.
 	Distinct int64
 }
+
+// Include widens the range to take in another, or starts it.
+func (s *ColumnStats) Include(least, greatest types.Value) {
+	if !s.HasRange || least.Compare(s.Min) < 0 {
+		s.Min = least
+	}
+	if !s.HasRange || greatest.Compare(s.Max) > 0 {
+		s.Max = greatest
+	}
+	s.HasRange = true
+}

@@ -1,8 +1,10 @@
 package format
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/flottdb/flott/internal/base/suggest"
@@ -39,4 +41,10 @@ func CheckChoice(value string, choices ...string) error {
 		return nil
 	}
 	return fmt.Errorf("%q is not '%s'", value, strings.Join(choices, "' or '"))
+}
+
+// Unescape reads the value of an option in which a character may be written as an escape, such as \t.
+func Unescape(value string) string {
+	unquoted, _ := strconv.Unquote(`"` + value + `"`)
+	return cmp.Or(unquoted, value)
 }

@@ -34,7 +34,7 @@ func (s *Store) fetch(ctx context.Context, o object, file fs.File, p []byte, off
 		if retries == 0 {
 			return s.explain(ctx, file.Path, fmt.Errorf("the answer from S3 broke off at byte %d: %w", offset, err))
 		}
-		if err := sleep(ctx, jitter(backoff)); err != nil {
+		if err := fs.Pause(ctx, jitter(backoff)); err != nil {
 			return err
 		}
 		backoff = min(2*backoff, maxBackoff)

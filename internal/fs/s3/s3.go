@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"hash/fnv"
 	"net/http"
 	"net/url"
 	"os"
@@ -17,6 +16,7 @@ import (
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/credentials"
 	"github.com/minio/minio-go/v7/pkg/s3utils"
+	"github.com/zeebo/xxh3"
 
 	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/fs"
@@ -91,9 +91,7 @@ func (s *Store) connect() error {
 		// The client would otherwise turn any regional name into the dual-stack one.
 		s.client.SetS3EnableDualstack(strings.Contains(u.Host, "dualstack"))
 	}
-	hash := fnv.New64a()
-	_, _ = hash.Write([]byte(u.Host)) // hashes do not fail
-	s.service = hash.Sum64()
+	s.service = xxh3.HashString(u.Host)
 	return err
 }
 

@@ -89,12 +89,3 @@ func isThrottling(status int, code string) bool {
 
 // jitter keeps the tasks that were turned away together from coming back together.
 func jitter(backoff time.Duration) time.Duration { return backoff/2 + rand.N(backoff/2) }
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
-}

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/flottdb/flott/internal/fs"
 	"github.com/flottdb/flott/internal/fs/s3/s3test"
 )
 
@@ -76,7 +77,7 @@ func TestS3EndlessSlowDownFailsOrIsCancelled(t *testing.T) {
 	defer cancel()
 	s.transport.sleep = func(ctx context.Context, _ time.Duration) error {
 		cancel()
-		return sleep(ctx, time.Hour)
+		return fs.Pause(ctx, time.Hour)
 	}
 	if _, err := s.List(ctx, b.URL+"/f"); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)

@@ -7,6 +7,8 @@ import (
 	"net"
 	"net/http"
 	"time"
+
+	"github.com/flottdb/flott/internal/fs"
 )
 
 const (
@@ -24,7 +26,7 @@ type transport struct {
 
 func newTransport(timeout, patience time.Duration) *transport {
 	dialer := net.Dialer{Timeout: timeout}
-	return &transport{patience: patience, sleep: sleep, Transport: &http.Transport{
+	return &transport{patience: patience, sleep: fs.Pause, Transport: &http.Transport{
 		Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: maxIdleConnections,
 		// An object that is stored with a content encoding must arrive as it is.
 		DisableCompression: true,

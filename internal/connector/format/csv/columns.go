@@ -33,8 +33,8 @@ func columnNames(header []string) []string {
 	return names
 }
 
-// fold drops what often differs between a header and a declaration: "Order ID" and order_id are one name.
-func fold(name string) string {
+// FoldName drops what often differs between a header and a declaration: "Order ID" and order_id are one name.
+func FoldName(name string) string {
 	return strings.Map(func(r rune) rune {
 		if r == ' ' || r == '_' || r == '-' {
 			return -1
@@ -51,14 +51,14 @@ func matchNames(header []string, columns []types.Field) (positions []int, found 
 	for i, name := range slices.Backward(names) {
 		exact[name] = i
 		if strings.TrimSpace(header[i]) != "" {
-			folded[fold(name)] = i
+			folded[FoldName(name)] = i
 		}
 	}
 	used := make([]bool, len(names))
 	for c, column := range columns {
 		at, ok := exact[column.Name]
 		if !ok {
-			at, ok = folded[fold(column.Name)]
+			at, ok = folded[FoldName(column.Name)]
 		}
 		if positions[c] = -1; ok && !used[at] {
 			positions[c], used[at] = at, true
@@ -176,12 +176,7 @@ func (f *Format) CheckColumns(ctx context.Context, fsys *fs.System, files []fs.F
 	}
 	held, undeclared, holder := make([]bool, len(columns)), []string(nil), ""
 	for _, file := range files {
-		l, err := fs.Cached(file, f.layoutName(all, len(partitions)), func() (*layout, int, error) {
-			r, err := fsys.Open(ctx, file)
-			if err != nil {
-				return nil, 0, err
-			}
-			defer r.Close()
+		l, err := fs.CachedFrom(ctx, fsys, file, f.layoutName(all, len(partitions)), func(r fs.Reader) (*layout, int, error) {
 			return f.findLayout(r, all, len(partitions), &format.Buffers{})
 		})
 		if err != nil {

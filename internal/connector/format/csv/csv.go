@@ -9,7 +9,6 @@ package csv
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"net/url"
 	"slices"
@@ -218,8 +217,7 @@ func (f *Format) set(name, value string, given bool) (err error) {
 }
 
 func parseCharacter(value string) (byte, error) {
-	unquoted, _ := strconv.Unquote(`"` + value + `"`)
-	c := cmp.Or(unquoted, value)
+	c := format.Unescape(value)
 	if len(c) != 1 || c[0] == 0 || c[0] >= 0x80 || isLineEnd(c[0]) {
 		return 0, fmt.Errorf(`%q is not one ASCII character, such as ';' or '\t', other than a line break`, value)
 	}

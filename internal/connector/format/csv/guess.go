@@ -10,8 +10,6 @@ import (
 	"github.com/flottdb/flott/internal/data/vector"
 )
 
-const nanoPrecision = 9
-
 // signs are the conventions that some values can only be read by.
 type signs uint8
 
@@ -222,7 +220,7 @@ func (v *verdict) columnType() types.Type {
 	case v.kind == types.Double:
 		return v.numbers.columnType()
 	case v.nanos && v.kind.HasClock():
-		return types.Type{Kind: v.kind, Precision: nanoPrecision}
+		return types.Type{Kind: v.kind, Precision: types.NanoPrecision}
 	default:
 		return types.Of(v.kind)
 	}
@@ -247,7 +245,7 @@ func (f *Format) suggestType(b []byte, t types.Type) types.Type {
 	var g guess
 	g.add(f, b)
 	v := g.verdict(f, style{decimal: g.signs.decimal()})
-	if isNumeric(t.Kind) {
+	if t.Kind.IsNumeric() {
 		v.merge(verdict{kind: types.Double, numbers: numbers{fraction: t.Kind != types.BigInt, inexact: t.Kind == types.Decimal, scale: int(t.Scale)}})
 	} else {
 		v.merge(verdict{kind: t.Kind})
@@ -257,5 +255,3 @@ func (f *Format) suggestType(b []byte, t types.Type) types.Type {
 	}
 	return types.Of(types.String)
 }
-
-func isNumeric(k types.Kind) bool { return types.TinyInt <= k && k <= types.Decimal }

@@ -178,12 +178,12 @@ func (r *reader) loadField(wanted int, v *vector.Vector, row int, s vector.Span)
 		start := v.GrowData(base64.StdEncoding.DecodedLen(len(text)))
 		n, err := base64.StdEncoding.Decode(v.Data[start:], text)
 		v.Spans[row], ok = vector.Span{Off: uint32(start), Len: uint32(n)}, err == nil
-	case len(text) > 0 && (!isNumeric(kind) || r.takesPoint(wanted, mayBeGrouped(text))) && lexical.ParseInto(v, row, text, r.zone):
+	case len(text) > 0 && (!kind.IsNumeric() || r.takesPoint(wanted, mayBeGrouped(text))) && lexical.ParseInto(v, row, text, r.zone):
 		ok = !r.inferred || keepsMeaning(text, &v.Type)
 	case format.MeansMissing(text) || string(text) == "NaN" && !kind.IsFloat() || string(text) == r.null && !isDigit(text[len(text)-1]):
 		// Outside text, these can only mean NULL, even in quotes.
 		v.SetNull(row)
-	case isNumeric(kind) || types.Date <= kind && kind <= types.TimestampLTZ:
+	case kind.IsNumeric() || types.Date <= kind && kind <= types.TimestampLTZ:
 		return r.loadRespelled(wanted, v, row, text)
 	default:
 		ok = false
@@ -235,11 +235,11 @@ func (r *reader) mismatch(column types.Field, style style, s vector.Span) error 
 		return encodingError(text)
 	case column.Type.Kind == types.Bytes:
 		return fmt.Errorf("%.100q is not base64", text)
-	case style.decimal != 0 && isNumeric(column.Type.Kind) && alone.signs.decimal() != 0 && alone.signs.decimal() != style.decimal:
+	case style.decimal != 0 && column.Type.Kind.IsNumeric() && alone.signs.decimal() != 0 && alone.signs.decimal() != style.decimal:
 		return fmt.Errorf("%w with '%c' as the '%s'", err, style.decimal, optionDecimal)
-	case style.dates.order != 0 && !isNumeric(column.Type.Kind) && alone.dateMark != 0 && style.dates.kindOf(text) == types.String:
+	case style.dates.order != 0 && !column.Type.Kind.IsNumeric() && alone.dateMark != 0 && style.dates.kindOf(text) == types.String:
 		return fmt.Errorf("%w: its day and month are not in the order of the first rows, or of the '%s'", err, optionDateFormat)
-	case alone.shortYear && !style.dates.shortYears && !isNumeric(column.Type.Kind):
+	case alone.shortYear && !style.dates.shortYears && !column.Type.Kind.IsNumeric():
 		return fmt.Errorf("%.100q has a year of two digits; set '%s' to its order, such as 'dd/MM/yy', 'MM/dd/yy' or 'yy/MM/dd'", text, optionDateFormat)
 	case standsForValue(bytes.TrimSpace(text)):
 		return fmt.Errorf("%w; if it means NULL, set '%s' to it, and else declare the column as STRING", err, optionNull)

@@ -6,16 +6,13 @@ import (
 
 	"golang.org/x/text/width"
 
+	"github.com/flottdb/flott/internal/data/decimal"
 	"github.com/flottdb/flott/internal/data/lexical"
 	"github.com/flottdb/flott/internal/data/types"
 )
 
-const (
-	// exactDigits is the most digits that a DOUBLE always keeps.
-	exactDigits = 15
-	// maxDecimalDigits is the precision of the widest DECIMAL.
-	maxDecimalDigits = 38
-)
+// exactDigits is the most digits that a DOUBLE always keeps.
+const exactDigits = 15
 
 func isDigit(c byte) bool { return c-'0' <= 9 }
 
@@ -186,8 +183,8 @@ func (n *numbers) columnType() types.Type {
 		return types.Of(types.BigInt)
 	case n.fraction && !n.inexact:
 		return types.Of(types.Double)
-	case !n.floating && n.whole+n.scale <= maxDecimalDigits:
-		return types.DecimalOf(maxDecimalDigits, n.scale)
+	case !n.floating && n.whole+n.scale <= decimal.MaxPrecision:
+		return types.DecimalOf(decimal.MaxPrecision, n.scale)
 	default:
 		return types.Of(types.String)
 	}

@@ -202,7 +202,7 @@ func (l *layout) checkOddRow(r row, turned, afterGap bool) error {
 	folded := func(cells []string) []string {
 		names := make([]string, l.width)
 		for i := range min(len(cells), l.width) {
-			names[i] = fold(cells[i])
+			names[i] = FoldName(cells[i])
 		}
 		return slices.Sorted(slices.Values(names))
 	}

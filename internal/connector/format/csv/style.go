@@ -71,9 +71,9 @@ func (f *Format) respell(dst, b []byte, kind types.Kind, s style) ([]byte, error
 	switch {
 	case kind == types.Time:
 		dst, ok = respellClock(dst, b)
-	case isNumeric(kind) && s.decimal != 0:
+	case kind.IsNumeric() && s.decimal != 0:
 		dst, ok = f.respellNumber(dst, b, s.decimal)
-	case isNumeric(kind):
+	case kind.IsNumeric():
 		dst, ok = f.respellNumber(dst, b, '.')
 		other, otherOK = f.respellNumber(space[:0], b, ',')
 		if ok && otherOK && s.trusted != 0 && bytes.IndexByte(b, s.trusted) >= 0 {
@@ -88,7 +88,7 @@ func (f *Format) respell(dst, b []byte, kind types.Kind, s style) ([]byte, error
 	switch {
 	case ok && otherOK && !bytes.Equal(dst, other):
 		fix := "set '" + optionDateFormat + "' to 'dd/MM/yyyy' or 'MM/dd/yyyy'"
-		if isNumeric(kind) {
+		if kind.IsNumeric() {
 			fix = "set '" + optionDecimal + "' to '.' or ','"
 		}
 		return dst, fmt.Errorf("%.100q may mean %.100s or %.100s, and the file's first rows do not settle which; %s", b, string(dst), string(other), fix)

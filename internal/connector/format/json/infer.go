@@ -47,7 +47,7 @@ func (w *window) inSample(n, bytes int64) bool {
 
 func (f *Format) cachedSample(ctx context.Context, fsys *fs.System, file fs.File, bytes int64) (*sample, error) {
 	fact := fmt.Sprint("json sample ", f.encoding, f.ignoreErrors, f.sampleRecords, bytes)
-	return fs.Cached(file, fact, func() (*sample, int, error) { return f.sample(ctx, fsys, file, bytes) })
+	return fs.CachedFrom(ctx, fsys, file, fact, func(r fs.Reader) (*sample, int, error) { return f.sample(ctx, r, bytes) })
 }
 
 // Infer takes the columns from the first records of every file, in the order in which they first appear.
@@ -109,12 +109,7 @@ type sampler struct {
 	scratch []byte
 }
 
-func (f *Format) sample(ctx context.Context, fsys *fs.System, file fs.File, bytes int64) (*sample, int, error) {
-	r, err := fsys.Open(ctx, file)
-	if err != nil {
-		return nil, 0, err
-	}
-	defer r.Close()
+func (f *Format) sample(ctx context.Context, r fs.Reader, bytes int64) (*sample, int, error) {
 	s := sampler{records: &shape{kind: types.Row}}
 	if err := s.open(f, r, format.Part{}, &format.Buffers{}); err != nil {
 		return nil, 0, err
@@ -140,7 +135,7 @@ func (f *Format) sample(ctx context.Context, fsys *fs.System, file fs.File, byte
 			return nil, 0, err
 		}
 	}
-	size, err := checkSize(s.records, file)
+	size, err := checkSize(s.records, r.File())
 	if err != nil {
 		return nil, 0, err
 	}

@@ -1,6 +1,7 @@
 package json
 
 import (
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/connector/format"
 	"github.com/flottdb/flott/internal/data/decimal"
 	"github.com/flottdb/flott/internal/data/lexical"
@@ -183,9 +184,5 @@ func (s *shape) appendUntyped(paths []string, path string) []string {
 }
 
 func (s *shape) columns() []types.Field {
-	columns := make([]types.Field, len(s.names))
-	for i, name := range s.names {
-		columns[i] = types.Field{Name: name, Type: s.fields[name].columnType()}
-	}
-	return columns
+	return xslices.Map(s.names, func(name string) types.Field { return types.Field{Name: name, Type: s.fields[name].columnType()} })
 }

@@ -33,12 +33,8 @@ type footer struct {
 // footerFacts names the cached footer for each zoneRule, on which types depend.
 var footerFacts = [...]string{writersZone: "parquet footer", localZone: "parquet footer, local", utcZone: "parquet footer, UTC"}
 
-func (p Format) cachedFooter(file fs.File, decode func() (*footer, int, error)) (*footer, error) {
-	return fs.Cached(file, footerFacts[p.zone], decode)
-}
-
 func (p Format) loadFooter(r fs.Reader) (*footer, error) {
-	return p.cachedFooter(r.File(), func() (*footer, int, error) { return p.decodeFooter(r) })
+	return fs.Cached(r.File(), footerFacts[p.zone], func() (*footer, int, error) { return p.decodeFooter(r) })
 }
 
 // decodeFooter returns a file's footer and about how many bytes it takes.

@@ -45,14 +45,7 @@ func New(options map[string]string) (format.Format, error) {
 
 // footerOf opens a file only if its footer is not cached.
 func (p Format) footerOf(ctx context.Context, fsys *fs.System, file fs.File) (*footer, error) {
-	return p.cachedFooter(file, func() (*footer, int, error) {
-		r, err := fsys.Open(ctx, file)
-		if err != nil {
-			return nil, 0, err
-		}
-		defer r.Close()
-		return p.decodeFooter(r)
-	})
+	return fs.CachedFrom(ctx, fsys, file, footerFacts[p.zone], p.decodeFooter)
 }
 
 // Infer returns the columns of all the files, matched by name, each in a type that holds its values in every file.

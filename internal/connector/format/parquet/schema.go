@@ -8,6 +8,7 @@ import (
 
 	spec "github.com/parquet-go/parquet-go/format"
 
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/data/types"
 )
 
@@ -98,11 +99,7 @@ func (s *fieldSet) find(name string, declared []types.Field) (*field, error) {
 
 // declared returns the names and types of the fields.
 func (s *fieldSet) declared() []types.Field {
-	fields := make([]types.Field, len(s.fields))
-	for i, f := range s.fields {
-		fields[i] = f.Field
-	}
-	return fields
+	return xslices.Map(s.fields, func(f *field) types.Field { return f.Field })
 }
 
 // schemaParser walks the flattened tree of a schema.

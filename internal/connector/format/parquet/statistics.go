@@ -106,7 +106,7 @@ type fieldSummary struct {
 
 // Statistics estimates from the footer and from the sizes of dictionaries.
 func (p Format) Statistics(ctx context.Context, fsys *fs.System, file fs.File, columns []types.Field) (*format.Stats, error) {
-	s, err := fs.Cached(file, "statistics of the "+footerFacts[p.zone], func() (*summary, int, error) { return p.summarize(ctx, fsys, file) })
+	s, err := fs.CachedFrom(ctx, fsys, file, "statistics of the "+footerFacts[p.zone], p.summarize)
 	if err != nil {
 		return nil, err
 	}
@@ -122,12 +122,7 @@ func (p Format) Statistics(ctx context.Context, fsys *fs.System, file fs.File, c
 	return stats, nil
 }
 
-func (p Format) summarize(ctx context.Context, fsys *fs.System, file fs.File) (*summary, int, error) {
-	r, err := fsys.Open(ctx, file)
-	if err != nil {
-		return nil, 0, err
-	}
-	defer r.Close()
+func (p Format) summarize(r fs.Reader) (*summary, int, error) {
 	footer, err := p.loadFooter(r)
 	if err != nil {
 		return nil, 0, err
@@ -160,13 +155,7 @@ func (f *field) summarize(r fs.Reader, footer *footer) format.ColumnStats {
 		least, greatest, ok := f.extremes(stats, f.Type)
 		complete = complete && ok
 		ascending = ascending && ok && (!s.HasRange || least.Compare(s.Max) >= 0 && greatest.Compare(s.Max) > 0)
-		if !s.HasRange || least.Compare(s.Min) < 0 {
-			s.Min = least
-		}
-		if !s.HasRange || greatest.Compare(s.Max) > 0 {
-			s.Max = greatest
-		}
-		s.HasRange = true
+		s.Include(least, greatest)
 	}
 	if largest == nil {
 		return s

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/data/decimal"
 	"github.com/flottdb/flott/internal/data/types"
 )
@@ -88,18 +89,12 @@ func widest(kind types.Kind, fields []*field) types.Type {
 
 func commonNested(kind types.Kind, fields []*field) types.Type {
 	if kind == types.Row {
-		sets := make([]*fieldSet, len(fields))
-		for i, f := range fields {
-			sets[i] = &f.parts
-		}
+		sets := xslices.Map(fields, func(f *field) *fieldSet { return &f.parts })
 		return types.Nested(kind, unionOf(sets)...)
 	}
-	parts, namesakes := slices.Clone(fields[0].Type.Fields()), make([]*field, len(fields))
+	parts := slices.Clone(fields[0].Type.Fields())
 	for p := range parts {
-		for i, f := range fields {
-			namesakes[i] = f.parts.fields[p]
-		}
-		parts[p].Type = commonType(namesakes)
+		parts[p].Type = commonType(xslices.Map(fields, func(f *field) *field { return f.parts.fields[p] }))
 	}
 	return types.Nested(kind, parts...)
 }

@@ -158,11 +158,10 @@ func (s *Stream) Fill(p []byte) (n int, err error) {
 
 func (s *Stream) explain(err error) error {
 	name := s.source.file.File().Path
-	var undecodable *undecodableError
-	switch {
+	switch _, undecodable := errors.AsType[*undecodableError](err); {
 	case s.source.failure != nil:
 		return s.source.failure
-	case errors.As(err, &undecodable):
+	case undecodable:
 		return fmt.Errorf("%s, %w", name, err)
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
 		return fmt.Errorf("%s is truncated: its %s data ends early", name, s.compression)

@@ -7,9 +7,9 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/flottdb/flott/internal/connector/format"
 	"github.com/flottdb/flott/internal/connector/format/text"
 	"github.com/flottdb/flott/internal/data/lexical"
 	"github.com/flottdb/flott/internal/data/types"
@@ -35,10 +35,9 @@ func csvFormat(options map[string]string, columns []types.Field) (Format, error)
 	if err != nil {
 		return Format{}, err
 	}
-	f := Format{Extensions: []string{".csv", ".tsv", ".psv", ".tbl", ".txt"}}
-	f.NewEncoder = func(int64) Encoder { return newCSVEncoder(d, columns) }
+	f := Format{Extension: ".csv", NewEncoder: func(int64) Encoder { return newCSVEncoder(d, columns) }}
 	if d.delimiter == '\t' {
-		f.Extensions[0], f.Extensions[1] = ".tsv", ".csv"
+		f.Extension = ".tsv"
 	}
 	return f, refuseKinds("CSV", columns, types.Array, types.Map, types.Row, types.Null)
 }
@@ -51,11 +50,11 @@ func newDialect(options map[string]string) (dialect, error) {
 		value, writable := options[name], true
 		switch name {
 		case "csv.field-delimiter":
-			d.delimiter = character(value)
+			d.delimiter = format.Unescape(value)[0]
 		case "csv.quote-character":
-			d.quote = character(value)
+			d.quote = format.Unescape(value)[0]
 		case "csv.escape-character":
-			d.escape = character(value)
+			d.escape = format.Unescape(value)[0]
 		case "csv.disable-quote-character":
 			if strings.EqualFold(value, "true") {
 				d.quote = 0
@@ -99,13 +98,6 @@ func newDialect(options map[string]string) (dialect, error) {
 	return d, nil
 }
 
-func character(value string) byte {
-	if unquoted, err := strconv.Unquote(`"` + value + `"`); err == nil {
-		value = unquoted
-	}
-	return value[0]
-}
-
 func requireUTF8(options map[string]string, name string) error {
 	label, given := options[name]
 	if encoding, err := text.ParseEncoding(label); given && (err != nil || !encoding.IsUTF8()) {
@@ -143,19 +135,15 @@ func newCSVEncoder(d dialect, columns []types.Field) *csvEncoder {
 func (e *csvEncoder) Begin(w io.Writer) { e.out, e.started = w, false }
 
 func (e *csvEncoder) End() error {
-	if !e.started && e.header {
-		if err := e.appendHeader(); err != nil {
-			return err
-		}
+	if err := e.appendHeader(); err != nil {
+		return err
 	}
 	return e.flush()
 }
 
 func (e *csvEncoder) Write(b *vector.Batch) error {
-	if !e.started && e.header {
-		if err := e.appendHeader(); err != nil {
-			return err
-		}
+	if err := e.appendHeader(); err != nil {
+		return err
 	}
 	e.started = true
 	for row := range b.Len {
@@ -180,7 +168,11 @@ func (e *csvEncoder) unspellable(column int, field []byte) error {
 	return fmt.Errorf("column %q: %.60q would not be read back the same without quotes; remove 'csv.disable-quote-character'", e.columns[column].Name, field)
 }
 
+// appendHeader does nothing unless the file still needs one.
 func (e *csvEncoder) appendHeader() error {
+	if e.started || !e.header {
+		return nil
+	}
 	for c, column := range e.columns {
 		if !e.appendField([]byte(column.Name), c == 0) {
 			return e.unspellable(c, []byte(column.Name))

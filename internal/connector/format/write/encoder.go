@@ -25,8 +25,8 @@ type Encoder interface {
 
 // Format is a format with a table's options and the columns of its files.
 type Format struct {
-	// Extensions are those that the format's files go by. New files get the first.
-	Extensions []string
+	// Extension is the one that new files get.
+	Extension string
 	// NewEncoder is given about how many bytes the Encoder may hold back.
 	NewEncoder func(buffer int64) Encoder
 }

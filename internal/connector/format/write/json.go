@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/data/lexical"
 	"github.com/flottdb/flott/internal/data/resultformat"
 	"github.com/flottdb/flott/internal/data/types"
@@ -52,7 +53,7 @@ func jsonFormat(options map[string]string, columns []types.Field) (Format, error
 	newEncoder := func(int64) Encoder {
 		return &jsonEncoder{jsonStyle: style, record: jsonPartOf(types.Field{Type: record})}
 	}
-	return Format{[]string{".json", ".jsonl", ".ndjson"}, newEncoder}, refuseKinds("JSON", columns, types.Null)
+	return Format{".json", newEncoder}, refuseKinds("JSON", columns, types.Null)
 }
 
 // jsonPart is a column or a part of one.
@@ -63,11 +64,7 @@ type jsonPart struct {
 }
 
 func jsonPartOf(f types.Field) jsonPart {
-	p := jsonPart{label: append(resultformat.AppendString(nil, f.Name), ':')}
-	for _, inner := range f.Type.Fields() {
-		p.parts = append(p.parts, jsonPartOf(inner))
-	}
-	return p
+	return jsonPart{label: append(resultformat.AppendString(nil, f.Name), ':'), parts: xslices.Map(f.Type.Fields(), jsonPartOf)}
 }
 
 type jsonEncoder struct {

@@ -59,7 +59,7 @@ func parquetFormat(options map[string]string, columns []types.Field) (Format, er
 		}
 	}
 	newEncoder := func(buffer int64) Encoder { return newParquetEncoder(columns, codec, buffer) }
-	return Format{[]string{".parquet", ".parq", ".pq"}, newEncoder}, refuseKinds("Parquet", columns, types.Null, types.IntervalMonths, types.IntervalMicros)
+	return Format{".parquet", newEncoder}, refuseKinds("Parquet", columns, types.Null, types.IntervalMonths, types.IntervalMicros)
 }
 
 type parquetEncoder struct {
