@@ -5,7 +5,9 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/data/govalue"
+	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/data/vector"
 	"github.com/flottdb/flott/internal/frontend/session"
 )
@@ -26,11 +28,7 @@ type Rows struct {
 
 // Columns describes the result.
 func (r *Rows) Columns() []Column {
-	columns := make([]Column, len(r.result.Columns))
-	for i, field := range r.result.Columns {
-		columns[i] = Column{Name: field.Name, Type: field.Type.String()}
-	}
-	return columns
+	return xslices.Map(r.result.Columns, func(f types.Field) Column { return Column{Name: f.Name, Type: f.Type.String()} })
 }
 
 // Next moves to the next row, and reports whether there is one. If not, it closes the rows.

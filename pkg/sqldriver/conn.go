@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/pkg/client"
 )
 
@@ -40,11 +41,7 @@ func (c *conn) ExecContext(ctx context.Context, query string, args []driver.Name
 }
 
 func params(args []driver.NamedValue) []any {
-	values := make([]any, len(args))
-	for i, arg := range args {
-		values[i] = arg.Value
-	}
-	return values
+	return xslices.Map(args, func(arg driver.NamedValue) any { return arg.Value })
 }
 
 // CheckNamedValue keeps the types that the default conversion would change or refuse.

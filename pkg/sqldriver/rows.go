@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/data/govalue"
 	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/pkg/client"
@@ -21,11 +22,7 @@ type rows struct {
 }
 
 func (r *rows) Columns() []string {
-	names := make([]string, len(r.columns))
-	for i, column := range r.columns {
-		names[i] = column.Name
-	}
-	return names
+	return xslices.Map(r.columns, func(column client.Column) string { return column.Name })
 }
 
 func (r *rows) Next(into []driver.Value) error {

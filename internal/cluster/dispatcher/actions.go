@@ -14,7 +14,7 @@ import (
 )
 
 // schedule does what the scheduler asks for an event that began at a time. If that was the loss of a TaskManager, loss describes it.
-func (d *Dispatcher) schedule(began time.Time, actions []scheduler.Action, loss *Error) {
+func (d *Dispatcher) schedule(began time.Time, actions []scheduler.Action, loss *lifecycle.Error) {
 	for _, a := range actions {
 		j := d.active[a.Job]
 		switch a.Verb {
@@ -52,7 +52,7 @@ func (j *Job) apply(actions []lifecycle.Action) {
 			d.log.Warn("job lost an attempt, and goes on", zap.String("job", j.ID), zap.Error(a.Cause))
 		case lifecycle.Report:
 			j.modified = time.Now()
-			if a.Cause.Kind == KindInternal || a.Cause.Kind == KindUnavailable {
+			if a.Cause.Kind == lifecycle.KindInternal || a.Cause.Kind == lifecycle.KindUnavailable {
 				d.log.Warn("job failed", zap.String("job", j.ID), zap.Error(a.Cause))
 			}
 		case lifecycle.Interrupt:
@@ -77,7 +77,7 @@ func (j *Job) apply(actions []lifecycle.Action) {
 	}
 }
 
-func (j *Job) stop(cause *Error) { j.apply(j.life.Stop(cause)) }
+func (j *Job) stop(cause *lifecycle.Error) { j.apply(j.life.Stop(cause)) }
 
 // take passes on a batch of the last vertex, unless it no longer counts.
 func (j *Job) take(task int, rows []byte) {

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/cluster/lifecycle"
 	"github.com/flottdb/flott/internal/data/memory"
 	"github.com/flottdb/flott/internal/udf/blob"
 	"github.com/flottdb/flott/internal/udf/bundle"
@@ -16,12 +17,12 @@ func (d *Dispatcher) ServeBlobs(server *blob.Server) {
 }
 
 // bind fixes the archive of each of the graph's bundles until the job is released.
-func (j *Job) bind(g *pb.JobGraph, scope *sharing.Scope) *Error {
+func (j *Job) bind(g *pb.JobGraph, scope *sharing.Scope) *lifecycle.Error {
 	if len(g.Bundles) == 0 {
 		return nil
 	}
 	if scope == nil {
-		return errorf(KindCaller, "the job needs the bundle %.100q, and was submitted with none", g.Bundles[0].Name)
+		return errorf(lifecycle.KindCaller, "the job needs the bundle %.100q, and was submitted with none", g.Bundles[0].Name)
 	}
 	var err error
 	j.plan.bundles, err = scope.Bind(g.Bundles, j.Config)

@@ -174,14 +174,14 @@ func (c *cluster) rows(g *pb.JobGraph) []int64 {
 	return rows
 }
 
-func (c *cluster) expectError(err error, kind Kind, text string) {
+func (c *cluster) expectError(err error, kind lifecycle.Kind, text string) {
 	c.Helper()
-	if e, ok := errors.AsType[*Error](err); !ok || e.Kind != kind || !strings.Contains(e.Message, text) {
+	if e, ok := errors.AsType[*lifecycle.Error](err); !ok || e.Kind != kind || !strings.Contains(e.Message, text) {
 		c.Fatalf("got %#v, want kind %d with %q", err, kind, text)
 	}
 }
 
-func (c *cluster) expectEnd(j *Job, state lifecycle.State, kind Kind, text string) {
+func (c *cluster) expectEnd(j *Job, state lifecycle.State, kind lifecycle.Kind, text string) {
 	c.Helper()
 	_, err := c.read(j)
 	c.expectError(err, kind, text)

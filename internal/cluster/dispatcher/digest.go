@@ -8,6 +8,7 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/cluster/lifecycle"
 )
 
 // GraphDigest is the Digest of a job that came as a graph. It covers what the job computes, so it leaves out the name
@@ -25,6 +26,6 @@ func (j *Job) CheckRepeat(digest []byte) error {
 	if len(j.digest) == 0 || bytes.Equal(j.digest, digest) {
 		return nil
 	}
-	return errorf(KindConflict, "job id %s was used for another statement or job graph, or with other parameters, database, time zone or temporary objects; "+
+	return errorf(lifecycle.KindConflict, "job id %s was used for another statement or job graph, or with other parameters, database, time zone or temporary objects; "+
 		"nothing was run, and a new id runs this one", j.ID)
 }

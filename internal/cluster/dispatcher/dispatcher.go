@@ -25,6 +25,7 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/cluster/lifecycle"
 	"github.com/flottdb/flott/internal/cluster/recovery"
 	"github.com/flottdb/flott/internal/cluster/scheduler"
 	"github.com/flottdb/flott/internal/cluster/store"
@@ -69,7 +70,7 @@ type Dispatcher struct {
 
 	// Neither an id that is being submitted nor one whose stored records are unreadable is free.
 	submitting map[string]chan struct{}
-	unreadable map[string]*Error
+	unreadable map[string]*lifecycle.Error
 }
 
 // Options are what ties a dispatcher to those before and after it. With the zero value it ends with its process.
@@ -94,7 +95,7 @@ func New(cfg *config.Config, log *zap.Logger, registerer prometheus.Registerer, 
 	}
 	d := &Dispatcher{
 		cfg: cfg, log: log, files: options.Files, catalog: options.Catalog, epoch: cmp.Or(options.Epoch, rand.Uint64()|1),
-		leading: options.Leading, submitting: map[string]chan struct{}{}, unreadable: map[string]*Error{},
+		leading: options.Leading, submitting: map[string]chan struct{}{}, unreadable: map[string]*lifecycle.Error{},
 		scheduler: scheduler.New(scheduler.Limits{
 			Capacity: config.QueueCapacity.Get(cfg), Timeout: config.QueueTimeout.Get(cfg), NoWorkerTimeout: config.NoTaskManagerTimeout.Get(cfg),
 		}),
@@ -185,7 +186,7 @@ func (d *Dispatcher) tick() {
 		case j.timeout > 0 && now.Sub(j.submitted) >= j.timeout:
 			j.stop(timedOut(j.timeout))
 		case !j.Writes() && j.result.Idle(now) >= idleTimeout:
-			j.stop(errorf(KindCanceled, "the job was cancelled because its client read nothing for %s (%s)", idleTimeout, config.ResultIdleTimeout.Name()))
+			j.stop(errorf(lifecycle.KindCanceled, "the job was cancelled because its client read nothing for %s (%s)", idleTimeout, config.ResultIdleTimeout.Name()))
 		}
 	}
 	for j := range d.history.unread {

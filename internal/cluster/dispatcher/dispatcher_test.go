@@ -87,7 +87,7 @@ func TestEachSplitIsReadOnce(t *testing.T) {
 			}
 		}
 		_, err := c.Submit(c.Context(), auth.Admin, Submission{Graph: scanOf(filepath.Join(dir, "absent.csv"), 1)})
-		c.expectError(err, KindCaller, "absent.csv")
+		c.expectError(err, lifecycle.KindCaller, "absent.csv")
 		if state := c.Jobs(auth.Admin)[0].State; state != lifecycle.StateFailed {
 			c.Errorf("the job is %s", state)
 		}
@@ -112,7 +112,7 @@ func TestRootCauseReachesTheReader(t *testing.T) {
 			quotient := jobgraph.Call("/", bigint, literal(1), jobgraph.Call("-", bigint, jobgraph.Column(0, bigint), literal(499)))
 			g := via(numbers(500, 4), &pb.Edge{Distribution: pb.Edge_HASH, HashColumns: []uint32{0}}, 4)
 			then(g, &pb.Operator{Op: &pb.Operator_Project{Project: &pb.Project{Exprs: []*pb.Expr{quotient}}}})
-			c.expectEnd(c.submit(gather(g)), lifecycle.StateFailed, KindCaller, "by zero")
+			c.expectEnd(c.submit(gather(g)), lifecycle.StateFailed, lifecycle.KindCaller, "by zero")
 		}
 	})
 }
@@ -123,7 +123,7 @@ func TestPanicFailsItsJobAlone(t *testing.T) {
 		defer bystander.Close()
 		invalid := numbers(10, 2)
 		invalid.Vertices[0].GetValues().Rows[7].Values = nil
-		c.expectEnd(c.submit(gather(invalid)), lifecycle.StateFailed, KindInternal, "internal error")
+		c.expectEnd(c.submit(gather(invalid)), lifecycle.StateFailed, lifecycle.KindInternal, "internal error")
 		if state := bystander.Info().State; state != lifecycle.StateRunning {
 			c.Errorf("another job is %s", state)
 		}
@@ -137,18 +137,18 @@ func TestCancelTimeoutAndLeavingClient(t *testing.T) {
 		if !j.Cancel() {
 			c.Error("the job had ended")
 		}
-		c.expectEnd(j, lifecycle.StateCanceled, KindCanceled, "cancelled")
+		c.expectEnd(j, lifecycle.StateCanceled, lifecycle.KindCanceled, "cancelled")
 
 		j = c.submit(endless(2))
 		j.Close()
-		c.expectEnd(j, lifecycle.StateCanceled, KindCanceled, "client left")
+		c.expectEnd(j, lifecycle.StateCanceled, lifecycle.KindCanceled, "client left")
 		if recalled := j.dispatcher.recall(j.outcome(time.Now())); recalled.life.Err() != ErrClientLeft {
 			c.Errorf("its stored outcome gives %v", recalled.life.Err())
 		}
 
 		g := silent(2)
 		g.Config = settings{"execution.timeout": "20ms"}
-		c.expectEnd(c.submit(g), lifecycle.StateFailed, KindTimeout, "execution.timeout")
+		c.expectEnd(c.submit(g), lifecycle.StateFailed, lifecycle.KindTimeout, "execution.timeout")
 	})
 }
 
@@ -157,7 +157,7 @@ func TestQueue(t *testing.T) {
 	c.addWorker(c.Connect)
 	running, cancelled, waiting := c.submit(silent(1)), c.submit(silent(1)), c.submit(numbers(2, 1))
 	_, err := c.Submit(t.Context(), auth.Admin, Submission{Graph: numbers(1, 1)})
-	c.expectError(err, KindQueueFull, "jobmanager.queue.capacity")
+	c.expectError(err, lifecycle.KindQueueFull, "jobmanager.queue.capacity")
 	cancelled.Cancel()
 	if o := c.Overview(); o.Queued != 1 || o.Canceled != 1 || waiting.Info().State != lifecycle.StateCreated {
 		t.Errorf("%+v", o)
@@ -170,10 +170,10 @@ func TestQueue(t *testing.T) {
 
 func TestBoundedWaits(t *testing.T) {
 	c := newCluster(t, settings{"taskmanager.numberOfTaskSlots": "1", "jobmanager.queue.timeout": "30ms", "jobmanager.queue.no-taskmanager-timeout": "10ms"})
-	c.expectEnd(c.submit(numbers(1, 1)), lifecycle.StateFailed, KindUnavailable, "no TaskManager is registered")
+	c.expectEnd(c.submit(numbers(1, 1)), lifecycle.StateFailed, lifecycle.KindUnavailable, "no TaskManager is registered")
 	c.addWorker(c.Connect)
 	defer c.submit(silent(1)).Close()
-	c.expectEnd(c.submit(numbers(1, 1)), lifecycle.StateFailed, KindUnavailable, "no slot came free")
+	c.expectEnd(c.submit(numbers(1, 1)), lifecycle.StateFailed, lifecycle.KindUnavailable, "no slot came free")
 }
 
 func TestStalledReadersHoldUpNobody(t *testing.T) {
@@ -206,9 +206,9 @@ func TestIdleClientsAreReclaimed(t *testing.T) {
 		defer c.mu.Unlock()
 		return len(c.history.retired) == 2 && c.history.unreadBytes == 0
 	})
-	c.expectEnd(running, lifecycle.StateCanceled, KindCanceled, "rest.result.idle-timeout")
+	c.expectEnd(running, lifecycle.StateCanceled, lifecycle.KindCanceled, "rest.result.idle-timeout")
 	_, err := c.read(finished)
-	c.expectError(err, KindCanceled, "rest.result.idle-timeout")
+	c.expectError(err, lifecycle.KindCanceled, "rest.result.idle-timeout")
 }
 
 func TestUnreadResultsAreBounded(t *testing.T) {
@@ -217,7 +217,7 @@ func TestUnreadResultsAreBounded(t *testing.T) {
 	unread := c.submit(numbers(2000, 1))
 	c.awaitIdle()
 	_, err := c.Submit(t.Context(), auth.Admin, Submission{Graph: numbers(1, 1)})
-	c.expectError(err, KindQueueFull, "jobmanager.unread-results.max-size")
+	c.expectError(err, lifecycle.KindQueueFull, "jobmanager.unread-results.max-size")
 	unread.Close()
 	c.rows(numbers(1, 1))
 }

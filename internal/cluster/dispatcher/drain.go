@@ -11,13 +11,14 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/cluster/lifecycle"
 )
 
 // forsakenAfter is how long a finished job's result may lie unread before a drain stops waiting for its client.
 const forsakenAfter = 5 * time.Second
 
 // ErrDraining refuses new work. Nothing of it was done, so it can be sent elsewhere or again.
-var ErrDraining = errorf(KindUnavailable, "the JobManager is shutting down and takes no new work; try again")
+var ErrDraining = errorf(lifecycle.KindUnavailable, "the JobManager is shutting down and takes no new work; try again")
 
 // Accepting returns ErrDraining once Drain has been called.
 func (d *Dispatcher) Accepting() error {

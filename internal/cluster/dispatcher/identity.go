@@ -18,7 +18,7 @@ var ErrDuplicate = errors.New("a job with that id was submitted before")
 func ParseID(text string) (string, error) {
 	id, err := jobid.Parse(text)
 	if err != nil {
-		return "", errorf(KindCaller, "bad job id %.100q: %v", text, err)
+		return "", errorf(lifecycle.KindCaller, "bad job id %.100q: %v", text, err)
 	}
 	return id, nil
 }

@@ -90,7 +90,7 @@ func (j *Job) Claim() error {
 	if err := j.life.Err(); err != nil {
 		return err
 	}
-	return errorf(KindGone, "job %s was submitted before, and another request has its rows; a new id runs it again", j.ID)
+	return errorf(lifecycle.KindGone, "job %s was submitted before, and another request has its rows; a new id runs it again", j.ID)
 }
 
 // Ready reports whether Next would return at once.
@@ -123,7 +123,7 @@ func (j *Job) Page(ctx context.Context, token int, wait time.Duration) (results.
 func (j *Job) Acknowledge(token int) { j.result.Acknowledge(token) }
 
 func (j *Job) readError(ctx context.Context, err error) error {
-	if _, ours := errors.AsType[*Error](err); ours || errors.Is(err, ctx.Err()) {
+	if _, ours := errors.AsType[*lifecycle.Error](err); ours || errors.Is(err, ctx.Err()) {
 		return err
 	}
 	if errors.Is(err, results.ErrBadRead) {
@@ -132,7 +132,7 @@ func (j *Job) readError(ctx context.Context, err error) error {
 	if errors.Is(err, results.ErrExpired) {
 		return discarded(j.dispatcher.cfg)
 	}
-	cause := errorf(KindInternal, "cannot decode the result: %v", err)
+	cause := errorf(lifecycle.KindInternal, "cannot decode the result: %v", err)
 	if errors.Is(err, results.ErrBegunAgain) {
 		cause = lifecycle.ErrReadBefore
 	}

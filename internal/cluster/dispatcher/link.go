@@ -9,6 +9,7 @@ import (
 	"go.uber.org/zap"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/cluster/lifecycle"
 	"github.com/flottdb/flott/internal/cluster/scheduler"
 	"github.com/flottdb/flott/internal/data/memory"
 	"github.com/flottdb/flott/internal/data/wire"
@@ -150,7 +151,7 @@ func (d *Dispatcher) receive(from *taskManager, message *pb.TaskManagerMessage, 
 
 // lose ends a registration. Its TaskManager stops all its tasks before it registers again.
 func (d *Dispatcher) lose(t *taskManager, cause error) {
-	loss := errorf(KindUnavailable, "TaskManager %s was lost: %v", t.info.Id, cause)
+	loss := errorf(lifecycle.KindUnavailable, "TaskManager %s was lost: %v", t.info.Id, cause)
 	if !d.registry.remove(t, loss) {
 		return
 	}

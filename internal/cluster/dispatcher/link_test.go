@@ -22,7 +22,7 @@ func TestLostWorkerFailsItsJobs(t *testing.T) {
 	j := c.submit(gather(silent(4)))
 	c.await("both to run it", func() bool { return c.workerGauge("slots_used") == 2 })
 	stop()
-	c.expectEnd(j, lifecycle.StateFailed, KindUnavailable, "TaskManager")
+	c.expectEnd(j, lifecycle.StateFailed, lifecycle.KindUnavailable, "TaskManager")
 	c.await("one TaskManager", func() bool { return c.Overview().TaskManagers == 1 })
 	if rows := c.rows(gather(numbers(9, 4))); len(rows) != 9 {
 		t.Errorf("got %v", rows)
@@ -50,7 +50,7 @@ func TestFrozenWorkerIsLostAndReturns(t *testing.T) {
 	gate.Lock()
 	_, err := j.Next(t.Context())
 	gate.Unlock()
-	c.expectError(err, KindUnavailable, "heartbeat.timeout")
+	c.expectError(err, lifecycle.KindUnavailable, "heartbeat.timeout")
 	if rows := c.rows(numbers(3, 1)); len(rows) != 3 {
 		t.Errorf("got %v", rows)
 	}
@@ -65,7 +65,7 @@ func TestWorkersFindARestartedJobManager(t *testing.T) {
 		t.Fatal(err)
 	}
 	c.Close()
-	c.expectEnd(j, lifecycle.StateFailed, KindUnavailable, "shutting down")
+	c.expectEnd(j, lifecycle.StateFailed, lifecycle.KindUnavailable, "shutting down")
 
 	listener, err := net.Listen("tcp", c.address)
 	if err != nil {

@@ -10,7 +10,7 @@ import (
 	"github.com/flottdb/flott/internal/data/types"
 )
 
-var causes = map[Kind]pb.JobResult_Cause{KindCaller: pb.JobResult_CALLER, KindUnavailable: pb.JobResult_UNAVAILABLE, KindTimeout: pb.JobResult_TIMEOUT}
+var causes = map[lifecycle.Kind]pb.JobResult_Cause{lifecycle.KindCaller: pb.JobResult_CALLER, lifecycle.KindUnavailable: pb.JobResult_UNAVAILABLE, lifecycle.KindTimeout: pb.JobResult_TIMEOUT}
 
 // outcome describes a job that nothing can change any more.
 func (j *Job) outcome(ended time.Time) *pb.JobResult {
@@ -20,7 +20,7 @@ func (j *Job) outcome(ended time.Time) *pb.JobResult {
 	}
 	if err := j.life.Err(); err != nil {
 		result.Outcome, result.Cause, result.Message = pb.JobResult_FAILED, causes[err.Kind], strings.ToValidUTF8(err.Message, "\uFFFD")
-		if err.Kind == KindCanceled {
+		if err.Kind == lifecycle.KindCanceled {
 			result.Outcome = pb.JobResult_CANCELED
 		}
 		if err == ErrClientLeft {
@@ -41,14 +41,14 @@ func (d *Dispatcher) recall(result *pb.JobResult) *Job {
 		j.Columns = []types.Field{{Name: j.written.Column, Type: countTypes[0]}}
 	}
 	j.result = results.NewBuffer(countTypes, 0, nil)
-	var err *Error
+	var err *lifecycle.Error
 	switch {
 	case result.Cause == pb.JobResult_CLIENT_LEFT:
 		err = ErrClientLeft
 	case result.Outcome == pb.JobResult_CANCELED:
-		err = errorf(KindCanceled, "%s", result.Message)
+		err = errorf(lifecycle.KindCanceled, "%s", result.Message)
 	case result.Outcome != pb.JobResult_FINISHED:
-		err = errorf(KindInternal, "%s", result.Message)
+		err = errorf(lifecycle.KindInternal, "%s", result.Message)
 		for kind, cause := range causes {
 			if cause == result.Cause {
 				err.Kind = kind
@@ -57,7 +57,7 @@ func (d *Dispatcher) recall(result *pb.JobResult) *Job {
 	case j.written != nil:
 		j.result.Complete(encodeCount(j.written.Rows))
 	default:
-		j.result.Abort(errorf(KindGone, "job %s has finished, and its rows are no longer kept; a new id runs it again", j.ID))
+		j.result.Abort(errorf(lifecycle.KindGone, "job %s has finished, and its rows are no longer kept; a new id runs it again", j.ID))
 	}
 	if err != nil {
 		j.result.Abort(err)

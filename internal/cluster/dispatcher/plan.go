@@ -55,7 +55,7 @@ func (j *Job) openCheckpoints(g *pb.JobGraph) {
 }
 
 // store puts a new job's plan where the configuration says.
-func (j *Job) store(ctx context.Context, s Submission) *Error {
+func (j *Job) store(ctx context.Context, s Submission) *lifecycle.Error {
 	record := &j.plan.record
 	if !s.Transient && (record.Plan.Recovery != pb.ExecutionPlan_NONE || !config.StoreRecoverableOnly.Get(j.dispatcher.cfg)) {
 		record.Persist()

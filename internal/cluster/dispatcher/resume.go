@@ -38,7 +38,7 @@ func (d *Dispatcher) Resume(backlog recovery.Backlog, bundles *sharing.SharedJar
 	}
 	for id, err := range backlog.Unreadable {
 		d.log.Error("cannot resume a job", zap.String("job", id), zap.Error(err))
-		d.locked(func() { d.unreadable[id] = errorf(KindInternal, "cannot resume job %s: %v", id, err) })
+		d.locked(func() { d.unreadable[id] = errorf(lifecycle.KindInternal, "cannot resume job %s: %v", id, err) })
 	}
 	d.recovery.Sweep(backlog)
 	return nil

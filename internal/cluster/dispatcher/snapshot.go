@@ -19,7 +19,7 @@ type JobInfo struct {
 	State           lifecycle.State
 	// Started and Ended are zero until then. Modified is the last change of state.
 	Submitted, Started, Ended, Modified time.Time
-	Err                                 *Error
+	Err                                 *lifecycle.Error
 	// Phases add up to Elapsed, which ends when the result has been fetched or else when the job has ended.
 	Phases       []jobstats.Phase
 	Elapsed      time.Duration

@@ -127,7 +127,7 @@ func (d *Dispatcher) enrol(j *Job) {
 	j.modified = j.watch.Mark
 }
 
-func (d *Dispatcher) admit(j *Job) *Error {
+func (d *Dispatcher) admit(j *Job) *lifecycle.Error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.closed {
@@ -155,12 +155,12 @@ func (d *Dispatcher) admit(j *Job) *Error {
 }
 
 // enqueue hands a job to the scheduler, unless it is recoverable: its supervisor does that for each attempt.
-func (d *Dispatcher) enqueue(j *Job) (actions []scheduler.Action, _ *Error) {
+func (d *Dispatcher) enqueue(j *Job) (actions []scheduler.Action, _ *lifecycle.Error) {
 	if d.history.unreadBytes > config.UnreadResultsSize.Get(d.cfg) {
-		return nil, errorf(KindQueueFull, "too many results wait to be read (%s); try again later", config.UnreadResultsSize.Name())
+		return nil, errorf(lifecycle.KindQueueFull, "too many results wait to be read (%s); try again later", config.UnreadResultsSize.Name())
 	}
 	if d.queuedBytes > maxQueuedBytes {
-		return nil, errorf(KindQueueFull, "the queue is full: its job graphs take over %d MiB; try again later", maxQueuedBytes>>20)
+		return nil, errorf(lifecycle.KindQueueFull, "the queue is full: its job graphs take over %d MiB; try again later", maxQueuedBytes>>20)
 	}
 	var err error
 	if j.recovery == pb.ExecutionPlan_NONE {
@@ -169,7 +169,7 @@ func (d *Dispatcher) enqueue(j *Job) (actions []scheduler.Action, _ *Error) {
 		err = scheduler.ErrQueueFull
 	}
 	if err != nil {
-		return nil, errorf(KindQueueFull, "the queue is full: %d jobs wait for a slot or for memory (%s); try again later", d.scheduler.Queued(), config.QueueCapacity.Name())
+		return nil, errorf(lifecycle.KindQueueFull, "the queue is full: %d jobs wait for a slot or for memory (%s); try again later", d.scheduler.Queued(), config.QueueCapacity.Name())
 	}
 	return actions, nil
 }
@@ -234,7 +234,7 @@ func chosen(message proto.Message) string {
 }
 
 // prepare does the work that may be slow, and so runs without the lock.
-func (j *Job) prepare(ctx context.Context, s Submission) *Error {
+func (j *Job) prepare(ctx context.Context, s Submission) *lifecycle.Error {
 	g, stored := s.Graph, j.plan.record.Plan
 	if s.Files == nil {
 		s.Files = j.dispatcher.files.Snapshot()
@@ -248,17 +248,17 @@ func (j *Job) prepare(ctx context.Context, s Submission) *Error {
 	}
 	var err error
 	if stored.Graph, err = proto.Marshal(g); err != nil {
-		return errorf(KindCaller, "cannot encode the job graph: %v", err)
+		return errorf(lifecycle.KindCaller, "cannot encode the job graph: %v", err)
 	}
 	for key, value := range stored.Config {
 		if !utf8.ValidString(value) {
-			return errorf(KindCaller, "configuration key %q: the value is not UTF-8", key)
+			return errorf(lifecycle.KindCaller, "configuration key %q: the value is not UTF-8", key)
 		}
 	}
 	return j.prepareWrite(ctx, s)
 }
 
-func (j *Job) listScans(ctx context.Context, fsys *fs.System, g *pb.JobGraph) *Error {
+func (j *Job) listScans(ctx context.Context, fsys *fs.System, g *pb.JobGraph) *lifecycle.Error {
 	defer j.watch.Lap("splits")
 	if j.timeout > 0 {
 		var cancel context.CancelFunc

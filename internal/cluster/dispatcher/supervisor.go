@@ -45,7 +45,7 @@ func (d *Dispatcher) supervise(j *Job, queued bool) {
 		j.plan.phase, work = "checkpoint", s.runRecoverable
 	} else if queued {
 		a := s.beginAttempt(nil)
-		work = func() *Error { return s.runOnce(a) }
+		work = func() *lifecycle.Error { return s.runOnce(a) }
 	}
 	d.supervisors.Go(func() {
 		defer s.interrupt()
@@ -80,14 +80,14 @@ func (s *supervisor) endAttempt() {
 	close(a.ended)
 }
 
-func (s *supervisor) runOnce(a *attempt) *Error {
+func (s *supervisor) runOnce(a *attempt) *lifecycle.Error {
 	if files, _ := s.await(a); s.job.Writes() {
 		return s.commitError(s.commit(files))
 	}
 	return nil
 }
 
-func (s *supervisor) runRecoverable() *Error {
+func (s *supervisor) runRecoverable() *lifecycle.Error {
 	last, coordinator := len(s.job.vertices)-1, s.record.Coordinator
 	inherited := coordinator.Completed(last) != nil
 	for vertex := range last + 1 {
@@ -113,7 +113,7 @@ func (s *supervisor) runRecoverable() *Error {
 }
 
 // complete attempts a vertex until it has a checkpoint, or the job has failed.
-func (s *supervisor) complete(vertex int) *Error {
+func (s *supervisor) complete(vertex int) *lifecycle.Error {
 	for s.failure() == nil {
 		stage, err := s.record.Coordinator.Begin(s.ctx, vertex)
 		if err != nil {
@@ -158,7 +158,7 @@ func (s *supervisor) start(stage *pb.Stage) *attempt {
 // await returns once no task of an attempt is left, whatever becomes of the job, with the files that it wrote.
 func (s *supervisor) await(a *attempt) (files []*pb.WrittenFile, lost bool) {
 	if a.reports != nil {
-		files = collectFiles(a.reports, func(cause *Error) { s.locked(func() { s.job.stop(cause) }) })
+		files = collectFiles(a.reports, func(cause *lifecycle.Error) { s.locked(func() { s.job.stop(cause) }) })
 	}
 	<-a.ended
 	s.locked(func() { lost = s.job.life.AttemptLost() })
@@ -166,7 +166,7 @@ func (s *supervisor) await(a *attempt) (files []*pb.WrittenFile, lost bool) {
 }
 
 // checkpoint commits the manifest of an attempt that ended well.
-func (s *supervisor) checkpoint(stage *pb.Stage, files []*pb.WrittenFile) *Error {
+func (s *supervisor) checkpoint(stage *pb.Stage, files []*pb.WrittenFile) *lifecycle.Error {
 	if s.job.recovery == pb.ExecutionPlan_RESTART && !s.job.Writes() {
 		return nil // the rows went straight to the client
 	}
@@ -181,7 +181,7 @@ func (s *supervisor) checkpoint(stage *pb.Stage, files []*pb.WrittenFile) *Error
 }
 
 // deliver passes the rows of the last stage to the client, as fast as it reads them.
-func (s *supervisor) deliver() *Error {
+func (s *supervisor) deliver() *lifecycle.Error {
 	j, last := s.job, len(s.job.vertices)-1
 	if j.recovery != pb.ExecutionPlan_STAGES {
 		return nil
@@ -209,27 +209,27 @@ func (s *supervisor) commit(files []*pb.WrittenFile) error {
 	return s.plan.write.commit(s.turn, files, seal, func(err error) { s.record.Warn("cannot remove files that are no longer part of a table", err) })
 }
 
-func (s *supervisor) commitError(err error) *Error {
+func (s *supervisor) commitError(err error) *lifecycle.Error {
 	var committing bool
 	s.locked(func() { committing = s.job.life.Committing() })
 	return commitError(err, committing && !s.record.Durable())
 }
 
 // settleLost ends a job that cannot be resumed. It has failed, unless its table had already taken its files.
-func (s *supervisor) settleLost() *Error {
+func (s *supervisor) settleLost() *lifecycle.Error {
 	if !s.job.Writes() {
 		return lifecycle.ErrManagerLost
 	}
 	return s.plan.write.settle(s.ctx)
 }
 
-func (s *supervisor) failure() (err *Error) {
+func (s *supervisor) failure() (err *lifecycle.Error) {
 	s.locked(func() { err = s.job.life.Err() })
 	return err
 }
 
 // conclude ends the job, of which no task is left. It fails with the cause, unless that is nil or it has failed before.
-func (s *supervisor) conclude(cause *Error) {
+func (s *supervisor) conclude(cause *lifecycle.Error) {
 	j := s.job
 	var result *pb.JobResult
 	var planKept bool

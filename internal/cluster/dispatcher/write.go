@@ -24,7 +24,7 @@ const unknownRows = -1
 
 var (
 	countTypes       = []types.Type{types.Of(types.BigInt)}
-	errWrittenBefore = errorf(KindGone, "the table's directory has taken a write with this job id before; a new id runs the statement again")
+	errWrittenBefore = errorf(lifecycle.KindGone, "the table's directory has taken a write with this job id before; a new id runs the statement again")
 )
 
 // tableWrite is the change that a job makes to a table. It knows nothing of the job's course, and its calls wait for storage.
@@ -48,12 +48,12 @@ func (w *tableWrite) commit(ctx context.Context, files []*pb.WrittenFile, seal f
 }
 
 // settle ends a write whose JobManager was lost. It has failed, unless the table had already taken its files.
-func (w *tableWrite) settle(ctx context.Context) *Error {
+func (w *tableWrite) settle(ctx context.Context) *lifecycle.Error {
 	switch committed, err := w.transaction.Settle(ctx); {
 	case errors.Is(err, context.Canceled):
 		return errShutdown
 	case err != nil:
-		return errorf(KindInternal, "%v, and the table has either all of its rows or none: %v", lifecycle.ErrManagerLost, err)
+		return errorf(lifecycle.KindInternal, "%v, and the table has either all of its rows or none: %v", lifecycle.ErrManagerLost, err)
 	case !committed:
 		return lifecycle.ErrManagerLost
 	}
@@ -65,28 +65,28 @@ func (w *tableWrite) settle(ctx context.Context) *Error {
 }
 
 // commitError says what a commit's error means for its job. unsettled says that it began, and that no JobManager will settle it.
-func commitError(err error, unsettled bool) *Error {
+func commitError(err error, unsettled bool) *lifecycle.Error {
 	switch {
 	case errors.Is(err, context.Canceled), errors.Is(err, store.ErrFenced):
 		if unsettled {
 			// Only err says how far the write came.
-			return errorf(KindUnavailable, "%v: %v", errShutdown, err)
+			return errorf(lifecycle.KindUnavailable, "%v: %v", errShutdown, err)
 		}
 		return errShutdown
 	case errors.Is(err, catalog.ErrStore), errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EIO):
-		return errorf(KindInternal, "%v", err)
+		return errorf(lifecycle.KindInternal, "%v", err)
 	default:
 		return callerError(err)
 	}
 }
 
 // collectFiles reads a sink's reports to their end. It calls stop for one that it cannot decode.
-func collectFiles(reports *results.Buffer, stop func(*Error)) (files []*pb.WrittenFile) {
+func collectFiles(reports *results.Buffer, stop func(*lifecycle.Error)) (files []*pb.WrittenFile) {
 	defer reports.CloseStream()
 	for {
 		switch batch, err := reports.Next(context.Background()); {
 		case err != nil:
-			stop(errorf(KindInternal, "cannot decode the list of files written: %v", err))
+			stop(errorf(lifecycle.KindInternal, "cannot decode the list of files written: %v", err))
 		case batch == nil:
 			return files
 		default:
@@ -95,7 +95,7 @@ func collectFiles(reports *results.Buffer, stop func(*Error)) (files []*pb.Writt
 	}
 }
 
-func (j *Job) prepareWrite(ctx context.Context, s Submission) *Error {
+func (j *Job) prepareWrite(ctx context.Context, s Submission) *lifecycle.Error {
 	sink := jobgraph.Sink(s.Graph)
 	if sink == nil {
 		return nil

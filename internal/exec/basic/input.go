@@ -15,13 +15,5 @@ type input struct {
 func NewInput(inlet operator.Inlet) operator.Source { return input{inlet: inlet} }
 
 func (in input) Run(ctx context.Context, out operator.Output) error {
-	for {
-		b, err := in.inlet.Next(ctx)
-		if b == nil || err != nil {
-			return err
-		}
-		if more, err := out.Push(ctx, b); !more || err != nil {
-			return err
-		}
-	}
+	return operator.Drain(ctx, in.inlet.Next, out)
 }

@@ -42,3 +42,16 @@ type Source interface {
 	// Close frees the source's memory and files. It is called once, however the task ends.
 	Close()
 }
+
+// Drain pushes the batches that next yields, until there are none or out has had enough.
+func Drain(ctx context.Context, next func(context.Context) (*vector.Batch, error), out Output) error {
+	for {
+		b, err := next(ctx)
+		if b == nil || err != nil {
+			return err
+		}
+		if more, err := out.Push(ctx, b); !more || err != nil {
+			return err
+		}
+	}
+}

@@ -29,4 +29,6 @@ func NewMerge(step *operator.Step, inlet operator.Inlet, producers int, keys []*
 	return m, err
 }
 
-func (m merge) Run(ctx context.Context, out operator.Output) error { return drain(ctx, m.Next, out) }
+func (m merge) Run(ctx context.Context, out operator.Output) error {
+	return operator.Drain(ctx, m.Next, out)
+}

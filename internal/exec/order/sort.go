@@ -82,20 +82,7 @@ func (s *sort) Push(ctx context.Context, b *vector.Batch) (bool, error) {
 }
 
 func (s *sort) Finish(ctx context.Context) error {
-	return drain(ctx, s.sorter.Next, s.step.Next)
+	return operator.Drain(ctx, s.sorter.Next, s.step.Next)
 }
 
 func (s *sort) Close() { Close(s.sorter, s.step.Stats) }
-
-// drain pushes the batches that next yields, until there are none or out has had enough.
-func drain(ctx context.Context, next func(context.Context) (*vector.Batch, error), out operator.Output) error {
-	for {
-		b, err := next(ctx)
-		if b == nil || err != nil {
-			return err
-		}
-		if more, err := out.Push(ctx, b); !more || err != nil {
-			return err
-		}
-	}
-}

@@ -12,7 +12,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/flottdb/flott/internal/base/auth"
-	"github.com/flottdb/flott/internal/cluster/dispatcher"
+	"github.com/flottdb/flott/internal/cluster/lifecycle"
 	"github.com/flottdb/flott/internal/frontend/session"
 )
 
@@ -101,11 +101,11 @@ func statusOf(err error) error {
 	return status.Errorf(code, "%.2000s", err.Error())
 }
 
-var codeOf = map[dispatcher.Kind]codes.Code{
-	dispatcher.KindCaller:      codes.InvalidArgument,
-	dispatcher.KindQueueFull:   codes.ResourceExhausted,
-	dispatcher.KindUnavailable: codes.Unavailable,
-	dispatcher.KindCanceled:    codes.Canceled,
-	dispatcher.KindTimeout:     codes.DeadlineExceeded,
-	dispatcher.KindGone:        codes.NotFound,
+var codeOf = map[lifecycle.Kind]codes.Code{
+	lifecycle.KindCaller:      codes.InvalidArgument,
+	lifecycle.KindQueueFull:   codes.ResourceExhausted,
+	lifecycle.KindUnavailable: codes.Unavailable,
+	lifecycle.KindCanceled:    codes.Canceled,
+	lifecycle.KindTimeout:     codes.DeadlineExceeded,
+	lifecycle.KindGone:        codes.NotFound,
 }

@@ -14,7 +14,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/flottdb/flott/internal/base/auth"
-	"github.com/flottdb/flott/internal/cluster/dispatcher"
+	"github.com/flottdb/flott/internal/cluster/lifecycle"
 	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/frontend/rest"
 	"github.com/flottdb/flott/internal/frontend/session"
@@ -99,7 +99,7 @@ func (o *operation) run(before <-chan struct{}, after chan<- struct{}) {
 func (o *operation) fail(err error) {
 	switch {
 	case err == nil:
-	case o.allowed.Err() != nil && (errors.Is(err, context.Canceled) || session.KindOf(err) == dispatcher.KindCanceled):
+	case o.allowed.Err() != nil && (errors.Is(err, context.Canceled) || session.KindOf(err) == lifecycle.KindCanceled):
 		o.advance(statusCanceled, errCanceled)
 	default:
 		if o.advance(statusError, err); o.statement.Update && o.wanted.Err() != nil {

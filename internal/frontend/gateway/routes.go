@@ -18,7 +18,7 @@ import (
 
 	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/base/config"
-	"github.com/flottdb/flott/internal/cluster/dispatcher"
+	"github.com/flottdb/flott/internal/cluster/lifecycle"
 	"github.com/flottdb/flott/internal/frontend/rest"
 	"github.com/flottdb/flott/internal/frontend/session"
 	"github.com/flottdb/flott/internal/sql/complete"
@@ -129,7 +129,7 @@ func statusOf(err error) int {
 	if status, ok := rest.KnownStatus(err); ok {
 		return status
 	}
-	if session.KindOf(err) != dispatcher.KindCaller {
+	if session.KindOf(err) != lifecycle.KindCaller {
 		return http.StatusInternalServerError
 	}
 	return http.StatusBadRequest

@@ -7,7 +7,7 @@ import (
 
 	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/base/config"
-	"github.com/flottdb/flott/internal/cluster/dispatcher"
+	"github.com/flottdb/flott/internal/cluster/lifecycle"
 	"github.com/flottdb/flott/internal/data/resultformat"
 	"github.com/flottdb/flott/internal/frontend/session"
 )
@@ -27,7 +27,7 @@ func Errorf(status int, format string, args ...any) error {
 
 // statementError gives the planner's errors their status.
 func statementError(err error) error {
-	if _, known := KnownStatus(err); !known && session.KindOf(err) == dispatcher.KindCaller {
+	if _, known := KnownStatus(err); !known && session.KindOf(err) == lifecycle.KindCaller {
 		return Errorf(http.StatusBadRequest, "%v", err)
 	}
 	return err
@@ -53,17 +53,17 @@ func statusOf(err error) int {
 	if status, ok := KnownStatus(err); ok {
 		return status
 	}
-	if failure, ok := errors.AsType[*dispatcher.Error](err); ok {
+	if failure, ok := errors.AsType[*lifecycle.Error](err); ok {
 		switch failure.Kind {
-		case dispatcher.KindCaller:
+		case lifecycle.KindCaller:
 			return http.StatusBadRequest
-		case dispatcher.KindCanceled, dispatcher.KindGone, dispatcher.KindConflict:
+		case lifecycle.KindCanceled, lifecycle.KindGone, lifecycle.KindConflict:
 			return http.StatusConflict
-		case dispatcher.KindQueueFull:
+		case lifecycle.KindQueueFull:
 			return http.StatusTooManyRequests
-		case dispatcher.KindUnavailable:
+		case lifecycle.KindUnavailable:
 			return http.StatusServiceUnavailable
-		case dispatcher.KindTimeout:
+		case lifecycle.KindTimeout:
 			return http.StatusGatewayTimeout
 		}
 	}

@@ -90,7 +90,7 @@ const failureClass = "flott.JobFailure"
 
 func (s *server) jobExceptions(w *response, _ call, job *dispatcher.Job) error {
 	entries := []object{}
-	if info := job.Info(); info.Err != nil && info.Err.Kind != dispatcher.KindCanceled {
+	if info := job.Info(); info.Err != nil && info.Err.Kind != lifecycle.KindCanceled {
 		entries = append(entries, object{
 			"exceptionName": failureClass, "stacktrace": info.Err.Error(), "timestamp": epochMillis(info.Modified),
 			"failureLabels": object{}, "concurrentExceptions": []object{},

@@ -11,6 +11,7 @@ import (
 
 	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/cluster/dispatcher"
+	"github.com/flottdb/flott/internal/cluster/lifecycle"
 	"github.com/flottdb/flott/internal/data/resultformat"
 )
 
@@ -52,7 +53,7 @@ func (s *server) push(w *response, r call, job *dispatcher.Job) error {
 	w.format = resultformat.NDJSON
 	for {
 		kind, err := s.appendPage(r.Context(), w, job, token, s.idleTimeout/2)
-		if _, failed := errors.AsType[*dispatcher.Error](err); failed && w.begun {
+		if _, failed := errors.AsType[*lifecycle.Error](err); failed && w.begun {
 			w.body = w.appendLateFailure(append(w.body[:0], '{'), err)
 			return w.finish(http.StatusOK)
 		} else if err != nil {

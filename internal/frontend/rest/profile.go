@@ -4,6 +4,7 @@ import (
 	"net/http"
 
 	"github.com/flottdb/flott/internal/base/telemetry"
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/cluster/dispatcher"
 	"github.com/flottdb/flott/internal/cluster/lifecycle"
 )
@@ -74,19 +75,14 @@ func (s *server) profile(w *response, _ call, job *dispatcher.Job) error {
 				SpilledBytes: step.SpilledBytes, FilteredRows: step.FilteredRows, Sorters: append([]string{}, step.Sorters...),
 			})
 		}
-		inputs := make([]inputProfile, len(vertex.Inputs))
-		for i, input := range vertex.Inputs {
-			inputs[i] = inputProfile(input)
-		}
+		inputs := xslices.Map(vertex.Inputs, func(input dispatcher.InputInfo) inputProfile { return inputProfile(input) })
 		profile.Vertices = append(profile.Vertices, vertexProfile{Name: vertex.Name, Parallelism: vertex.Parallelism, Inputs: inputs, Operators: operators})
 	}
 	return w.json(http.StatusOK, profile)
 }
 
 func phaseProfiles(phases []telemetry.Phase) []phaseProfile {
-	profiles := make([]phaseProfile, len(phases))
-	for i, phase := range phases {
-		profiles[i] = phaseProfile{Name: phase.Name, ElapsedMs: milliseconds(phase.Duration)}
-	}
-	return profiles
+	return xslices.Map(phases, func(phase telemetry.Phase) phaseProfile {
+		return phaseProfile{Name: phase.Name, ElapsedMs: milliseconds(phase.Duration)}
+	})
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/flottdb/flott/internal/cluster/dispatcher"
+	"github.com/flottdb/flott/internal/cluster/lifecycle"
 	"github.com/flottdb/flott/internal/data/resultformat"
 	"github.com/flottdb/flott/internal/data/vector"
 	"github.com/flottdb/flott/internal/frontend/session"
@@ -101,7 +102,7 @@ func (r resultWriter) end() (err error) {
 
 // fail ends a JSON body that has begun with the job's error. Any other failure is left to the router.
 func (r resultWriter) fail(err error) error {
-	if _, failed := errors.AsType[*dispatcher.Error](err); !failed || !r.w.begun || r.w.format != resultformat.JSON {
+	if _, failed := errors.AsType[*lifecycle.Error](err); !failed || !r.w.begun || r.w.format != resultformat.JSON {
 		return err
 	}
 	r.w.body = r.w.appendLateFailure(append(r.w.body, "],"...), err)

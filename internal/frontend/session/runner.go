@@ -10,6 +10,7 @@ import (
 	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/base/telemetry"
 	"github.com/flottdb/flott/internal/cluster/dispatcher"
+	"github.com/flottdb/flott/internal/cluster/lifecycle"
 	"github.com/flottdb/flott/internal/sql"
 	"github.com/flottdb/flott/internal/sql/catalog"
 	"github.com/flottdb/flott/internal/udf/sharing"
@@ -115,7 +116,7 @@ func (r Runner) Browse(ctx context.Context, caller auth.Caller, state *sql.Sessi
 }
 
 func (r Runner) logged(err error) error {
-	if err != nil && KindOf(err) == dispatcher.KindInternal {
+	if err != nil && KindOf(err) == lifecycle.KindInternal {
 		r.Log.Error("a statement failed", zap.Error(err))
 	}
 	return err
@@ -123,11 +124,11 @@ func (r Runner) logged(err error) error {
 
 // KindOf classifies an error of this package. One that it does not know is the caller's mistake, as the planner's are.
 // A protocol tells auth.ErrForbidden from the other mistakes.
-func KindOf(err error) dispatcher.Kind {
-	if failure, ok := errors.AsType[*dispatcher.Error](err); ok {
+func KindOf(err error) lifecycle.Kind {
+	if failure, ok := errors.AsType[*lifecycle.Error](err); ok {
 		return failure.Kind
 	} else if errors.Is(err, sql.ErrInternal) || errors.Is(err, catalog.ErrStore) {
-		return dispatcher.KindInternal
+		return lifecycle.KindInternal
 	}
-	return dispatcher.KindCaller
+	return lifecycle.KindCaller
 }
