@@ -43,6 +43,8 @@ type Table interface {
 type Partitioned interface {
 	// Partitions returns those that hold rows, in order, each spelled as column=value/...
 	Partitions(ctx context.Context) ([]string, error)
+	// PrunedStatistics is Statistics for the partitions that a scan's filter does not rule out, and costs no more than those do.
+	PrunedStatistics(ctx context.Context, scan *pb.Scan, env expr.Env) (*Stats, error)
 }
 
 // Inferred is a Table that takes from its data what its spec leaves open.

@@ -42,11 +42,11 @@ func normalKey(absolute string) string {
 	return path.Join("/", strings.ToLower(bucket), key)
 }
 
-func (c confinedRemote) List(ctx context.Context, location string) (Listing, error) {
+func (c confinedRemote) List(ctx context.Context, location string, pruner Pruner) (Listing, error) {
 	if err := c.boundary.judgeRemote(location); err != nil {
 		return Listing{}, err
 	}
-	l, err := c.store.List(ctx, location)
+	l, err := c.store.List(ctx, location, pruner)
 	l.Files = slices.DeleteFunc(l.Files, func(f File) bool { return isOwn(c.boundary.judgeRemote(f.Path)) })
 	l.Marks = slices.DeleteFunc(l.Marks, func(path string) bool { return isOwn(c.boundary.judgeRemote(path)) })
 	if err == nil && len(l.Files) == 0 && l.IsGlob {

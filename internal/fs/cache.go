@@ -3,6 +3,7 @@ package fs
 import (
 	"context"
 	"math"
+	"time"
 
 	"github.com/flottdb/flott/internal/base/cache"
 	"github.com/flottdb/flott/internal/base/config"
@@ -26,7 +27,10 @@ var (
 	listings = cache.New[File, []child](upTo(defaultListingBytes))
 )
 
-func upTo(bytes int64) cache.Limits { return cache.Limits{Entries: math.MaxInt, Bytes: bytes} }
+// upTo has patience because each query goes through the files of its table in the same order.
+func upTo(bytes int64) cache.Limits {
+	return cache.Limits{Entries: math.MaxInt, Bytes: bytes, Patience: time.Minute}
+}
 
 // SizeCaches applies the limits that cfg sets explicitly. The whole process shares the caches, so a default must not
 // undo what another cluster in it has set.

@@ -298,7 +298,7 @@ func (c *commit) syncParents(ctx context.Context, files []File) error {
 }
 
 func (c *commit) list(ctx context.Context) (Listing, error) {
-	l, err := c.store.List(ctx, c.Directory)
+	l, err := c.store.List(ctx, c.Directory, Pruner{})
 	if IsRemote(c.Directory) && errors.Is(err, fs.ErrNotExist) {
 		return Listing{Base: c.Directory}, nil
 	}

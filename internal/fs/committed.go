@@ -22,12 +22,16 @@ type records map[string]*record
 var lastRecords = cache.New[string, records](cache.Limits{Entries: 4096, Bytes: 16 << 20})
 
 // listCommitted lists a location as it was at one moment between commits.
-func listCommitted(ctx context.Context, store Store, location string) (Contents, error) {
+func listCommitted(ctx context.Context, store Store, location string, pruner Pruner) (Contents, error) {
 	path, err := Absolute(location)
 	if err != nil {
 		return Contents{}, err
 	}
-	listing, found, err := listVouched(ctx, store, location, path)
+	listing, found, err := listVouched(ctx, store, location, path, pruner)
+	if len(listing.Links) > 0 && len(listing.Skipped) > 0 {
+		// A link may lead into a partition that was skipped, and only all the files tell which of them it repeats.
+		listing, found, err = listVouched(ctx, store, location, path, Pruner{})
+	}
 	if err != nil {
 		return Contents{}, err
 	}
@@ -35,10 +39,10 @@ func listCommitted(ctx context.Context, store Store, location string) (Contents,
 }
 
 // listVouched takes no lock. A listing is good if the records after it say that it cannot have missed a file.
-func listVouched(ctx context.Context, store Store, location, path string) (Listing, records, error) {
+func listVouched(ctx context.Context, store Store, location, path string, pruner Pruner) (Listing, records, error) {
 	before, _ := lastRecords.Get(location)
 	for attempt := range listAttempts {
-		l, listErr := store.List(ctx, location)
+		l, listErr := store.List(ctx, location, pruner)
 		if listErr != nil {
 			l = Listing{Base: path, IsGlob: IsGlob(path)}
 		}

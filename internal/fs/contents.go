@@ -11,6 +11,7 @@ import (
 )
 
 // Contents is a location as a table: each committed file once, and what the commit records say of them.
+// Statements share it, so nothing in it may be changed.
 type Contents struct {
 	Listing
 	// Aliases has, by the path of a file, a symbolic link that leads to it a second time.
@@ -44,6 +45,7 @@ func contentsOf(ctx context.Context, store Store, l Listing, found records) (Con
 	}
 	slices.Sort(c.Tables)
 	err := c.dropAliases()
+	c.Files = slices.Clip(c.Files)
 	return c, err
 }
 
@@ -54,12 +56,6 @@ func (c *Contents) Definition(f File) (id string, definition []byte) {
 	}
 	id = definitionOf(f.Path)
 	return id, c.definitions[id]
-}
-
-func (c *Contents) clone() Contents {
-	clone := *c
-	clone.Files = slices.Clone(c.Files)
-	return clone
 }
 
 func (c *Contents) equal(d *Contents) bool {
@@ -89,7 +85,8 @@ func (c *Contents) dropAliases() error {
 				kept[resolved] = f.Path
 				continue
 			}
-			if own := c.partitionsIn(f.Path); own != nil && !slices.Equal(own, c.partitionsIn(first)) {
+			// A link such as latest stands for the outer levels of its target.
+			if own, target := c.partitionsIn(f.Path), c.partitionsIn(first); !slices.Equal(own, target[max(len(target)-len(own), 0):]) {
 				return fmt.Errorf("the symbolic link %s puts %s in a second partition; remove the link, or choose the partitions with a glob", link, first)
 			}
 			if dropped[f.Path] = true; c.Aliases == nil {

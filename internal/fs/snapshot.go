@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 )
 
@@ -22,20 +23,17 @@ type listed struct {
 	failed   bool
 }
 
-func (l *listed) get(location string) (Contents, bool) {
+func (l *listed) get(location string) *Contents {
 	if l == nil {
-		return Contents{}, false
+		return nil
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if contents, ok := l.listings[location]; ok {
-		return contents.clone(), true
-	}
-	return Contents{}, false
+	return l.listings[location]
 }
 
-// put returns the listing that came first.
-func (l *listed) put(location string, contents Contents) Contents {
+// put replaces an earlier listing, which may be nil. It returns the whole listing that another call has put meanwhile, if one has.
+func (l *listed) put(location string, earlier *Contents, contents Contents) Contents {
 	if l == nil {
 		return contents
 	}
@@ -44,10 +42,11 @@ func (l *listed) put(location string, contents Contents) Contents {
 	if l.listings == nil {
 		l.listings = Listings{}
 	}
-	if l.listings[location] == nil {
-		l.listings[location] = &contents
+	if other := l.listings[location]; other != earlier && len(other.Skipped) == 0 {
+		return *other
 	}
-	return l.listings[location].clone()
+	l.listings[location] = &contents
+	return contents
 }
 
 func (l *listed) noteFailure() {
@@ -77,7 +76,15 @@ func (s *System) Listings() (Listings, bool) {
 // HoldIn reports whether a System lists the same versions of the same files.
 func (l Listings) HoldIn(ctx context.Context, s *System) bool {
 	for location, seen := range l {
-		if now, err := s.List(ctx, location); err != nil || !now.equal(seen) {
+		var pruner Pruner
+		if len(seen.Skipped) > 0 {
+			skipped := make(map[string]bool, len(seen.Skipped))
+			for _, directory := range seen.Skipped {
+				skipped[directory], pruner.Depth = true, max(pruner.Depth, strings.Count(directory[len(seen.Base):], "/"))
+			}
+			pruner.RulesOut = func(directory string) bool { return skipped[directory] }
+		}
+		if now, err := s.ListPruned(ctx, location, pruner); err != nil || !now.equal(seen) {
 			return false
 		}
 	}
@@ -92,6 +99,9 @@ func (l Listings) Bytes() int64 {
 		bytes += entryBytes + len(location) + len(contents.Latest)
 		for _, f := range contents.Files {
 			bytes += perFile + len(f.Path)
+		}
+		for _, directory := range contents.Skipped {
+			bytes += perFile + len(directory)
 		}
 	}
 	return int64(bytes)

@@ -27,7 +27,7 @@ func TestSnapshotListsOnce(t *testing.T) {
 func TestListingsHoldOnlyIfAChangeWouldShow(t *testing.T) {
 	missing := filepath.Join(t.TempDir(), "missing")
 	for name, work := range map[string]func(*System){
-		"a fresh file":  func(s *System) { s.listed.put("f", Contents{Listing: Listing{Files: []File{{Path: "f"}}}}) },
+		"a fresh file":  func(s *System) { s.listed.put("f", nil, Contents{Listing: Listing{Files: []File{{Path: "f"}}}}) },
 		"a failed list": func(s *System) { _, _ = s.List(t.Context(), missing) },
 		"a failed open": func(s *System) { _, _ = s.Open(t.Context(), File{Path: missing}) },
 	} {

@@ -30,6 +30,21 @@ type Listing struct {
 	Marks []string
 	// Links are the symbolic links below Base that were followed, in order.
 	Links []string
+	// Skipped are the partition directories that a Pruner ruled out, in order.
+	Skipped []string
+}
+
+// Pruner rules out the partition directories of a table that need not be listed. The zero value rules out none.
+type Pruner struct {
+	// Depth is how far below the table's directory RulesOut can decide.
+	Depth int
+	// RulesOut takes the path of a directory named column=value. It is safe for concurrent use.
+	RulesOut func(directory string) bool
+}
+
+// Skips reports whether a directory need not be listed.
+func (p Pruner) Skips(directory string) bool {
+	return p.RulesOut != nil && isPartition(nameOf(directory)) && p.RulesOut(directory)
 }
 
 // LinkTo returns the symbolic link through which a listed file was reached, or "".
@@ -50,7 +65,8 @@ func (l *Listing) IsFile() bool { return len(l.Files) == 1 && l.Files[0].Path ==
 type Store interface {
 	// List returns the files of a location, which is a file, a directory or a glob, in the order of their names.
 	// Pattern says which names below the location it skips. An empty directory is not an error.
-	List(ctx context.Context, location string) (Listing, error)
+	// It may leave out what the pruner rules out below a directory.
+	List(ctx context.Context, location string, pruner Pruner) (Listing, error)
 	// Open fails if the file is no longer the version that was listed.
 	Open(ctx context.Context, f File) (Reader, error)
 

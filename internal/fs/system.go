@@ -3,6 +3,7 @@ package fs
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/flottdb/flott/internal/base/config"
 )
@@ -60,19 +61,32 @@ func (s *System) For(location string) (Store, error) {
 
 // List returns a location as it was at one moment between commits.
 func (s *System) List(ctx context.Context, location string) (Contents, error) {
-	if contents, ok := s.listed.get(location); ok {
-		return contents, nil
+	return s.ListPruned(ctx, location, Pruner{})
+}
+
+// ListPruned is List for a caller that does not need the partitions that a pruner rules out, though it may get them.
+// A snapshot lists a location again only if it has skipped a partition that is now needed.
+func (s *System) ListPruned(ctx context.Context, location string, pruner Pruner) (Contents, error) {
+	earlier := s.listed.get(location)
+	if earlier != nil && !slices.ContainsFunc(earlier.Skipped, func(directory string) bool { return !pruner.Skips(directory) }) {
+		return *earlier, nil
 	}
 	store, err := s.For(location)
 	if err != nil {
 		return Contents{}, err
 	}
-	contents, err := listCommitted(ctx, store, location)
+	var contents Contents
+	list := func() (Contents, error) { return listCommitted(ctx, store, location, pruner) }
+	if pruner.RulesOut == nil {
+		contents, err = shareListing(ctx, sharingKey{s.boundary, s.remote, location}, list)
+	} else {
+		contents, err = list()
+	}
 	if err != nil {
 		s.listed.noteFailure()
 		return Contents{}, err
 	}
-	return s.listed.put(location, contents), nil
+	return s.listed.put(location, earlier, contents), nil
 }
 
 // Open opens a file in its store.

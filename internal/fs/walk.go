@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func (l local) List(ctx context.Context, location string) (Listing, error) {
+func (l local) List(ctx context.Context, location string, pruner Pruner) (Listing, error) {
 	path, err := Absolute(location)
 	if err != nil {
 		return Listing{}, err
@@ -23,6 +23,7 @@ func (l local) List(ctx context.Context, location string) (Listing, error) {
 	resolved, err := w.boundary.find(path, &st)
 	switch {
 	case err == nil:
+		w.pruner = pruner
 		err = w.collect(ctx, place{path: path, resolved: resolved, pattern: Everything}, &st)
 	case errors.Is(err, unix.ENOENT) && IsGlob(location):
 		err = w.glob(ctx, path)
@@ -36,8 +37,9 @@ func (l local) List(ctx context.Context, location string) (Listing, error) {
 // walk is a listing that began at some time. It follows symbolic links.
 type walk struct {
 	local
-	now   time.Time
-	found Listing
+	pruner Pruner
+	now    time.Time
+	found  Listing
 	// shared is set once the walk is one of several goroutines.
 	shared bool
 }
@@ -115,13 +117,14 @@ func (w *walk) visitAll(ctx context.Context, directory place, children []child) 
 		w.found.Files = slices.Grow(w.found.Files, len(children))
 	}
 	if !w.shared && len(children) >= 4*perPart {
-		parts := slices.Repeat([]walk{{local: w.local, now: w.now, shared: true}}, (len(children)+perPart-1)/perPart)
+		parts := slices.Repeat([]walk{{local: w.local, pruner: w.pruner, now: w.now, shared: true}}, (len(children)+perPart-1)/perPart)
 		err := spread(ctx, len(parts), min(len(parts), cores), func(ctx context.Context, i int) error {
 			return parts[i].visitAll(ctx, directory, children[i*perPart:min(len(children), (i+1)*perPart)])
 		})
 		for _, part := range parts {
 			f := &w.found
 			f.Files, f.Marks, f.Links = append(f.Files, part.found.Files...), append(f.Marks, part.found.Marks...), append(f.Links, part.found.Links...)
+			f.Skipped = append(f.Skipped, part.found.Skipped...)
 		}
 		return err
 	}
@@ -145,6 +148,10 @@ func (w *walk) visit(ctx context.Context, s *survey, directory *place, c child) 
 		if isMark(c.name) {
 			w.found.Marks = append(w.found.Marks, c.path)
 		}
+		return nil
+	}
+	if c.kind.IsDir() && w.pruner.Skips(c.path) {
+		w.found.Skipped = append(w.found.Skipped, c.path)
 		return nil
 	}
 	var st unix.Stat_t

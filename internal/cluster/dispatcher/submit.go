@@ -15,10 +15,12 @@ import (
 	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/base/jobid"
 	"github.com/flottdb/flott/internal/base/telemetry"
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/cluster/lifecycle"
 	"github.com/flottdb/flott/internal/cluster/results"
 	"github.com/flottdb/flott/internal/cluster/scheduler"
 	"github.com/flottdb/flott/internal/compute/expr"
+	"github.com/flottdb/flott/internal/connector/files"
 	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/fs"
 	"github.com/flottdb/flott/internal/jobgraph"
@@ -265,11 +267,15 @@ func (j *Job) listScans(ctx context.Context, fsys *fs.System, g *pb.JobGraph) *l
 		ctx, cancel = context.WithDeadline(ctx, j.submitted.Add(j.timeout))
 		defer cancel()
 	}
+	env := expr.Env{Config: j.Config, Start: j.submitted}
+	if sink := jobgraph.Sink(g); len(g.Vertices) > 1 || sink != nil {
+		files.ListFor(ctx, fsys, xslices.Map(g.Vertices, (*pb.Vertex).GetScan), sink, env)
+	}
 	for i, v := range g.Vertices {
 		if v.GetScan() == nil {
 			continue
 		}
-		splits, err := listSplits(ctx, fsys, v, expr.Env{Config: j.Config, Start: j.submitted})
+		splits, err := listSplits(ctx, fsys, v, env)
 		if errors.Is(err, context.DeadlineExceeded) {
 			return timedOut(j.timeout)
 		} else if err != nil {

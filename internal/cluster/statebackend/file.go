@@ -202,6 +202,6 @@ func list(ctx context.Context, fsys *fs.System, location string) ([]fs.File, err
 	if err != nil {
 		return nil, storageError(err)
 	}
-	listing, err := store.List(ctx, location)
+	listing, err := store.List(ctx, location, fs.Pruner{})
 	return listing.Files, storageError(err)
 }

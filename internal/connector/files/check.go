@@ -20,13 +20,51 @@ const (
 	checkRows = 2048
 )
 
-// checkColumns refuses a declaration under which a scan of some of the files would read a column as missing, or as another.
-func (s *listing) checkColumns(ctx context.Context, scanned []fs.File) error {
-	if err := cmp.Or(s.checkOrder(), s.checkNamedDirectories(ctx, scanned)); err != nil || s.checkNames(ctx, scanned) == nil {
+// checkColumns refuses a declaration under which a scan of the files would read a column as missing, or as another.
+func (s *listing) checkColumns(ctx context.Context) error {
+	if err := cmp.Or(s.checkOrder(), s.checkNamedDirectories(ctx, s.Files)); err != nil || s.checkNames(ctx, s.Files) == nil {
 		return err
 	}
 	// A partition that is ruled out may have the column.
-	return s.checkNames(ctx, append(slices.Clip(scanned), s.Files...))
+	whole, err := (&Table{s.fsys.Live(), s.table}).list(ctx, s.zone, fs.Pruner{})
+	if err != nil {
+		return err
+	}
+	return whole.checkNames(ctx, slices.Concat(s.Files, whole.Files))
+}
+
+// checkStrays lets a sample of the skipped partitions show how the table's files are named.
+func (s *listing) checkStrays(sample []partition) error {
+	if len(sample) == 0 {
+		return nil
+	}
+	return refuseStrays(&fs.Listing{Base: s.Base, Files: slices.Concat(s.Files, sample[0].files)}, s.table.GetFormat())
+}
+
+// sampleSkipped returns a partition from the first of the directories that were not listed, and one from the last.
+func (s *listing) sampleSkipped(ctx context.Context) (sample []partition) {
+	if len(s.Skipped) == 0 {
+		return nil
+	}
+	store, err := s.fsys.For(s.Base)
+	if err != nil {
+		return nil
+	}
+	for _, directory := range slices.Compact([]string{s.Skipped[0], s.Skipped[len(s.Skipped)-1]}) {
+		for len(levelsIn(directory[len(s.Base):])) < len(partitionNames(s.table)) {
+			entries, _ := store.Entries(ctx, directory)
+			at := slices.IndexFunc(entries, func(e fs.Entry) bool { return e.Directory && len(levelsIn(e.Name)) > 0 })
+			if at < 0 {
+				break
+			}
+			directory = fs.Join(directory, entries[at].Name)
+		}
+		// What cannot be listed is no concern of a scan that does not read it.
+		if contents, err := s.fsys.Live().List(ctx, directory); err == nil {
+			sample = append(sample, divide(s.Base, contents.Files)...)
+		}
+	}
+	return sample
 }
 
 func (s *listing) checkNames(ctx context.Context, files []fs.File) error {

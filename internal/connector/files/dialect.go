@@ -16,6 +16,7 @@ import (
 	"github.com/flottdb/flott/internal/connector/format"
 	"github.com/flottdb/flott/internal/connector/format/csv"
 	"github.com/flottdb/flott/internal/data/types"
+	"github.com/flottdb/flott/internal/fs"
 )
 
 // A dialect is the options under which a CSV file was written, as a URL's query. It leaves out those that have
@@ -145,7 +146,7 @@ func (t *Table) SpecForAppend(ctx context.Context) *pb.Table {
 	if !isFormat(spec, "csv") || isInferred(spec) {
 		return spec
 	}
-	s, err := t.list(ctx, time.UTC)
+	s, err := t.list(ctx, time.UTC, fs.Pruner{})
 	if err != nil {
 		return spec
 	}

@@ -35,8 +35,8 @@ type listing struct {
 }
 
 // list reads partition values that have no offset in a zone.
-func (t *Table) list(ctx context.Context, zone *time.Location) (*listing, error) {
-	contents, err := t.fsys.List(ctx, t.spec.GetPath())
+func (t *Table) list(ctx context.Context, zone *time.Location, pruner fs.Pruner) (*listing, error) {
+	contents, err := t.fsys.ListPruned(ctx, t.spec.GetPath(), pruner)
 	if err != nil {
 		return nil, err
 	}

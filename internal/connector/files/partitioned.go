@@ -12,6 +12,7 @@ import (
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/data/types"
+	"github.com/flottdb/flott/internal/fs"
 	"github.com/flottdb/flott/internal/fs/hive"
 	"github.com/flottdb/flott/internal/jobgraph"
 )
@@ -99,7 +100,7 @@ func without[T any](all []T, positions []int) []T {
 
 // Partitions implements connector.Partitioned.
 func (t *Table) Partitions(ctx context.Context) ([]string, error) {
-	s, err := t.list(ctx, time.UTC)
+	s, err := t.list(ctx, time.UTC, fs.Pruner{})
 	if err != nil {
 		return nil, err
 	}

@@ -1,11 +1,11 @@
 package files
 
 import (
+	"cmp"
 	"context"
-	"time"
+	"runtime"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
-	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/compute/expr"
 	"github.com/flottdb/flott/internal/connector"
 	"github.com/flottdb/flott/internal/fs"
@@ -30,25 +30,25 @@ func (t *Table) Splits(ctx context.Context, scan *pb.Scan, tasks int, env expr.E
 	if _, err := checkScan(scan); err != nil {
 		return nil, err
 	}
-	zone := time.UTC
-	if env.Config != nil {
-		zone = config.LocalTimeZone.Get(env.Config)
-	}
-	s, err := t.list(ctx, zone)
+	filter := newPartitionFilter(scan, env)
+	defer filter.release()
+	s, err := t.list(ctx, zoneOf(env), filter.pruner())
 	if err != nil {
 		return nil, err
 	}
-	files := s.Files
-	if len(PartitionColumns(s.table)) > 0 && scan.GetFilter() != nil && (env.Config == nil || config.ScanPruning.Get(env.Config)) {
-		var ruledOut []partition
-		files, ruledOut = prune(scan, s.partitions, env)
-		if err := s.checkPruned(ctx, ruledOut); err != nil {
-			return nil, err
-		}
-	}
-	if err := s.checkColumns(ctx, files); err != nil {
+	leave, err := takeTurn(ctx, len(s.Files))
+	if err != nil {
 		return nil, err
 	}
+	defer leave()
+	sample := s.sampleSkipped(ctx)
+	if err := cmp.Or(s.checkStrays(sample), s.checkPruned(ctx, append(s.prune(filter), sample...))); err != nil {
+		return nil, err
+	}
+	if err := s.checkColumns(ctx); err != nil {
+		return nil, err
+	}
+	files := s.Files
 	size := sizingOf(scan.GetTable().GetPath())
 	work := totalBytes(files) + int64(len(files))*size.open
 	partBytes := min(max(work/int64(max(tasks, 1)*connector.SplitsPerTask), size.minSplit), size.maxSplit)
@@ -78,6 +78,22 @@ func (t *Table) Splits(ctx context.Context, scan *pb.Scan, tasks int, env expr.E
 		}
 	}
 	return splits, nil
+}
+
+// largeTables has a place for each core. The splits of a large table take megabytes, and statements that make theirs in
+// turn end as soon as they would side by side, without all of them in memory at once.
+var largeTables = make(chan struct{}, runtime.NumCPU())
+
+func takeTurn(ctx context.Context, files int) (leave func(), err error) {
+	if files < fs.ManyFiles {
+		return func() {}, nil
+	}
+	select {
+	case largeTables <- struct{}{}:
+		return func() { <-largeTables }, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }
 
 func (s *listing) cutAll(ctx context.Context, files []fs.File, partBytes int64) ([][]int64, error) {

@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"time"
 
+	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/compute/expr"
 	"github.com/flottdb/flott/internal/connector"
 	"github.com/flottdb/flott/internal/connector/format"
 	"github.com/flottdb/flott/internal/data/types"
@@ -17,10 +18,18 @@ const sampledFiles = 16
 
 // Statistics implements connector.Table.
 func (t *Table) Statistics(ctx context.Context) (*connector.Stats, error) {
-	s, err := t.list(ctx, time.UTC)
+	return t.PrunedStatistics(ctx, nil, expr.Env{})
+}
+
+// PrunedStatistics implements connector.Partitioned.
+func (t *Table) PrunedStatistics(ctx context.Context, scan *pb.Scan, env expr.Env) (*connector.Stats, error) {
+	filter := newPartitionFilter(scan, env)
+	defer filter.release()
+	s, err := t.list(ctx, zoneOf(env), filter.pruner())
 	if err != nil {
 		return nil, err
 	}
+	s.prune(filter)
 	positions, columns := PartitionColumns(t.spec), storedFields(t.spec)
 	var stored *format.Stats
 	if len(s.Files) == 1 && len(positions) == 0 {

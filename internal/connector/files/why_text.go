@@ -8,12 +8,13 @@ import (
 
 	"github.com/flottdb/flott/internal/connector/format"
 	"github.com/flottdb/flott/internal/data/types"
+	"github.com/flottdb/flott/internal/fs"
 	"github.com/flottdb/flott/internal/fs/hive"
 )
 
 // WhyText implements connector.Inferred.
 func (t *Table) WhyText(ctx context.Context, column string) string {
-	s, err := t.list(ctx, time.UTC)
+	s, err := t.list(ctx, time.UTC, fs.Pruner{})
 	if err != nil {
 		return ""
 	}

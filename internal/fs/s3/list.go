@@ -12,6 +12,7 @@ import (
 
 	"github.com/minio/minio-go/v7"
 
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/fs"
 )
 
@@ -19,11 +20,11 @@ import (
 const folderSuffix = "_$folder$"
 
 // List returns the object with a key, or else those below it, or else those that it matches as a glob.
-func (s *Store) List(ctx context.Context, location string) (l fs.Listing, err error) {
+func (s *Store) List(ctx context.Context, location string, pruner fs.Pruner) (l fs.Listing, err error) {
 	var exists bool
 	err = s.call(ctx, location, func(ctx context.Context, o object) (err error) {
 		l = fs.Listing{Base: strings.TrimRight(o.String(), "/")}
-		if exists, err = s.find(ctx, o, &l); err != nil || exists || !fs.IsGlob(o.key) {
+		if exists, err = s.find(ctx, o, pruner, &l); err != nil || exists || !fs.IsGlob(o.key) {
 			return err
 		}
 		return s.glob(ctx, o, &l)
@@ -41,7 +42,7 @@ func (s *Store) List(ctx context.Context, location string) (l fs.Listing, err er
 	return l, nil
 }
 
-func (s *Store) find(ctx context.Context, o object, l *fs.Listing) (exists bool, err error) {
+func (s *Store) find(ctx context.Context, o object, pruner fs.Pruner, l *fs.Listing) (exists bool, err error) {
 	directory := o.asDirectory()
 	var empty []fs.File
 	if directory != o {
@@ -60,12 +61,68 @@ func (s *Store) find(ctx context.Context, o object, l *fs.Listing) (exists bool,
 			return false, err
 		}
 	}
-	err = s.each(ctx, directory, true, func(info minio.ObjectInfo) {
+	l.Skipped, err = s.walk(ctx, directory, pruner, func(info minio.ObjectInfo) {
 		exists, empty = true, nil
 		s.collect(l, directory, fs.Everything, info)
 	})
+	if len(l.Skipped) > 0 {
+		exists, empty = true, nil
+	}
 	l.Files = append(l.Files, empty...)
 	return exists || o.key == "", err
+}
+
+// walk visits the keys below a directory, less those in the directories that it skips. It goes down a level at a time,
+// at the price of a request for each directory, unless that would keep a large part of many.
+func (s *Store) walk(ctx context.Context, root object, pruner fs.Pruner, visit func(minio.ObjectInfo)) (skipped []string, err error) {
+	const fewDirectories, smallPart = 64, 8
+	level := []object{root}
+	for range pruner.Depth {
+		found, err := s.listAll(ctx, level, false)
+		if err != nil {
+			return nil, err
+		}
+		var kept []object
+		var ruledOut []string
+		found = slices.DeleteFunc(found, func(info minio.ObjectInfo) bool {
+			below := object{root.bucket, info.Key}
+			if !strings.HasSuffix(info.Key, "/") || slices.Contains(level, below) {
+				return false
+			}
+			if path := strings.TrimSuffix(below.String(), "/"); pruner.Skips(path) {
+				ruledOut = append(ruledOut, path)
+			} else {
+				kept = append(kept, below)
+			}
+			return true
+		})
+		if len(kept) > max(fewDirectories, len(ruledOut)/smallPart) {
+			break
+		}
+		for _, info := range found {
+			visit(info)
+		}
+		level, skipped = kept, append(skipped, ruledOut...)
+	}
+	slices.Sort(skipped)
+	if len(level) == 1 {
+		return skipped, s.each(ctx, level[0], true, visit)
+	}
+	found, err := s.listAll(ctx, level, true)
+	for _, info := range found {
+		visit(info)
+	}
+	return skipped, err
+}
+
+// listAll lists some directories at once.
+func (s *Store) listAll(ctx context.Context, directories []object, recursive bool) ([]minio.ObjectInfo, error) {
+	found := make([][]minio.ObjectInfo, len(directories))
+	paths := xslices.Map(directories, func(o object) fs.File { return fs.File{Path: o.String()} })
+	err := fs.Parallel(ctx, paths, func(ctx context.Context, i int) error {
+		return s.each(ctx, directories[i], recursive, func(info minio.ObjectInfo) { found[i] = append(found[i], info) })
+	})
+	return slices.Concat(found...), err
 }
 
 func (s *Store) glob(ctx context.Context, o object, l *fs.Listing) (err error) {

@@ -49,7 +49,7 @@ func noise(n int) []byte {
 
 func openObject(ctx context.Context, t *testing.T, s *Store, path string) fs.Reader {
 	t.Helper()
-	l, err := s.List(ctx, path)
+	l, err := s.List(ctx, path, fs.Pruner{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -70,7 +70,7 @@ func checkRange(t *testing.T, r fs.Reader, data []byte, offset, length int) {
 }
 
 func listing(t *testing.T, s *Store, b *s3test.Bucket, location string) string {
-	l, err := s.List(t.Context(), location)
+	l, err := s.List(t.Context(), location, fs.Pruner{})
 	var got []string
 	for _, f := range l.Files {
 		got = append(got, f.Path)
@@ -121,7 +121,7 @@ func TestCredentialsComeFromKeysThenVariablesAndAreNeverShown(t *testing.T) {
 		t.Setenv("AWS_ACCESS_KEY_ID", c.variables)
 		t.Setenv("AWS_SECRET_ACCESS_KEY", c.variables)
 		s := storeOf(t, c.keys)
-		if _, err := s.List(t.Context(), "s3://bucket/key"); !strings.Contains(fmt.Sprint(err), c.want) {
+		if _, err := s.List(t.Context(), "s3://bucket/key", fs.Pruner{}); !strings.Contains(fmt.Sprint(err), c.want) {
 			t.Errorf("got %v, want %s", err, c.want)
 		}
 		for _, entry := range s.cfg.Entries() {

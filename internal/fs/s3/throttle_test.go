@@ -79,7 +79,7 @@ func TestS3EndlessSlowDownFailsOrIsCancelled(t *testing.T) {
 		cancel()
 		return fs.Pause(ctx, time.Hour)
 	}
-	if _, err := s.List(ctx, b.URL+"/f"); !errors.Is(err, context.Canceled) {
+	if _, err := s.List(ctx, b.URL+"/f", fs.Pruner{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/base/redact"
 	"github.com/flottdb/flott/internal/connector"
+	"github.com/flottdb/flott/internal/connector/files"
 	"github.com/flottdb/flott/internal/connector/table"
 	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/sql/plan"
@@ -100,7 +101,9 @@ func (b *binder) scan(spec *pb.Table, qualifier string, at syntax.Node) (relatio
 	t := resolved.Spec()
 	inferred, canInfer := resolved.(connector.Inferred)
 	n := &plan.Scan{Table: t, Ordinals: make([]uint32, len(t.GetColumns()))}
-	if n.Stats, err = resolved.Statistics(b.ctx); err != nil {
+	if partitioned, ok := resolved.(connector.Partitioned); ok && len(files.PartitionColumns(t)) > 0 {
+		n.Unmeasured = &plan.Unmeasured{Table: partitioned, Files: b.env.Files, Pos: at.Position()}
+	} else if n.Stats, err = resolved.Statistics(b.ctx); err != nil {
 		return relation{}, errorAt(at, "%v", err)
 	}
 	columns := b.newColumns(qualifier, t.GetColumns())

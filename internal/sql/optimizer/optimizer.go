@@ -28,6 +28,8 @@ const (
 	outerJoinNarrowing = "outer-join-narrowing"
 	antiJoinDetection  = "anti-join-detection"
 	markJoinSettling   = "mark-join-settling"
+	// The rules before this one must not ask for estimates. The conditions have reached the scans by then.
+	emptyInputs = "empty-inputs"
 )
 
 // rules run in this order.
@@ -45,7 +47,7 @@ var rules = []rule{
 	{name: "filter-inference", apply: inferFilters, forJoins: true},
 	{name: "limit-pushdown", apply: pushLimits},
 	{name: "top-n", apply: limitSorts},
-	{name: "empty-inputs", apply: pruneEmptyInputs},
+	{name: emptyInputs, apply: pruneEmptyInputs},
 	{name: "aggregate-reduction", apply: reduceAggregates, forJoins: true},
 	{name: "filter-order", apply: orderFilters},
 	{name: "column-pruning", apply: pruneColumns},
@@ -72,13 +74,18 @@ func Optimize(ctx context.Context, p *plan.Plan) error {
 		}
 	}
 	if slices.Contains(disabled, "all") {
-		return nil
+		return measureScans(ctx, p)
 	}
 	joins := false
 	plan.EachIn(p, func(*plan.Join) { joins = true })
 	for _, r := range rules {
 		if err := ctx.Err(); err != nil {
 			return err
+		}
+		if r.name == emptyInputs {
+			if err := measureScans(ctx, p); err != nil {
+				return err
+			}
 		}
 		if r.apply != nil && (joins || !r.forJoins) && !slices.Contains(disabled, r.name) {
 			r.apply(p)

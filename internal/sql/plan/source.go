@@ -6,17 +6,29 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/connector"
+	"github.com/flottdb/flott/internal/fs"
+	"github.com/flottdb/flott/internal/sql/syntax"
 )
 
 // Scan reads a table.
 type Scan struct {
 	Table *pb.Table
-	Stats *connector.Stats
+	// Stats is nil while Unmeasured is set.
+	Stats      *connector.Stats
+	Unmeasured *Unmeasured
 	// Columns[i] is the table's column Ordinals[i].
 	Columns  []ColumnID
 	Ordinals []uint32
 	// Conditions are as a Filter's.
 	Conditions []*Expr
+}
+
+// Unmeasured is a partitioned table, whose statistics wait until the scan's conditions are known.
+type Unmeasured struct {
+	Table connector.Partitioned
+	Files *fs.System
+	// Pos is where the statement names the table.
+	Pos syntax.Pos
 }
 
 // Inputs implements Node.
