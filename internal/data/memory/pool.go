@@ -3,6 +3,7 @@ package memory
 
 import (
 	"math/bits"
+	"slices"
 	"sync"
 	"unsafe"
 )
@@ -21,7 +22,10 @@ var large = struct {
 	sync.Mutex
 	free        map[int][]unsafe.Pointer
 	idle, limit int64
-}{free: map[int][]unsafe.Pointer{}, limit: 1 << 30}
+	// Since the last dropUnused, so many buffers at the bottom of each list have stayed there, and so many bytes were taken.
+	unused map[int]int
+	reused int64
+}{free: map[int][]unsafe.Pointer{}, unused: map[int]int{}, limit: 1 << 30}
 
 func classSize(bytes int) int {
 	power := max(bits.Len(uint(bytes-1)), minClassBits)
@@ -114,7 +118,11 @@ func take(size int) unsafe.Pointer {
 func takeLarge(size int) unsafe.Pointer {
 	large.Lock()
 	defer large.Unlock()
-	return popLarge(size)
+	p := popLarge(size)
+	if p != nil {
+		large.reused += int64(size)
+	}
+	return p
 }
 
 func popLarge(size int) unsafe.Pointer {
@@ -125,8 +133,23 @@ func popLarge(size int) unsafe.Pointer {
 	p := list[len(list)-1]
 	list[len(list)-1] = nil
 	large.free[size] = list[:len(list)-1]
+	large.unused[size] = min(large.unused[size], len(list)-1)
 	large.idle -= int64(size)
 	return p
+}
+
+// dropUnused lets go of the large buffers that nobody has taken since the last call. It returns their bytes, and those that were taken.
+func dropUnused() (dropped, reused int64) {
+	large.Lock()
+	defer large.Unlock()
+	for size, list := range large.free {
+		dropped += int64(size) * int64(large.unused[size])
+		list = slices.Delete(list, 0, large.unused[size])
+		large.free[size], large.unused[size] = list, len(list)
+	}
+	large.idle -= dropped
+	reused, large.reused = large.reused, 0
+	return dropped, reused
 }
 
 // LimitIdle bounds the bytes of large buffers that wait in the process's pool, and drops those over the bound.
