@@ -700,7 +700,7 @@ type Welcome struct {
 	Registration uint64                 `protobuf:"varint,1,opt,name=registration,proto3" json:"registration,omitempty"`
 	// Tells this JobManager's runs from those of its predecessors. Under high availability it is the leader's term.
 	Epoch uint64 `protobuf:"varint,2,opt,name=epoch,proto3" json:"epoch,omitempty"`
-	// Every run deployed under this registration has a higher number.
+	// Every run deployed under this registration has a higher Deploy.sequence.
 	LastRun uint64 `protobuf:"varint,3,opt,name=last_run,json=lastRun,proto3" json:"last_run,omitempty"`
 	// The silence after which either side gives the registration up.
 	HeartbeatTimeoutNanos int64 `protobuf:"varint,4,opt,name=heartbeat_timeout_nanos,json=heartbeatTimeoutNanos,proto3" json:"heartbeat_timeout_nanos,omitempty"`
@@ -931,7 +931,7 @@ func (*Drained) Descriptor() ([]byte, []int) {
 	return file_flott_v1_rpc_proto_rawDescGZIP(), []int{8}
 }
 
-// Deploy starts a TaskManager's tasks of one run of a job. Runs are deployed in ascending order.
+// Deploy starts a TaskManager's tasks of one run of a job.
 type Deploy struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Run   uint64                 `protobuf:"varint,1,opt,name=run,proto3" json:"run,omitempty"`
@@ -956,7 +956,11 @@ type Deploy struct {
 	// That of the Welcome. A TaskManager refuses the deploy of a leader that has been replaced.
 	Epoch uint64 `protobuf:"varint,12,opt,name=epoch,proto3" json:"epoch,omitempty"`
 	// Absent under short.cut.checkpoint.on.slave.
-	State         *StateBackend `protobuf:"bytes,13,opt,name=state,proto3" json:"state,omitempty"`
+	State *StateBackend `protobuf:"bytes,13,opt,name=state,proto3" json:"state,omitempty"`
+	// The memory that cannot spill which admission has set aside for the run on the receiver.
+	MemoryGrant int64 `protobuf:"varint,14,opt,name=memory_grant,json=memoryGrant,proto3" json:"memory_grant,omitempty"`
+	// Numbers the runs in the order of their deployment, which overtaking makes differ from that of run. DataMessages name a run by it.
+	Sequence      uint64 `protobuf:"varint,15,opt,name=sequence,proto3" json:"sequence,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1080,6 +1084,20 @@ func (x *Deploy) GetState() *StateBackend {
 		return x.State
 	}
 	return nil
+}
+
+func (x *Deploy) GetMemoryGrant() int64 {
+	if x != nil {
+		return x.MemoryGrant
+	}
+	return 0
+}
+
+func (x *Deploy) GetSequence() uint64 {
+	if x != nil {
+		return x.Sequence
+	}
+	return 0
 }
 
 // StateBackend tells a run's tasks where rows wait for their consumers.
@@ -1675,7 +1693,9 @@ type RunProgress struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Run   uint64                 `protobuf:"varint,1,opt,name=run,proto3" json:"run,omitempty"`
 	// The splits that the TaskManager has read to their end, and its tasks that have ended.
-	Done          uint32 `protobuf:"varint,2,opt,name=done,proto3" json:"done,omitempty"`
+	Done uint32 `protobuf:"varint,2,opt,name=done,proto3" json:"done,omitempty"`
+	// The memory that cannot spill which the run has needed lately.
+	PinnedMemory  int64 `protobuf:"varint,3,opt,name=pinned_memory,json=pinnedMemory,proto3" json:"pinned_memory,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1720,6 +1740,13 @@ func (x *RunProgress) GetRun() uint64 {
 func (x *RunProgress) GetDone() uint32 {
 	if x != nil {
 		return x.Done
+	}
+	return 0
+}
+
+func (x *RunProgress) GetPinnedMemory() int64 {
+	if x != nil {
+		return x.PinnedMemory
 	}
 	return 0
 }
@@ -2123,7 +2150,7 @@ const file_flott_v1_rpc_proto_rawDesc = "" +
 	"\vused_memory\x18\x01 \x01(\x03R\n" +
 	"usedMemory\"\a\n" +
 	"\x05Drain\"\t\n" +
-	"\aDrained\"\xf5\x03\n" +
+	"\aDrained\"\xb4\x04\n" +
 	"\x06Deploy\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\x04R\x03run\x12\x15\n" +
 	"\x06job_id\x18\x02 \x01(\tR\x05jobId\x12\x14\n" +
@@ -2139,7 +2166,9 @@ const file_flott_v1_rpc_proto_rawDesc = "" +
 	" \x01(\x03R\fresultCredit\x12/\n" +
 	"\abundles\x18\v \x03(\v2\x15.flott.v1.BoundBundleR\abundles\x12\x14\n" +
 	"\x05epoch\x18\f \x01(\x04R\x05epoch\x12,\n" +
-	"\x05state\x18\r \x01(\v2\x16.flott.v1.StateBackendR\x05state\x1a9\n" +
+	"\x05state\x18\r \x01(\v2\x16.flott.v1.StateBackendR\x05state\x12!\n" +
+	"\fmemory_grant\x18\x0e \x01(\x03R\vmemoryGrant\x12\x1a\n" +
+	"\bsequence\x18\x0f \x01(\x04R\bsequence\x1a9\n" +
 	"\vConfigEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"S\n" +
@@ -2184,10 +2213,11 @@ const file_flott_v1_rpc_proto_rawDesc = "" +
 	"\bINTERNAL\x10\x00\x12\n" +
 	"\n" +
 	"\x06CALLER\x10\x01\x12\x0f\n" +
-	"\vUNAVAILABLE\x10\x02\"3\n" +
+	"\vUNAVAILABLE\x10\x02\"X\n" +
 	"\vRunProgress\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\x04R\x03run\x12\x12\n" +
-	"\x04done\x18\x02 \x01(\rR\x04done\"J\n" +
+	"\x04done\x18\x02 \x01(\rR\x04done\x12#\n" +
+	"\rpinned_memory\x18\x03 \x01(\x03R\fpinnedMemory\"J\n" +
 	"\tRunFailed\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\x04R\x03run\x12+\n" +
 	"\afailure\x18\x02 \x01(\v2\x11.flott.v1.FailureR\afailure\"\x96\x02\n" +

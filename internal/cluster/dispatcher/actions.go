@@ -19,7 +19,7 @@ func (d *Dispatcher) schedule(began time.Time, actions []scheduler.Action, loss 
 		j := d.active[a.Job]
 		switch a.Verb {
 		case scheduler.Deploy:
-			d.deploy(j, began, a.Workers, a.Extra)
+			d.deploy(j, began, a)
 		case scheduler.Fail:
 			if errors.Is(a.Reason, scheduler.ErrWorkerLost) {
 				j.apply(j.life.Fail(loss))

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// Admission shares out this fraction of a TaskManager's managed memory. The rest is for what operators keep.
+	// Admission shares out this fraction of a TaskManager's managed memory. The rest is for cheap jobs that overtake, and for what operators keep.
 	grantedFraction = 2
 	// What stays pinned while a job's client does not read: a task's batches, a scan's pages and decoders,
 	// and the batch by which a channel may overdraw its credit.
@@ -54,6 +54,17 @@ func pagesOf(scan *pb.Scan, splits []*pb.Split) (bytes int64) {
 		} else {
 			bytes += pageMemory
 		}
+	}
+	return bytes
+}
+
+// costOf returns the size of the files that a scan reads. The splits of one file lie together.
+func costOf(splits []*pb.Split) (bytes int64) {
+	for i, split := range splits {
+		if i == 0 || split.Path != splits[i-1].Path {
+			bytes += split.FileSize
+		}
+		bytes += costOf(split.Followers)
 	}
 	return bytes
 }

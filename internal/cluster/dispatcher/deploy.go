@@ -8,10 +8,10 @@ import (
 )
 
 // deploy starts a run on its TaskManagers. It waited in the queue until dequeued.
-func (d *Dispatcher) deploy(j *Job, dequeued time.Time, workers []scheduler.WorkerID, extraMemory int64) {
-	p, stored, now := j.plan, j.plan.record.Plan, time.Now()
+func (d *Dispatcher) deploy(j *Job, dequeued time.Time, a scheduler.Action) {
+	p, stored, workers, now := j.plan, j.plan.record.Plan, a.Workers, time.Now()
 	d.dequeue(j)
-	d.lastStarted = j.run
+	d.deployed++
 	j.life.Deployed()
 	j.modified, j.taskManagers, p.phase = now, max(j.taskManagers, len(workers)), "run"
 	if j.started.IsZero() {
@@ -34,7 +34,7 @@ func (d *Dispatcher) deploy(j *Job, dequeued time.Time, workers []scheduler.Work
 			backend.Stage = p.attempt.stage
 		}
 	}
-	peers, edgeCredit := make([]string, len(workers)), extraMemory/int64(max(p.edges, 1))
+	peers, edgeCredit := make([]string, len(workers)), a.Extra/int64(max(p.edges, 1))
 	p.hosts = make([]*taskManager, len(workers))
 	for i, id := range workers {
 		p.hosts[i] = d.registry.members[id]
@@ -45,6 +45,7 @@ func (d *Dispatcher) deploy(j *Job, dequeued time.Time, workers []scheduler.Work
 		deploys[i] = pb.Deploy{
 			Run: uint64(j.run), JobId: j.ID, Epoch: d.epoch, Graph: stored.Graph, Config: stored.Config, StartUnixNanos: j.submitted.UnixNano(),
 			Peers: peers, Self: uint32(i), EdgeCredit: edgeCredit, ResultCredit: p.resultCredit, Bundles: stored.Bundles, State: backend,
+			Sequence: d.deployed, MemoryGrant: a.Grants[i],
 		}
 	}
 	for _, listed := range stored.Scans {

@@ -64,9 +64,10 @@ type Dispatcher struct {
 	registry  registry
 	history   history
 	// active has the jobs that have not ended, by their latest run.
-	active               map[scheduler.JobID]*Job
-	lastRun, lastStarted scheduler.JobID
-	queuedBytes          int64
+	active      map[scheduler.JobID]*Job
+	lastRun     scheduler.JobID
+	deployed    uint64 // counts runs
+	queuedBytes int64
 
 	// Neither an id that is being submitted nor one whose stored records are unreadable is free.
 	submitting map[string]chan struct{}

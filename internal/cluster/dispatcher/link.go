@@ -93,7 +93,7 @@ func (c *connection) register(info *pb.Register) error {
 			d.lose(old, errors.New("it registered again"))
 		}
 	}
-	c.peer = d.registry.register(info, c.out, c.end, &pb.Welcome{Epoch: d.epoch, LastRun: uint64(d.lastStarted)})
+	c.peer = d.registry.register(info, c.out, c.end, &pb.Welcome{Epoch: d.epoch, LastRun: d.deployed})
 	return nil
 }
 
@@ -135,6 +135,7 @@ func (d *Dispatcher) receive(from *taskManager, message *pb.TaskManagerMessage, 
 	case *pb.TaskManagerMessage_RunProgress:
 		if j := d.active[scheduler.JobID(m.RunProgress.Run)]; j != nil {
 			j.plan.noteProgress(from.id, m.RunProgress.Done)
+			d.schedule(from.heard, d.scheduler.Report(j.run, from.id, m.RunProgress.PinnedMemory), nil)
 		}
 	case *pb.TaskManagerMessage_Drain:
 		from.draining = true

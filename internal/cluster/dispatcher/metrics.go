@@ -50,7 +50,7 @@ func (d *Dispatcher) registerMetrics(registerer prometheus.Registerer) {
 	}
 	locked("flott_queue_capacity", "How many jobs may wait.", func() int64 { return int64(config.QueueCapacity.Get(d.cfg)) })
 	locked("flott_queue_bytes", "The graphs of the jobs that wait.", func() int64 { return d.queuedBytes })
-	locked("flott_memory_granted_bytes", "Managed memory that admission has set aside for running jobs.", d.scheduler.Granted)
+	locked("flott_memory_granted_bytes", "Managed memory that running jobs count for in admission.", d.scheduler.Granted)
 	locked("flott_history_bytes", "Memory that remembered jobs take.", func() int64 { return d.history.retiredBytes })
 	locked("flott_result_buffer_bytes", "Rows that wait for their clients.", func() int64 {
 		bytes := d.history.unreadBytes

@@ -285,6 +285,7 @@ func (j *Job) listScans(ctx context.Context, fsys *fs.System, g *pb.JobGraph) *l
 		pages := pagesOf(v.GetScan(), splits)
 		j.plan.demand.Minimum += pages
 		j.plan.demand.Floor += pages / grantedFraction
+		j.plan.demand.Cost += costOf(splits)
 		j.plan.record.Plan.Scans = append(j.plan.record.Plan.Scans, &pb.ScanSplits{Vertex: uint32(i), Splits: splits})
 	}
 	return nil

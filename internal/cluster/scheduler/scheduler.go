@@ -2,7 +2,7 @@
 // each method is an event, and returns the actions that follow from it.
 //
 // A job takes one slot and a grant of memory on each worker it uses, all in one step, so admission cannot deadlock.
-// Jobs start in the order of their submission.
+// Jobs start in the order of their submission, except that cheap ones overtake in memory that is kept for them.
 // Every accepted job gets exactly one Release, after each of its workers has stopped it or was lost:
 //
 //	Submit(1, width 2)   Deploy 1 on a, b
@@ -51,6 +51,8 @@ type Action struct {
 	Reason  error
 	// Extra is the memory that a deployed job has on each worker beyond its minimum.
 	Extra int64
+	// Grants is all that it has on each of Workers.
+	Grants []int64
 }
 
 // Demand is what a job asks for.
@@ -61,17 +63,9 @@ type Demand struct {
 	Minimum, Extra int64
 	// Floor is what it needs on each worker, however the minimum is shared out or capped.
 	Floor int64
+	// Cost is its work, as the bytes that it reads. 0 means that this is unknown.
+	Cost int64
 }
-
-const (
-	// No minimum counts for more than this fraction of a worker's memory, so only a job with a high floor waits for an idle worker.
-	minimumFraction = 4
-	// Half of a worker's memory is kept for minimums, and a job's extra is at most this fraction of what is left of the
-	// other half. So many jobs run with less before any has to wait.
-	extraFraction = 4
-	// So many jobs of one task may run ahead of a wider one that waits for memory. More could keep it out for ever.
-	maxOvertakers = 2
-)
 
 // Limits bound the admission queue.
 type Limits struct {
@@ -81,22 +75,28 @@ type Limits struct {
 }
 
 type worker struct {
-	id              WorkerID
-	slots, used     int
-	memory, granted int64
+	id          WorkerID
+	slots, used int
+	memory      int64
+	// charged is what the running jobs count for in each pool.
+	charged [pools]int64
 }
 
 type job struct {
-	id     JobID
-	demand Demand
-	// On each worker that it holds, the job has the extra and at most the minimum.
-	minimum, extra int64
-	submitted      time.Time
-	holds          []*worker // empty while the job is queued
-	halted         bool
+	id        JobID
+	demand    Demand
+	submitted time.Time
+	holds     []hold // empty while the job is queued
+	pool      pool
+	halted    bool
 	// lacksMemory marks a job that was refused by a worker with a free slot.
 	lacksMemory bool
-	overtook    bool
+}
+
+// hold is a job's slot on a worker, and the memory that it counts for there, which no report takes below least.
+type hold struct {
+	worker        *worker
+	charge, least int64
 }
 
 // Scheduler holds the queue and the slots. It is not safe for concurrent use.
@@ -105,7 +105,6 @@ type Scheduler struct {
 	workers    []*worker
 	jobs       map[JobID]*job
 	queue      []*job
-	overtakers int
 	emptySince time.Time // when the last worker left
 	// moved says that a job which lacked memory has started since the last tick, and movedAt is the last tick that saw it.
 	moved   bool
@@ -128,7 +127,7 @@ func (s *Scheduler) Continue(id JobID, demand Demand, now time.Time) []Action {
 }
 
 func (s *Scheduler) submit(j *job, capacity int) ([]Action, error) {
-	if len(s.queue) > 0 || !s.start(j) {
+	if started := len(s.queue) == 0 && s.startFirst(j) || len(s.queue) > 0 && s.cheap(j) && s.start(j, express); !started {
 		if len(s.queue) >= capacity {
 			return nil, ErrQueueFull
 		}
@@ -150,6 +149,15 @@ func (s *Scheduler) Stop(id JobID) []Action {
 func (s *Scheduler) Stopped(id JobID, on WorkerID) []Action {
 	if j := s.jobs[id]; j != nil && j.vacate(on) && len(j.holds) == 0 {
 		s.release(j)
+	}
+	return s.settle()
+}
+
+// Report records the memory that a running job really needs on a worker, which takes the place of its estimate.
+func (s *Scheduler) Report(id JobID, on WorkerID, bytes int64) []Action {
+	j := s.jobs[id]
+	if j == nil || !j.recharge(on, bytes) {
+		return nil
 	}
 	return s.settle()
 }
@@ -223,41 +231,34 @@ func (s *Scheduler) FreeSlots(id WorkerID) int {
 	return 0
 }
 
-// Granted returns the memory that running jobs have been granted on all workers.
+// Granted returns the memory that running jobs count for on all workers.
 func (s *Scheduler) Granted() (bytes int64) {
 	for _, w := range s.workers {
-		bytes += w.granted
+		bytes += w.charged[general] + w.charged[express]
 	}
 	return bytes
 }
 
-// capped returns what a job is granted for its minimum. Even the largest floor leaves room for small jobs.
-func (w *worker) capped(j *job, minimum int64) int64 {
-	part := w.memory / minimumFraction
-	return max(min(minimum, part), min(j.demand.Floor, w.memory-part))
-}
-
-// spare returns the memory that a job with that minimum would leave.
-func (w *worker) spare(j *job, minimum int64) int64 {
-	return w.memory - w.granted - w.capped(j, minimum)
+func (j *job) holdOn(id WorkerID) int {
+	return slices.IndexFunc(j.holds, func(h hold) bool { return h.worker.id == id })
 }
 
 func (j *job) vacate(id WorkerID) bool {
-	i := slices.IndexFunc(j.holds, func(w *worker) bool { return w.id == id })
+	i := j.holdOn(id)
 	if i < 0 {
 		return false
 	}
-	w := j.holds[i]
-	w.used--
-	w.granted -= w.capped(j, j.minimum) + j.extra
+	h := j.holds[i]
+	h.worker.used--
+	h.worker.charged[j.pool] -= h.charge
 	j.holds = slices.Delete(j.holds, i, i+1)
 	return true
 }
 
 func (j *job) action(verb Verb) Action {
 	ids := make([]WorkerID, len(j.holds))
-	for i, w := range j.holds {
-		ids[i] = w.id
+	for i, h := range j.holds {
+		ids[i] = h.worker.id
 	}
 	return Action{Verb: verb, Job: j.id, Workers: ids}
 }
@@ -277,16 +278,13 @@ func (s *Scheduler) stop(j *job, reason error) {
 }
 
 func (s *Scheduler) release(j *job) {
-	if j.overtook {
-		s.overtakers--
-	}
 	delete(s.jobs, j.id)
 	s.actions = append(s.actions, Action{Verb: Release, Job: j.id})
 }
 
 // settle starts the jobs that can start, and hands over the event's actions.
 func (s *Scheduler) settle() []Action {
-	for len(s.queue) > 0 && s.start(s.queue[0]) {
+	for len(s.queue) > 0 && s.startFirst(s.queue[0]) {
 		s.moved = s.moved || s.queue[0].lacksMemory
 		s.queue = slices.Delete(s.queue, 0, 1)
 	}
@@ -294,52 +292,4 @@ func (s *Scheduler) settle() []Action {
 	actions := s.actions
 	s.actions = nil
 	return actions
-}
-
-// overtake starts small jobs in the memory that is too little for the head of the queue.
-func (s *Scheduler) overtake() {
-	for len(s.queue) > 1 && s.queue[0].demand.Width > 1 && s.overtakers < maxOvertakers {
-		i := slices.IndexFunc(s.queue, func(j *job) bool { return j.demand.Width <= 1 })
-		if i < 0 || !s.start(s.queue[i]) {
-			return
-		}
-		s.queue[i].overtook = true
-		s.overtakers++
-		s.queue = slices.Delete(s.queue, i, i+1)
-	}
-}
-
-// start deploys a job on as many workers as have room for their part of it, and reports whether there were any.
-// A wide job does without the workers that are full: waiting for them would hold up the whole queue.
-func (s *Scheduler) start(j *job) bool {
-	for count := min(max(j.demand.Width, 1), len(s.workers)); count > 0; count-- {
-		minimum := j.demand.Minimum / int64(count)
-		var free []*worker
-		for _, w := range s.workers {
-			if w.used < w.slots && w.spare(j, minimum) >= 0 {
-				free = append(free, w)
-			}
-		}
-		if len(free) >= count {
-			slices.SortStableFunc(free, func(a, b *worker) int { return a.used*b.slots - b.used*a.slots })
-			s.grant(j, free[:count], minimum)
-			return true
-		}
-	}
-	j.lacksMemory = slices.ContainsFunc(s.workers, func(w *worker) bool { return w.used < w.slots })
-	return false
-}
-
-func (s *Scheduler) grant(j *job, workers []*worker, minimum int64) {
-	j.holds, j.minimum, j.extra = workers, minimum, j.demand.Extra
-	for _, w := range workers {
-		j.extra = min(j.extra, max(w.spare(j, minimum)-w.memory/2, 0)/extraFraction)
-	}
-	for _, w := range workers {
-		w.used++
-		w.granted += w.capped(j, minimum) + j.extra
-	}
-	deploy := j.action(Deploy)
-	deploy.Extra = j.extra
-	s.actions = append(s.actions, deploy)
 }

@@ -237,10 +237,10 @@ func TestJobsWaitForTheirMinimumOfMemory(t *testing.T) {
 			t.Fatalf("job %d: %+v, %v", id, actions, err)
 		}
 	}
-	if actions, err := s.Submit(3, Demand{Minimum: 200}, at(0)); err != nil || len(actions) != 0 || s.Queued() != 1 {
+	if actions, err := s.Submit(3, Demand{Width: 2, Minimum: 200}, at(0)); err != nil || len(actions) != 0 || s.Queued() != 1 {
 		t.Fatalf("with 188 bytes left: %+v, %v", actions, err)
 	}
-	if _, err := s.Submit(4, Demand{}, at(0)); !errors.Is(err, ErrQueueFull) {
+	if _, err := s.Submit(4, Demand{Width: 2}, at(0)); !errors.Is(err, ErrQueueFull) {
 		t.Errorf("behind a full queue: %v", err)
 	}
 	if actions := s.Stopped(0, 1); len(actions) != 2 || actions[1].Verb != Deploy || actions[1].Job != 3 {
@@ -267,15 +267,40 @@ func crowded(t *testing.T) *Scheduler {
 	return s
 }
 
-func TestAFewSmallJobsPassOneThatWaitsForMemory(t *testing.T) {
+func TestCheapJobsOfAnyWidthPassOnesThatWaitForMemory(t *testing.T) {
 	s := crowded(t)
-	for i, deploys := range []int{1, 1, 0} {
-		if actions, err := s.Submit(JobID(10+i), Demand{Width: 1, Minimum: 10}, at(0)); err != nil || len(actions) != deploys {
-			t.Fatalf("small job %d: %+v, %v", i, actions, err)
+	for i, c := range []struct {
+		demand Demand
+		want   string
+	}{
+		{Demand{Width: 1, Minimum: 200}, "deploy 10 on [1]"},
+		{Demand{Width: 8, Minimum: 10, Cost: cheapCost + 1}, ""},
+		{Demand{Width: 8, Minimum: 200, Cost: cheapCost}, "deploy 12 on [1]"},
+		{Demand{Width: 8, Minimum: 200, Cost: 1}, ""},
+	} {
+		if actions, err := s.Submit(JobID(10+i), c.demand, at(0)); err != nil || transcript(actions) != c.want {
+			t.Fatalf("job %d: %s, %v", 10+i, transcript(actions), err)
 		}
 	}
-	if actions := s.Stopped(10, 1); len(actions) != 2 || actions[1].Verb != Deploy || actions[1].Job != 12 {
-		t.Errorf("once a small job has ended: %+v", actions)
+	if got := transcript(s.Stopped(10, 1)); got != "release 10; deploy 13 on [1]" {
+		t.Errorf("once a cheap job has ended: %s", got)
+	}
+	if got := transcript(s.Stopped(0, 1)); got != "release 0; deploy 4 on [1]" {
+		t.Errorf("once a heavy job has ended: %s", got)
+	}
+}
+
+func TestReportsTakeThePlaceOfEstimates(t *testing.T) {
+	s := crowded(t)
+	if got := transcript(s.Report(0, 1, 0)); got != "deploy 4 on [1]" || s.Granted() != 990 {
+		t.Fatalf("after a report of nothing: %q, with %d bytes granted", got, s.Granted())
+	}
+	s.Report(1, 1, 500)
+	if got := transcript(s.Stopped(2, 1)); got != "release 2" {
+		t.Errorf("beside a job that outgrew its estimate: %s", got)
+	}
+	if got := transcript(s.Report(1, 1, 200)); got != "deploy 5 on [1]" {
+		t.Errorf("once it has shrunk: %s", got)
 	}
 }
 

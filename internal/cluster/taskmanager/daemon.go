@@ -43,6 +43,7 @@ func (tm *TaskManager) RunDaemon(ctx context.Context, gatherer prometheus.Gather
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
 	}
+	go memory.ReturnIdle(ctx)
 	return tm.Serve(ctx, gatherer)
 }
 

@@ -95,7 +95,7 @@ func (s *registration) reportProgress(now time.Time) {
 	defer s.mu.Unlock()
 	for _, r := range s.runs {
 		if now.Sub(r.watch.Began) >= progressInterval {
-			progress := &pb.RunProgress{Run: r.id, Done: r.done.Load()}
+			progress := &pb.RunProgress{Run: r.id, Done: r.done.Load(), PinnedMemory: r.account.Review()}
 			s.control.Send(&pb.TaskManagerMessage{Kind: &pb.TaskManagerMessage_RunProgress{RunProgress: progress}}, nil)
 		}
 	}

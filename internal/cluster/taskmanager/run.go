@@ -70,10 +70,11 @@ type vertexScope struct {
 // newRun does only what must precede the next message from the JobManager.
 func newRun(s *registration, deploy *pb.Deploy) *run {
 	r := &run{
-		watch: telemetry.StartStopwatch(), registration: s, id: deploy.Run, jobID: deploy.JobId, exchange: s.tm.node.Open(deploy.Run),
-		share: s.tm.cpu.NewShare(), account: s.tm.budget.NewAccount(), splits: make(map[uint32]*splitQueue, len(deploy.Splits)),
+		watch: telemetry.StartStopwatch(), registration: s, id: deploy.Run, jobID: deploy.JobId, exchange: s.tm.node.Open(deploy.Sequence),
+		share: s.tm.cpu.NewShare(), splits: make(map[uint32]*splitQueue, len(deploy.Splits)),
 	}
 	r.ctx, r.cancel = context.WithCancel(s.ctx)
+	r.account = s.tm.budget.Admit(deploy.MemoryGrant, r.fail)
 	for _, grant := range deploy.Splits {
 		r.splits[grant.Vertex] = &splitQueue{splits: slices.Clip(grant.Splits), last: grant.Last, request: func() {
 			request := &pb.SplitRequest{Run: r.id, Vertex: grant.Vertex}
@@ -89,6 +90,7 @@ func (r *run) execute(deploy *pb.Deploy) {
 	defer func() {
 		r.exchange.Close()
 		r.filters.Close()
+		r.account.Close()
 	}()
 	r.watch.Lap("schedule")
 	var tasks []*operator.Task

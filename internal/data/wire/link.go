@@ -15,7 +15,7 @@ import (
 )
 
 // ProtocolVersion changes whenever daemons of different builds could misunderstand each other.
-const ProtocolVersion = 4
+const ProtocolVersion = 5
 
 // ErrClosed ends a link whose other side has left.
 var ErrClosed = errors.New("the connection was closed")

@@ -18,6 +18,7 @@ import (
 	"github.com/flottdb/flott/internal/base/telemetry"
 	"github.com/flottdb/flott/internal/cluster/dispatcher"
 	"github.com/flottdb/flott/internal/cluster/ha"
+	"github.com/flottdb/flott/internal/data/memory"
 	"github.com/flottdb/flott/internal/frontend/flight"
 	"github.com/flottdb/flott/internal/frontend/session"
 	"github.com/flottdb/flott/internal/launch/jobmanager"
@@ -52,6 +53,7 @@ func Serve(ctx context.Context, cfg *config.Config, log *zap.Logger, process tel
 		}
 		return max(0, time.Until(deadline()))
 	}
+	go memory.ReturnIdle(ctx)
 	defer d.close()
 	if err := d.open(cfg, log, d.metrics); err != nil {
 		return err
