@@ -24,6 +24,8 @@ const (
 	rowGroupRows = 128 << 10
 	// The pages that are being filled share a quarter of the buffer, within these bounds.
 	minPageBytes, maxPageBytes = 4 << 10, 256 << 10
+	// Each column keeps its finished pages in chunks of a page's size, up to this.
+	maxChunkBytes = 32 << 10
 	// A column whose distinct strings outgrow this is stored plain for the rest of its row group.
 	dictionaryBytes = 512 << 10
 	// A page ends with the row that takes its values past longPageBytes, however few dictionary codes stand for them.
@@ -89,7 +91,8 @@ func newParquetEncoder(columns []types.Field, codec compress.Codec, buffer int64
 	page := min(max(buffer/4/leaves, minPageBytes), maxPageBytes)
 	e.pageBytes, e.hasNaN, e.unflushed = 2*page*leaves, make([]bool, leaves), make([]int64, leaves)
 	e.writer = parquet.NewGenericWriter[any](io.Discard, parquet.NewSchema("flott", groupOf(columns)), parquet.Compression(codec),
-		parquet.PageBufferSize(int(page)), parquet.DictionaryMaxBytes(dictionaryBytes), parquet.DataPageVersion(1),
+		parquet.PageBufferSize(int(page)), parquet.ColumnPageBuffers(parquet.NewChunkBufferPool(int(min(page, maxChunkBytes)))),
+		parquet.DictionaryMaxBytes(dictionaryBytes), parquet.DataPageVersion(1),
 		parquet.DataPageStatistics(false), parquet.WriteBufferSize(0), parquet.ColumnIndexSizeLimit(func([]string) int { return math.MaxInt }))
 	return e
 }
