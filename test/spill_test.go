@@ -32,6 +32,11 @@ func TestEightSpillingQueriesAtOnce(t *testing.T) {
 		"SELECT COUNT(*), COUNT(b.s) FROM t a FULL JOIN t b ON a.s = b.s AND a.i > 10":               {n + 10, n},
 		"SELECT i, CHAR_LENGTH(s) FROM t ORDER BY s DESC LIMIT 1 OFFSET 200000":                      {n - 200_000, 60},
 		"SELECT COUNT(*), MAX(CHAR_LENGTH(l)) FROM (SELECT LISTAGG(s) AS l FROM t GROUP BY i % 100)": {100, n/100*61 - 1},
+		// One group has nearly all the rows.
+		`SELECT CAST(MAX(m) AS BIGINT), COUNT(*) FROM (SELECT PERCENTILE(i + j, 1) AS m FROM t,
+			(VALUES (0), (1), (2), (3), (4), (5), (6), (7), (8), (9)) AS v(j) GROUP BY LEAST(i, 1000))`: {n + 9, 1000},
+		`SELECT CAST(SUM(2 * r - i) AS BIGINT), CAST(MAX(i - m) AS BIGINT) FROM (SELECT i, MEDIAN(i) OVER (ORDER BY i) AS r,
+			MEDIAN(i) OVER (ORDER BY i ROWS 5000 PRECEDING) AS m FROM t)`: {n, 2500},
 		// One key has all the rows of one side, and all the keys of the next join are NULL.
 		`SELECT COUNT(*), COUNT(DISTINCT b.s) FROM (SELECT i - 1 AS k, s FROM t) a
 			JOIN (SELECT i / 1000000 AS k, s FROM t) b ON a.k = b.k AND a.s <= b.s`: {n, n},
@@ -66,7 +71,7 @@ func TestEightSpillingQueriesAtOnce(t *testing.T) {
 	}
 }
 
-func TestAGroupLargerThanMemoryFailsAlone(t *testing.T) {
+func TestAResultLargerThanMemoryFailsAlone(t *testing.T) {
 	c := startSmall(t, 1)
 	got := c.Query("SELECT CHAR_LENGTH(LISTAGG(s || s || s)) FROM t GROUP BY i / 1000000")
 	if got.Status != http.StatusServiceUnavailable || !strings.Contains(got.Errors(), "taskmanager.memory.managed.size") {

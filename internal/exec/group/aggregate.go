@@ -38,9 +38,10 @@ type aggregation struct {
 }
 
 func newAggregation(step *operator.Step, spec *pb.Aggregate) (*aggregation, error) {
-	calls, err := newCalls(step, spec)
+	reserve := step.Memory.Reserve("the aggregation")
+	calls, err := newCalls(step, spec, reserve)
 	return &aggregation{
-		step: step, spec: spec, reserve: step.Memory.Reserve("the aggregation"),
+		step: step, spec: spec, reserve: reserve,
 		groupKeys: vector.NewBatch(step.Out[:len(spec.GetKeys())]), calls: calls,
 		groups: vector.NewScratch[int32](&step.Arena), out: step.Arena.NewBatch(step.Out),
 	}, err
@@ -48,17 +49,20 @@ func newAggregation(step *operator.Step, spec *pb.Aggregate) (*aggregation, erro
 
 func (a *aggregation) partial() bool { return a.spec.GetPhase() == pb.Aggregate_PARTIAL }
 
-// write fills out with the given groups, whose keys are the given rows of keys.
-func (a *aggregation) write(out *vector.Batch, states bool, keys *vector.Batch, rows, groups []int32) error {
+// writeKeys starts out with the given rows of keys, and returns its other columns.
+func writeKeys(out, keys *vector.Batch, rows []int32) []*vector.Vector {
 	for c, key := range keys.Cols {
 		out.Cols[c].Gather(key, rows)
 	}
-	out.Len = len(groups)
-	return a.calls.write(groups, out.Cols[len(keys.Cols):], states)
+	out.Len = len(rows)
+	return out.Cols[len(keys.Cols):]
 }
 
+// emit pushes the given groups, whose keys are the given rows of keys.
 func (a *aggregation) emit(ctx context.Context, keys *vector.Batch, rows, groups []int32) error {
-	if err := a.write(a.out, a.partial(), keys, rows, groups); err != nil {
+	if columns := writeKeys(a.out, keys, rows); a.partial() {
+		a.calls.writeStates(groups, columns)
+	} else if err := a.calls.writeResults(ctx, groups, columns); err != nil {
 		return err
 	}
 	more, err := a.step.Next.Push(ctx, a.out)
@@ -77,10 +81,12 @@ func (a *aggregation) drain(take func(groups []int32) error) error {
 	total := a.groupKeys.Len
 	groupBytes := (a.groupKeys.Footprint()+a.calls.footprint())/int64(max(total, 1)) + 1
 	rows := int(min(max(maxBatchBytes/groupBytes, 1), int64(a.step.BatchSize)))
-	for first := 0; first < total && !a.satisfied; first += rows {
-		if err := take(vector.Count(a.groups.Take(min(rows, total-first)), first)); err != nil {
+	for first := 0; first < total && !a.satisfied; {
+		n := a.calls.batch(int32(first), min(rows, total-first))
+		if err := take(vector.Count(a.groups.Take(n), first)); err != nil {
 			return err
 		}
+		first += n
 	}
 	return nil
 }

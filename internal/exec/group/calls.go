@@ -1,9 +1,12 @@
 package group
 
 import (
+	"context"
+
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/compute/function/aggregate"
 	"github.com/flottdb/flott/internal/compute/function/user"
+	"github.com/flottdb/flott/internal/data/memory"
 	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/data/vector"
 	"github.com/flottdb/flott/internal/exec/operator"
@@ -14,6 +17,9 @@ import (
 type calls struct {
 	phase pb.Aggregate_Phase
 	list  []call
+	// pieces has the front of each long state. A partial aggregation cuts none off, but sets long and hands its groups on.
+	pieces *pieces
+	long   bool
 
 	// gathered holds, by input column, the scratch vector for its rows that count.
 	gathered []*vector.Vector
@@ -27,12 +33,14 @@ type calls struct {
 type call struct {
 	spec        *pb.AggregateCall
 	accumulator aggregate.Accumulator
-	states      int
+	// holistic is the accumulator again, if it keeps its input.
+	holistic aggregate.Holistic
+	states   int
 }
 
-func newCalls(step *operator.Step, spec *pb.Aggregate) (*calls, error) {
+func newCalls(step *operator.Step, spec *pb.Aggregate, reserve *memory.Reservation) (*calls, error) {
 	c := &calls{
-		phase: spec.GetPhase(), arena: &step.Arena,
+		phase: spec.GetPhase(), arena: &step.Arena, pieces: newPieces(step, reserve.Share()),
 		gathered: make([]*vector.Vector, len(step.In)), whole: make([]bool, len(step.In)),
 		rows: vector.NewScratch[int32](&step.Arena), groups: vector.NewScratch[int32](&step.Arena),
 	}
@@ -41,7 +49,9 @@ func newCalls(step *operator.Step, spec *pb.Aggregate) (*calls, error) {
 		if err != nil {
 			return nil, err
 		}
-		c.list = append(c.list, call{spec: callSpec, accumulator: signature.New(), states: len(signature.State)})
+		accumulator := signature.New()
+		holistic, _ := accumulator.(aggregate.Holistic)
+		c.list = append(c.list, call{spec: callSpec, accumulator: accumulator, holistic: holistic, states: len(signature.State)})
 	}
 	return c, nil
 }
@@ -67,12 +77,16 @@ func (c *calls) resize(groups int) {
 	for _, call := range c.list {
 		call.accumulator.Resize(groups)
 	}
+	if groups == 0 {
+		c.pieces.clear()
+		c.long = false
+	}
 }
 
 // add accumulates a batch, whose selected row i belongs to groups[i].
 func (c *calls) add(b *vector.Batch, groups []int32) error {
 	clear(c.whole)
-	for _, call := range c.list {
+	for i, call := range c.list {
 		rows, callGroups := c.counted(call.spec, b, groups)
 		if len(callGroups) == 0 {
 			continue
@@ -87,6 +101,13 @@ func (c *calls) add(b *vector.Batch, groups []int32) error {
 		}
 		if err := accumulate(callGroups, c.args); err != nil {
 			return err
+		}
+		switch {
+		case call.holistic == nil || call.holistic.Longest(callGroups) < c.pieces.size:
+		case c.phase == pb.Aggregate_PARTIAL:
+			c.long = true
+		default:
+			c.pieces.cut(i, call.holistic, callGroups)
 		}
 	}
 	return nil
@@ -133,22 +154,44 @@ func (c *calls) argument(b *vector.Batch, column int, rows []int32) *vector.Vect
 	return c.gathered[column]
 }
 
-// write puts the states or results of the groups in out.
-func (c *calls) write(groups []int32, out []*vector.Vector, states bool) error {
+// writeStates puts the states of the groups in out, without their pieces.
+func (c *calls) writeStates(groups []int32, out []*vector.Vector) {
 	for _, call := range c.list {
-		if states {
-			call.accumulator.States(groups, out[:call.states])
-			out = out[call.states:]
-			continue
+		call.accumulator.States(groups, out[:call.states])
+		out = out[call.states:]
+	}
+}
+
+// writeResults puts the results of a batch of groups in out.
+func (c *calls) writeResults(ctx context.Context, groups []int32, out []*vector.Vector) (err error) {
+	c.pieces.unload()
+	for i, call := range c.list {
+		if state := c.pieces.of(i, groups[0]); state != nil {
+			err = c.pieces.result(ctx, state, out[i])
+		} else {
+			err = call.accumulator.Results(groups, out[i])
 		}
-		if err := call.accumulator.Results(groups, out[0]); err != nil {
+		if err != nil {
 			return err
 		}
-		out = out[1:]
 	}
 	return nil
 }
 
+// batch returns how many of the n groups from first on make a batch. A group that has pieces is one by itself.
+func (c *calls) batch(first int32, n int) int {
+	for index, call := range c.list {
+		for i, bytes := 0, 0; call.holistic != nil && i < n; i++ {
+			g := first + int32(i)
+			if bytes += len(call.holistic.Kept(g)); bytes > maxBatchBytes || c.pieces.of(index, g) != nil {
+				n = max(i, 1)
+			}
+		}
+	}
+	return n
+}
+
+// footprint leaves out the pieces.
 func (c *calls) footprint() (size int64) {
 	for _, call := range c.list {
 		size += call.accumulator.Footprint()

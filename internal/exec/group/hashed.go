@@ -61,6 +61,7 @@ func (a *hashAggregate) findGroups() []int32 {
 	groups := a.groups.Take(a.keys.Rows())
 	switch {
 	case len(a.keys.Cols) == 0:
+		a.groupKeys.Len = 1
 		clear(groups)
 	case codeSpace(a.keys.Cols) > 0:
 		if a.codes == nil {
@@ -75,8 +76,13 @@ func (a *hashAggregate) findGroups() []int32 {
 
 // makeRoom hands on or spills the groups if they are too many to keep.
 func (a *hashAggregate) makeRoom(ctx context.Context) error {
+	if err := a.calls.pieces.makeRoom(ctx); err != nil {
+		return err
+	}
 	size, groups := a.table.footprint()+a.calls.footprint(), a.groupKeys.Len
 	switch {
+	case a.calls.long:
+		// Handing on a state that keeps its input loses nothing, and spares the next phase a huge row.
 	case len(a.keys.Cols) == 0 || a.level == spill.MaxLevel || a.level > 0 && groups == 1:
 		// Dividing one group does not make it smaller.
 		a.reserve.Hold(0)

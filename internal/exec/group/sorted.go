@@ -80,6 +80,13 @@ func (a *sortAggregate) addSorted(ctx context.Context, b *vector.Batch) error {
 	if err := a.addRuns(b, rows, starts); err != nil {
 		return err
 	}
+	if a.calls.long {
+		a.runs.Restart()
+		return a.flush(ctx)
+	}
+	if err := a.calls.pieces.makeRoom(ctx); err != nil {
+		return err
+	}
 	if err := a.reserve.Pin(a.calls.footprint()); err != nil {
 		return err
 	}

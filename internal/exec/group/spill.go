@@ -12,11 +12,12 @@ import (
 // overflow takes the groups of an aggregation that has run out of memory, as keys and states, divided by hash.
 // In the end each part is merged by a final aggregation of its own, which may overflow in turn.
 type overflow struct {
-	step       operator.Step
-	merge      *pb.Aggregate
-	states     *vector.Batch
-	partitions *spill.Partitions
-	level      int
+	step  operator.Step
+	merge *pb.Aggregate
+	// piece is a row with part of one state, and NULL for the others.
+	states, piece *vector.Batch
+	partitions    *spill.Partitions
+	level         int
 }
 
 func newOverflow(step *operator.Step, spec *pb.Aggregate, calls *calls, level int, share int64) (*overflow, error) {
@@ -30,6 +31,7 @@ func newOverflow(step *operator.Step, spec *pb.Aggregate, calls *calls, level in
 	}
 	keys := len(spec.GetKeys())
 	o := &overflow{step: *step, level: level, states: step.Arena.NewBatch(columns), merge: &pb.Aggregate{Phase: pb.Aggregate_FINAL, Keys: positions[:keys]}}
+	o.piece = step.Arena.NewBatch(columns)
 	o.step.In, positions = columns, positions[keys:]
 	for _, call := range calls.list {
 		o.merge.Calls = append(o.merge.Calls, &pb.AggregateCall{
@@ -52,7 +54,8 @@ func (a *hashAggregate) spill(ctx context.Context) error {
 	}
 	a.forgetKeys()
 	return a.drain(func(groups []int32) error {
-		err := a.write(a.overflow.states, true, a.groupKeys, groups, groups)
+		a.calls.writeStates(groups, writeKeys(a.overflow.states, a.groupKeys, groups))
+		err := a.spillPieces(ctx, groups[:1])
 		if err == nil {
 			err = a.overflow.partitions.Add(a.overflow.states)
 		}
@@ -61,6 +64,33 @@ func (a *hashAggregate) spill(ctx context.Context) error {
 		}
 		return err
 	})
+}
+
+// spillPieces writes the pieces of one group, if it has any. They go before the rest, which is in the overflow's states.
+func (a *hashAggregate) spillPieces(ctx context.Context, group []int32) error {
+	o := a.overflow
+	for i, call := range o.merge.GetCalls() {
+		state := a.calls.pieces.of(i, group[0])
+		if state == nil {
+			continue
+		}
+		for _, column := range writeKeys(o.piece, a.groupKeys, group) {
+			column.ResetNull(1)
+		}
+		for _, c := range call.GetColumns()[1:] {
+			o.piece.Cols[c].Gather(o.states.Cols[c], vector.Sequence(1))
+		}
+		bytes := o.piece.Cols[call.GetColumns()[0]]
+		err := a.calls.pieces.each(ctx, state, func(data []byte) error {
+			bytes.Reset(1)
+			bytes.SetBytes(0, data)
+			return o.partitions.Add(o.piece)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // finish pushes the merged groups of every part, and reports whether the next step has had enough.

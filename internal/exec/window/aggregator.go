@@ -40,7 +40,7 @@ type aggregator struct {
 	// columns and filter are positions among the stretch's values, and stateColumns those in a level.
 	columns, stateColumns []uint32
 	filter                int
-	// growing marks a function such as MEDIAN, whose state may hold every row.
+	// growing marks a function such as LISTAGG, whose state may hold every row.
 	growing bool
 
 	totals        aggregate.Accumulator
@@ -52,12 +52,8 @@ type aggregator struct {
 	groups, nodes []int32
 }
 
-func newAggregator(step *operator.Step, call *pb.WindowCall, frames *framer, s *stretch) (*aggregator, error) {
+func newAggregator(step *operator.Step, call *pb.WindowCall, signature *aggregate.Signature, frames *framer, s *stretch) *aggregator {
 	params := operator.Pick(step.In, call.GetColumns())
-	signature, err := step.User.Aggregate(call.GetFunction(), params)
-	if err != nil {
-		return nil, err
-	}
 	a := &aggregator{
 		step: step, call: call, frames: frames, signature: signature, totals: signature.New(),
 		reserve: step.Memory.Reserve(framesHolder), growing: signature.State[0].Kind == types.Bytes,
@@ -72,7 +68,7 @@ func newAggregator(step *operator.Step, call *pb.WindowCall, frames *framer, s *
 	if call.Filter != nil {
 		a.filter = s.need(call.GetFilter())
 	}
-	return a, nil
+	return a
 }
 
 // piece is some nodes of one level that belong to a group.

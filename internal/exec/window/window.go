@@ -81,7 +81,16 @@ func newKernel(step *operator.Step, spec *pb.Window, call *pb.WindowCall, s *str
 	if aggregate.HasWindow(call.GetFunction()) {
 		return newPicker(step, call, frames, s), nil
 	}
-	return newAggregator(step, call, frames, s)
+	signature, err := step.User.Aggregate(call.GetFunction(), operator.Pick(step.In, call.GetColumns()))
+	switch {
+	case err != nil:
+		return nil, err
+	case signature.Percentile:
+		return newSlider(step, call, frames, s, newPercentiles(step, call, s)), nil
+	case signature.Name == aggregate.ApproxCountDistinct && call.Frame != nil:
+		return newSlider(step, call, frames, s, &distinctCounts{}), nil
+	}
+	return newAggregator(step, call, signature, frames, s), nil
 }
 
 func (w *window) Push(ctx context.Context, b *vector.Batch) (bool, error) {

@@ -33,7 +33,7 @@ func resolveListAgg(args []types.Type) *Signature {
 }
 
 // listAgg keeps each value with a separator before it, and as its number the length of the first separator.
-type listAgg struct{ blobs }
+type listAgg struct{ holistic }
 
 func (l *listAgg) Update(groups []int32, args []*vector.Vector) error {
 	separator := []byte{','}
@@ -54,8 +54,11 @@ func (l *listAgg) Results(groups []int32, out *vector.Vector) error {
 	for i, g := range groups {
 		if state := l.of[g]; state.data == nil {
 			out.SetNull(i)
+		} else if text := state.data[int(state.number):]; len(groups) == 1 && len(text) <= vector.MaxDataBytes {
+			// A long result comes alone, and is not copied.
+			out.Data, out.Spans[i] = text, vector.Span{Len: uint32(len(text))}
 		} else {
-			out.SetBytes(i, state.data[int(state.number):])
+			out.SetBytes(i, text)
 		}
 	}
 	return nil

@@ -25,7 +25,7 @@ func init() {
 
 // arrayAgg keeps each group's values packed, end to end.
 type arrayAgg struct {
-	blobs
+	holistic
 	packed []byte
 }
 

@@ -31,16 +31,42 @@ func resolvePercentile(arity int) func([]types.Type) *Signature {
 			return nil
 		}
 		return &Signature{
-			Params: slices.Repeat([]types.Type{double}, arity), Result: double, State: blobState,
+			Params: slices.Repeat([]types.Type{double}, arity), Result: double, State: blobState, Percentile: true,
 			New: func() Accumulator { return &percentile{} },
 		}
 	}
 }
 
-var errFractionVaries = errors.New("the fraction of a PERCENTILE must be the same for all rows of a group")
+// ErrFractionVaries reports a group or frame whose rows ask for different percentiles.
+var ErrFractionVaries = errors.New("the fraction of a PERCENTILE must be the same for all rows of a group")
+
+// CheckFraction returns an error unless a percentile has such a fraction.
+func CheckFraction(fraction float64) error {
+	if fraction >= 0 && fraction <= 1 {
+		return nil
+	}
+	return fmt.Errorf("the fraction of a PERCENTILE is %v, and must be from 0 to 1", fraction)
+}
+
+// PercentileRank returns where a percentile lies among count sorted values: part of the way from one, counted from 0, to the next.
+func PercentileRank(fraction float64, count int64) (rank int64, part float64) {
+	whole, part := math.Modf(fraction * float64(count-1))
+	return int64(whole), part
+}
+
+// Interpolate returns the value part of the way from one to another.
+func Interpolate(below, above, part float64) float64 {
+	if part == 0 || above == below {
+		return below
+	}
+	return below*(1-part) + above*part
+}
 
 // percentile keeps every value, and as its number the fraction.
-type percentile struct{ blobs }
+type percentile struct {
+	holistic
+	keys []uint64
+}
 
 func (p *percentile) Update(groups []int32, args []*vector.Vector) error {
 	values, fraction := memory.Cast[byte](args[0].Floats), 0.5
@@ -49,12 +75,13 @@ func (p *percentile) Update(groups []int32, args []*vector.Vector) error {
 			if args[1].IsNull(i) {
 				continue
 			}
-			if fraction = args[1].Floats[i]; !(fraction >= 0 && fraction <= 1) {
-				return fmt.Errorf("the fraction of a PERCENTILE is %v, and must be from 0 to 1", fraction)
+			fraction = args[1].Floats[i]
+			if err := CheckFraction(fraction); err != nil {
+				return err
 			}
 		}
 		if p.add(g, values[8*i:8*i+8], fraction); p.of[g].number != fraction {
-			return errFractionVaries
+			return ErrFractionVaries
 		}
 	}
 	return nil
@@ -62,8 +89,11 @@ func (p *percentile) Update(groups []int32, args []*vector.Vector) error {
 
 func (p *percentile) Merge(groups []int32, states []*vector.Vector) error {
 	for i, g := range groups {
+		if err := CheckFraction(states[1].Floats[i]); err != nil {
+			return err
+		}
 		if p.add(g, states[0].Bytes(i), states[1].Floats[i]); p.of[g].number != states[1].Floats[i] {
-			return errFractionVaries
+			return ErrFractionVaries
 		}
 	}
 	return nil
@@ -77,12 +107,21 @@ func (p *percentile) Results(groups []int32, out *vector.Vector) error {
 			out.SetNull(i)
 			continue
 		}
-		slices.SortFunc(values, types.CompareFloats)
-		whole, part := math.Modf(p.of[g].number * float64(len(values)-1))
-		below := values[int(whole)]
-		if out.Floats[i] = below; part > 0 && values[int(whole)+1] != below {
-			out.Floats[i] = below*(1-part) + values[int(whole)+1]*part
+		p.keys = slices.Grow(p.keys[:0], len(values))[:len(values)]
+		for j, x := range values {
+			p.keys[j] = floatKey(x)
 		}
+		rank, part := PercentileRank(p.of[g].number, int64(len(values)))
+		below, above := selectPair(p.keys, int(rank), math.MaxUint64)
+		out.Floats[i] = Interpolate(keyFloat(below), keyFloat(above), part)
 	}
 	return nil
+}
+
+func (p *percentile) StreamResult(g int32, size int64, scan Scan, out *vector.Vector) error {
+	rank, part := PercentileRank(p.of[g].number, size/8)
+	below, above, err := selectPairIn(scan, size/8, rank)
+	out.Reset(1)
+	out.Floats[0] = Interpolate(keyFloat(below), keyFloat(above), part)
+	return err
 }

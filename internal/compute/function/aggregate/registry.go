@@ -42,6 +42,8 @@ type Signature struct {
 	State []types.Type
 	// Ordered says that the result depends on the order of the rows.
 	Ordered bool
+	// Percentile marks a function of numbers and their fraction, which is a half if it is left out.
+	Percentile bool
 	// New returns an accumulator with no groups.
 	New func() Accumulator
 }
