@@ -250,3 +250,17 @@ SELECT id, SUM((SELECT COUNT(*) FROM t u WHERE u.x = t.x)) OVER (ORDER BY id) FR
 2 | 3
 3 | 5
 4 | 5
+
+# Percentiles and distinct counts keep one state, which rows enter and leave.
+
+SELECT id, MEDIAN(x) OVER (ORDER BY id), PERCENTILE(x, 0.25) FILTER (WHERE id <> 2) OVER w, APPROX_COUNT_DISTINCT(x) OVER w,
+  MEDIAN(DISTINCT x) OVER (ORDER BY id), MEDIAN(x) OVER (PARTITION BY g ORDER BY id ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING)
+FROM t WINDOW w AS (ORDER BY id ROWS 2 PRECEDING)
+----
+1 | 1.0 | 1.0 | 1 | 1.0 | 2.0
+2 | 1.5 | 1.0 | 2 | 1.5 | 2.0
+3 | 2.0 | 1.25 | 2 | 1.5 | NULL
+4 | 2.0 | 2.0 | 1 | 1.5 | NULL
+5 | 2.0 | 3.25 | 2 | 2.0 | 7.0
+6 | 2.0 | 7.0 | 1 | 2.0 | NULL
+7 | 2.5 | 5.0 | 2 | 2.5 | NULL
