@@ -21,7 +21,7 @@ func run() int {
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
 	bin := root.PersistentFlags().String("bin", "../bin", "the `folder` that holds jobmanager, taskmanager and client")
-	root.AddCommand(latencyCommand(bin), storesCommand(bin), bundlesCommand(bin), bareCommand())
+	root.AddCommand(latencyCommand(bin), storesCommand(bin), bundlesCommand(bin), growthCommand(bin), bareCommand())
 	for _, s := range suites {
 		root.AddCommand(compareCommand(bin, s))
 	}
