@@ -36,6 +36,7 @@ type Table interface {
 	Spec() *pb.Table
 	Statistics(ctx context.Context) (*Stats, error)
 	// Splits divides what a scan of the table reads among so many tasks. env must be the job's.
+	// The result may be shared, and must not be changed.
 	Splits(ctx context.Context, scan *pb.Scan, tasks int, env expr.Env) ([]*pb.Split, error)
 }
 

@@ -3,9 +3,12 @@ package files
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"runtime"
+	"slices"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/base/cache"
 	"github.com/flottdb/flott/internal/compute/expr"
 	"github.com/flottdb/flott/internal/connector"
 	"github.com/flottdb/flott/internal/fs"
@@ -48,8 +51,33 @@ func (t *Table) Splits(ctx context.Context, scan *pb.Scan, tasks int, env expr.E
 	if err := s.checkColumns(ctx); err != nil {
 		return nil, err
 	}
-	files := s.Files
-	size := sizingOf(scan.GetTable().GetPath())
+	if len(s.Files) < fs.ManyFiles {
+		return s.split(ctx, tasks)
+	}
+	key := splitsKey{&s.Files[0], len(s.Files), tasks, fmt.Sprint(s.table.GetFormat(), s.table.GetOptions())}
+	splits, shared := sharedSplits.Get(key)
+	if !shared {
+		if splits, err = s.split(ctx, tasks); err != nil {
+			return nil, err
+		}
+		const perFile = 384
+		sharedSplits.Put(key, splits, perFile*int64(len(s.Files)))
+	}
+	return splits, nil
+}
+
+// splitsKey is all that splits depend on. A listing never changes, so the address of its first file stands for it.
+type splitsKey struct {
+	first        *fs.File
+	files, tasks int
+	options      string
+}
+
+// sharedSplits lets the statements that share the listing of a large table share its splits too.
+var sharedSplits = cache.New[splitsKey, []*pb.Split](cache.Limits{Entries: 4, Bytes: 128 << 20})
+
+func (s *listing) split(ctx context.Context, tasks int) (_ []*pb.Split, err error) {
+	files, size := s.Files, sizingOf(s.table.GetPath())
 	work := totalBytes(files) + int64(len(files))*size.open
 	partBytes := min(max(work/int64(max(tasks, 1)*connector.SplitsPerTask), size.minSplit), size.maxSplit)
 	var cuts [][]int64
@@ -77,7 +105,7 @@ func (t *Table) Splits(ctx context.Context, scan *pb.Scan, tasks int, env expr.E
 			splits, room = append(splits, s.splitOf(file, 0, 0)), min(partBytes, work/int64(max(tasks, 1)))-file.Size-size.open
 		}
 	}
-	return splits, nil
+	return slices.Clip(splits), nil
 }
 
 // largeTables has a place for each core. The splits of a large table take megabytes, and statements that make theirs in

@@ -12,6 +12,7 @@ import (
 	"github.com/flottdb/flott/internal/compute/expr"
 	"github.com/flottdb/flott/internal/connector/format"
 	"github.com/flottdb/flott/internal/connector/format/formattest"
+	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/fs"
 	"github.com/flottdb/flott/internal/jobgraph"
 )
@@ -165,5 +166,28 @@ func TestSmallFilesShareSplitsAndReachEveryTask(t *testing.T) {
 	}
 	if next != files {
 		t.Errorf("got %d files", next)
+	}
+}
+
+func TestSplitsOfALargeListingAreShared(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for i := range fs.ManyFiles {
+		formattest.Write(t, fmt.Sprintf("t/%d.csv", i), []byte("1\n"))
+	}
+	spec := &pb.Table{Path: "t", Format: "csv", Columns: jobgraph.FieldsProto([]types.Field{{Name: "n", Type: types.Of(types.Int)}})}
+	first := func(fsys *fs.System, tasks int) *pb.Split {
+		splits, err := (&Table{fsys, spec}).Splits(t.Context(), &pb.Scan{Table: spec}, tasks, expr.Env{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return splits[0]
+	}
+	snapshot := fs.Local().Snapshot()
+	if shared := first(snapshot, 1); first(snapshot, 1) != shared || first(snapshot, 2) == shared {
+		t.Error("splits are shared by other than listing and tasks")
+	}
+	formattest.Write(t, "t/0.csv", []byte("22\n"))
+	if got := first(fs.Local(), 1).GetFileSize(); got != 3 {
+		t.Errorf("a later listing has a split of %d bytes", got)
 	}
 }
