@@ -45,8 +45,8 @@ func (p placement) check(env *binder.Environment) (database string, err error) {
 		return "", err
 	}
 	old := binder.Object{Name: p.name.Last().Text}
-	if old.Relation = env.Catalog.Relations(database)[old.Name]; p.temporary {
-		old.Relation = env.Temporary.Relations(database)[old.Name]
+	if old.Relation = env.Catalog.Relations(database).Get(old.Name); p.temporary {
+		old.Relation = env.Temporary.Relations(database).Get(old.Name)
 	}
 	switch {
 	case database == catalog.InformationSchema:
@@ -138,7 +138,7 @@ func (r *run) createDatabase(s *syntax.CreateDatabase) (Outcome, error) {
 	}
 	return r.apply(false, func(_ *binder.Environment, from *catalog.Snapshot) (*catalog.Snapshot, error) {
 		switch {
-		case from.Databases[name] == nil && !strings.EqualFold(name, catalog.InformationSchema):
+		case from.Databases.Get(name) == nil && !strings.EqualFold(name, catalog.InformationSchema):
 			return from.WithDatabase(name, database), nil
 		case s.IfNotExists:
 			return from, nil
@@ -167,7 +167,7 @@ func (r *run) dropDatabase(s *syntax.Drop) (Outcome, error) {
 		dropped = name
 		return from.WithDatabase(name, nil), nil
 	})
-	if err != nil || r.session.Temporary.Databases[dropped] == nil {
+	if err != nil || r.session.Temporary.Databases.Get(dropped) == nil {
 		return outcome, err
 	}
 	next := r.session

@@ -13,6 +13,7 @@ import (
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/base/config"
+	"github.com/flottdb/flott/internal/connector/system"
 	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/data/vector"
 	"github.com/flottdb/flott/internal/fs"
@@ -95,6 +96,8 @@ type Outcome struct {
 	Config *config.Config
 	// Files is the snapshot that the statement was planned on, and that its job should read.
 	Files *fs.System
+	// System has information_schema as the statement sees it, for its job to read.
+	System system.Source
 
 	// analyzed is set for an EXPLAIN ANALYZE, and sessionAfterJob for a CREATE TEMPORARY TABLE AS.
 	analyzed        func(Profile) Outcome
@@ -139,7 +142,7 @@ func (e *Engine) Prepare(ctx context.Context, caller auth.Caller, request Reques
 	if outcome, err = e.plans.outcome(r, cmp.Or(request.Config, e.config)); err != nil {
 		return Outcome{}, err
 	}
-	outcome.Config, outcome.Files = r.env.Config, r.env.Files
+	outcome.Config, outcome.Files, outcome.System = r.env.Config, r.env.Files, systemTables{e, r}
 	return outcome, nil
 }
 

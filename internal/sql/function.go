@@ -26,7 +26,7 @@ func (r *run) createFunction(s *syntax.CreateFunction) (Outcome, error) {
 	}
 	return r.apply(s.Temporary, func(env *binder.Environment, from *catalog.Snapshot) (*catalog.Snapshot, error) {
 		database, _, err := functionDatabase(env, s.Name, s.System)
-		switch exists := from.Functions(database)[key] != nil; {
+		switch exists := from.Functions(database).Get(key) != nil; {
 		case err != nil:
 			return nil, err
 		case database == catalog.InformationSchema:
@@ -59,9 +59,9 @@ func (r *run) dropFunction(s *syntax.Drop) (Outcome, error) {
 	temporary := s.Temporary || r.env.FunctionIn(database, key).Temporary
 	return r.apply(temporary, func(env *binder.Environment, from *catalog.Snapshot) (*catalog.Snapshot, error) {
 		switch at := s.Name.Position(); {
-		case from.Functions(database)[key] != nil && temporary:
+		case from.Functions(database).Get(key) != nil && temporary:
 			return from.WithFunction(database, key, nil).WithoutEmpty(database), nil
-		case from.Functions(database)[key] != nil:
+		case from.Functions(database).Get(key) != nil:
 			return from.WithFunction(database, key, nil), nil
 		case s.IfExists:
 			return from, nil

@@ -63,7 +63,7 @@ func (e *Engine) PlanCacheStats() cache.Stats { return e.plans.plans.Stats() }
 // planKey returns the statement's key, given the configuration that its session and settings were applied to.
 func (r *run) planKey(base *config.Config) (key planKey, ok bool) {
 	key = planKey{text: r.request.SQL, config: base, revision: r.env.Catalog.Revision, cluster: r.request.Cluster}
-	if len(r.env.Params) == 0 && r.env.Config == base && r.env.Database == "" && len(r.env.Temporary.Databases)+len(r.env.Temporary.SystemFunctions) == 0 {
+	if len(r.env.Params) == 0 && r.env.Config == base && r.env.Database == "" && r.env.Temporary.Databases.Len()+r.env.Temporary.SystemFunctions.Len() == 0 {
 		return key, true
 	}
 	text, err := json.Marshal([]any{r.env.Params, r.env.Config.JobSettings(), r.env.Database, r.env.Temporary})

@@ -79,7 +79,6 @@ func TestCachedPlansAreNeverStale(t *testing.T) {
 		"file added to a glob":   {Request{SQL: "SELECT * FROM 'data/*.csv'"}, write("data/b.csv", "n,s\n1.5,x\n")},
 		"file removed":           {Request{SQL: files}, func(*testing.T, *Engine, *Request) { os.RemoveAll("data") }},
 		"working directory":      {Request{SQL: files}, func(t *testing.T, _ *Engine, _ *Request) { t.Chdir("data") }},
-		"information schema":     {Request{SQL: "SELECT * FROM information_schema.tables"}, run("CREATE VIEW w AS SELECT 1")},
 		"table":                  {Request{SQL: "SELECT * FROM t"}, run("DROP TABLE t", "CREATE TABLE t (a STRING, b STRING) WITH ('path' = 'data')")},
 		"view":                   {Request{SQL: view}, run("CREATE OR REPLACE VIEW v AS SELECT 2")},
 		"temporary view":         {Request{SQL: view}, run("CREATE TEMPORARY VIEW v AS SELECT 2")},

@@ -37,7 +37,7 @@ func (t Table) clone() Table {
 // declare adds a table to the builder's catalog, and returns its name there.
 func (b *builder) declare(t Table) syntax.Name {
 	name := path.Base(cmp.Or(t.Path, t.Options["connector"], "table"))
-	for b.env.Catalog.Relations(catalog.DefaultDatabase)[name] != nil {
+	for b.env.Catalog.Relations(catalog.DefaultDatabase).Get(name) != nil {
 		name += "'"
 	}
 	create := &syntax.CreateTable{Pos: b.pos, Name: b.idents(name), PartitionedBy: b.idents(t.PartitionedBy...)}

@@ -38,7 +38,9 @@ type Split struct {
 	// Further small files that the same task reads after this one. They have none of their own.
 	Followers []*Split `protobuf:"bytes,8,rep,name=followers,proto3" json:"followers,omitempty"`
 	// For a CSV file whose table's record says how it was written, those options, in the form of a URL's query.
-	Dialect       string `protobuf:"bytes,9,opt,name=dialect,proto3" json:"dialect,omitempty"`
+	Dialect string `protobuf:"bytes,9,opt,name=dialect,proto3" json:"dialect,omitempty"`
+	// For a system table, the rows themselves, compressed. The end is their number.
+	Rows          []byte `protobuf:"bytes,10,opt,name=rows,proto3" json:"rows,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -136,11 +138,18 @@ func (x *Split) GetDialect() string {
 	return ""
 }
 
+func (x *Split) GetRows() []byte {
+	if x != nil {
+		return x.Rows
+	}
+	return nil
+}
+
 var File_flott_v1_split_proto protoreflect.FileDescriptor
 
 const file_flott_v1_split_proto_rawDesc = "" +
 	"\n" +
-	"\x14flott/v1/split.proto\x12\bflott.v1\"\x89\x02\n" +
+	"\x14flott/v1/split.proto\x12\bflott.v1\"\x9d\x02\n" +
 	"\x05Split\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x1b\n" +
 	"\tfile_size\x18\x02 \x01(\x03R\bfileSize\x12%\n" +
@@ -150,7 +159,9 @@ const file_flott_v1_split_proto_rawDesc = "" +
 	"\rchanged_nanos\x18\x06 \x01(\x03R\fchangedNanos\x12\x12\n" +
 	"\x04etag\x18\a \x01(\tR\x04etag\x12-\n" +
 	"\tfollowers\x18\b \x03(\v2\x0f.flott.v1.SplitR\tfollowers\x12\x18\n" +
-	"\adialect\x18\t \x01(\tR\adialectB/Z-github.com/flottdb/flott/api/flott/v1;flottv1b\x06proto3"
+	"\adialect\x18\t \x01(\tR\adialect\x12\x12\n" +
+	"\x04rows\x18\n" +
+	" \x01(\fR\x04rowsB/Z-github.com/flottdb/flott/api/flott/v1;flottv1b\x06proto3"
 
 var (
 	file_flott_v1_split_proto_rawDescOnce sync.Once

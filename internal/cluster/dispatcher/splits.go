@@ -7,6 +7,7 @@ import (
 
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/compute/expr"
+	"github.com/flottdb/flott/internal/connector/system"
 	"github.com/flottdb/flott/internal/connector/table"
 	"github.com/flottdb/flott/internal/fs"
 )
@@ -55,8 +56,8 @@ func (a *splitAssigner) next(request *pb.SplitRequest) *pb.SplitGrant {
 	return nil
 }
 
-func listSplits(ctx context.Context, fsys *fs.System, v *pb.Vertex, env expr.Env) ([]*pb.Split, error) {
-	t, err := table.Resolve(ctx, fsys, v.GetScan().GetTable())
+func listSplits(ctx context.Context, fsys *fs.System, source system.Source, v *pb.Vertex, env expr.Env) ([]*pb.Split, error) {
+	t, err := table.ResolveWith(ctx, fsys, source, v.GetScan().GetTable())
 	if err != nil {
 		return nil, err
 	}

@@ -21,6 +21,7 @@ import (
 	"github.com/flottdb/flott/internal/cluster/scheduler"
 	"github.com/flottdb/flott/internal/compute/expr"
 	"github.com/flottdb/flott/internal/connector/files"
+	"github.com/flottdb/flott/internal/connector/system"
 	"github.com/flottdb/flott/internal/data/types"
 	"github.com/flottdb/flott/internal/fs"
 	"github.com/flottdb/flott/internal/jobgraph"
@@ -44,6 +45,8 @@ type Submission struct {
 	Config *config.Config
 	// Files is the snapshot that the graph was planned on. Nil means a new one.
 	Files *fs.System
+	// System has the system tables that the graph may scan. It is not kept.
+	System system.Source
 	// Bundles finds those that the graph names. The job takes references of its own.
 	Bundles *sharing.Scope
 	// ID, if set, is one that ParseID returned. A job that has it already is not run again.
@@ -147,7 +150,7 @@ func (d *Dispatcher) admit(j *Job) *lifecycle.Error {
 	}
 	p := j.plan
 	d.active[j.run] = j
-	j.queuedBytes = int64(len(p.record.Plan.Graph))
+	j.queuedBytes = int64(len(p.record.Plan.Graph)) + system.Bytes(p.record.Plan.Scans)
 	d.queuedBytes += j.queuedBytes
 	if j.life = lifecycle.New(j.spec()); !p.record.InMemory() {
 		d.supervise(j, true)
@@ -245,7 +248,7 @@ func (j *Job) prepare(ctx context.Context, s Submission) *lifecycle.Error {
 		return err
 	}
 	stored.Bundles = j.plan.bundles.Bundles
-	if err := j.listScans(ctx, s.Files, g); err != nil {
+	if err := j.listScans(ctx, s.Files, s.System, g); err != nil {
 		return err
 	}
 	var err error
@@ -260,7 +263,7 @@ func (j *Job) prepare(ctx context.Context, s Submission) *lifecycle.Error {
 	return j.prepareWrite(ctx, s)
 }
 
-func (j *Job) listScans(ctx context.Context, fsys *fs.System, g *pb.JobGraph) *lifecycle.Error {
+func (j *Job) listScans(ctx context.Context, fsys *fs.System, source system.Source, g *pb.JobGraph) *lifecycle.Error {
 	defer j.watch.Lap("splits")
 	if j.timeout > 0 {
 		var cancel context.CancelFunc
@@ -275,7 +278,7 @@ func (j *Job) listScans(ctx context.Context, fsys *fs.System, g *pb.JobGraph) *l
 		if v.GetScan() == nil {
 			continue
 		}
-		splits, err := listSplits(ctx, fsys, v, env)
+		splits, err := listSplits(ctx, fsys, source, v, env)
 		if errors.Is(err, context.DeadlineExceeded) {
 			return timedOut(j.timeout)
 		} else if err != nil {
@@ -287,6 +290,9 @@ func (j *Job) listScans(ctx context.Context, fsys *fs.System, g *pb.JobGraph) *l
 		j.plan.demand.Floor += pages / grantedFraction
 		j.plan.demand.Cost += costOf(splits)
 		j.plan.record.Plan.Scans = append(j.plan.record.Plan.Scans, &pb.ScanSplits{Vertex: uint32(i), Splits: splits})
+		if v.GetScan().GetTable().GetFormat() == system.Format && system.Bytes(j.plan.record.Plan.Scans) > system.MaxBytes {
+			return callerError(system.ErrTooLarge)
+		}
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/flottdb/flott/internal/connector/blackhole"
 	"github.com/flottdb/flott/internal/connector/datagen"
 	"github.com/flottdb/flott/internal/connector/files"
+	"github.com/flottdb/flott/internal/connector/system"
 	"github.com/flottdb/flott/internal/fs"
 )
 
@@ -23,6 +24,9 @@ func ProviderOf(spec *pb.Table) connector.Provider {
 	if provider := withoutFiles[spec.GetFormat()]; provider != nil {
 		return provider
 	}
+	if spec.GetFormat() == system.Format {
+		return system.Provider{}
+	}
 	return files.Provider{}
 }
 
@@ -32,4 +36,12 @@ func Check(spec *pb.Table) error { return ProviderOf(spec).Check(spec) }
 // Resolve is that of the table's provider.
 func Resolve(ctx context.Context, fsys *fs.System, spec *pb.Table) (connector.Table, error) {
 	return ProviderOf(spec).Resolve(ctx, fsys, spec)
+}
+
+// ResolveWith is Resolve for a table that may be one of a source's system tables.
+func ResolveWith(ctx context.Context, fsys *fs.System, source system.Source, spec *pb.Table) (connector.Table, error) {
+	if spec.GetFormat() == system.Format {
+		return system.Provider{Source: source}.Resolve(ctx, fsys, spec)
+	}
+	return Resolve(ctx, fsys, spec)
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/flottdb/flott/internal/cluster/dispatcher"
 	"github.com/flottdb/flott/internal/data/spill"
 	"github.com/flottdb/flott/internal/exec/pipeline"
+	"github.com/flottdb/flott/internal/sql"
 )
 
 // submit starts the job of a graph. Its result waits to be polled or pushed.
@@ -58,7 +59,11 @@ func (s *server) submit(w *response, r call) error {
 		return BadBody("job graph", err)
 	}
 	watch.Lap("deserialise")
-	job, err := s.Dispatcher.Submit(r.Context(), r.caller, dispatcher.Submission{ID: id, Digest: digest, Graph: graph, Bundles: bundles, Stopwatch: watch})
+	tables, err := s.Engine.SystemTables(r.Context(), r.caller, sql.Request{Bundles: bundles})
+	if err != nil {
+		return err
+	}
+	job, err := s.Dispatcher.Submit(r.Context(), r.caller, dispatcher.Submission{ID: id, Digest: digest, Graph: graph, System: tables, Bundles: bundles, Stopwatch: watch})
 	if err != nil && !errors.Is(err, dispatcher.ErrDuplicate) {
 		return err
 	}

@@ -68,7 +68,7 @@ func (r Runner) Submit(ctx context.Context, caller auth.Caller, request Request)
 		return &Result{Outcome: planned}, nil
 	}
 	s.Stopwatch.Lap("plan")
-	s.Graph, s.Config, s.Files, s.Creates = planned.Graph, planned.Config, planned.Files, planned.Creates
+	s.Graph, s.Config, s.Files, s.System, s.Creates = planned.Graph, planned.Config, planned.Files, planned.System, planned.Creates
 	s.Transient = planned.HasSummary() && (planned.Creates == nil || planned.Creates.Temporary)
 	job, err := r.Dispatcher.Submit(ctx, caller, s)
 	if errors.Is(err, dispatcher.ErrDuplicate) {
@@ -76,7 +76,8 @@ func (r Runner) Submit(ctx context.Context, caller auth.Caller, request Request)
 	} else if err != nil {
 		return nil, err
 	}
-	planned.Columns = job.Columns
+	// A result may be kept for long, and need not keep its statement's catalog.
+	planned.Columns, planned.System = job.Columns, nil
 	return &Result{Outcome: planned, Job: job}, nil
 }
 

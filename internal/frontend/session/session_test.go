@@ -50,7 +50,7 @@ func TestSessionKeepsEveryChangeThatItAdmits(t *testing.T) {
 			})
 		}
 		statements.Wait()
-		if got := len(s.State().Temporary.Relations(catalog.DefaultDatabase)); got != step.views {
+		if got := s.State().Temporary.Relations(catalog.DefaultDatabase).Len(); got != step.views {
 			t.Errorf("%s leaves %d views, want %d", step.format, got, step.views)
 		}
 	}

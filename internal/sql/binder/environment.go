@@ -104,7 +104,7 @@ func (env *Environment) FindDatabase(name syntax.Name) (declared string, missing
 	}
 	switch found := catalog.Match(written.Text, env.Catalog.Databases); len(found) {
 	case 0:
-		known := append(catalog.Names(env.Catalog.Databases), catalog.InformationSchema)
+		known := append(catalog.Near(written.Text, env.Catalog.Databases), catalog.InformationSchema)
 		return "", true, errorAt(written, "no database %q%s", written.Text, didYouMean(written.Text, known))
 	case 1:
 		return found[0], false, nil
@@ -122,13 +122,13 @@ func (env *Environment) DatabaseOf(name syntax.Name) (declared string, missing b
 		return env.FindDatabase(name[:len(name)-1])
 	}
 	current := env.CurrentDatabase()
-	if env.Catalog.Databases[current] == nil && current != catalog.InformationSchema {
+	if env.Catalog.Databases.Get(current) == nil && current != catalog.InformationSchema {
 		return "", true, errorAt(name, "the current database %q no longer exists; choose another with USE", current)
 	}
 	return current, false, nil
 }
 
-func (env *Environment) relations(database string) map[string]*catalog.Relation {
+func (env *Environment) relations(database string) catalog.Map[catalog.Relation] {
 	if database == catalog.InformationSchema {
 		return informationRelations
 	}
@@ -149,7 +149,7 @@ func (env *Environment) Find(name syntax.Name) (o Object, missing bool, err erro
 		if database != catalog.DefaultDatabase {
 			where = " in " + database
 		}
-		return o, true, errorAt(written, "no table %q%s%s", written.Text, where, didYouMean(written.Text, catalog.Names(temporary, permanent)))
+		return o, true, errorAt(written, "no table %q%s%s", written.Text, where, didYouMean(written.Text, catalog.Near(written.Text, temporary, permanent)))
 	case 1:
 		return env.object(database, found[0]), false, nil
 	default:
@@ -158,10 +158,10 @@ func (env *Environment) Find(name syntax.Name) (o Object, missing bool, err erro
 }
 
 func (env *Environment) object(database, name string) Object {
-	if r := env.Temporary.Relations(database)[name]; r != nil {
+	if r := env.Temporary.Relations(database).Get(name); r != nil {
 		return Object{Database: database, Name: name, Temporary: true, Relation: r}
 	}
-	return Object{Database: database, Name: name, Relation: env.relations(database)[name]}
+	return Object{Database: database, Name: name, Relation: env.relations(database).Get(name)}
 }
 
 // Objects returns the tables and views that can be named in a database, sorted by name.

@@ -37,15 +37,15 @@ func BuiltInNames() []string {
 
 // FunctionIn returns what a key means in a database. Its Function is nil if that is nothing.
 func (env *Environment) FunctionIn(database, key string) Function {
-	if f := env.Temporary.Functions(database)[key]; f != nil {
+	if f := env.Temporary.Functions(database).Get(key); f != nil {
 		return Function{Database: database, Name: key, Temporary: true, Function: f}
 	}
-	return Function{Database: database, Name: key, Function: env.Catalog.Functions(database)[key]}
+	return Function{Database: database, Name: key, Function: env.Catalog.Functions(database).Get(key)}
 }
 
 // FunctionNames returns the names of the user functions in some databases, sorted.
 func (env *Environment) FunctionNames(databases ...string) []string {
-	var all []map[string]*catalog.Function
+	var all []catalog.Map[catalog.Function]
 	for _, database := range databases {
 		all = append(all, env.Temporary.Functions(database), env.Catalog.Functions(database))
 	}

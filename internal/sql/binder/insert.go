@@ -138,8 +138,8 @@ func (b *binder) newTableWrite(t *pb.Table, entry *catalog.Table, mode pb.Sink_M
 func (b *binder) neighbours(directory string, followLinks bool) (found []*pb.Table) {
 	same := []string{directory, fs.RealPath(directory)}
 	for _, snapshot := range []*catalog.Snapshot{b.env.Catalog, &b.env.Temporary} {
-		for database := range snapshot.Databases {
-			for name, r := range snapshot.Relations(database) {
+		for database := range snapshot.Databases.All() {
+			for name, r := range snapshot.Relations(database).All() {
 				if r.Table == nil || r.Table.Path == "" {
 					continue
 				}

@@ -1,5 +1,5 @@
 // Package catalog holds the cluster's databases, tables, views and functions as a series of immutable snapshots,
-// and keeps the latest in a Store.
+// and keeps the latest in a Store, entry by entry.
 package catalog
 
 import (
@@ -21,7 +21,8 @@ var ErrStore = errors.New("the catalog could not be stored, and is unchanged")
 
 // Catalog is safe for concurrent use. Readers never wait for writers.
 type Catalog struct {
-	store   Store
+	// storage is nil for a catalog in memory.
+	storage *storage
 	writing sync.Mutex
 	current atomic.Pointer[Snapshot]
 	// reserved has the names that Create holds. writing guards it.
@@ -30,25 +31,24 @@ type Catalog struct {
 
 // New returns an empty catalog that lives in memory.
 func New() *Catalog {
-	c := &Catalog{store: &MemoryStore{}}
-	c.current.Store(Snapshot{}.WithDatabase(DefaultDatabase, &Database{}))
+	c := &Catalog{}
+	c.current.Store(empty())
 	return c
 }
 
-// Open returns the catalog that a store holds, or an empty one if it holds none. It writes nothing.
-// The catalog owns the store, which is closed if Open fails.
+// Open returns the catalog that a store holds, or an empty one if it holds none. Once it has read all of that,
+// it removes the pages that interrupted changes left. The catalog owns the store, which is closed if Open fails.
 func Open(store Store) (*Catalog, error) {
-	c := New()
-	c.store = store
-	record, found, err := store.Load()
-	if found {
-		var stored *Snapshot
-		stored, err = decode(record)
-		c.current.Store(stored)
-	}
+	c := &Catalog{storage: &storage{store: store}}
+	stored, err := c.storage.load()
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot read the catalog in %s, and left it untouched: %w", store, err), store.Close())
 	}
+	// The process that wrote the root may have died before that was durable.
+	if len(c.storage.unused) > 0 && store.Save(c.storage.root) == nil {
+		c.storage.removeUnused()
+	}
+	c.current.Store(stored)
 	return c, nil
 }
 
@@ -56,14 +56,18 @@ func Open(store Store) (*Catalog, error) {
 func (c *Catalog) Close() error {
 	c.writing.Lock()
 	defer c.writing.Unlock()
-	return c.store.Close()
+	if c.storage == nil {
+		return nil
+	}
+	return c.storage.store.Close()
 }
 
 // Snapshot returns the catalog as it is now.
 func (c *Catalog) Snapshot() *Snapshot { return c.current.Load() }
 
 // Update stores and then publishes the snapshot that change derives from the current one, unless that is
-// the current one itself or change fails. No other change happens meanwhile. It refuses a change to a reserved name.
+// the current one itself or change fails. All the entries that differ are stored in one atomic step.
+// No other change happens meanwhile. It refuses a change to a reserved name.
 func (c *Catalog) Update(change func(current *Snapshot) (*Snapshot, error)) error {
 	c.writing.Lock()
 	defer c.writing.Unlock()
@@ -73,24 +77,16 @@ func (c *Catalog) Update(change func(current *Snapshot) (*Snapshot, error)) erro
 		return err
 	}
 	for _, r := range c.reserved {
-		if next.Databases[r.database] == nil || next.Relations(r.database)[r.name] != current.Relations(r.database)[r.name] {
+		if next.Databases.Get(r.database) == nil || next.Relations(r.database).Get(r.name) != current.Relations(r.database).Get(r.name) {
 			return reservedError{r}
 		}
 	}
 	next.Revision = current.Revision + 1
-	if err := c.save(next); err != nil {
-		// A store can fail after it has taken the record, and a refused change must not appear at the next start.
-		_ = c.save(current)
-		return fmt.Errorf("%w: %w", ErrStore, err)
+	if c.storage != nil {
+		if err := c.storage.save(current, next); err != nil {
+			return fmt.Errorf("%w: %w", ErrStore, err)
+		}
 	}
 	c.current.Store(next)
 	return nil
-}
-
-func (c *Catalog) save(s *Snapshot) error {
-	record, err := encode(s)
-	if err != nil {
-		return err
-	}
-	return c.store.Save(record)
 }

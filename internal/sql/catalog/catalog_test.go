@@ -3,7 +3,6 @@ package catalog
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"testing"
 )
@@ -37,43 +36,8 @@ func TestSnapshotsNeverChange(t *testing.T) {
 		relations int
 		revision  uint64
 	}{{before, 0, 0}, {full, 10, 10}, {c.Snapshot(), 9, 11}} {
-		if got := test.snapshot.Relations(DefaultDatabase); len(got) != test.relations || test.snapshot.Revision != test.revision {
+		if got := test.snapshot.Relations(DefaultDatabase); got.Len() != test.relations || test.snapshot.Revision != test.revision {
 			t.Errorf("revision %d has %v, want revision %d with %d", test.snapshot.Revision, Names(got), test.revision, test.relations)
 		}
-	}
-}
-
-func TestExactNameComesFirst(t *testing.T) {
-	one, other := map[string]*Relation{"ab": someView()}, map[string]*Relation{"ab": someView(), "AB": someView()}
-	for name, want := range map[string][]string{"ab": {"ab"}, "AB": {"AB"}, "Ab": {"AB", "ab"}, "a": nil} {
-		if got := Match(name, one, other); !slices.Equal(got, want) {
-			t.Errorf("%q finds %v, want %v", name, got, want)
-		}
-	}
-}
-
-// lateStore takes a record and then reports a failure, as a failed sync of a directory does.
-type lateStore struct {
-	MemoryStore
-	failure error
-}
-
-func (s *lateStore) Save(record []byte) error {
-	return errors.Join(s.MemoryStore.Save(record), s.failure)
-}
-
-func TestFailedChangeIsNeitherSeenNorKept(t *testing.T) {
-	store := &lateStore{}
-	c, err := Open(store)
-	if err != nil || put(c, "kept", someView()) != nil {
-		t.Fatal(err)
-	}
-	store.failure = errors.New("disk failed")
-	if err := put(c, "refused", someView()); !errors.Is(err, ErrStore) || !errors.Is(err, store.failure) {
-		t.Errorf("got %v", err)
-	}
-	reopened, err := Open(store)
-	if want := []string{"kept"}; err != nil || !slices.Equal(names(c), want) || !slices.Equal(names(reopened), want) {
-		t.Errorf("the catalog has %v; reopening gave %v", names(c), err)
 	}
 }

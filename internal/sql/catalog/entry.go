@@ -21,8 +21,8 @@ type Entry struct {
 
 // vacant reports whether the entry is to be made. False without an error means that there is nothing to do.
 func (e *Entry) vacant(current *Snapshot) (bool, error) {
-	switch old := current.Relations(e.Database)[e.Name]; {
-	case current.Databases[e.Database] == nil:
+	switch old := current.Relations(e.Database).Get(e.Name); {
+	case current.Databases.Get(e.Database) == nil:
 		return false, e.errorf("the database %q no longer exists", e.Database)
 	case old == nil, e.resumed && reflect.DeepEqual(old, e.Relation):
 		return true, nil
@@ -46,17 +46,21 @@ func (e *Entry) errorf(format string, args ...any) error {
 
 // Encode returns the record of a catalog that has only the entry.
 func (e *Entry) Encode() ([]byte, error) {
-	return encode(New().Snapshot().WithDatabase(e.Database, &Database{}).WithRelation(e.Database, e.Name, e.Relation))
+	return seal(wholeVersion, empty().WithDatabase(e.Database, &Database{}).WithRelation(e.Database, e.Name, e.Relation))
 }
 
 // DecodeEntry reads what Encode wrote.
 func DecodeEntry(record []byte) (*Entry, error) {
-	s, err := decode(record)
+	e, err := unseal(record)
 	if err != nil {
 		return nil, err
 	}
-	for database := range s.Databases {
-		for name, relation := range s.Relations(database) {
+	s, err := e.whole()
+	if err != nil {
+		return nil, err
+	}
+	for database := range s.Databases.All() {
+		for name, relation := range s.Relations(database).All() {
 			return &Entry{Database: database, Name: name, Relation: relation, resumed: true}, nil
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/flottdb/flott/internal/base/xslices"
 	"github.com/flottdb/flott/internal/fs"
 )
 
@@ -41,6 +42,17 @@ func OpenFileStore(dir string) (*FileStore, error) {
 	return s, nil
 }
 
+// Export returns the catalog of a directory as one record without pages, which any Store can take as its root in one step.
+// It changes nothing. If the directory has no catalog, the record is nil.
+func Export(dir string) ([]byte, error) {
+	s := &storage{store: &FileStore{dir: dir}}
+	snapshot, err := s.load()
+	if err != nil || s.root == nil {
+		return nil, err
+	}
+	return seal(wholeVersion, snapshot)
+}
+
 // Load implements Store.
 func (s *FileStore) Load() ([]byte, bool, error) {
 	record, err := os.ReadFile(s.String())
@@ -51,7 +63,14 @@ func (s *FileStore) Load() ([]byte, bool, error) {
 }
 
 // Save implements Store.
-func (s *FileStore) Save(record []byte) error {
+func (s *FileStore) Save(record []byte) error { return s.write(s.String(), record) }
+
+// SavePage implements Store.
+func (s *FileStore) SavePage(name string, content []byte) error {
+	return s.write(s.PagePath(name), content)
+}
+
+func (s *FileStore) write(path string, content []byte) error {
 	if !s.lock.Locked() {
 		return os.ErrClosed
 	}
@@ -59,8 +78,26 @@ func (s *FileStore) Save(record []byte) error {
 	if _, err := os.Stat(s.dir); err != nil {
 		return err
 	}
-	return fs.ReplacePrivate(s.String(), record)
+	return fs.ReplacePrivate(path, content)
 }
+
+// LoadPage implements Store.
+func (s *FileStore) LoadPage(name string) ([]byte, error) { return os.ReadFile(s.PagePath(name)) }
+
+// RemovePage implements Store.
+func (s *FileStore) RemovePage(name string) error { return os.Remove(s.PagePath(name)) }
+
+// ListPages implements Store.
+func (s *FileStore) ListPages() ([]string, error) {
+	entries, err := os.ReadDir(s.PagePath(""))
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, nil
+	}
+	return xslices.Map(entries, os.DirEntry.Name), err
+}
+
+// PagePath implements Store.
+func (s *FileStore) PagePath(name string) string { return filepath.Join(s.dir, PagesDirectory, name) }
 
 // Close implements Store.
 func (s *FileStore) Close() error { return s.lock.Close() }

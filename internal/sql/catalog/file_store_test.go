@@ -52,7 +52,7 @@ func TestUnreadableFileIsNamedAndLeftAlone(t *testing.T) {
 		"":                                     "damaged",
 		"null":                                 "no format version",
 		`{"version":1,"crc32":1,"catalog":{}}`: "checksum",
-		`{"version":2,"crc32":"other"}`:        "format version 2",
+		`{"version":3,"crc32":"other"}`:        "format version 3",
 	} {
 		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 			t.Fatal(err)

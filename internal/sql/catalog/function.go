@@ -12,7 +12,7 @@ type Function struct {
 }
 
 // Functions returns the functions of a database, or of System, by their names in lower case.
-func (s Snapshot) Functions(database string) map[string]*Function {
+func (s Snapshot) Functions(database string) Map[Function] {
 	if database == System {
 		return s.SystemFunctions
 	}
@@ -22,28 +22,25 @@ func (s Snapshot) Functions(database string) map[string]*Function {
 // WithFunction is WithRelation for a function.
 func (s Snapshot) WithFunction(database, name string, f *Function) *Snapshot {
 	if database == System {
-		s.SystemFunctions = with(s.SystemFunctions, name, f)
+		s.SystemFunctions = s.SystemFunctions.With(name, f)
 		return &s
 	}
 	d := s.database(database)
-	d.Functions = with(d.Functions, name, f)
+	d.Functions = d.Functions.With(name, f)
 	return s.WithDatabase(database, &d)
 }
 
 // WithoutEmpty returns s without a database that has no table, view or function. It is for a session's snapshot,
 // whose databases exist only to hold those.
 func (s Snapshot) WithoutEmpty(database string) *Snapshot {
-	if len(s.SystemFunctions) == 0 {
-		s.SystemFunctions = nil
-	}
-	if len(s.Relations(database)) > 0 || len(s.Functions(database)) > 0 || database == System {
+	if s.Relations(database).Len() > 0 || s.Functions(database).Len() > 0 || database == System {
 		return &s
 	}
 	return s.WithDatabase(database, nil)
 }
 
-func validateFunctions(functions map[string]*Function) error {
-	for name, f := range functions {
+func validateFunctions(functions Map[Function]) error {
+	for name, f := range functions.All() {
 		if name == "" || f == nil || f.Bundle == "" || f.Export == "" {
 			return fmt.Errorf("function %.200q needs a name, a bundle and an export", name)
 		}

@@ -8,18 +8,17 @@ import (
 
 // Redacted returns a copy of s in which the credentials in options and paths are masked.
 func (s Snapshot) Redacted() *Snapshot {
-	s.Databases = maps.Clone(s.Databases)
-	for name, original := range s.Databases {
+	for name, original := range s.Databases.All() {
 		d := *original
-		d.Options, d.Relations = redacted(d.Options), maps.Clone(d.Relations)
-		for name, r := range d.Relations {
+		d.Options = redacted(d.Options)
+		for name, r := range original.Relations.All() {
 			if r.Table != nil {
 				table := *r.Table
 				table.Path, table.Options = redact.URLs(table.Path), redacted(table.Options)
-				d.Relations[name] = &Relation{Comment: r.Comment, Table: &table}
+				d.Relations = d.Relations.With(name, &Relation{Comment: r.Comment, Table: &table})
 			}
 		}
-		s.Databases[name] = &d
+		s.Databases = s.Databases.With(name, &d)
 	}
 	return &s
 }

@@ -50,7 +50,7 @@ func TestCreateHoldsUpOnlyChangesToItsName(t *testing.T) {
 				t.Error("the database was dropped under a commit")
 			}
 			finish <- outcome
-			if a, b := <-first, <-dropped; !errors.Is(a, outcome) || b != nil || c.Snapshot().Databases["d"] != nil {
+			if a, b := <-first, <-dropped; !errors.Is(a, outcome) || b != nil || c.Snapshot().Databases.Get("d") != nil {
 				t.Errorf("got %v, %v and %v", a, b, c.Snapshot().Databases)
 			}
 		})

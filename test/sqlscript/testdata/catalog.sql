@@ -277,6 +277,30 @@ default_catalog | default_database | declared | ts | 1 | NO | TIMESTAMP(3) | NUL
 default_catalog | shop | scratch | code | 2 | YES | CHAR(1) | 1 | NULL | NULL | NULL | NULL
 default_catalog | shop | scratch | d | 1 | YES | DECIMAL(5,2) | NULL | 5 | 2 | NULL | NULL
 
+SELECT table_name, column_name FROM information_schema.columns WHERE 'declared' = table_name OR table_name = 'scratch' AND ordinal_position = 2 OR table_name = 'DECLARED'
+----
+declared | ts
+scratch | code
+
+SELECT COUNT(*) FROM information_schema.columns WHERE table_name = 'declared' OR column_name = 'code' AND table_name LIKE 'scr%'
+----
+2
+
+SELECT table_name FROM information_schema.`tables` WHERE table_schema IN ('shop', 'none', 'information_schema', NULL) AND table_name NOT IN ('letters', 't')
+----
+scratch
+
+SELECT schema_name FROM information_schema.schemata WHERE comment = 'Sales'
+----
+shop
+
+SELECT COUNT(*) FROM information_schema.schemata
+----
+2
+
+SELECT table_name FROM information_schema.`tables` WHERE table_type = 'none' AND CAST(table_name AS INT) > 0
+----
+
 SELECT view_definition FROM information_schema.views WHERE table_name = 'c'
 ----
 SELECT 10 / (x - 1) AS z FROM `default_database`.a

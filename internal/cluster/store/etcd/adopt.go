@@ -18,19 +18,16 @@ import (
 // What a JobManager without high availability keeps in cluster.data-dir.
 const localCatalog, localIndex, localBlobs = "catalog.json", "shared-jars.json", "blobs"
 
-// adopt copies a local file into an empty store, and leaves the original. prepare can refuse it.
-func adopt(path string, into single, log *zap.Logger, prepare func(record []byte) error) error {
+// adopt copies a local file into an empty store, and leaves the original. read returns its record, or nil if there is none.
+func adopt(path string, into single, log *zap.Logger, read func() ([]byte, error)) error {
 	if kv, err := into.keyspace.term.get(into.keyspace.term.ctx, into.keyspace.prefix+currentName); kv != nil || err != nil {
 		return err
 	}
-	record, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
+	record, err := read()
 	if err == nil {
-		err = prepare(record)
-	}
-	if err == nil {
+		if record == nil {
+			return nil
+		}
 		err = into.Save(record)
 	}
 	if err != nil {
@@ -42,19 +39,24 @@ func adopt(path string, into single, log *zap.Logger, prepare func(record []byte
 
 // adoptCatalog gives a cluster that turns high availability on the catalog that it had.
 func adoptCatalog(cfg *config.Config, into single, log *zap.Logger) error {
-	return adopt(filepath.Join(config.DataDir.Get(cfg), localCatalog), into, log, func(record []byte) error {
-		_, err := catalog.Open(inMemory(record))
-		return err
-	})
+	dir := config.DataDir.Get(cfg)
+	return adopt(filepath.Join(dir, localCatalog), into, log, func() ([]byte, error) { return catalog.Export(dir) })
 }
 
 // adoptBundles does the same for the shared bundles. Their index comes last, and so marks a complete copy.
 func adoptBundles(cfg *config.Config, index single, archives blobs, log *zap.Logger) error {
 	dir := config.DataDir.Get(cfg)
-	return adopt(filepath.Join(dir, localIndex), index, log, func(record []byte) error {
+	path := filepath.Join(dir, localIndex)
+	return adopt(path, index, log, func() ([]byte, error) {
+		record, err := os.ReadFile(path)
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, nil
+		} else if err != nil {
+			return nil, err
+		}
 		manager, err := sharing.Open(inMemory(record), &blob.MemoryStore{}, cfg, log)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		defer manager.Close()
 		for _, shared := range manager.List() {
@@ -67,10 +69,10 @@ func adoptBundles(cfg *config.Config, index single, archives blobs, log *zap.Log
 				err = archives.Put(shared.Hash, archive)
 			}
 			if err != nil {
-				return err
+				return nil, err
 			}
 		}
-		return nil
+		return record, nil
 	})
 }
 

@@ -10,7 +10,7 @@ import (
 // currentName is the name of the one record of a single.
 const currentName = "current"
 
-// single is a keyspace with one record. It is a catalog.Store and a sharing.IndexStore.
+// single is a keyspace with one record. It is a sharing.IndexStore, and holds the catalog's root.
 type single struct{ keyspace *keyspace }
 
 func (s single) Load() (record []byte, found bool, err error) {

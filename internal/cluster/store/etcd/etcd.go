@@ -89,7 +89,8 @@ func Open(ctx context.Context, fsys *fs.System, leader Leader, cfg *config.Confi
 			return nil, err
 		}
 	}
-	return &Stores{Jobs: jobs, Catalog: tables, Index: index, Blobs: archives}, nil
+	pages := store.Directory{Files: fsys, Root: fs.Join(root, "etcd", catalog.PagesDirectory)}
+	return &Stores{Jobs: jobs, Catalog: catalogStore{tables, pages}, Index: index, Blobs: archives}, nil
 }
 
 func inEtcd(storeType string) bool {
