@@ -101,7 +101,10 @@ func compile(ctx context.Context, text script, base *config.Config, tables *cata
 			return nil, errors.New("EXPLAIN ANALYZE cannot be compiled; compile its query, run that, and use 'client profile'")
 		}
 		session = cmp.Or(outcome.Session, session)
-		return outcome.Graph, err
+		if err != nil || outcome.Graph == nil {
+			return nil, err
+		}
+		return outcome.SavedGraph()
 	}
 	var graph *pb.JobGraph
 	for _, statement := range text.statements() {
@@ -117,7 +120,6 @@ func compile(ctx context.Context, text script, base *config.Config, tables *cata
 		return nil, errors.New("there is no query to compile")
 	}
 	// A graph names its bundles, and each run says where they come from.
-	graph = proto.CloneOf(graph)
 	delete(graph.Config, config.Jars.Name())
 	return graph, nil
 }

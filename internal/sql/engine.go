@@ -102,6 +102,8 @@ type Outcome struct {
 	// analyzed is set for an EXPLAIN ANALYZE, and sessionAfterJob for a CREATE TEMPORARY TABLE AS.
 	analyzed        func(Profile) Outcome
 	sessionAfterJob *SessionState
+	// temporary has the objects of the statement's session.
+	temporary catalog.Snapshot
 }
 
 // HasSummary reports whether the statement's result is its Summary, and not the rows of its job.
@@ -143,6 +145,7 @@ func (e *Engine) Prepare(ctx context.Context, caller auth.Caller, request Reques
 		return Outcome{}, err
 	}
 	outcome.Config, outcome.Files, outcome.System = r.env.Config, r.env.Files, systemTables{e, r}
+	outcome.temporary = r.env.Temporary
 	return outcome, nil
 }
 

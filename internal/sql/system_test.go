@@ -105,7 +105,7 @@ func TestKeptPlanReadsItsOwnStatementsCatalog(t *testing.T) {
 func TestSystemTableOfAnUntrustedGraph(t *testing.T) {
 	e := withTables(t, 1)
 	g, _, _ := shipped(t, e, Request{SQL: "SELECT * FROM information_schema.columns"})
-	source, err := e.SystemTables(t.Context(), auth.Admin, Request{})
+	source, err := e.SystemTables(t.Context(), auth.Admin, g, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -115,5 +115,30 @@ func TestSystemTableOfAnUntrustedGraph(t *testing.T) {
 		if _, err := table.ResolveWith(t.Context(), nil, source, spec); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", name, err)
 		}
+	}
+}
+
+func TestSavedGraphTakesItsTemporaryObjectsOnlyToTheJobManager(t *testing.T) {
+	e, request := withTables(t, 1), Request{SQL: "SELECT * FROM information_schema.`tables`"}
+	execute(t, e, &request, "CREATE TEMPORARY VIEW mine AS SELECT 1")
+	outcome, err := e.Prepare(t.Context(), auth.Admin, request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	g, err := outcome.SavedGraph()
+	if err != nil {
+		t.Fatal(err)
+	}
+	spec := g.Vertices[0].GetScan().GetTable()
+	source, err := e.SystemTables(t.Context(), auth.Admin, g, nil)
+	if err != nil || !proto.Equal(g, outcome.Graph) || strings.Contains(g.String(), "mine") {
+		t.Fatalf("got %v, %v", g, err)
+	}
+	if rows, err := source.Table(spec); err != nil || rows.Estimate() != 2 {
+		t.Errorf("got %v, %v", rows, err)
+	}
+	spec.Options[sessionOption] = `{"databases": {"d": null}}`
+	if _, err := e.SystemTables(t.Context(), auth.Admin, g, nil); err == nil {
+		t.Error("took a database without content")
 	}
 }

@@ -83,7 +83,11 @@ func (c *cluster) run(ctx context.Context, statement string) (*client.Rows, erro
 	if err != nil || outcome.Graph == nil || outcome.HasSummary() {
 		return c.session.Query(ctx, statement)
 	}
-	encoded, err := c.encode.marshal(outcome.Graph)
+	graph, err := outcome.SavedGraph()
+	if err != nil {
+		return nil, err
+	}
+	encoded, err := c.encode.marshal(graph)
 	if err != nil {
 		return nil, err
 	}

@@ -13,12 +13,12 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/flottdb/flott/api/flott/v1"
+	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/base/config"
 	"github.com/flottdb/flott/internal/base/telemetry"
 	"github.com/flottdb/flott/internal/cluster/dispatcher"
 	"github.com/flottdb/flott/internal/data/spill"
 	"github.com/flottdb/flott/internal/exec/pipeline"
-	"github.com/flottdb/flott/internal/sql"
 )
 
 // submit starts the job of a graph. Its result waits to be polled or pushed.
@@ -59,9 +59,11 @@ func (s *server) submit(w *response, r call) error {
 		return BadBody("job graph", err)
 	}
 	watch.Lap("deserialise")
-	tables, err := s.Engine.SystemTables(r.Context(), r.caller, sql.Request{Bundles: bundles})
-	if err != nil {
+	tables, err := s.Engine.SystemTables(r.Context(), r.caller, graph, bundles)
+	if errors.Is(err, auth.ErrForbidden) {
 		return err
+	} else if err != nil {
+		return BadBody("job graph", err)
 	}
 	job, err := s.Dispatcher.Submit(r.Context(), r.caller, dispatcher.Submission{ID: id, Digest: digest, Graph: graph, System: tables, Bundles: bundles, Stopwatch: watch})
 	if err != nil && !errors.Is(err, dispatcher.ErrDuplicate) {

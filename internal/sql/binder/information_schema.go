@@ -39,8 +39,8 @@ func informationTable(columns string) *catalog.Relation {
 // The positions of the names with which the rows of those tables start. The catalog's is first.
 const databaseColumn, nameColumn = 1, 2
 
-// withTemporary is the option of a scan that lists the session's objects. One in a lasting view does not.
-const withTemporary = "temporary-objects"
+// WithTemporary is the option of a scan that lists the session's objects. One in a lasting view does not.
+const WithTemporary = "temporary-objects"
 
 // informationSchema scans one of those tables.
 func (b *binder) informationSchema(o Object, at syntax.Node) (relation, error) {
@@ -50,7 +50,7 @@ func (b *binder) informationSchema(o Object, at syntax.Node) (relation, error) {
 		return relation{&plan.Values{Columns: columns.ids()}, columns}, nil
 	}
 	if spec.Format = system.Format; b.env.Temporary.Databases.Len()+b.env.Temporary.SystemFunctions.Len() > 0 {
-		spec.Options = map[string]string{withTemporary: "true"}
+		spec.Options = map[string]string{WithTemporary: "true"}
 	}
 	n := &plan.Scan{Table: spec, Columns: columns.ids()}
 	for i := range columns {
@@ -81,7 +81,7 @@ func (s InformationSchema) Table(spec *pb.Table) (system.Rows, error) {
 	if !slices.EqualFunc(columns[:min(len(columns), len(named))], named, same) {
 		return nil, fmt.Errorf("%s.%s has other columns than the job graph says", catalog.InformationSchema, spec.GetName())
 	}
-	if spec.GetOptions()[withTemporary] != "true" {
+	if spec.GetOptions()[WithTemporary] != "true" {
 		s.Environment.Temporary = catalog.Snapshot{}
 	}
 	return &informationRows{spec.GetName(), s.Environment}, nil
