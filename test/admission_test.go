@@ -116,6 +116,24 @@ func TestJobsWaitForMemoryThatStalledReadersHold(t *testing.T) {
 	}
 }
 
+func TestAWideJoinOfLittleDataOvertakesJobsThatWaitForMemory(t *testing.T) {
+	c := harness.Start(t, 2, "taskmanager.numberOfTaskSlots=64", "taskmanager.memory.managed.size=32mb")
+	c.Rows("CREATE TABLE endless (n BIGINT) WITH ('connector' = 'datagen', 'number-of-rows' = '1000000000000')")
+	var stalled []string
+	for range 24 {
+		// Generated rows have no known cost, so these cannot overtake.
+		stalled = append(stalled, startPaged(t, c, "SELECT n FROM endless", spread))
+	}
+	if got := c.Rows("SELECT COUNT(*) FROM sales a JOIN sales b ON a.id = b.id", spread); got != "[[100000]]" || c.Metric("flott_jobs_queued") == 0 {
+		t.Errorf("got %s, with %v jobs waiting", got, c.Metric("flott_jobs_queued"))
+	}
+	for _, id := range stalled {
+		if err := c.Client.Cancel(t.Context(), id); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
 func TestTimeOutsOfTheQueueAndOfAQuery(t *testing.T) {
 	c := harness.Start(t, 1, "taskmanager.numberOfTaskSlots=1", "jobmanager.queue.timeout=100ms")
 	if got := c.Query(busy, "execution.timeout=100ms"); got.Status != http.StatusGatewayTimeout || !strings.Contains(got.Errors(), "execution.timeout") {

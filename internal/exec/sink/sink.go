@@ -162,7 +162,7 @@ func (s *sink) write(ctx context.Context, run *vector.Batch) error {
 	if err != nil {
 		return err
 	}
-	if s.current == nil || s.current.partition != partition || s.current.bytes >= fileBytes {
+	if s.current == nil || s.current.partition != partition || s.current.bytes >= fileBytes || s.encoder.Full() {
 		if err := s.startFile(ctx, partition); err != nil {
 			return err
 		}

@@ -17,6 +17,8 @@ type Encoder interface {
 	Begin(w io.Writer)
 	// Write takes a batch without a selection, whose vectors have exactly the columns' types.
 	Write(b *vector.Batch) error
+	// Full reports whether the file should end, because of what the Encoder must keep until it does.
+	Full() bool
 	// End completes the file.
 	End() error
 	// Footprint estimates the memory that the Encoder holds.
@@ -87,5 +89,7 @@ func (f *textFile) flush() error {
 	f.pending = f.pending[:0]
 	return err
 }
+
+func (f *textFile) Full() bool { return false }
 
 func (f *textFile) Footprint() int64 { return int64(cap(f.pending)) }

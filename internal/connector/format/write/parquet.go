@@ -11,6 +11,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/compress"
+	spec "github.com/parquet-go/parquet-go/format"
 
 	reader "github.com/flottdb/flott/internal/connector/format/parquet"
 	"github.com/flottdb/flott/internal/data/lexical"
@@ -60,7 +61,12 @@ func parquetFormat(options map[string]string, columns []types.Field) (Format, er
 			return Format{}, fmt.Errorf("column %q needs a Parquet schema %d deep, and the limit is %d; write JSON instead", column.Name, depth, reader.MaxSchemaDepth)
 		}
 	}
-	newEncoder := func(buffer int64) Encoder { return newParquetEncoder(columns, codec, buffer) }
+	newEncoder := func(buffer int64) Encoder {
+		if len(columns) > maxNarrowColumns {
+			return newWideEncoder(columns, codec, buffer)
+		}
+		return newParquetEncoder(columns, codec, buffer, &parquetFile{})
+	}
 	return Format{".parquet", newEncoder}, refuseKinds("Parquet", columns, types.Null, types.IntervalMonths, types.IntervalMicros)
 }
 
@@ -68,7 +74,7 @@ type parquetEncoder struct {
 	columns []types.Field
 	paths   [][][]int
 	writer  *parquet.GenericWriter[any]
-	file    parquetFile
+	file    *parquetFile
 	// limit bounds the bytes of a row group before compression, and pageBytes is what its open pages take.
 	limit, pageBytes int64
 	rows, bytes      int64
@@ -82,8 +88,8 @@ type parquetEncoder struct {
 	leaf   int
 }
 
-func newParquetEncoder(columns []types.Field, codec compress.Codec, buffer int64) *parquetEncoder {
-	e, leaves := &parquetEncoder{columns: columns, limit: buffer / 2}, int64(0)
+func newParquetEncoder(columns []types.Field, codec compress.Codec, buffer int64, file *parquetFile) *parquetEncoder {
+	e, leaves := &parquetEncoder{columns: columns, file: file, limit: buffer / 2}, int64(0)
 	for _, column := range columns {
 		paths := leafPaths(column.Type)
 		e.paths, leaves = append(e.paths, paths), leaves+int64(len(paths))
@@ -104,21 +110,30 @@ func (e *parquetEncoder) Begin(w io.Writer) {
 
 func (e *parquetEncoder) beginGroup() {
 	e.file.beginGroup()
-	e.writer.Reset(&e.file)
-	e.rows, e.bytes = 0, 0
+	e.writer.Reset(e.file)
+	e.rows, e.bytes, e.leaf = 0, 0, 0
 	clear(e.hasNaN)
 	clear(e.unflushed)
 }
 
-func (e *parquetEncoder) endGroup() error {
+// closeGroup writes the pages of the row group, and returns a footer for it alone.
+func (e *parquetEncoder) closeGroup() (*spec.FileMetaData, error) {
 	if err := e.writer.Flush(); err != nil {
-		return err
+		return nil, err
 	}
 	e.file.inTail = true
 	if err := e.writer.Close(); err != nil {
+		return nil, err
+	}
+	return e.file.mendTail(e.hasNaN)
+}
+
+func (e *parquetEncoder) endGroup() error {
+	footer, err := e.closeGroup()
+	if err != nil {
 		return err
 	}
-	return e.file.endGroup(e.hasNaN)
+	return e.file.addGroups(footer)
 }
 
 func (e *parquetEncoder) End() error {
@@ -128,18 +143,19 @@ func (e *parquetEncoder) End() error {
 	return e.file.end()
 }
 
-func (e *parquetEncoder) Footprint() int64 {
-	return e.bytes + e.pageBytes + e.file.footprint() + int64(cap(e.values)*valueBytes+cap(e.wides))
+func (e *parquetEncoder) Full() bool { return e.file.full() }
+
+func (e *parquetEncoder) Footprint() int64 { return e.ownFootprint() + e.file.footprint() }
+
+func (e *parquetEncoder) ownFootprint() int64 {
+	return e.bytes + e.pageBytes + int64(cap(e.values)*valueBytes+cap(e.wides))
 }
 
 func (e *parquetEncoder) Write(b *vector.Batch) error {
 	e.leaf = 0
 	for c, v := range b.Cols {
-		for _, path := range e.paths[c] {
-			if err := e.writeLeaf(v, b.Len, path); err != nil {
-				return fmt.Errorf("column %q: %w", e.columns[c].Name, err)
-			}
-			e.leaf++
+		if err := e.writeColumn(c, v, b.Len); err != nil {
+			return fmt.Errorf("column %q: %w", e.columns[c].Name, err)
 		}
 	}
 	if e.rows += int64(b.Len); e.rows < rowGroupRows && e.bytes < e.limit {
@@ -147,6 +163,16 @@ func (e *parquetEncoder) Write(b *vector.Batch) error {
 	}
 	defer e.beginGroup()
 	return e.endGroup()
+}
+
+func (e *parquetEncoder) writeColumn(c int, v *vector.Vector, rows int) error {
+	for _, path := range e.paths[c] {
+		if err := e.writeLeaf(v, rows, path); err != nil {
+			return err
+		}
+		e.leaf++
+	}
+	return nil
 }
 
 func (e *parquetEncoder) writeLeaf(v *vector.Vector, rows int, path []int) error {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	spec "github.com/parquet-go/parquet-go/format"
@@ -17,8 +18,9 @@ import (
 const (
 	// boundBytes is the length to which a minimum or maximum is cut.
 	boundBytes = 64
-	// metadataGrowth is about how much larger a row group's metadata is in memory than in a file.
-	metadataGrowth = 5
+	// A file is full once its metadata takes this much memory.
+	maxMetadataBytes = 16 << 20
+	pageIndexBytes   = int(unsafe.Sizeof(pageIndex{}))
 )
 
 // parquetFile joins row groups into a file. The library keeps whole values as bounds and overlooks NaN, with no way to
@@ -31,10 +33,12 @@ type parquetFile struct {
 	tail   []byte
 	inTail bool
 
+	// footer lacks the row groups, which stay encoded: decoded, they are several times larger.
 	footer  spec.FileMetaData
+	groups  [][]byte
 	indexes []pageIndex
-	// footerBytes is the size of the footers of all the groups, and indexBytes that of their indexes.
-	footerBytes, indexBytes int
+	// metadataBytes is the size of the groups and the indexes.
+	metadataBytes int
 }
 
 // pageIndex holds the encoded indexes of a chunk. Its bounds are empty if it has none.
@@ -51,10 +55,9 @@ func (f *parquetFile) begin(w io.Writer) {
 }
 
 // put leaves a failure for the next Write or Flush of out to report.
-func (f *parquetFile) put(p []byte) (offset int64, length int32) {
+func (f *parquetFile) put(p []byte) {
 	_, _ = f.out.Write(p)
 	f.size += int64(len(p))
-	return f.size - int64(len(p)), int32(len(p))
 }
 
 func (f *parquetFile) beginGroup() {
@@ -74,13 +77,13 @@ func (f *parquetFile) Write(p []byte) (int, error) {
 	return magic + n, err
 }
 
-// endGroup takes over the metadata in the tail. hasNaN tells which leaves must go without bounds.
-func (f *parquetFile) endGroup(hasNaN []bool) error {
+// mendTail returns the footer in the tail, and keeps its indexes. hasNaN tells which leaves must go without bounds.
+func (f *parquetFile) mendTail(hasNaN []bool) (*spec.FileMetaData, error) {
 	defer func() { f.tail = nil }()
 	end := len(f.tail) - 4 - len(reader.Magic)
-	var footer spec.FileMetaData
-	if err := decodeThrift(f.tail[end-int(binary.LittleEndian.Uint32(f.tail[end:])):end], &footer); err != nil {
-		return err
+	footer := &spec.FileMetaData{}
+	if err := decodeThrift(f.tail[end-int(binary.LittleEndian.Uint32(f.tail[end:])):end], footer); err != nil {
+		return nil, err
 	}
 	for g := range footer.RowGroups {
 		group := &footer.RowGroups[g]
@@ -88,21 +91,24 @@ func (f *parquetFile) endGroup(hasNaN []bool) error {
 		group.Ordinal = 0 // only encryption needs it, and it has 16 bits
 		for leaf := range group.Columns {
 			if err := f.adopt(&group.Columns[leaf], hasNaN[leaf]); err != nil {
-				return err
+				return nil, err
 			}
 		}
 	}
-	// Decoding the mended footer anew lets go of the long bounds.
-	mended, err := encodeThrift(&footer)
-	if err != nil {
-		return err
+	return footer, nil
+}
+
+// addGroups takes over a mended footer that has all the columns.
+func (f *parquetFile) addGroups(footer *spec.FileMetaData) error {
+	for g := range footer.RowGroups {
+		group, err := encodeThrift(&footer.RowGroups[g])
+		if err != nil {
+			return err
+		}
+		f.groups, f.metadataBytes = append(f.groups, group), f.metadataBytes+cap(group)
 	}
-	var kept spec.FileMetaData
-	if err := decodeThrift(mended, &kept); err != nil {
-		return err
-	}
-	kept.RowGroups, kept.NumRows = append(f.footer.RowGroups, kept.RowGroups...), f.footer.NumRows+kept.NumRows
-	f.footer, f.footerBytes = kept, f.footerBytes+len(mended)
+	footer.RowGroups, footer.NumRows = nil, f.footer.NumRows+footer.NumRows
+	f.footer = *footer
 	return nil
 }
 
@@ -130,7 +136,7 @@ func (f *parquetFile) adopt(chunk *spec.ColumnChunk, hasNaN bool) (err error) {
 		return err
 	}
 	index.offsets, err = encodeThrift(&offsets)
-	f.indexes, f.indexBytes = append(f.indexes, index), f.indexBytes+len(index.bounds)+len(index.offsets)
+	f.indexes, f.metadataBytes = append(f.indexes, index), f.metadataBytes+pageIndexBytes+cap(index.bounds)+cap(index.offsets)
 	return err
 }
 
@@ -185,31 +191,75 @@ func shortAbove(value []byte) ([]byte, bool) {
 
 // end writes the indexes and the footer.
 func (f *parquetFile) end() error {
-	leaves := len(f.indexes) / max(len(f.footer.RowGroups), 1)
-	chunk := func(i int) *spec.ColumnChunk { return &f.footer.RowGroups[i/leaves].Columns[i%leaves] }
-	for i, index := range f.indexes {
-		c := chunk(i)
-		if c.ColumnIndexOffset, c.ColumnIndexLength = f.put(index.bounds); len(index.bounds) == 0 {
-			c.ColumnIndexOffset = 0
-		}
+	boundsAt := f.size
+	for _, index := range f.indexes {
+		f.put(index.bounds)
 	}
-	for i, index := range f.indexes {
-		c := chunk(i)
-		c.OffsetIndexOffset, c.OffsetIndexLength = f.put(index.offsets)
+	offsetsAt := f.size
+	for _, index := range f.indexes {
+		f.put(index.offsets)
 	}
-	footer, err := encodeThrift(&f.footer)
+	head, rest, err := f.splitFooter()
 	if err != nil {
 		return err
 	}
-	if len(footer) > reader.MaxFooterBytes {
-		return fmt.Errorf("%d row groups of %d columns need a Parquet footer of %d bytes, and the limit is %d MiB; "+
-			"write fewer rows at a time, or partition the table", len(f.footer.RowGroups), leaves, len(footer), reader.MaxFooterBytes>>20)
+	footerAt, indexes := f.size, f.indexes
+	f.put(head)
+	for _, encoded := range f.groups {
+		var group spec.RowGroup
+		if err := decodeThrift(encoded, &group); err != nil {
+			return err
+		}
+		for leaf := range group.Columns {
+			c, index := &group.Columns[leaf], indexes[leaf]
+			c.ColumnIndexOffset, c.ColumnIndexLength = boundsAt, int32(len(index.bounds))
+			c.OffsetIndexOffset, c.OffsetIndexLength = offsetsAt, int32(len(index.offsets))
+			if len(index.bounds) == 0 {
+				c.ColumnIndexOffset = 0
+			}
+			boundsAt, offsetsAt = boundsAt+int64(len(index.bounds)), offsetsAt+int64(len(index.offsets))
+		}
+		indexes = indexes[len(group.Columns):]
+		if encoded, err = encodeThrift(&group); err != nil {
+			return err
+		}
+		f.put(encoded)
 	}
-	f.put(append(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))), reader.Magic...))
+	f.put(rest)
+	size := f.size - footerAt
+	if size > reader.MaxFooterBytes {
+		return fmt.Errorf("%d row groups of %d columns need a Parquet footer of %d bytes, and the limit is %d MiB; lower execution.batch-size",
+			len(f.groups), len(f.indexes)/max(len(f.groups), 1), size, reader.MaxFooterBytes>>20)
+	}
+	f.put(append(binary.LittleEndian.AppendUint32(nil, uint32(size)), reader.Magic...))
 	return f.out.Flush()
 }
 
-func (f *parquetFile) footprint() int64 { return int64(metadataGrowth*f.footerBytes + f.indexBytes) }
+// splitFooter returns what comes before the row groups in the encoded footer, and what comes after.
+func (f *parquetFile) splitFooter() (head, rest []byte, err error) {
+	whole, err := encodeThrift(&f.footer)
+	if err != nil {
+		return nil, nil, err
+	}
+	before, err := encodeThrift(&struct {
+		Version int32                `thrift:"1,required"`
+		Schema  []spec.SchemaElement `thrift:"2,required"`
+		NumRows int64                `thrift:"3,required"`
+	}{f.footer.Version, f.footer.Schema, f.footer.NumRows})
+	if err != nil {
+		return nil, nil, err
+	}
+	// Where that ends with a stop byte, the footer has the header of its fourth field, and then the one byte of an empty list.
+	out := bytes.NewBuffer(bytes.Clone(whole[:len(before)]))
+	err = new(thrift.CompactProtocol).NewWriter(out).WriteList(thrift.List{Size: int32(len(f.groups)), Type: thrift.STRUCT})
+	return out.Bytes(), whole[len(before)+1:], err
+}
+
+func (f *parquetFile) full() bool { return f.metadataBytes >= maxMetadataBytes }
+
+func (f *parquetFile) footprint() int64 {
+	return int64(f.metadataBytes) + int64(cap(f.footer.Schema))*int64(unsafe.Sizeof(spec.SchemaElement{}))
+}
 
 func encodeThrift(value any) ([]byte, error) {
 	return thrift.Marshal(new(thrift.CompactProtocol), value)
