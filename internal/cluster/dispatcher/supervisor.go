@@ -146,6 +146,7 @@ func (s *supervisor) start(stage *pb.Stage) *attempt {
 	}
 	if j.recovery == pb.ExecutionPlan_STAGES {
 		demand = s.plan.stageDemands[stage.Vertex]
+		demand.Cost = s.plan.demand.Cost
 	}
 	delete(d.active, j.run)
 	d.lastRun++
