@@ -56,9 +56,9 @@ func candidates(kept []int32, key Key, v *vector.Vector, rows []int32, bound *ve
 			}
 		}
 	case vector.LayoutFloats:
-		values, limit := v.Floats, orderedFloat(bound.Floats[0])^int64(flip)
+		values, limit := v.Floats, OrderedFloat(bound.Floats[0])^int64(flip)
 		for _, row := range rows {
-			if orderedFloat(values[row])^int64(flip) <= limit || nulls.Has(int(row)) {
+			if OrderedFloat(values[row])^int64(flip) <= limit || nulls.Has(int(row)) {
 				kept[n] = row
 				n++
 			}

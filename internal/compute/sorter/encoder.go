@@ -126,7 +126,7 @@ func (c *column) read(p part, offset int, refs []uint32, scratch []uint64) []uin
 		floats := memory.Cast[float64](scratch)
 		c.gatherFloats(floats, refs)
 		for i, x := range floats {
-			scratch[i] = uint64(orderedFloat(x))
+			scratch[i] = uint64(OrderedFloat(x))
 		}
 	case adjacent:
 		return memory.Cast[uint64](first.Ints[row : row+len(refs)])
@@ -136,8 +136,8 @@ func (c *column) read(p part, offset int, refs []uint32, scratch []uint64) []uin
 	return scratch
 }
 
-// orderedFloat maps floats to integers of the same order, in which -0.0 is 0.0 and all NaNs are one, above Infinity.
-func orderedFloat(x float64) int64 {
+// OrderedFloat maps floats to integers of the same order, in which -0.0 is 0.0 and all NaNs are one, above Infinity.
+func OrderedFloat(x float64) int64 {
 	const infinity = 0x7ff << 52
 	b := int64(math.Float64bits(x))
 	magnitude, sign := b&math.MaxInt64, b>>63

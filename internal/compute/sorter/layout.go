@@ -13,7 +13,7 @@ type part uint8
 const (
 	partNull   part = iota // 1 for NULL
 	partHigh               // the upper half of a 128-bit decimal
-	partNumber             // an integer, the lower half of a decimal, or a float as orderedFloat gives it
+	partNumber             // an integer, the lower half of a decimal, or a float as OrderedFloat gives it
 	partText               // eight bytes of a string, padded with zeros
 	partLength             // a string's length, which tells padding from zero bytes
 )

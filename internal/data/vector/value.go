@@ -17,6 +17,11 @@ func FromValues(t types.Type, values ...types.Value) *Vector {
 	return v
 }
 
+// OfInts returns a vector that borrows its values, none of which is NULL.
+func OfInts(t types.Type, values []int64) *Vector {
+	return &Vector{Type: t, Ints: values, rows: len(values)}
+}
+
 // Value returns row i of a vector that is not nested. It is too slow for loops over data.
 func (v *Vector) Value(i int) types.Value {
 	switch {

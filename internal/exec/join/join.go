@@ -1,4 +1,5 @@
-// Package join is the join in all its kinds, by hash or by sort and merge. Without keys it is a nested loop.
+// Package join is the join in all its kinds, by hash or by sort and merge. Where keys are missing or leave many rows to a
+// probe row, it searches sorted indexes for the comparisons in its condition. Without those it is a nested loop.
 package join
 
 import (
@@ -93,11 +94,10 @@ func New(step *operator.Step, spec *pb.Join, build []types.Type, inlet operator.
 		probeMatched: vector.NewScratch[bool](&step.Arena), rows: vector.NewScratch[int32](&step.Arena),
 		scratch: step.Arena.NewBatch(step.Out), out: vector.Batch{Cols: make([]*vector.Vector, len(step.Out))},
 	}
-	create := func() *table { return newTable(step, spec.GetKeys(), build) }
 	if j.shared {
-		j.whole = operator.Share(step.Peers, step.Position, create)
+		j.whole = operator.Share(step.Peers, step.Position, j.newTable)
 	} else {
-		j.whole = create()
+		j.whole = j.newTable()
 	}
 	if spec.GetBySorting() {
 		return newMergeJoin(j)
@@ -106,7 +106,7 @@ func New(step *operator.Step, spec *pb.Join, build []types.Type, inlet operator.
 }
 
 func (j *tableJoin) Open(ctx context.Context) (bool, error) {
-	if err := j.whole.fill(ctx, j.step, j.inlet); err != nil {
+	if err := j.whole.fill(ctx, j.step, j.inlet, j.matcher.searcher); err != nil {
 		return false, err
 	}
 	rows := j.whole.rows
@@ -159,7 +159,11 @@ func (j *tableJoin) freshMarks(b *vector.Batch) []bool {
 
 // match marks the rows of a probe batch and of the table that match, and yields the pairs.
 func (j *tableJoin) match(ctx context.Context, b *vector.Batch, marks []bool) error {
-	for j.matcher.start(b); !j.matcher.done() && !j.satisfied; {
+	settled := marks
+	if j.pairs {
+		settled = nil
+	}
+	for j.matcher.start(b, settled); !j.matcher.done() && !j.satisfied; {
 		found, err := j.matcher.round()
 		if err == nil {
 			err = j.note(found, marks)
@@ -208,7 +212,7 @@ func (j *tableJoin) note(found pairs, marks []bool) error {
 		}
 	}
 	if !j.pairs {
-		j.matcher.retire(marks)
+		j.matcher.retire()
 	}
 	return nil
 }

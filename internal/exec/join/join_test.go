@@ -38,24 +38,30 @@ func randomJoin(r *rand.Rand, kind pb.Join_Kind) (*pb.Join, []types.Type) {
 	return spec, columns
 }
 
-func matches(spec *pb.Join, p, b operatortest.Row) bool {
+func haveEqualKeys(spec *pb.Join, p, b operatortest.Row) bool {
 	for k, key := range spec.GetKeys() {
 		if p[k].Compare(b[k]) != 0 || p[k].Null && !key.GetNullsEqual() {
 			return false
 		}
 	}
-	x, y := p[len(p)-1], b[len(b)-1]
-	return spec.GetCondition() == nil || !x.Null && !y.Null && x.Int < y.Int
+	return true
 }
 
-func nestedLoop(spec *pb.Join, probe, build []operatortest.Row, width int) (out []operatortest.Row, err error) {
+func nestedLoop(spec *pb.Join, probe, build []operatortest.Row, width int) ([]operatortest.Row, error) {
+	return nestedLoopBy(spec, probe, build, width, func(p, b operatortest.Row) bool {
+		x, y := p[len(p)-1], b[len(b)-1]
+		return spec.GetCondition() == nil || !x.Null && !y.Null && x.Int < y.Int
+	})
+}
+
+func nestedLoopBy(spec *pb.Join, probe, build []operatortest.Row, width int, passes func(p, b operatortest.Row) bool) (out []operatortest.Row, err error) {
 	kind, nulls := spec.GetKind(), slices.Repeat(operatortest.Row{{Null: true}}, width)
 	is := func(kinds ...pb.Join_Kind) bool { return slices.Contains(kinds, kind) }
 	used := make([]bool, len(build))
 	for _, p := range probe {
 		var count int64
 		for i, b := range build {
-			if matches(spec, p, b) {
+			if haveEqualKeys(spec, p, b) && passes(p, b) {
 				count, used[i] = count+1, true
 				if is(pb.Join_INNER, pb.Join_LEFT, pb.Join_RIGHT, pb.Join_FULL, pb.Join_SINGLE) {
 					out = append(out, slices.Concat(p, b))

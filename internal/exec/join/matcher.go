@@ -14,8 +14,10 @@ type pairs struct{ probe, build []int32 }
 
 // matcher finds the matches of a probe batch, a round at a time. A round takes a few links from the chain of each
 // probe row that still has one, then drops the pairs whose keys differ or that fail the join's condition.
+// If the table has range indexes, the pairs come from the searcher instead.
 type matcher struct {
 	table     *table
+	searcher  *searcher
 	probeKeys []uint32
 	batchSize int
 	lookup    lookup
@@ -25,7 +27,8 @@ type matcher struct {
 	both             *vector.Batch
 	conditionColumns []int
 
-	probe *vector.Batch
+	probe   *vector.Batch
+	settled []bool
 	// rows are the probe rows with links left, and links the next of each.
 	rows  []int32
 	links []link
@@ -57,26 +60,56 @@ func newMatcher(step *operator.Step, spec *pb.Join, both []types.Type) (*matcher
 		}
 	})
 	var err error
-	m.condition, err = expr.CompileFilter(spec.GetCondition(), both, step.Env())
-	return m, err
+	if m.condition, err = expr.CompileFilter(spec.GetCondition(), both, step.Env()); err != nil {
+		return nil, err
+	}
+	m.searcher = newSearcher(step, spec, both)
+	return m, nil
 }
 
-func (m *matcher) start(probe *vector.Batch) {
-	m.probe, m.depth = probe, 1
+// start begins a batch. The search for a row ends once the caller has marked it in settled, which may be nil.
+func (m *matcher) start(probe *vector.Batch, settled []bool) {
+	m.probe, m.depth, m.settled = probe, 1, settled
 	m.lookup.keys.View(probe, m.probeKeys)
+	if m.table.ranges != nil {
+		m.searcher.start(m.table.ranges, probe, &m.lookup.keys, settled)
+		m.rows = nil
+		return
+	}
 	rows, links := m.rowSpace.Take(probe.Rows()), m.linkSpace.Take(probe.Rows())
 	found := m.table.index.heads(&m.lookup, rows, links)
 	m.rows, m.links = rows[:found], links[:found]
 }
 
-func (m *matcher) done() bool { return len(m.rows) == 0 }
+func (m *matcher) done() bool {
+	if m.table.ranges != nil {
+		return m.searcher.done()
+	}
+	return len(m.rows) == 0
+}
 
 // round returns some more matches, perhaps none. They are valid until the next round.
 func (m *matcher) round() (pairs, error) {
+	if m.table.ranges != nil {
+		return m.searchRound()
+	}
 	found := m.candidates()
 	if !m.table.index.exact() {
 		found = m.keepEqualKeys(found)
 	}
+	return m.keepPassing(found)
+}
+
+func (m *matcher) searchRound() (_ pairs, err error) {
+	found, certain := m.searcher.candidates()
+	if !certain {
+		found, err = m.keepPassing(found)
+	}
+	m.searcher.matched(found)
+	return found, err
+}
+
+func (m *matcher) keepPassing(found pairs) (pairs, error) {
 	if m.condition == nil || len(found.probe) == 0 {
 		return found, nil
 	}
@@ -149,12 +182,12 @@ func (m *matcher) keepEqualKeys(found pairs) pairs {
 	return pairs{found.probe[:kept], found.build[:kept]}
 }
 
-// retire ends the search for the probe rows that are marked.
-func (m *matcher) retire(marked []bool) {
+// retire drops the chains of the probe rows that are settled.
+func (m *matcher) retire() {
 	left := 0
 	for i, row := range m.rows {
 		m.rows[left], m.links[left] = row, m.links[i]
-		if !marked[row] {
+		if !m.settled[row] {
 			left++
 		}
 	}

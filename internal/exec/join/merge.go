@@ -129,7 +129,7 @@ func (m *mergeJoin) joinSlice(ctx context.Context, bound *vector.Batch) error {
 		return true, errors.Join(j.whole.add(b, j.step), j.step.CPU.Yield(ctx))
 	})
 	if err == nil {
-		err = j.whole.complete(ctx, j.step)
+		err = j.whole.complete(ctx, j.step, j.matcher.searcher)
 	}
 	if err == nil {
 		err = j.beginProbing()

@@ -31,9 +31,12 @@ func (j *tableJoin) joinPartitions(ctx context.Context, build, probe *spill.Part
 		// In memory, with spare capacity and an index, rows take about three times their size on disk.
 		tooLarge := 3*buildPart.Bytes > j.share()/2
 		var err error
-		if tooLarge && level < spill.MaxLevel && buildPart.Rows < total-total/10 {
+		switch {
+		case tooLarge && level < spill.MaxLevel && buildPart.Rows < total-total/10:
 			err = j.divide(ctx, buildPart, probePart, level+1)
-		} else {
+		case tooLarge && j.matcher.searcher.hasOrder() && probePart.Rows > j.step.BatchSize:
+			err = j.joinInSortedChunks(ctx, buildPart, probePart)
+		default:
 			err = j.joinInChunks(ctx, buildPart, probePart)
 		}
 		if err != nil {
@@ -71,51 +74,69 @@ func (j *tableJoin) divide(ctx context.Context, buildPart, probePart *spill.Part
 	return j.joinPartitions(ctx, build, probe, level)
 }
 
+// eachBatch calls visit with some batches, until it reports false.
+type eachBatch func(visit func(b *vector.Batch) (more bool, err error)) error
+
 func (j *tableJoin) joinInChunks(ctx context.Context, build, probe *spill.Part) error {
-	var marks []bool
-	if j.probe != none {
-		marks = memory.Zeroed[bool](probe.Rows)
-		defer memory.Free(marks)
+	marks := j.lastingMarks(probe)
+	defer memory.Free(marks)
+	return j.inChunks(ctx, build.Each, build.Rows, func(last bool) error {
+		at := 0
+		return probe.Each(func(b *vector.Batch) (bool, error) {
+			err := j.joinBlock(ctx, b, marks, at, last)
+			at += b.Len
+			return !j.satisfied, err
+		})
+	})
+}
+
+// lastingMarks returns pooled marks for the rows of a probe part, if the join needs them from chunk to chunk.
+func (j *tableJoin) lastingMarks(probe *spill.Part) []bool {
+	if j.probe == none {
+		return nil
 	}
-	chunk, left := newTable(j.step, j.spec.GetKeys(), j.buildColumns), build.Rows
+	return memory.Zeroed[bool](probe.Rows)
+}
+
+// inChunks makes one chunk after another of so many build rows the table, and has probe match the probe rows with each.
+func (j *tableJoin) inChunks(ctx context.Context, build eachBatch, rows int, probe func(last bool) error) error {
+	chunk := j.newTable()
 	defer chunk.Close()
-	if left == 0 {
-		return j.joinChunk(ctx, chunk, probe, marks, true)
+	joinChunk := func() error {
+		defer chunk.Close()
+		if err := chunk.buildIndex(ctx, j.step.CPU, j.matcher.searcher); err != nil {
+			return err
+		}
+		j.use(chunk)
+		if err := probe(rows == 0); err != nil {
+			return err
+		}
+		return j.emitBuildRows(ctx)
 	}
-	return build.Each(func(b *vector.Batch) (bool, error) {
-		if left -= b.Len; chunk.keep(b) && left > 0 {
+	if rows == 0 {
+		return joinChunk()
+	}
+	return build(func(b *vector.Batch) (bool, error) {
+		if rows -= b.Len; chunk.keep(b) && rows > 0 {
 			return true, j.step.CPU.Yield(ctx)
 		}
-		err := j.joinChunk(ctx, chunk, probe, marks, left == 0)
+		err := joinChunk()
 		return !j.satisfied, err
 	})
 }
 
-// joinChunk joins a probe part, whose rows' marks last from chunk to chunk, with some of its build part. It empties the chunk.
-func (j *tableJoin) joinChunk(ctx context.Context, chunk *table, probe *spill.Part, marks []bool, last bool) error {
-	defer chunk.Close()
-	if err := chunk.buildIndex(ctx, j.step.CPU); err != nil {
+// joinBlock joins a chunk with the probe rows whose lasting marks start at a place.
+func (j *tableJoin) joinBlock(ctx context.Context, b *vector.Batch, marks []bool, at int, last bool) error {
+	if j.probe == none {
+		marks = j.freshMarks(b)
+	} else {
+		marks = marks[at : at+b.Len]
+	}
+	if err := j.step.CPU.Yield(ctx); err != nil {
 		return err
 	}
-	j.use(chunk)
-	err := probe.Each(func(b *vector.Batch) (bool, error) {
-		var batchMarks []bool
-		if j.probe == none {
-			batchMarks = j.freshMarks(b)
-		} else {
-			batchMarks, marks = marks[:b.Len], marks[b.Len:]
-		}
-		if err := j.step.CPU.Yield(ctx); err != nil {
-			return false, err
-		}
-		err := j.match(ctx, b, batchMarks)
-		if err == nil && last {
-			err = j.emitProbeRows(ctx, b, batchMarks)
-		}
-		return !j.satisfied, err
-	})
-	if err != nil {
+	if err := j.match(ctx, b, marks); err != nil || !last {
 		return err
 	}
-	return j.emitBuildRows(ctx)
+	return j.emitProbeRows(ctx, b, marks)
 }

@@ -14,7 +14,13 @@ import (
 	"github.com/flottdb/flott/internal/exec/operator"
 )
 
-const holder = "the build side of a join"
+const (
+	holder = "the build side of a join"
+	// longChain is the length from which testing every row of a chain is slower than searching for the matches.
+	longChain = 32
+	// chainBytesPerRow is about what the links and their index take.
+	chainBytesPerRow = 20
+)
 
 // table is a join's build side. The tasks of one TaskManager share the table of a broadcast: whichever of them are
 // there fill it together, and the last to see the input end indexes it. It does not change once ready is closed.
@@ -24,6 +30,10 @@ type table struct {
 	keys  vector.Batch
 	index index
 	next  []link
+	// ranges, if set, has an index for each branch of the join's condition, in place of index and next.
+	ranges []*rangeIndex
+	// indexBytesPerRow is charged in advance.
+	indexBytesPerRow int64
 	// sorted says that the rows, and the probe rows, come in the order of their keys.
 	sorted bool
 	// unique says that no chain is longer than one row.
@@ -40,19 +50,23 @@ type table struct {
 	ready   chan struct{}
 }
 
-func newTable(step *operator.Step, keys []*pb.JoinKey, columns []types.Type) *table {
-	return &table{
-		spec: keys, columns: columns, rows: vector.NewBatch(columns), ready: make(chan struct{}),
-		reserve: step.Memory.Reserve(holder),
+func (j *tableJoin) newTable() *table {
+	t := &table{
+		spec: j.spec.GetKeys(), columns: j.buildColumns, rows: vector.NewBatch(j.buildColumns), ready: make(chan struct{}),
+		reserve: j.step.Memory.Reserve(holder), indexBytesPerRow: chainBytesPerRow,
 	}
+	if s := j.matcher.searcher; s != nil {
+		t.indexBytesPerRow = max(t.indexBytesPerRow, s.bytesPerRow())
+	}
+	return t
 }
 
 // fill returns once the table is ready.
-func (t *table) fill(ctx context.Context, step *operator.Step, inlet operator.Inlet) error {
+func (t *table) fill(ctx context.Context, step *operator.Step, inlet operator.Inlet, s *searcher) error {
 	if t.enter() {
 		if err := t.drain(ctx, step, inlet); t.leave(err) {
 			if t.err == nil {
-				t.err = t.complete(ctx, step)
+				t.err = t.complete(ctx, step, s)
 			}
 			close(t.ready)
 			return t.err
@@ -118,10 +132,10 @@ func (t *table) add(b *vector.Batch, step *operator.Step) (err error) {
 
 // keep adds rows in memory, and reports whether there is room for more.
 func (t *table) keep(b *vector.Batch) bool {
-	// The links and the index are charged in advance. The cap keeps row numbers and text offsets within 32 bits.
-	const indexBytesPerRow, maxBytes = 20, math.MaxUint32 - 1<<30
+	// The cap keeps row numbers and text offsets within 32 bits.
+	const maxBytes = math.MaxUint32 - 1<<30
 	t.rows.Append(b)
-	size := t.rows.Footprint() + int64(t.rows.Len)*indexBytesPerRow
+	size := t.rows.Footprint() + int64(t.rows.Len)*t.indexBytesPerRow
 	return t.reserve.HoldLasting(size) && size < maxBytes
 }
 
@@ -134,14 +148,47 @@ func seal(partitions *spill.Partitions, step *operator.Step) error {
 }
 
 // complete ends the filling.
-func (t *table) complete(ctx context.Context, step *operator.Step) error {
+func (t *table) complete(ctx context.Context, step *operator.Step, s *searcher) error {
 	if t.spilled != nil {
 		return seal(t.spilled, step)
 	}
-	return t.buildIndex(ctx, step.CPU)
+	return t.buildIndex(ctx, step.CPU, s)
 }
 
-func (t *table) buildIndex(ctx context.Context, cpu operator.CPU) (err error) {
+// buildIndex makes the table ready to be probed. The searcher may be nil.
+func (t *table) buildIndex(ctx context.Context, cpu operator.CPU, s *searcher) error {
+	if err := t.chain(ctx, cpu); err != nil {
+		return err
+	}
+	size := memory.SizeOf(t.next) + t.index.footprint()
+	if s != nil && !t.unique && t.hasLongChain() {
+		t.releaseIndexes()
+		if err := s.index(ctx, t); err != nil {
+			return err
+		}
+		size = 0
+		for _, x := range t.ranges {
+			size += x.footprint()
+		}
+	}
+	t.reserve.Hold(t.rows.Footprint() + size)
+	return nil
+}
+
+func (t *table) hasLongChain() bool {
+	for _, at := range t.next {
+		for length := 2; at != 0; length++ {
+			if length == longChain {
+				return true
+			}
+			at = t.next[at-1]
+		}
+	}
+	return false
+}
+
+// chain links the rows that may have equal keys, and indexes the chains.
+func (t *table) chain(ctx context.Context, cpu operator.CPU) (err error) {
 	t.keys.View(t.rows, buildKeys(t.spec))
 	// A row with a NULL in a plain key matches nothing, so it is in no chain.
 	var skipped vector.Bitmap
@@ -178,7 +225,6 @@ func (t *table) buildIndex(ctx context.Context, cpu operator.CPU) (err error) {
 		chained |= next
 	}
 	t.unique = chained == 0
-	t.reserve.Hold(t.rows.Footprint() + memory.SizeOf(t.next) + t.index.footprint())
 	return nil
 }
 
@@ -198,10 +244,17 @@ func (t *table) Close() {
 
 func (t *table) release() {
 	t.rows.Release()
+	t.releaseIndexes()
+	t.reserve.Release()
+}
+
+func (t *table) releaseIndexes() {
+	for _, x := range t.ranges {
+		x.release()
+	}
 	memory.Free(t.next)
 	if t.index != nil {
 		t.index.release()
 	}
-	t.next, t.index = nil, nil
-	t.reserve.Release()
+	t.next, t.index, t.ranges = nil, nil, nil
 }
