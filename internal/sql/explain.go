@@ -102,10 +102,14 @@ func (p *graphPrinter) operator(op *pb.Operator) string {
 		return fmt.Sprintf("Aggregate(%s)", op.Aggregate.GetPhase())
 	case *pb.Operator_Join:
 		method := "HashJoin"
-		if len(op.Join.GetKeys()) == 0 {
-			method = "LoopJoin"
-		} else if op.Join.GetBySorting() {
+		switch {
+		case op.Join.GetBySorting():
 			method = "SortMergeJoin"
+		case len(op.Join.GetKeys()) > 0:
+		case op.Join.GetCondition() != nil:
+			method = "ThetaJoin"
+		default:
+			method = "LoopJoin"
 		}
 		return fmt.Sprintf("%s(%s, build %s)", method, op.Join.GetKind(), p.producer(op.Join.GetBuildEdge()))
 	case *pb.Operator_Sort:

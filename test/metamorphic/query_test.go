@@ -130,6 +130,10 @@ func (g *generator) join(depth, rows int) relation {
 		for range pick(g.Rand, 0, 1, 1, 1, 1, 2) {
 			on = append(on, g.link(left.columns, right.columns, g.pick("=", "=", "=", "IS NOT DISTINCT FROM", g.comparison())))
 		}
+		if g.oneIn(3) {
+			link := func() string { return g.link(left.columns, right.columns, g.pick("=", "<", "<=", ">", ">=")) }
+			on = append(on, "("+link()+g.pick(" AND ", " OR ")+link()+")")
+		}
 	}
 	r := relation{columns: slices.Concat(left.columns, right.columns), key: slices.Concat(left.key, right.key), rows: left.rows + right.rows, joined: true}
 	if !byID {

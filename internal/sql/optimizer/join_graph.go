@@ -58,6 +58,8 @@ type joinEdge struct {
 	left, right, both relationSet
 	keys              []edgeKey
 	selectivity       float64
+	// searchable says that a condition compares two relations in a way that a join can search an index for.
+	searchable bool
 }
 
 type edgeKey struct {
@@ -216,6 +218,7 @@ func (g *joinGraph) connect() {
 				others[c.left] = i
 			}
 			g.edges[i].selectivity *= g.estimator.Selectivity(c.over, []*plan.Expr{c.expr})
+			g.edges[i].searchable = g.edges[i].searchable || g.searchable(c.expr)
 		default:
 			add(c.left, c.right, edgeKey{Equality: c.key})
 		}
@@ -228,6 +231,18 @@ func (g *joinGraph) connect() {
 	slices.SortStableFunc(g.edges, func(a, b joinEdge) int {
 		return cmp.Or(len(b.keys)-len(a.keys), cmp.Compare(b.selectivity, a.selectivity))
 	})
+}
+
+func (g *joinGraph) searchable(e *plan.Expr) bool {
+	switch e.Function {
+	case "AND", "OR":
+		return slices.ContainsFunc(e.Args, g.searchable)
+	case "=", "IS NOT DISTINCT FROM", "<", "<=", ">", ">=", "BETWEEN", "IN":
+		a, b := g.relationsOf(e.Args[0]), g.relationsOf(e.Args[1])
+		return !a.empty() && !b.empty() && !a.intersects(b)
+	default:
+		return false
+	}
 }
 
 func (g *joinGraph) weigh(edge *joinEdge) {
@@ -287,8 +302,8 @@ func (g *joinGraph) takeClasses() [][]*plan.Expr {
 
 // link is what the edges say of a join of two sets of relations.
 type link struct {
-	selectivity      float64
-	connected, keyed bool
+	selectivity                  float64
+	connected, keyed, searchable bool
 }
 
 // crossing applies the edges that joining a and b completes. It calls equate, if not nil, with one equality of each class.
@@ -300,7 +315,7 @@ func (g *joinGraph) crossing(a, b relationSet, equate func(*plan.Expr)) link {
 		if !edge.both.within(all) || edge.both.within(a) || edge.both.within(b) {
 			continue
 		}
-		l.connected = true
+		l.connected, l.searchable = true, l.searchable || edge.searchable
 		l.keyed = l.keyed || len(edge.keys) > 0 && (edge.left.within(a) && edge.right.within(b) || edge.left.within(b) && edge.right.within(a))
 		fresh := 1.0
 		for k := range edge.keys {

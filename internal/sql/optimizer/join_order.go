@@ -49,13 +49,13 @@ func reorder(p *plan.Plan, n plan.Node, estimator *cardinality.Estimator) plan.N
 type joinTree struct {
 	left, right *joinTree
 	relations   relationSet
-	// keyed are the relations that keys tie these to, and near those that any condition does.
-	keyed, near relationSet
-	rows, cost  float64
+	// keyed are the relations that keys tie these to, compared those that searchable edges do, and near those that any condition does.
+	keyed, compared, near relationSet
+	rows, cost            float64
 	// oneRow is set if there is certainly no second row.
 	oneRow     bool
 	attachment *attachment
-	// lastResort is set if the top join has no keys, though one of its sides could still be joined by some.
+	// lastResort is set if the top join has no keys, though one of its sides could still be joined by some, or by a search.
 	lastResort bool
 }
 
@@ -67,6 +67,8 @@ func (g *joinGraph) leaves() []*joinTree {
 			if edge := &g.edges[e]; t.relations.within(edge.both) {
 				if t.near = t.near.with(edge.both); len(edge.keys) > 0 {
 					t.keyed = t.keyed.with(edge.both)
+				} else if edge.searchable {
+					t.compared = t.compared.with(edge.both)
 				}
 			}
 		}
@@ -91,17 +93,21 @@ func (g *joinGraph) combine(a, b *joinTree) (joinTree, bool) {
 		return joinTree{}, false
 	}
 	t := joinTree{left: a, right: b, relations: a.relations.with(b.relations), keyed: a.keyed.with(b.keyed), near: a.near.with(b.near)}
+	t.compared = a.compared.with(b.compared)
 	l, join := g.crossing(a.relations, b.relations, nil), plan.Join{Kind: pb.Join_INNER}
 	if b.attachment != nil {
 		join.Kind, l.keyed = b.attachment.join.Kind, b.attachment.keyed
 		t.rows = cardinality.Clamp(a.rows * b.attachment.growth * l.selectivity)
 	} else {
 		t.rows, t.oneRow = cardinality.Clamp(a.rows*b.rows*l.selectivity), a.oneRow && b.oneRow
-		justified := l.keyed || l.connected && (a.oneRow || b.oneRow) || a.closed() && b.closed()
+		single := a.oneRow || b.oneRow
+		// A cross product would repeat the rows that a later search finds, and leave it two conditions for one index.
+		searchWaits := !l.connected && !single && (!a.compared.within(a.relations) || !b.compared.within(b.relations))
+		justified := l.keyed || l.connected && single || a.closed() && b.closed() && !searchWaits
 		t.lastResort = !justified
 	}
 	work, _ := cheaperSide(&join, a.rows, b.rows, t.rows)
-	if !l.keyed {
+	if !l.keyed && (!l.searchable || a.oneRow || b.oneRow) {
 		work += a.rows * b.rows
 	}
 	t.cost = a.cost + b.cost + work + t.rows

@@ -45,6 +45,7 @@ var rules = []rule{
 	{name: markJoinSettling},
 	{name: "shared-filters", apply: filterShared},
 	{name: "filter-inference", apply: inferFilters, forJoins: true},
+	{name: "in-lists", apply: gatherLists},
 	{name: "limit-pushdown", apply: pushLimits},
 	{name: "top-n", apply: limitSorts},
 	{name: emptyInputs, apply: pruneEmptyInputs},

@@ -39,6 +39,7 @@ func (c *correlation) decorrelate(root plan.Node, padded bool) (plan.Node, []*pl
 		return root, nil
 	}
 	c.hoistKeys(root)
+	c.hoistTests(root)
 	u := &unnester{correlation: c}
 	var read plan.ColumnSet
 	plan.Walk(root, func(n plan.Node) bool {
@@ -63,23 +64,6 @@ func (c *correlation) decorrelate(root plan.Node, padded bool) (plan.Node, []*pl
 		root, b = u.unnest(root)
 	}
 	return root, c.match(binding{columns: u.params}, b)
-}
-
-// hoistKeys computes the outer side of each equality in the outer query, so that it can be a parameter itself.
-func (c *correlation) hoistKeys(root plan.Node) {
-	plan.Walk(root, func(n plan.Node) bool {
-		if filter, ok := n.(*plan.Filter); ok && c.dependent[n] {
-			inner := plan.Output(filter.Input)
-			for i, condition := range filter.Conditions {
-				if eq, ok := condition.EqualityBetween(c.outer, inner); ok && !eq.Left.IsColumn() && c.of(condition) == 0 {
-					param := c.column(eq.Left, nil)
-					c.outer.Add(param.Column)
-					filter.Conditions[i] = plan.Predicate(condition.Function, condition.Pos, param, eq.Right)
-				}
-			}
-		}
-		return c.dependent[n]
-	})
 }
 
 // match returns the conditions that two bindings hold the same values.
