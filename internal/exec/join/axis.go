@@ -1,7 +1,9 @@
 package join
 
 import (
+	"bytes"
 	"context"
+	"encoding/binary"
 	"math"
 	"slices"
 	"sort"
@@ -25,21 +27,25 @@ const nullCode = -1
 type axis struct {
 	// distinct is nil if numbers are their own codes.
 	distinct *vector.Vector
+	// prefixes, for text, has the prefix of each distinct value after so many bytes that they all share.
+	prefixes []int64
+	shared   int
 }
 
 // newAxis writes the code of each value. With ranked set, a NULL gets nullCode; without, any code.
-func newAxis(ctx context.Context, step *operator.Step, values *vector.Vector, codes []int64, ranked bool) (axis, error) {
+func newAxis(ctx context.Context, step *operator.Step, values *vector.Vector, codes []int64, ranked bool) (*axis, error) {
 	switch layout := values.Layout(); {
 	case !ranked && layout == vector.LayoutFloats:
 		for i, x := range values.Floats {
 			codes[i] = sorter.OrderedFloat(x)
 		}
-		return axis{}, nil
+		return &axis{}, nil
 	case !ranked && layout == vector.LayoutInts && !slices.Contains(values.Ints, math.MinInt64) && !slices.Contains(values.Ints, math.MaxInt64):
 		copy(codes, values.Ints)
-		return axis{}, nil
+		return &axis{}, nil
 	}
-	a := axis{distinct: vector.New(values.Type)}
+	a := &axis{distinct: vector.New(values.Type)}
+	defer a.index()
 	var fresh []int32
 	return a, sortRows(ctx, step, []*vector.Vector{values}, values.Len(), func(sorted []*vector.Vector, rows []int64) {
 		v, count := sorted[0], a.distinct.Len()
@@ -61,15 +67,71 @@ func newAxis(ctx context.Context, step *operator.Step, values *vector.Vector, co
 	})
 }
 
-// code places a probe value that is not NULL among the build values.
-func (a axis) code(v *vector.Vector, row int) int64 {
-	switch {
-	case a.distinct != nil:
-		rank, found := sort.Find(a.distinct.Len(), func(i int) int { return compare(v, row, a.distinct, i) })
-		if found {
-			return int64(2*rank + 1)
+// index notes the prefixes of text, once all distinct values are there.
+func (a *axis) index() {
+	n := a.distinct.Len()
+	if n == 0 || !a.distinct.Type.Kind.IsText() {
+		return
+	}
+	first, last := a.distinct.Bytes(0), a.distinct.Bytes(n-1)
+	for a.shared < min(len(first), len(last)) && first[a.shared] == last[a.shared] {
+		a.shared++
+	}
+	a.prefixes = memory.Alloc[int64](n)
+	for i := range a.prefixes {
+		a.prefixes[i] = prefix(a.distinct.Bytes(i)[a.shared:])
+	}
+}
+
+// prefix returns the first eight bytes of a text as a number that never descends where texts ascend.
+func prefix(text []byte) int64 {
+	var padded [8]byte
+	copy(padded[:], text)
+	return int64(binary.BigEndian.Uint64(padded[:]) ^ 1<<63)
+}
+
+// place returns the codes of some probe values among those of the build values. A NULL gets any code.
+// They are valid until the workspace's next use.
+func (a *axis) place(w *workspace, v *vector.Vector, rows []int32) []int64 {
+	codes := w.codes.Take(len(rows))
+	if a.distinct == nil {
+		for i, row := range rows {
+			codes[i] = ownCode(v, row)
 		}
-		return int64(2 * rank)
+		return codes
+	}
+	ties := w.ties.Take(len(rows))
+	for i := range ties {
+		ties[i] = span{to: int32(a.distinct.Len())}
+	}
+	if a.prefixes != nil && v.Type.Kind.IsText() {
+		shared, within := a.distinct.Bytes(0)[:a.shared], w.prefixes.Take(len(rows))
+		for i, row := range rows {
+			// A text that starts otherwise lies before or after them all, which the comparisons below find out.
+			within[i] = allCodes
+			if rest, ok := bytes.CutPrefix(v.Bytes(int(row)), shared); ok {
+				within[i] = interval{prefix(rest), prefix(rest)}
+			}
+		}
+		w.narrow(ties, a.prefixes, within)
+	}
+	for i, row := range rows {
+		if v.IsNull(int(row)) {
+			continue
+		}
+		from := int(ties[i].from)
+		rank, found := sort.Find(int(ties[i].to)-from, func(at int) int { return compare(v, int(row), a.distinct, from+at) })
+		if codes[i] = int64(2 * (from + rank)); found {
+			codes[i]++
+		}
+	}
+	return codes
+}
+
+func ownCode(v *vector.Vector, row int32) int64 {
+	switch {
+	case v.IsNull(int(row)):
+		return 0
 	case v.Type.Kind.IsFloat():
 		return sorter.OrderedFloat(v.Floats[row])
 	case !v.Wide:
@@ -91,23 +153,28 @@ func compare(a *vector.Vector, i int, b *vector.Vector, j int) int {
 	return vector.Compare(a, i, b, j)
 }
 
-// interval is the codes from least to greatest, both included.
-type interval struct{ least, greatest int64 }
-
-var (
-	allCodes = interval{math.MinInt64, math.MaxInt64}
-	noCodes  = interval{math.MaxInt64, math.MinInt64}
-)
-
-// admitted returns the codes of the build values that a bound admits for one probe value.
-func (a axis) admitted(b bound, v *vector.Vector, row int) interval {
-	if v.IsNull(row) {
-		if b.nullsEqual {
-			return interval{nullCode, nullCode}
+// admitted returns, for some probe rows, the codes of the build values that all the bounds admit. Each bound has a column.
+// They are valid until the next call.
+func (a *axis) admitted(w *workspace, bounds []bound, columns []*vector.Vector, rows []int32) []interval {
+	within := w.admitted.Take(len(rows))
+	for i := range within {
+		within[i] = allCodes
+	}
+	for c, b := range bounds {
+		for i, code := range a.place(w, columns[c], rows) {
+			next := b.admits(code, columns[c].IsNull(int(rows[i])))
+			within[i] = interval{max(within[i].least, next.least), min(within[i].greatest, next.greatest)}
 		}
+	}
+	return within
+}
+
+func (b bound) admits(code int64, null bool) interval {
+	if null && b.nullsEqual {
+		return interval{nullCode, nullCode}
+	} else if null {
 		return noCodes
 	}
-	code := a.code(v, row)
 	switch b.orders {
 	case function.Less:
 		return interval{math.MinInt64, max(code, math.MinInt64+1) - 1}
@@ -122,16 +189,17 @@ func (a axis) admitted(b bound, v *vector.Vector, row int) interval {
 	}
 }
 
-func (a axis) footprint() int64 {
+func (a *axis) footprint() int64 {
 	if a.distinct == nil {
 		return 0
 	}
-	return a.distinct.Footprint()
+	return a.distinct.Footprint() + memory.SizeOf(a.prefixes)
 }
 
-func (a axis) release() {
+func (a *axis) release() {
 	if a.distinct != nil {
 		a.distinct.Release()
+		memory.Free(a.prefixes)
 	}
 }
 

@@ -32,9 +32,9 @@ func newMaxTree(values []int64) maxTree {
 }
 
 func (t maxTree) refresh(level, at int) (changed bool) {
-	below := t[level-1][at<<fanBits:]
+	children := t[level-1][at<<fanBits:]
 	before := t[level][at]
-	t[level][at] = slices.Max(below[:min(fanOut, len(below))])
+	t[level][at] = slices.Max(children[:min(fanOut, len(children))])
 	return t[level][at] != before
 }
 
@@ -53,6 +53,31 @@ func (t maxTree) next(from, to int, threshold int64) int {
 		}
 	}
 	return to
+}
+
+// skip starts each span at its first value that reaches the threshold, if no such value lies before the span, as is
+// usual without keys. It takes all spans down the tree together, so that their cache misses overlap.
+func (t maxTree) skip(spans []span) {
+	const together = 64
+	for part := range slices.Chunk(spans, together) {
+		var nodes [together]int
+		for _, level := range slices.Backward(t[:len(t)-1]) {
+			for i := range part {
+				first := nodes[i] << fanBits
+				children := level[first:min(first+fanOut, len(level))]
+				// Where no value reaches the threshold, the path ends at the last one.
+				at, greatest, threshold := first, int64(removed), part[i].threshold
+				for _, child := range children[:len(children)-1] {
+					greatest = max(greatest, child)
+					at += below(greatest, threshold)
+				}
+				nodes[i] = at
+			}
+		}
+		for i := range part {
+			part[i].from = min(max(part[i].from, int32(nodes[i])), part[i].to)
+		}
+	}
 }
 
 // remove hides a position from later searches.

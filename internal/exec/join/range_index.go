@@ -2,7 +2,6 @@ package join
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/flottdb/flott/internal/compute/function"
@@ -24,7 +23,7 @@ type rangeIndex struct {
 	branch *branch
 	// keys are the join's, as bounds. There is an axis for each, and then one for each dimension.
 	keys []bound
-	axes []axis
+	axes []*axis
 	// rows has the build row at each position, and codes the values of each axis but the tree's.
 	rows  []int32
 	codes [][]int64
@@ -34,12 +33,6 @@ type rangeIndex struct {
 	tree maxTree
 	// positions, if asked for, has each build row's position, or -1.
 	positions []int32
-}
-
-// span is the positions in [from, to) whose value in the tree is at least the threshold.
-type span struct {
-	from, to  int32
-	threshold int64
 }
 
 // indexOptions say what an index must offer besides its search.
@@ -173,67 +166,45 @@ func (x *rangeIndex) flip() int64 {
 	return 0
 }
 
-// group returns the rows that have the keys of a probe row.
-func (x *rangeIndex) group(keys *vector.Batch, row int) span {
-	s := span{to: int32(len(x.rows)), threshold: removed + 1}
-	for k := 0; k < len(x.keys) && !s.empty(); k++ {
-		s = s.narrow(x.codes[k], x.axes[k].admitted(x.keys[k], keys.Cols[k], row))
+// groups finds, for some probe rows, the build rows that have their keys.
+func (x *rangeIndex) groups(w *workspace, groups []span, keys *vector.Batch, rows []int32) {
+	for i := range groups {
+		groups[i] = span{to: int32(len(x.rows)), threshold: removed + 1}
 	}
-	return s
+	for k := 0; k < len(x.keys) && len(x.rows) > 0; k++ {
+		w.narrow(groups, x.codes[k], x.axes[k].admitted(w, x.keys[k:k+1], keys.Cols[k:], rows))
+	}
 }
 
-// search divides a group into the rows that meet the bounds, whose probe values are a row of values, and those that failed.
-func (x *rangeIndex) search(group span, values *vector.Batch, row int) (met, failed span) {
-	if met = group; x.failed != nil {
-		met = group.narrow(x.failed, interval{math.MinInt64, 0})
-		failed = span{met.to, group.to, group.threshold}
+// search narrows groups to the rows that meet the bounds, whose probe values have a row for each group.
+// It moves the rows on which the branch failed to failed.
+func (x *rangeIndex) search(w *workspace, groups, failed []span, values *vector.Batch) {
+	if clear(failed); len(x.rows) == 0 {
+		return
 	}
-	columns, a := values.Cols, len(x.keys)
-	for d := 0; d < len(x.branch.sorted) && !met.empty(); d++ {
-		within := allCodes
-		for _, b := range x.branch.sorted[d].bounds {
-			next := x.axes[a].admitted(b, columns[0], row)
-			within, columns = interval{max(within.least, next.least), min(within.greatest, next.greatest)}, columns[1:]
+	if x.failed != nil {
+		for i, group := range groups {
+			sure, _ := slices.BinarySearch(x.failed[group.from:group.to], 1)
+			groups[i].to = group.from + int32(sure)
+			failed[i] = span{groups[i].to, group.to, group.threshold}
 		}
-		met = met.narrow(x.codes[a], within)
-		a++
 	}
-	if x.branch.tree != nil && !met.empty() {
-		within := x.axes[a].admitted(x.branch.tree.bounds[0], columns[0], row)
-		if x.flip() != 0 {
+	columns, rows, a := values.Cols, vector.Sequence(len(groups)), len(x.keys)
+	for _, d := range x.branch.sorted {
+		w.narrow(groups, x.codes[a], x.axes[a].admitted(w, d.bounds, columns, rows))
+		columns, a = columns[len(d.bounds):], a+1
+	}
+	if x.branch.tree == nil {
+		return
+	}
+	flip := x.flip()
+	for i, within := range x.axes[a].admitted(w, x.branch.tree.bounds, columns, rows) {
+		if flip != 0 {
 			within.least = ^within.greatest
 		}
-		met.threshold = max(met.threshold, within.least)
+		groups[i].threshold = max(groups[i].threshold, within.least)
 	}
-	return met, failed
-}
-
-func (s span) empty() bool { return s.from >= s.to }
-
-// narrow keeps the positions whose codes, which ascend throughout the span, lie in an interval.
-func (s span) narrow(codes []int64, within interval) span {
-	if within.least > math.MinInt64 {
-		s.from += int32(countBelow(codes[s.from:s.to], within.least))
-	}
-	if within.greatest == math.MaxInt64 {
-		return s
-	}
-	rest := codes[s.from:s.to]
-	if within.least > math.MinInt64 {
-		// An interval with two ends is usually short, and its start is in the cache.
-		reach := fanOut
-		for reach < len(rest) && rest[reach] <= within.greatest {
-			reach *= fanOut
-		}
-		rest = rest[:min(reach, len(rest))]
-	}
-	s.to = s.from + int32(countBelow(rest, within.greatest+1))
-	return s
-}
-
-func countBelow(sorted []int64, limit int64) int {
-	n, _ := slices.BinarySearch(sorted, limit)
-	return n
+	x.tree.skip(groups)
 }
 
 // take appends the first rows of a span to a list until it has so many, and leaves the rest in the span.

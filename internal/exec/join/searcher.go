@@ -33,7 +33,8 @@ type searcher struct {
 	cursors         []cursor
 	at, kept, depth int
 
-	spanSpace              vector.Scratch[span]
+	workspace              *workspace
+	spanSpace, foundSpace  vector.Scratch[span]
 	cursorSpace            vector.Scratch[cursor]
 	probeSpace, buildSpace vector.Scratch[int32]
 }
@@ -52,6 +53,7 @@ func newSearcher(step *operator.Step, spec *pb.Join, both []types.Type) *searche
 	arena, kind := &step.Arena, behaviours[spec.GetKind()]
 	s := &searcher{
 		step: step, branches: branches, removes: !kind.pairs && kind.probe == none,
+		workspace: newWorkspace(arena), foundSpace: vector.NewScratch[span](arena),
 		spanSpace: vector.NewScratch[span](arena), cursorSpace: vector.NewScratch[cursor](arena),
 		probeSpace: vector.NewScratch[int32](arena), buildSpace: vector.NewScratch[int32](arena),
 	}
@@ -105,11 +107,16 @@ func (s *searcher) start(indexes []*rangeIndex, probe, keys *vector.Batch, settl
 	for b, x := range indexes {
 		met, failed, side := s.spansOf(b), s.spansOf(len(indexes)+b), s.probe[b]
 		side.evaluate(probe, probe.Selected())
+		n := len(side.passed)
+		found := s.foundSpace.Take(2 * probe.Rows())
+		x.groups(s.workspace, found[:n], keys, side.passed)
+		x.search(s.workspace, found[:n], found[n:2*n], side.values)
 		for i, row := range side.passed {
-			met[row], failed[row] = x.search(x.group(keys, int(row)), side.values, i)
+			met[row], failed[row] = found[i], found[n+i]
 		}
-		for _, row := range side.failed {
-			failed[row] = x.group(keys, int(row))
+		x.groups(s.workspace, found[:len(side.failed)], keys, side.failed)
+		for i, row := range side.failed {
+			failed[row] = found[i]
 		}
 	}
 	s.pass, s.cursors = -1, nil

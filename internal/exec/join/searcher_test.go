@@ -114,7 +114,13 @@ func TestSearchesAgreeWithANestedLoop(t *testing.T) {
 			spec.Keys, spec.BySorting = []*pb.JoinKey{{NullsEqual: r.IntN(2) == 0}}, r.IntN(4) == 0
 		}
 		side := func(n int) []row {
+			start := []string{"", "a", "ab"}[r.IntN(3)]
 			rows := operatortest.RandomRows(r, columns, n, 1+r.IntN(40), float64(r.IntN(2))/8)
+			for _, row := range rows {
+				for c := lowColumn; c <= highColumn && compared.Kind == types.String && !row[c].Null; c++ {
+					row[c].Text = start + row[c].Text
+				}
+			}
 			extremes := compared.Kind == types.BigInt && r.IntN(2) == 0
 			for i, key := range operatortest.RandomRows(r, columns[:1], n, 1+r.IntN(3), 0.2) {
 				if rows[i][keyColumn] = key[0]; extremes && r.IntN(8) == 0 {
@@ -159,9 +165,7 @@ func TestAxisComparesExactNumbersOfTwoScales(t *testing.T) {
 	a, err := newAxis(t.Context(), step, vector.FromValues(types.DecimalOf(38, 0), number(2), number(1), number(2)), codes, true)
 	defer a.release()
 	probe := vector.FromValues(types.DecimalOf(38, 1), number(5), number(10), number(15), number(20), number(25))
-	for i := range probe.Len() {
-		codes = append(codes, a.code(probe, i))
-	}
+	codes = append(codes, a.place(newWorkspace(&step.Arena), probe, vector.Sequence(probe.Len()))...)
 	if want := []int64{3, 1, 3, 0, 1, 2, 3, 4}; err != nil || !slices.Equal(codes, want) {
 		t.Errorf("got %v and %v, want %v", codes, err, want)
 	}
