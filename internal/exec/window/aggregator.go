@@ -17,9 +17,9 @@ const (
 	fanout     = 1 << fanoutBits
 	// feedRows is the most rows given to an accumulator at once.
 	feedRows = 4096
-	// growingRows is about the most rows whose states are kept at once, if a state grows with its rows.
-	growingRows  = 1 << 16
-	framesHolder = "the frames of a window"
+	// If a state may grow with its rows, those of about growingRows rows are kept at once, or of more if they stay within growingBytes.
+	growingRows, growingBytes = 1 << 16, 512 << 10
+	framesHolder              = "the frames of a window"
 )
 
 // aggregator computes any aggregate function over any frames, with a segment tree. Level 0 is the stretch's rows, and a
@@ -42,6 +42,8 @@ type aggregator struct {
 	filter                int
 	// growing marks a function such as LISTAGG, whose state may hold every row.
 	growing bool
+	// rowsAtOnce bounds the rows of the frames that such a function aggregates together.
+	rowsAtOnce int64
 
 	totals        aggregate.Accumulator
 	args, states  *vector.Batch
@@ -56,7 +58,7 @@ func newAggregator(step *operator.Step, call *pb.WindowCall, signature *aggregat
 	params := operator.Pick(step.In, call.GetColumns())
 	a := &aggregator{
 		step: step, call: call, frames: frames, signature: signature, totals: signature.New(),
-		reserve: step.Memory.Reserve(framesHolder), growing: signature.State[0].Kind == types.Bytes,
+		reserve: step.Memory.Reserve(framesHolder), growing: signature.State[0].Kind == types.Bytes, rowsAtOnce: growingRows,
 		args: step.Arena.NewBatch(params), states: step.Arena.NewBatch(signature.State), part: step.Arena.New(signature.Result),
 	}
 	for _, column := range call.GetColumns() {
@@ -104,11 +106,11 @@ func (a *aggregator) compute(ctx context.Context, s *stretch, at *places, out *v
 
 // atOnce returns how many of the frames to aggregate together.
 func (a *aggregator) atOnce(frames []span) int {
-	for i, rows := 1, 0; a.growing && i < len(frames); i++ {
+	for i, rows := 1, int64(0); a.growing && i < len(frames); i++ {
 		if frames[i] == frames[i-1] {
 			continue
 		}
-		if rows += int(frames[i-1].len()); rows >= growingRows {
+		if rows += int64(frames[i-1].len()); rows >= a.rowsAtOnce {
 			return i
 		}
 	}
@@ -146,7 +148,19 @@ func (a *aggregator) aggregate(ctx context.Context, s *stretch, frames []span, a
 	if err := a.climb(ctx, s, 0, pending); err != nil {
 		return err
 	}
+	if a.growing {
+		a.adaptRowsAtOnce()
+	}
 	return a.totals.Results(a.groupOf, out)
+}
+
+// adaptRowsAtOnce learns from the latest totals. A user's function may well have small states, and each call of it is dear.
+func (a *aggregator) adaptRowsAtOnce() {
+	var rows float64
+	for _, frame := range a.distinct {
+		rows += float64(frame.len())
+	}
+	a.rowsAtOnce = max(growingRows, int64(rows*min(2, growingBytes/float64(a.totals.Footprint()+1))))
 }
 
 func allEqual(frames []span, to span) bool {
@@ -274,7 +288,7 @@ func (a *aggregator) forget() {
 	for _, level := range a.levels {
 		a.step.Stats.SpilledBytes += level.Clear()
 	}
-	a.levels, a.distinct = nil, a.distinct[:0]
+	a.levels, a.distinct, a.rowsAtOnce = nil, a.distinct[:0], growingRows
 	a.totals.Resize(0)
 	a.reserve.Release()
 }

@@ -48,6 +48,9 @@ func TestSlidingStatesAgreeWithEachFrameAlone(t *testing.T) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		order := &pb.SortKey{Column: orderKey, Descending: r.IntN(2) == 0, NullsLast: r.IntN(2) == 0}
 		frame, filter := &pb.WindowFrame{Start: randomBound(r), End: randomBound(r)}, uint32(wanted)
+		if seed%5 == 0 {
+			frame = nil
+		}
 		spec := &pb.Window{PartitionBy: []uint32{partitionKey}, OrderBy: []*pb.SortKey{order}, Calls: []*pb.WindowCall{
 			{Function: "MEDIAN", Columns: []uint32{number}, Frame: frame},
 			{Function: "PERCENTILE", Columns: []uint32{number, fraction}, Frame: frame, Filter: &filter},

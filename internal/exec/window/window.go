@@ -85,6 +85,8 @@ func newKernel(step *operator.Step, spec *pb.Window, call *pb.WindowCall, s *str
 	switch {
 	case err != nil:
 		return nil, err
+	case signature.Percentile && call.Frame == nil:
+		return &streamer{aggregator: newAggregator(step, call, signature, frames, s)}, nil
 	case signature.Percentile:
 		return newSlider(step, call, frames, s, newPercentiles(step, call, s)), nil
 	case signature.Name == aggregate.ApproxCountDistinct && call.Frame != nil:

@@ -39,7 +39,11 @@ func (b *blobs) add(g int32, data []byte, number float64) {
 	if b.of[g].data == nil {
 		b.of[g] = blob{data: []byte{}, number: number}
 	}
-	b.set(g, append(b.of[g].data, data...))
+	if old := b.of[g].data; len(old)+len(data) > cap(old) {
+		// Doubling leaves the collector less than append's smaller steps.
+		b.set(g, append(make([]byte, 0, (max(2*len(old), len(old)+len(data))+7)&^7), old...))
+	}
+	b.of[g].data = append(b.of[g].data, data...)
 }
 
 func (b *blobs) Merge(groups []int32, states []*vector.Vector) error {

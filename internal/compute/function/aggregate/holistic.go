@@ -17,6 +17,7 @@ type Holistic interface {
 
 // Streaming is a Holistic whose result is small, and which needs no more of its input at once than a piece.
 type Streaming interface {
+	Holistic
 	// StreamResult writes, as the only row of out, the result that a group would have with the size bytes of scan.
 	StreamResult(g int32, size int64, scan Scan, out *vector.Vector) error
 }
