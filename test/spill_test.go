@@ -25,13 +25,15 @@ func startSmall(t *testing.T, taskManagers int) *harness.Cluster {
 	return c
 }
 
-func TestEightSpillingQueriesAtOnce(t *testing.T) {
+func TestManySpillingQueriesAtOnce(t *testing.T) {
 	const n = spillRows
 	queries := map[string][]int{
-		"SELECT COUNT(*), MAX(c) FROM (SELECT s, COUNT(*) AS c FROM t GROUP BY s)":                   {n, 1},
-		"SELECT COUNT(*), COUNT(b.s) FROM t a FULL JOIN t b ON a.s = b.s AND a.i > 10":               {n + 10, n},
-		"SELECT i, CHAR_LENGTH(s) FROM t ORDER BY s DESC LIMIT 1 OFFSET 200000":                      {n - 200_000, 60},
-		"SELECT COUNT(*), MAX(CHAR_LENGTH(l)) FROM (SELECT LISTAGG(s) AS l FROM t GROUP BY i % 100)": {100, n/100*61 - 1},
+		"SELECT COUNT(*), MAX(c) FROM (SELECT s, COUNT(*) AS c FROM t GROUP BY s)":                                                {n, 1},
+		"SELECT COUNT(*), COUNT(b.s) FROM t a FULL JOIN t b ON a.s = b.s AND a.i > 10":                                            {n + 10, n},
+		"SELECT i, CHAR_LENGTH(s) FROM t ORDER BY s DESC LIMIT 1 OFFSET 200000":                                                   {n - 200_000, 60},
+		"SELECT COUNT(*), MAX(CHAR_LENGTH(l)) FROM (SELECT LISTAGG(s) AS l FROM t GROUP BY i % 100)":                              {100, n/100*61 - 1},
+		`SELECT SUM(CARDINALITY(a)), SUM(a[1] - a[30000]) FROM (SELECT ARRAY_AGG(i ORDER BY i DESC) AS a FROM t GROUP BY i % 10)`: {n, 10 * (n - 10)},
+		`SELECT CAST(MAX(2 * m) AS BIGINT), COUNT(*) FROM (SELECT MEDIAN(i) OVER () AS m FROM t)`:                                 {n + 1, n},
 		// One group has nearly all the rows.
 		`SELECT CAST(MAX(m) AS BIGINT), COUNT(*) FROM (SELECT PERCENTILE(i + j, 1) AS m FROM t,
 			(VALUES (0), (1), (2), (3), (4), (5), (6), (7), (8), (9)) AS v(j) GROUP BY LEAST(i, 1000))`: {n + 9, 1000},
