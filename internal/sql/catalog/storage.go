@@ -103,7 +103,7 @@ func (s *storage) save(current, next *Snapshot) error {
 			break
 		}
 	}
-	pages := append(kept, written...)
+	pages := slices.Concat(kept, written)
 	if err == nil {
 		r := root{Revision: next.Revision, Pages: make([]pageRef, len(pages))}
 		for i, p := range pages {
