@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// UnfinishedPrefix, the name of a local file, a dot and random letters are the name of its next version until that is whole.
+// UnfinishedPrefix begins the name of a local file's next version until that is whole. The file's name, a dot and random letters follow.
 const UnfinishedPrefix = ".unfinished-"
 
 // Replace makes or replaces a small file in one step, and returns once that will outlast a crash.

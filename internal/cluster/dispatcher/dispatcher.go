@@ -29,6 +29,7 @@ import (
 	"github.com/flottdb/flott/internal/cluster/recovery"
 	"github.com/flottdb/flott/internal/cluster/scheduler"
 	"github.com/flottdb/flott/internal/cluster/store"
+	"github.com/flottdb/flott/internal/cluster/transport"
 	"github.com/flottdb/flott/internal/data/wire"
 	"github.com/flottdb/flott/internal/fs"
 	"github.com/flottdb/flott/internal/fs/s3"
@@ -116,7 +117,7 @@ func New(cfg *config.Config, log *zap.Logger, registerer prometheus.Registerer, 
 
 // Serve accepts TaskManagers over gRPC. It closes the listener, and returns nil after Close.
 func (d *Dispatcher) Serve(listener net.Listener) error {
-	server := wire.NewServer(config.HeartbeatTimeout.Get(d.cfg))
+	server := wire.NewServer(config.HeartbeatTimeout.Get(d.cfg), transport.CheckUser)
 	pb.RegisterJobManagerServiceServer(server, service{dispatcher: d})
 	d.mu.Lock()
 	d.servers = append(d.servers, server)

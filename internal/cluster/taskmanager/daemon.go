@@ -85,7 +85,7 @@ func (tm *TaskManager) Serve(parent context.Context, gatherer prometheus.Gathere
 		tm.drain()
 		fail(nil)
 	})()
-	dataServer := tm.node.NewServer()
+	dataServer := tm.node.NewServer(transport.CheckUser)
 	statusServer := tm.statusServer(status, gatherer)
 	var servers sync.WaitGroup
 	servers.Go(func() { fail(dataServer.Serve(transport.Secure(data, security))) })

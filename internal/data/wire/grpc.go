@@ -18,8 +18,6 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/grpc/tap"
 	"google.golang.org/protobuf/proto"
-
-	"github.com/flottdb/flott/internal/cluster/transport"
 )
 
 const (
@@ -38,9 +36,9 @@ type Message[M any] interface {
 
 // NewServer returns a gRPC server for services whose handlers call Accept.
 // A connection that does not answer a ping within patience is closed.
-func NewServer(patience time.Duration) *grpc.Server {
+func NewServer(patience time.Duration, checkUser UserCheck) *grpc.Server {
 	return grpc.NewServer(
-		grpc.ForceServerCodecV2(newFrameCodec()), grpc.InTapHandle(admit),
+		grpc.ForceServerCodecV2(newFrameCodec()), grpc.InTapHandle(checkUser.admit),
 		grpc.StaticStreamWindowSize(windowSize), grpc.StaticConnWindowSize(windowSize),
 		grpc.ReadBufferSize(bufferSize), grpc.WriteBufferSize(bufferSize),
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: pingInterval, Timeout: patience}),
@@ -50,10 +48,13 @@ func NewServer(patience time.Duration) *grpc.Server {
 	)
 }
 
-// admit keeps other users from a private port, before any of their messages is read.
-func admit(ctx context.Context, _ *tap.Info) (context.Context, error) {
+// UserCheck refuses the connection with a local address, if its other end is a user who may not use the port.
+type UserCheck func(local any) error
+
+// admit runs before any message of a connection is read.
+func (check UserCheck) admit(ctx context.Context, _ *tap.Info) (context.Context, error) {
 	if from, ok := peer.FromContext(ctx); ok {
-		if err := transport.CheckUser(from.LocalAddr); err != nil {
+		if err := check(from.LocalAddr); err != nil {
 			return nil, status.Error(codes.PermissionDenied, err.Error())
 		}
 	}

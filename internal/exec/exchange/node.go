@@ -114,8 +114,8 @@ func (n *Node) Open(id uint64) *Run {
 }
 
 // NewServer returns the gRPC server through which other TaskManagers reach the node.
-func (n *Node) NewServer() *grpc.Server {
-	server := wire.NewServer(n.patience)
+func (n *Node) NewServer(checkUser wire.UserCheck) *grpc.Server {
+	server := wire.NewServer(n.patience, checkUser)
 	pb.RegisterExchangeServiceServer(server, service{node: n})
 	return server
 }

@@ -63,7 +63,7 @@ func newRig(t *testing.T, nodes, producers, consumers int, edges ...*pb.Edge) *r
 		node := NewNode(time.Minute)
 		node.Address = listener.Addr().String()
 		node.Reset(1, 0)
-		server := node.NewServer()
+		server := node.NewServer(func(any) error { return nil })
 		serving.Go(func() { _ = server.Serve(listener) })
 		r.peers, r.nodes, r.servers = append(r.peers, listener.Addr().String()), append(r.nodes, node), append(r.servers, server)
 	}
