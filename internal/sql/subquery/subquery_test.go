@@ -43,7 +43,7 @@ func TestJoins(t *testing.T) {
 		"SELECT (SELECT y" + inner + " WHERE u.k = t.k ORDER BY y LIMIT 1)" + outer:              "LEFT/1",
 		"SELECT (SELECT y" + inner + " WHERE u.k = t.k)" + outer:                                 "SINGLE/1",
 		"SELECT (SELECT COUNT(*)" + inner + " WHERE u.k < t.k)" + outer:                          "INNER/0 LEFT/1",
-		"SELECT (SELECT COUNT(*)" + inner + " WHERE t.k > 1 AND t.x > 1)" + outer:                "INNER/0 LEFT/2",
+		"SELECT (SELECT COUNT(*)" + inner + " WHERE t.k > 1 AND t.x > 1)" + outer:                "INNER/0 LEFT/1",
 		"SELECT (SELECT COUNT(*)" + inner + " WHERE t.k > t.x OR y > 1)" + outer:                 "INNER/0 LEFT/1",
 		"SELECT (SELECT COUNT(*)" + inner + " WHERE u.k = t.k AND t.k > 1)" + outer:              "LEFT/1",
 	} {

@@ -98,6 +98,12 @@ SELECT SUM((SELECT COUNT(*) FROM bands WHERE x > 50)), SUM((SELECT MAX(lo) FROM 
 ----
 5600 | 10970
 
+# Such a condition keeps its guard against an overflow.
+SELECT SUM((SELECT COUNT(*) FROM bands WHERE p.id < 2 AND p.id * 2000000000 > 5)),
+  SUM((SELECT COUNT(*) FROM bands WHERE CASE WHEN lo < 0 THEN p.id * 2000000000 > 5 END)) FROM points p
+----
+100 | 0
+
 # Comparisons that become lists.
 SELECT COUNT(*) FROM points WHERE x = 0 OR x = 37 OR id = 5 OR 111 = x OR x = 28 OR x = NULL
 ----
