@@ -20,6 +20,8 @@ type Claim struct {
 	waited  time.Duration
 	queued  time.Duration
 	granted chan struct{}
+	// starved is set while it has a token because it had waited too long.
+	starved bool
 }
 
 // Run calls work once it has a token. If ctx ends first it calls it without one, so that work can wind up.
@@ -75,6 +77,10 @@ func (c *Claim) Yield(ctx context.Context) error {
 		return nil
 	}
 	running := c.share.pool.now() - c.since
+	// A single batch after each long wait would be no progress, so only a job that has barely begun may cut that turn short.
+	if running < turn && c.starved && least >= int64(headStart) {
+		return nil
+	}
 	if running < turn && min(c.share.used.Load()+int64(running), int64(longJob)) <= 2*least+int64(headStart) {
 		return nil
 	}

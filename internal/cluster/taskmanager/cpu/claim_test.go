@@ -7,6 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"go.uber.org/goleak"
 
@@ -143,4 +145,36 @@ func TestConcurrentCallsMayWaitForEachOther(t *testing.T) {
 	if p.Busy() != 0 {
 		t.Errorf("%d tokens are still held", p.Busy())
 	}
+}
+
+// The clock is simulated, and a batch takes a millisecond.
+func TestLongJobProgressesBesideAStreamOfShorterOnes(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := NewPool(1)
+		work := func(share *Share, batches int) {
+			share.Run(t.Context(), func(c *Claim) {
+				for range batches {
+					time.Sleep(time.Millisecond)
+					_ = c.Yield(t.Context())
+				}
+			})
+		}
+		var done atomic.Bool
+		var clients sync.WaitGroup
+		for range 2 {
+			clients.Go(func() {
+				for !done.Load() {
+					work(p.NewShare(), 50)
+				}
+			})
+		}
+		long, began := p.NewShare(), time.Now()
+		long.used.Store(int64(longJob))
+		work(long, 200)
+		if took := time.Since(began); took > 4*time.Second {
+			t.Errorf("200 ms of work took %s", took)
+		}
+		done.Store(true)
+		clients.Wait()
+	})
 }

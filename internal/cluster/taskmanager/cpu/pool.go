@@ -68,6 +68,7 @@ func (s *Share) rank() int64 { return min(s.used.Load(), int64(longJob)) }
 // acquire blocks until c has a token. With swap, c puts in the token that it holds, and competes for it.
 func (p *Pool) acquire(ctx context.Context, c *Claim, swap bool) error {
 	p.mu.Lock()
+	c.starved = false
 	if !swap && p.free > 0 {
 		p.free--
 		p.mu.Unlock()
@@ -114,7 +115,7 @@ func (p *Pool) passOn() {
 	}
 	next := 0
 	if now := p.now(); now-p.waiters[0].queued >= starved && now-p.relieved >= turn {
-		p.relieved = now
+		p.relieved, p.waiters[0].starved = now, true
 	} else {
 		next, _ = p.lowest()
 	}
