@@ -231,7 +231,14 @@ func (c *commit) update(ctx context.Context, change func(r *record) (bool, error
 			r = &record{}
 		}
 		r.Sequence++
-		if changed, err := change(r); !changed || err != nil {
+		changed, err := change(r)
+		if err != nil && !c.alone {
+			// Without a lock, another writer may have removed the files that the change was looking at.
+			if now, _ := loadRecord(ctx, c.store, c.Directory); now != nil && now.tag != r.tag {
+				continue
+			}
+		}
+		if !changed || err != nil {
 			return err
 		}
 		if err := r.save(ctx, c.store, c.Directory); !errors.Is(err, ErrRecordChanged) {

@@ -5,12 +5,11 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"google.golang.org/protobuf/proto"
-
 	pb "github.com/flottdb/flott/api/flott/v1"
 	"github.com/flottdb/flott/internal/base/auth"
 	"github.com/flottdb/flott/internal/connector/system"
 	"github.com/flottdb/flott/internal/data/types"
+	"github.com/flottdb/flott/internal/jobgraph"
 	"github.com/flottdb/flott/internal/sql/binder"
 	"github.com/flottdb/flott/internal/udf/bundle"
 )
@@ -20,7 +19,10 @@ const sessionOption = "session"
 
 // SavedGraph returns a copy of the graph that can be run without its session.
 func (o Outcome) SavedGraph() (*pb.JobGraph, error) {
-	g := proto.CloneOf(o.Graph)
+	g, err := jobgraph.Clone(o.Graph)
+	if err != nil {
+		return nil, err
+	}
 	for _, v := range g.GetVertices() {
 		if spec := v.GetScan().GetTable(); spec.GetFormat() == system.Format && spec.GetOptions()[binder.WithTemporary] != "" {
 			text, err := json.Marshal(o.temporary.Redacted())

@@ -39,8 +39,10 @@ func (Provider) BeginWrite(ctx context.Context, fsys *fs.System, w connector.Wri
 	if t.target.named != "" || len(t.target.Keys) == 0 {
 		certain = map[string]bool{t.target.named: true}
 	}
-	if _, err := t.check(ctx, current, certain); err != nil || t.target.Mode != pb.Sink_OVERWRITE {
-		return t, err
+	if _, err := t.check(ctx, current, certain); err != nil && !t.hasChanged(ctx, current) {
+		return nil, err
+	} else if t.target.Mode != pb.Sink_OVERWRITE {
+		return t, nil
 	}
 	for _, v := range w.Graph.GetVertices() {
 		source := v.GetScan().GetTable()
@@ -59,6 +61,13 @@ func (Provider) BeginWrite(ctx context.Context, fsys *fs.System, w connector.Wri
 		}
 	}
 	return t, nil
+}
+
+// hasChanged reports whether the table no longer has the files that were listed. A refusal may then be due to a file that
+// another write has removed, and is left to the commit, which checks again.
+func (t *transaction) hasChanged(ctx context.Context, listed *fs.Contents) bool {
+	now, err := t.target.inspect(ctx, t.System)
+	return err == nil && !slices.EqualFunc(now.Files, listed.Files, func(a, b fs.File) bool { return a.Path == b.Path })
 }
 
 // ResumeWrite implements connector.Provider.
