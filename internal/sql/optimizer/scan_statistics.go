@@ -39,8 +39,5 @@ func measureScans(ctx context.Context, p *plan.Plan) error {
 		}
 		n.Stats = stats
 	}
-	for _, n := range nodes {
-		n.Unmeasured = nil
-	}
 	return nil
 }

@@ -13,7 +13,7 @@ import (
 // Scan reads a table.
 type Scan struct {
 	Table *pb.Table
-	// Stats is nil while Unmeasured is set.
+	// If the binder sets Unmeasured, Stats is nil until the optimizer has measured the table.
 	Stats      *connector.Stats
 	Unmeasured *Unmeasured
 	// Columns[i] is the table's column Ordinals[i].
